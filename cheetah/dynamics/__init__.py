@@ -1,0 +1,1 @@
+"""Floating-base dynamics with geared rotors, and the actuators."""

@@ -1,0 +1,121 @@
+"""FloatingBaseModel: the dynamics kernels behind a checked interface."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cheetah.dynamics.equations import Dynamics, update_equation_of_motion, update_feet
+from cheetah.dynamics.factor import copy_mass_matrix, factorize, unwhiten, whiten
+from cheetah.files.errors import InputError
+from cheetah.jit import Array, Record, shape, stage
+from cheetah.math.arrays import checked
+from cheetah.math.rotations import rotation_from_quat
+from cheetah.model.kinematics import LegFrames
+from cheetah.model.robot import Robot
+
+
+@dataclass(frozen=True)
+class RobotState:
+    """The state of the trunk and the joints. What is left out is zero, and level."""
+
+    position: ArrayLike = (0.0, 0.0, 0.0)  # [m] world
+    quat: ArrayLike = (1.0, 0.0, 0.0, 0.0)  # (w, x, y, z), trunk to world
+    omega_body: ArrayLike = (0.0, 0.0, 0.0)  # [rad/s]
+    v_body: ArrayLike = (0.0, 0.0, 0.0)  # [m/s]
+    q: ArrayLike = (0.0,) * 12  # [rad]
+    qd: ArrayLike = (0.0,) * 12  # [rad/s]
+
+
+class _Work(Record):
+    quat: Array = shape(4)
+    factor: Array = shape(18, 18)
+    vector: Array = shape(18)
+
+
+@stage
+def _set_rotation(work: _Work, d: Dynamics) -> None:
+    d.rotation[:] = rotation_from_quat(work.quat)
+
+
+@stage
+def _accelerate(d: Dynamics, work: _Work) -> None:
+    """Replace the generalised force in `work.vector` by ν̇ = M⁻¹ (τ − h)."""
+    for i in range(18):
+        work.vector[i] -= d.coriolis[i] + d.gravity[i]
+    copy_mass_matrix(d.mass_matrix, work.factor)
+    factorize(work.factor)
+    whiten(work.factor, work.vector)
+    unwhiten(work.factor, work.vector)
+
+
+class FloatingBaseModel:
+    """The rigid-body dynamics of a robot, rotors included: M ν̇ + C + G = τ.
+
+    ν is (ω_body, v_body, q̇), of size 18. A generalised force is (moment, force) on the trunk in
+    its own frame, then the joint torques. Every method returns a new array.
+    """
+
+    def __init__(self, robot: Robot) -> None:
+        self.robot = robot
+        self.frames = LegFrames()  # with `dynamics`, what kernels read in place
+        self.dynamics = Dynamics()
+        self._work = _Work()
+        self.set_state(RobotState())
+
+    def set_state(self, state: RobotState) -> None:
+        """Move the model to `state`."""
+        position, quat = checked("position", state.position, (3,)), checked("quat", state.quat, (4,))
+        omega, v = checked("omega_body", state.omega_body, (3,)), checked("v_body", state.v_body, (3,))
+        q, qd = checked("q", state.q, (4, 3)), checked("qd", state.qd, (12,))
+        if not quat.any():
+            raise InputError("quat: got zeros; expected a unit quaternion (w, x, y, z)")
+        d = self.dynamics
+        d.position, d.nu, self.frames.q, self._work.quat = position, np.hstack([omega, v, qd]), q, quat
+        _set_rotation(self._work, d)
+        update_equation_of_motion(self.robot.bodies, self.frames, d)
+        update_feet(self.frames, d)
+
+    def mass_matrix(self) -> Array:
+        """Return M, (18, 18)."""
+        return self.dynamics.mass_matrix.copy()
+
+    def gravity_force(self) -> Array:
+        """Return G, (18,)."""
+        return self.dynamics.gravity.copy()
+
+    def coriolis_force(self) -> Array:
+        """Return C, the Coriolis and centrifugal force, (18,)."""
+        return self.dynamics.coriolis.copy()
+
+    def inverse_dynamics(self, nu_dot: ArrayLike) -> Array:
+        """Return the generalised force (18,) that gives the acceleration ν̇ (18,)."""
+        d = self.dynamics
+        return d.mass_matrix @ checked("nu_dot", nu_dot, (18,)) + d.coriolis + d.gravity
+
+    def forward_dynamics(self, tau: ArrayLike) -> Array:
+        """Return ν̇ (18,) under the joint torques τ (12,), without contact or friction."""
+        vector = self._work.vector
+        vector[:6], vector[6:] = 0.0, checked("tau", tau, (12,))
+        _accelerate(self.dynamics, self._work)
+        return vector.copy()
+
+    def center_of_mass(self) -> Array:
+        """Return the whole robot's centre of mass in the world [m], (3,)."""
+        return self.dynamics.position + self.dynamics.rotation @ self.dynamics.com
+
+    def foot_positions(self) -> Array:
+        """Return the feet in the world [m], (4, 3)."""
+        return self.dynamics.foot_position.copy()
+
+    def foot_velocities(self) -> Array:
+        """Return the feet's velocities in the world [m/s], (4, 3)."""
+        return self.dynamics.foot_velocity.copy()
+
+    def foot_jacobians(self) -> Array:
+        """Return the Jacobians J that take ν to the feet's world velocities, (4, 3, 18)."""
+        return self.dynamics.foot_jacobian.copy()
+
+    def foot_drifts(self) -> Array:
+        """Return J̇ν [m/s²], (4, 3): a foot's world acceleration is J ν̇ + J̇ν."""
+        return self.dynamics.foot_drift.copy()

@@ -1,0 +1,1 @@
+"""Reading users' files, finding shipped ones, and explaining what is wrong with either."""

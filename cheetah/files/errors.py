@@ -1,0 +1,55 @@
+"""The error that every kind of bad input becomes."""
+
+import contextlib
+import difflib
+import reprlib
+from collections.abc import Iterable, Iterator
+
+
+class InputError(ValueError):
+    """Something that the user gave is wrong. Commands print the message and exit with status 2."""
+
+
+@contextlib.contextmanager
+def located(place: object, separator: str = ": ") -> Iterator[None]:
+    """Put `place`, such as a file or a key, before the message of an InputError raised inside."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}{separator}{error}") from None
+
+
+def shown(value: object) -> str:
+    """Return a user's value as a message quotes it."""
+    printer = reprlib.Repr()
+    printer.maxstring = 80
+    return "nothing" if value is None else printer.repr(value)
+
+
+def unknown_name(kind: str, given: object, valid: Iterable[str]) -> str:
+    """Say that `given` is no `kind` that we know, with the nearest valid name and all of them."""
+    names = list(valid)
+    nearest = difflib.get_close_matches(str(given).lower(), names, n=1, cutoff=0.4)
+    hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
+    return f"unknown {kind} {shown(given)}.{hint} Accepted: {', '.join(names) or 'none'}"
+
+
+def match_name(given: object, valid: Iterable[str]) -> str | None:
+    """Return the valid name that `given` spells, in any letter case and with - or _."""
+    names = list(valid)
+    if given in names:
+        return str(given)
+    return next((name for name in names if _folded(name) == _folded(given)), None)
+
+
+def choose(kind: str, given: object, valid: Iterable[str]) -> str:
+    """Return the valid name that `given` spells, or raise InputError."""
+    names = list(valid)
+    name = match_name(given, names)
+    if name is None:
+        raise InputError(unknown_name(kind, given, names))
+    return name
+
+
+def _folded(name: object) -> str:
+    return str(name).strip().casefold().replace("-", "_").replace(" ", "_")

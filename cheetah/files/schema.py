@@ -1,0 +1,123 @@
+"""Checking a file's content against a pydantic model, with messages for people."""
+
+from collections.abc import Mapping
+from typing import Any, Literal, TypeAlias, TypeVar, get_args, get_origin
+
+import pydantic
+
+from cheetah.files.errors import InputError, choose, shown
+
+Vector: TypeAlias = tuple[float, float, float]
+_Model = TypeVar("_Model", bound=pydantic.BaseModel)
+
+
+class FileModel(pydantic.BaseModel):
+    """A frozen model that takes keys and choices in any letter case, and no unknown ones."""
+
+    model_config = pydantic.ConfigDict(frozen=True, allow_inf_nan=False, defer_build=True)
+
+    @pydantic.model_validator(mode="before")
+    @classmethod
+    def _match_keys(cls, given: Any) -> Any:
+        if not isinstance(given, Mapping):
+            return given
+        fields = [field.alias or name for name, field in cls.model_fields.items()]
+        matched = {}
+        for spelling, value in given.items():
+            key = choose("key", spelling, fields)
+            if key in matched:
+                raise InputError(f"{key!r} is given twice, once as {shown(spelling)}. Keep one")
+            matched[key] = value
+        return matched
+
+    @pydantic.field_validator("*", mode="before")
+    @classmethod
+    def _check_kind(cls, value: Any, info: pydantic.ValidationInfo) -> Any:
+        kind = cls.model_fields[info.field_name or ""].annotation
+        if (choices := _choices(kind)) and value is not None:
+            return choose(info.field_name or "", value, choices)
+        entries = value if isinstance(value, list | tuple) else [value]
+        if any(isinstance(entry, bool) for entry in entries) and _is_numeric(kind):
+            return str(value).lower()  # pydantic would take `yes` for 1
+        return value
+
+
+def validate(model: type[_Model], content: object, context: Any = None) -> _Model:
+    """Return `content` as a `model`, or raise an InputError about the first thing wrong."""
+    try:
+        return model.model_validate(content, context=context)
+    except pydantic.ValidationError as failure:
+        raise InputError(_explain(model.model_json_schema(), failure.errors()[0])) from None
+
+
+def accepted(schema: Mapping[str, Any]) -> str:
+    """Describe the values that a JSON Schema allows, such as "a number, at least 0 (m)"."""
+    if "anyOf" in schema:
+        return " or ".join(accepted({"unit": schema.get("unit")} | s) for s in schema["anyOf"])
+    if choices := schema.get("enum", [schema["const"]] if "const" in schema else []):
+        return " or ".join(map(str, choices))
+    kind = schema.get("type", "object")
+    if kind == "array":
+        size = f"{schema['maxItems']} " if schema.get("minItems") == schema.get("maxItems", -1) else ""
+        entry = (schema.get("prefixItems") or [schema.get("items", {})])[0]
+        return f"a list of {size}entries, each {accepted({'unit': schema.get('unit')} | entry)}"
+    bounds = [f"{words} {schema[key]:g}" for key, words in _BOUNDS.items() if key in schema]
+    unit = f" ({schema['unit']})" if schema.get("unit") and kind != "null" else ""
+    return ", ".join([_KINDS[kind], *([" and ".join(bounds)] if bounds else [])]) + unit
+
+
+_KINDS = {
+    "number": "a finite number",
+    "integer": "a whole number",
+    "boolean": "true or false",
+    "string": "text",
+    "null": "null",
+    "object": "a mapping of `key: value`",
+}
+_BOUNDS = {
+    "minimum": "at least",
+    "exclusiveMinimum": "above",
+    "maximum": "at most",
+    "exclusiveMaximum": "below",
+}
+
+
+def _explain(root: dict[str, Any], error: Any) -> str:
+    schema, key, steps = root, "", error["loc"]
+    short_list = error["type"] == "missing" and isinstance(steps[-1], int)
+    for step in steps[:-1] if short_list else steps:
+        child = _child(root, schema, step)
+        if child is not None:  # otherwise the step names a member of a union, not a key
+            schema, key = child, key + (f"[{step}]" if isinstance(step, int) else f".{step}")
+    place = f"{key.lstrip('.')}: " if key else ""
+    if error["type"] in ("value_error", "assertion_error"):
+        return f"{place}{error['ctx']['error']}"
+    missing = error["type"] == "missing" and not short_list
+    given = "is missing" if missing else f"got {shown(error['input'])}"
+    return f"{place}{given}; expected {accepted(schema)}"
+
+
+def _child(root: dict[str, Any], schema: dict[str, Any], step: int | str) -> dict[str, Any] | None:
+    """Return the schema of one entry of `schema`."""
+    for option in schema.get("anyOf", schema.get("oneOf", [schema])):
+        if "$ref" in option:
+            option = root["$defs"][option["$ref"].rpartition("/")[2]]
+        if isinstance(step, int):
+            entries = option.get("prefixItems", [])
+            child = entries[step] if step < len(entries) else option.get("items")
+        else:
+            child = option.get("properties", {}).get(step, option.get("additionalProperties"))
+        if isinstance(child, dict):
+            return child
+    return None
+
+
+def _choices(kind: Any) -> list[str]:
+    if get_origin(kind) is Literal:
+        return [each for each in get_args(kind) if isinstance(each, str)]
+    options = [each for each in get_args(kind) if each is not type(None)]
+    return _choices(options[0]) if len(options) == 1 and len(get_args(kind)) == 2 else []
+
+
+def _is_numeric(kind: Any) -> bool:
+    return kind in (int, float) or (get_origin(kind) is not dict and any(map(_is_numeric, get_args(kind))))

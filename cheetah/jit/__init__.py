@@ -1,0 +1,26 @@
+"""What kernels are made of: the decorator, records, and 3-vectors that live in registers."""
+
+from cheetah.jit.compiler import compile_kernels, kernel, stage
+from cheetah.jit.record import Array, Integers, Record, shape
+from cheetah.jit.small import Mat3, Vec3, cross, diagonal, dot, from_rows, mat, outer, skew, vec, vec3
+
+__all__ = [
+    "Array",
+    "Integers",
+    "Mat3",
+    "Record",
+    "Vec3",
+    "compile_kernels",
+    "cross",
+    "diagonal",
+    "dot",
+    "from_rows",
+    "kernel",
+    "mat",
+    "outer",
+    "shape",
+    "skew",
+    "stage",
+    "vec",
+    "vec3",
+]

@@ -1,0 +1,139 @@
+"""The project's one Numba decorator, its cache, and compiling ahead of the first tick."""
+
+import fcntl
+import functools
+import hashlib
+import inspect
+import re
+import shutil
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from platformdirs import user_cache_path
+from tqdm import tqdm
+
+from cheetah.jit.record import Record
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+_IMPORT = re.compile(r"^(?:from|import) ([\w.]+)", re.MULTILINE)
+_SCALARS = {float: numba.float64, int: numba.int64, bool: numba.boolean}
+_CACHE = user_cache_path("cheetah") / "kernels"
+_stages: list[Any] = []
+
+
+def kernel(function: _Function) -> _Function:
+    """Compile `function` on first use, with a cache that follows the modules it imports.
+
+    A kernel releases the GIL, cannot allocate, does not check bounds, and keeps IEEE arithmetic,
+    so that NaN checks work and results do not depend on what the compiler inlines.
+    """
+    chosen = numba.config.CACHE_DIR  # type: ignore[attr-defined]
+    numba.config.CACHE_DIR = str(_cache_folder(function.__module__))  # type: ignore[attr-defined]
+    try:
+        options = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+        compiled: _Function = numba.njit(cache=True, **options)(function)  # type: ignore[call-overload]
+    finally:
+        numba.config.CACHE_DIR = chosen  # type: ignore[attr-defined]
+    return compiled
+
+
+def stage(function: _Function) -> _Function:
+    """Declare a kernel that Python calls during a tick, and that `compile_kernels` prepares.
+
+    Its annotations (records, float, int and bool) are its one signature, so a call goes straight
+    to the machine code. Numba's dispatch on argument types would cost more than most stages.
+    """
+    compiled: Any = kernel(function)
+    if compiled is function:  # NUMBA_DISABLE_JIT=1, for stepping through kernels in a debugger
+        return function
+    _stages.append(compiled)
+
+    def first_call(*arguments: Any) -> Any:
+        nonlocal entry
+        _compile([compiled])
+        entry = compiled.get_overload(_signature(function))
+        return entry(*arguments)
+
+    entry = first_call
+
+    @functools.wraps(function)
+    def call(*arguments: Any) -> Any:
+        return entry(*arguments)
+
+    vars(call)["_numba_type_"] = compiled._numba_type_  # lets other kernels call it
+    return cast("_Function", call)
+
+
+def compile_kernels() -> None:
+    """Load or compile every stage imported so far, with a progress bar if that takes a while."""
+    _compile(_stages)
+
+
+def _compile(stages: list[Any]) -> None:
+    waiting = [each for each in stages if not each.signatures]
+    if not waiting:
+        return
+    _CACHE.mkdir(parents=True, exist_ok=True)
+    with (_CACHE / "lock").open("w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            if not all(map(_is_cached, waiting)):
+                print("Waiting for another program that is compiling kernels", file=sys.stderr)
+            fcntl.flock(lock, fcntl.LOCK_EX)
+        cached = all(map(_is_cached, waiting))
+        if not cached:
+            _announce()
+        for each in tqdm(waiting, "Compiling", unit="kernel", leave=False, disable=cached or None):
+            each.compile(_signature(each.py_func))
+
+
+@functools.cache
+def _announce() -> None:
+    print("Compiling kernels. This happens once, and takes up to a minute.", file=sys.stderr)
+
+
+def _is_cached(compiled: Any) -> bool:
+    function = compiled.py_func
+    return any(_cache_folder(function.__module__).glob(f"*/*.{function.__qualname__}-*.nbi"))
+
+
+def _signature(function: Callable[..., Any]) -> tuple[Any, ...]:
+    kinds = [each.annotation for each in inspect.signature(function).parameters.values()]
+    return tuple(k._numba_type_ if issubclass(k, Record) else _SCALARS[k] for k in kinds)
+
+
+@functools.cache
+def _source(module: str) -> str:
+    return Path(sys.modules[module].__file__ or "").read_text(encoding="utf-8")
+
+
+@functools.cache
+def _imports(module: str) -> frozenset[str]:
+    """Return the loaded modules of this library, or of its own package, that `module` imports."""
+    ours = ("cheetah", module.partition(".")[0])
+    names = _IMPORT.findall(_source(module))
+    return frozenset(n for n in names if n.partition(".")[0] in ours and n in sys.modules)
+
+
+@functools.cache
+def _cache_folder(module: str) -> Path:
+    """Return a folder named for the module's source and all that it imports.
+
+    Numba watches only a kernel's own file, so it would miss a change to a callee or a record.
+    """
+    modules = {module}
+    while fresh := {name for each in modules for name in _imports(each)} - modules:
+        modules |= fresh
+    place = _digest(f"{sys.prefix} {sys.modules[module].__file__}")
+    folder = _CACHE / f"{module}-{place}" / _digest("".join(map(_source, sorted(modules))))
+    if not folder.exists():
+        shutil.rmtree(folder.parent, ignore_errors=True)  # compiled from earlier versions
+    return folder
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]

@@ -1,0 +1,119 @@
+"""Fixed memory layouts that Python, kernels and shared memory all read in place."""
+
+import ctypes
+import inspect
+from typing import Any, ClassVar, Self, TypeAlias, get_args
+
+import numba
+import numpy as np
+from numba.core import cgutils
+from numba.extending import NativeValue, models, register_model, unbox
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[np.float64]
+Integers: TypeAlias = NDArray[np.int64]
+
+_SCALARS = {float: ctypes.c_double, int: ctypes.c_int64, bool: ctypes.c_bool}
+
+
+def shape(*dimensions: int) -> Any:
+    """Declare the shape of a record's array field."""
+    return dimensions
+
+
+class _RecordType(numba.types.Record):
+    """Numba's type for a Record."""
+
+
+register_model(_RecordType)(models.RecordModel)
+
+
+@unbox(_RecordType)
+def _unbox(kind: _RecordType, record: Any, unboxing: Any) -> NativeValue:
+    """Hand a kernel the record's address. Numba's own way takes ten times as long."""
+    builder, python = unboxing.builder, unboxing.pyapi
+    buffer = python.alloca_buffer()
+    python.get_buffer(record, buffer)
+    words = builder.bitcast(buffer, cgutils.intp_t.as_pointer())  # Py_buffer: buf, obj, len
+    address, size = (builder.load(cgutils.gep(builder, words, i)) for i in (0, 2))
+    wrong = builder.icmp_signed("!=", size, size.type(kind.size))
+    with builder.if_then(wrong, likely=False):
+        python.err_set_string("PyExc_TypeError", f"expected a record of {', '.join(kind.fields)}")
+    pointer = builder.inttoptr(address, unboxing.context.get_value_type(kind))
+    return NativeValue(pointer, is_error=wrong, cleanup=lambda: python.release_buffer(buffer))
+
+
+class _Layout(type(ctypes.Structure)):  # type: ignore[misc]
+    """Turns a class's annotations into a NumPy dtype, and its scalars into C fields."""
+
+    def __init__(cls, name: str, bases: tuple[type, ...], namespace: dict[str, Any]) -> None:
+        super().__init__(name, bases, namespace)
+        if bases == (ctypes.Structure,):
+            return
+        numpy_fields: list[Any] = []
+        c_fields: list[Any] = []
+        for field, kind in inspect.get_annotations(cls).items():
+            if kind in _SCALARS:
+                numpy_fields.append((field, kind))
+                c_fields.append((field, _SCALARS[kind]))
+            else:
+                (element,) = get_args(get_args(kind)[1])
+                numpy_fields.append((field, element, namespace[field]))
+                c_element = np.ctypeslib.as_ctypes_type(element)
+                c_fields.append((f"_{field}", c_element * int(np.prod(namespace[field]))))
+        cls._fields_ = c_fields
+        cls.dtype = np.dtype(numpy_fields, align=True)
+        plain = numba.from_dtype(cls.dtype)
+        fields = [(field, about._asdict()) for field, about in plain.fields.items()]
+        cls._numba_type_ = _RecordType(fields, plain.size, plain.aligned)
+
+
+class Record(ctypes.Structure, metaclass=_Layout):
+    """A zeroed block of memory with named fields, declared by annotations.
+
+    >>> class Foot(Record):
+    ...     touching: bool
+    ...     position: Array = shape(3)
+
+    A kernel takes the record itself as one argument. Array fields are NumPy views, made once.
+    Assigning to a field writes into it, and an unknown name raises.
+    """
+
+    dtype: ClassVar[np.dtype[np.void]]
+    array: NDArray[np.void]  # the whole record, as a NumPy array of one element
+    raw: memoryview  # and as bytes
+
+    def __new__(cls, memory: Any = None, offset: int = 0) -> Self:
+        return cls.from_buffer(bytearray(cls.dtype.itemsize) if memory is None else memory, offset)
+
+    def __init__(self, memory: Any = None, offset: int = 0) -> None:
+        """Make a record in memory of its own, or in `memory`, such as a shared segment."""
+        (owner,) = self._objects.values()  # type: ignore[union-attr]
+        array = vars(self)["array"] = np.frombuffer(owner, self.dtype, 1, offset)
+        vars(self)["raw"] = array.view(np.uint8).data
+        for name in self.dtype.names or ():
+            if self.dtype[name].shape:
+                vars(self)[name] = array[name][0]
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        view = self.__dict__.get(name)
+        if view is not None:
+            view[...] = value
+        elif hasattr(type(self), name):
+            super().__setattr__(name, value)
+        else:
+            fields = ", ".join(self.dtype.names or ())
+            raise AttributeError(f"{type(self).__name__} has no field {name!r}; it has {fields}")
+
+    def clear(self) -> None:
+        """Zero every field."""
+        self.raw[:] = bytes(len(self.raw))
+
+    def assign(self, other: Self) -> None:
+        """Copy every field from `other`."""
+        self.raw[:] = other.raw
+
+    def take(self, source: Any) -> None:
+        """Set every field from the attribute of the same name, such as a parameter."""
+        for name in self.dtype.names or ():
+            setattr(self, name, getattr(source, name))

@@ -1,0 +1,3 @@
+"""Rotations, small linear algebra and splines."""
+
+GRAVITY = 9.81  # [m/s²]

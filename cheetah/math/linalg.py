@@ -1,0 +1,80 @@
+"""Small dense linear algebra, in place."""
+
+import math
+
+from cheetah.jit import Array, Mat3, cross, dot, from_rows, kernel
+
+
+@kernel
+def inverse(A: Mat3) -> Mat3:
+    """Return the inverse of a 3×3 matrix."""
+    cofactors = from_rows(cross(A[1], A[2]), cross(A[2], A[0]), cross(A[0], A[1]))
+    return cofactors.T / dot(A[0], cofactors[0])
+
+
+@kernel
+def cholesky(A: Array, size: int) -> bool:
+    """Replace the lower triangle of A[:size, :size] by L, where A = L Lᵀ.
+
+    Return whether A was positive definite.
+    """
+    for i in range(size):
+        for j in range(i + 1):
+            total = A[i, j]
+            for k in range(j):
+                total -= A[i, k] * A[j, k]
+            if j < i:
+                A[i, j] = total / A[j, j]
+            elif total > 0.0:
+                A[i, i] = math.sqrt(total)
+            else:
+                return False
+    return True
+
+
+@kernel
+def cholesky_solve(L: Array, size: int, x: Array) -> None:
+    """Replace x[:size] by (L Lᵀ)⁻¹ x."""
+    for i in range(size):
+        total = x[i]
+        for k in range(i):
+            total -= L[i, k] * x[k]
+        x[i] = total / L[i, i]
+    for i in range(size - 1, -1, -1):
+        x[i] /= L[i, i]
+        for k in range(i):
+            x[k] -= L[i, k] * x[i]
+
+
+@kernel
+def dot18(a: Array, b: Array) -> float:
+    """Return a · b for two generalised vectors. Three sums run side by side, for speed."""
+    x = y = z = 0.0
+    for i in range(0, 18, 3):
+        x += a[i] * b[i]
+        y += a[i + 1] * b[i + 1]
+        z += a[i + 2] * b[i + 2]
+    return x + y + z
+
+
+@kernel
+def add_scaled18(y: Array, scale: float, x: Array) -> None:
+    """Do y += scale · x for two generalised vectors."""
+    for i in range(18):
+        y[i] += scale * x[i]
+
+
+@kernel
+def copy(source: Array, target: Array) -> None:
+    """Copy one vector into another. A slice assignment in a kernel would allocate."""
+    for i in range(len(target)):
+        target[i] = source[i]
+
+
+@kernel
+def all_finite(values: Array) -> bool:
+    """Return whether an array holds no NaN and no infinity."""
+    total = 0.0
+    for value in values.flat:
+        total += value - value
+    return total == 0.0

@@ -1,0 +1,172 @@
+"""The format of a robot file: one trunk and four chains of three joints."""
+
+from typing import Any, Literal, Self
+
+import numpy as np
+import pydantic
+from pydantic import Field
+
+from cheetah.files.errors import InputError
+from cheetah.files.schema import FileModel, Vector
+from cheetah.jit import Array
+
+LEG_NAMES = ("FR", "FL", "HR", "HL")
+JOINT_KINDS = ("abad", "hip", "knee")
+_ZERO = (0.0, 0.0, 0.0)
+
+
+class Body(FileModel):
+    """A rigid body, in its own frame."""
+
+    mass: float = Field(ge=0, le=1e4)  # [kg]
+    com: Vector = _ZERO  # [m] centre of mass
+    inertia: tuple[float, float, float, float, float, float]  # [kg·m²] about com: xx yy zz xy xz yz
+
+    @pydantic.field_validator("inertia")
+    @classmethod
+    def _check_inertia(cls, entries: tuple[float, ...]) -> tuple[float, ...]:
+        if np.linalg.eigvalsh(_symmetric(entries))[0] < -1e-12:
+            raise InputError(f"got {list(entries)}; expected xx yy zz xy xz yz of a real inertia")
+        return entries
+
+    @property
+    def inertia_matrix(self) -> Array:
+        """The inertia about the centre of mass, (3, 3)."""
+        return _symmetric(self.inertia)
+
+
+class Trunk(Body):
+    """The floating base. It collides as a box."""
+
+    mass: float = Field(gt=0, le=1e4)
+    size: tuple[pydantic.PositiveFloat, pydantic.PositiveFloat, pydantic.PositiveFloat]  # [m]
+    box_center: Vector = _ZERO  # [m]
+
+
+class Rotor(Body):
+    """A motor's rotor. It is mounted on the joint's parent, and turns by gear_ratio × q."""
+
+    position: Vector = _ZERO  # [m] in the parent's frame
+    rpy: Vector = _ZERO  # [rad] its frame in the parent's; it turns about the joint's `axis`
+
+
+class Motor(FileModel):
+    """The electrical limits of a motor, on its own side of the gears."""
+
+    torque_constant: float = Field(gt=0)  # [N·m/A]
+    resistance: float = Field(gt=0)  # [Ω]
+    voltage: float = Field(gt=0)  # [V]
+    peak_torque: float = Field(gt=0)  # [N·m]
+
+
+class Actuator(FileModel):
+    """What drives a joint."""
+
+    torque_limit: float = Field(gt=0, le=1e5)  # [N·m] the board's, at the joint
+    gear_ratio: float = Field(1.0, gt=0, le=1e4)
+    motor: Motor | None = None
+    damping: float = Field(0.0, ge=0)  # [N·m·s/rad]
+    friction: float = Field(0.0, ge=0)  # [N·m]
+
+
+class Joint(FileModel):
+    """A revolute joint and the link that it moves, placed as in a URDF."""
+
+    name: str | None = None
+    sign: Literal[1, -1] = 1  # q = sign × the angle of the joint `name` in its source file
+    position: Vector  # [m] in the parent's frame
+    rpy: Vector = _ZERO  # [rad] the link's frame in the parent's, at q = 0
+    axis: Vector  # in the link's frame
+    limits: tuple[float, float]  # [rad]
+    link: Body
+    rotor: Rotor | None = None
+    actuator: Actuator
+
+    @pydantic.model_validator(mode="after")
+    def _check(self) -> Self:
+        if np.linalg.norm(self.axis) < 1e-6:
+            raise InputError(f"axis: got {list(self.axis)}; expected a direction")
+        if self.limits[0] >= self.limits[1]:
+            raise InputError(f"limits: got {list(self.limits)}; expected [lower, upper]")
+        return self
+
+
+class Foot(FileModel):
+    """A sphere on the last link."""
+
+    position: Vector  # [m] of its centre
+    radius: float = Field(0.0, ge=0, le=1)  # [m]
+
+
+class Leg(FileModel):
+    """Ab/ad, hip and knee, a foot, and two poses."""
+
+    joints: tuple[Joint, Joint, Joint]
+    foot: Foot
+    stand: Vector  # [rad] puts the foot over its place in a stance, and bends the knee its way
+    rest: Vector  # [rad] folded, with the trunk on the ground
+
+    @pydantic.model_validator(mode="after")
+    def _check_poses(self) -> Self:
+        for name, pose in (("stand", self.stand), ("rest", self.rest)):
+            for joint, angle in zip(self.joints, pose, strict=True):
+                if not joint.limits[0] <= angle <= joint.limits[1]:
+                    raise InputError(f"{name}: got {angle}; expected one in {list(joint.limits)}")
+        return self
+
+
+class Legs(FileModel):
+    """The four legs. A right leg that is left out mirrors the left one."""
+
+    FR: Leg | None = None
+    FL: Leg
+    HR: Leg | None = None
+    HL: Leg
+
+    def in_order(self) -> tuple[Leg, Leg, Leg, Leg]:
+        """Return FR, FL, HR and HL."""
+        return self.FR or _mirrored(self.FL), self.FL, self.HR or _mirrored(self.HL), self.HL
+
+
+class Description(FileModel):
+    """A robot file."""
+
+    format: Literal[1] = 1
+    name: str = Field(min_length=1, max_length=64)
+    stand_height: float = Field(gt=0, le=10)  # [m] of the trunk's origin above the ground
+    trunk: Trunk
+    legs: Legs
+    parameters: dict[str, Any] = Field(default_factory=dict)  # defaults that suit this robot
+
+
+def _symmetric(entries: tuple[float, ...]) -> Array:
+    xx, yy, zz, xy, xz, yz = entries
+    return np.array([[xx, xy, xz], [xy, yy, yz], [xz, yz, zz]])
+
+
+def _mirrored(leg: Leg) -> Leg:
+    """Reflect a leg in the x-z plane. Ab/ad keeps its sense, so its angles change sign."""
+    content = _reflect(leg.model_dump())
+    abad = content["joints"][0]
+    abad["axis"] = [-entry for entry in abad["axis"]]
+    abad["limits"] = (-abad["limits"][1], -abad["limits"][0])
+    for pose in ("stand", "rest"):
+        content[pose] = (-content[pose][0], *content[pose][1:])
+    return Leg.model_validate(content)
+
+
+_REFLECTION = {
+    "position": (1, -1, 1),
+    "com": (1, -1, 1),
+    "rpy": (-1, 1, -1),
+    "axis": (-1, 1, -1),
+    "inertia": (1, 1, 1, -1, 1, -1),
+}
+
+
+def _reflect(value: Any, key: str = "") -> Any:
+    if key in _REFLECTION:
+        return np.multiply(value, _REFLECTION[key]).tolist()
+    if isinstance(value, dict):
+        return {name: _reflect(entry, name) for name, entry in value.items() if name != "name"}
+    return [_reflect(entry) for entry in value] if key == "joints" else value

@@ -1,0 +1,103 @@
+"""A loaded robot: its description, and what follows from it."""
+
+import functools
+import math
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cheetah.files.errors import InputError, located
+from cheetah.files.reader import read_yaml
+from cheetah.files.schema import validate
+from cheetah.files.shipped import find_file
+from cheetah.jit import Array
+from cheetah.math.arrays import checked
+from cheetah.model.description import JOINT_KINDS, LEG_NAMES, Description
+from cheetah.model.inverse_kinematics import inverse_kinematics
+from cheetah.model.kinematics import LegFrames, forward_kinematics
+from cheetah.model.multibody import LINK, Multibody, build_multibody
+
+_SHORT_NAMES = {"m": "mini-cheetah", "3": "cheetah-3"}
+
+
+class Robot:
+    """A quadruped. Arrays of shape (4, 3) hold legs FR, FL, HR, HL."""
+
+    def __init__(self, description: Description, path: Path | None = None) -> None:
+        self.description, self.path = description, path
+        self.name, self.parameters = description.name, description.parameters
+        self.stand_height = description.stand_height  # [m] of the trunk's origin
+        self.legs = description.legs.in_order()
+        self.bodies: Multibody = build_multibody(description)
+        self.mass = float(self.bodies.trunk_mass + self.bodies.mass.sum())  # [kg] rotors included
+        self.hip_positions = self.bodies.offset[:, 0, LINK]  # [m] ab/ad pivots, trunk frame
+        self.torque_limits = self.bodies.torque_limit  # [N·m]
+        self.rest_pose = np.array([leg.rest for leg in self.legs])  # [rad]
+        self.joint_signs = np.array([joint.sign for leg in self.legs for joint in leg.joints])
+        self.joint_names = [
+            joint.name or f"{leg_name}_{kind}"
+            for leg_name, leg in zip(LEG_NAMES, self.legs, strict=True)
+            for kind, joint in zip(JOINT_KINDS, leg.joints, strict=True)
+        ]
+        self._stand_seed = np.array([leg.stand for leg in self.legs])
+
+        knee_axes = self.bodies.axis[:, 2, LINK]
+        thighs = np.cross(knee_axes, self.bodies.offset[:, 2, LINK])
+        shanks = np.cross(knee_axes, self.bodies.foot_offset)
+        lengths = np.linalg.norm(thighs, axis=1) + np.linalg.norm(shanks, axis=1)
+        self.leg_length = float(lengths.min())  # [m] hip to foot, stretched
+        sines = np.sum(np.cross(shanks, thighs) * knee_axes, axis=1)
+        self.straight_knee = np.arctan2(sines, np.sum(shanks * thighs, axis=1))  # [rad] (4,)
+        # +1 where the knee bends to angles above `straight_knee`, and −1 where below.
+        self.knee_direction = np.sign(self._stand_seed[:, 2] - self.straight_knee)
+        self.time_scale = math.sqrt(self.stand_height / 9.81)  # [s] of the body as a pendulum
+
+    def foot_positions(self, q: ArrayLike) -> Array:
+        """Return the feet in the trunk frame [m], (4, 3), for joint angles (4, 3) or (12,)."""
+        return self.frames(q).foot
+
+    def leg_jacobians(self, q: ArrayLike) -> Array:
+        """Return ∂foot/∂q of each leg in trunk axes, (4, 3, 3)."""
+        return self.frames(q).jacobian
+
+    def frames(self, q: ArrayLike) -> LegFrames:
+        """Return the pose of every link in the trunk frame."""
+        frames = LegFrames()
+        frames.q = checked("q", q, (4, 3))
+        forward_kinematics(self.bodies, frames)
+        return frames
+
+    def inverse_kinematics(self, feet: ArrayLike) -> Array:
+        """Return joint angles (4, 3) for feet (4, 3) in the trunk frame, knees bent as in a stance.
+
+        Raises InputError if a foot is out of reach.
+        """
+        targets = checked("feet", feet, (4, 3))
+        q, miss = inverse_kinematics(self.bodies, targets, self._stand_seed)
+        if miss[leg := int(miss.argmax())] > 1e-6:
+            target = targets[leg].round(3).tolist()
+            raise InputError(f"{target} is {miss[leg]:.3g} m out of reach of leg {LEG_NAMES[leg]}")
+        return q
+
+    @functools.cached_property
+    def stance_feet(self) -> Array:
+        """The feet of the nominal stance in the trunk frame [m], (4, 3)."""
+        feet = self.foot_positions(self._stand_seed)
+        feet[:, 2] = self.bodies.foot_radius - self.stand_height
+        return feet
+
+    @functools.cached_property
+    def stand_pose(self) -> Array:
+        """The joint angles of the nominal stance [rad], (4, 3)."""
+        with located(f"{self.path or self.name}: stand_height {self.stand_height}"):
+            return self.inverse_kinematics(self.stance_feet)
+
+
+
+def load_robot(name: str | Path, folder: Path = Path()) -> Robot:
+    """Return a shipped robot, such as "mini-cheetah", or the one in a file relative to `folder`."""
+    path = find_file("robot", _SHORT_NAMES.get(str(name).lower(), name), folder)
+    content = read_yaml(path)
+    with located(path):
+        return Robot(validate(Description, content), path.resolve())

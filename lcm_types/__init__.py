@@ -1,0 +1,1 @@
+"""The LCM message types of Cheetah-Software."""
