@@ -1,11 +1,11 @@
 """Typed parameters with units, ranges and defaults that may depend on the robot."""
 
 from collections.abc import Callable, Mapping
-from typing import Annotated, Any, Generic, TypeAlias, TypeVar
+from typing import Annotated, Any, Generic, Self, TypeAlias, TypeVar
 
 import pydantic
 
-from cheetah.files.errors import InputError, choose, match_name, located
+from cheetah.files.errors import InputError, choose, located, match_name
 from cheetah.files.schema import FileModel, validate
 from cheetah.model.robot import Robot
 
@@ -40,7 +40,7 @@ class Parameters(FileModel):
     """A set of parameters. It is frozen: a change replaces the whole object, between ticks."""
 
     @classmethod
-    def for_robot(cls, robot: Robot, **changes: Any) -> "Any":
+    def for_robot(cls, robot: Robot, **changes: Any) -> Self:
         """Return the defaults for `robot`, with `changes`."""
         return ParameterStore(cls, robot).preview(changes)
 

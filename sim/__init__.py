@@ -1,0 +1,1 @@
+"""The simulated world: physics, sensors, scenarios and the cheetah-sim command."""

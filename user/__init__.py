@@ -1,0 +1,1 @@
+"""Controllers, written as any outsider would write one."""

@@ -65,13 +65,24 @@ class FloatingBaseModel:
 
     def set_state(self, state: RobotState) -> None:
         """Move the model to `state`."""
-        position, quat = checked("position", state.position, (3,)), checked("quat", state.quat, (4,))
-        omega, v = checked("omega_body", state.omega_body, (3,)), checked("v_body", state.v_body, (3,))
+        position, quat = (
+            checked("position", state.position, (3,)),
+            checked("quat", state.quat, (4,)),
+        )
+        omega, v = (
+            checked("omega_body", state.omega_body, (3,)),
+            checked("v_body", state.v_body, (3,)),
+        )
         q, qd = checked("q", state.q, (4, 3)), checked("qd", state.qd, (12,))
         if not quat.any():
             raise InputError("quat: got zeros; expected a unit quaternion (w, x, y, z)")
         d = self.dynamics
-        d.position, d.nu, self.frames.q, self._work.quat = position, np.hstack([omega, v, qd]), q, quat
+        d.position, d.nu, self.frames.q, self._work.quat = (
+            position,
+            np.hstack([omega, v, qd]),
+            q,
+            quat,
+        )
         _set_rotation(self._work, d)
         update_equation_of_motion(self.robot.bodies, self.frames, d)
         update_feet(self.frames, d)

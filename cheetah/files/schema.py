@@ -58,7 +58,9 @@ def accepted(schema: Mapping[str, Any]) -> str:
         return " or ".join(map(str, choices))
     kind = schema.get("type", "object")
     if kind == "array":
-        size = f"{schema['maxItems']} " if schema.get("minItems") == schema.get("maxItems", -1) else ""
+        size = (
+            f"{schema['maxItems']} " if schema.get("minItems") == schema.get("maxItems", -1) else ""
+        )
         entry = (schema.get("prefixItems") or [schema.get("items", {})])[0]
         return f"a list of {size}entries, each {accepted({'unit': schema.get('unit')} | entry)}"
     bounds = [f"{words} {schema[key]:g}" for key, words in _BOUNDS.items() if key in schema]
@@ -120,4 +122,6 @@ def _choices(kind: Any) -> list[str]:
 
 
 def _is_numeric(kind: Any) -> bool:
-    return kind in (int, float) or (get_origin(kind) is not dict and any(map(_is_numeric, get_args(kind))))
+    return kind in (int, float) or (
+        get_origin(kind) is not dict and any(map(_is_numeric, get_args(kind)))
+    )

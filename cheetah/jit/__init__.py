@@ -2,7 +2,19 @@
 
 from cheetah.jit.compiler import compile_kernels, kernel, stage
 from cheetah.jit.record import Array, Integers, Record, shape
-from cheetah.jit.small import Mat3, Vec3, cross, diagonal, dot, from_rows, mat, outer, skew, vec, vec3
+from cheetah.jit.small import (
+    Mat3,
+    Vec3,
+    cross,
+    diagonal,
+    dot,
+    from_rows,
+    mat,
+    outer,
+    skew,
+    vec,
+    vec3,
+)
 
 __all__ = [
     "Array",

@@ -4,6 +4,7 @@ import fcntl
 import functools
 import hashlib
 import inspect
+import os
 import re
 import shutil
 import sys
@@ -20,7 +21,8 @@ from cheetah.jit.record import Record
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _IMPORT = re.compile(r"^(?:from|import) ([\w.]+)", re.MULTILINE)
 _SCALARS = {float: numba.float64, int: numba.int64, bool: numba.boolean}
-_CACHE = user_cache_path("cheetah") / "kernels"
+_INSTALL = hashlib.sha256(os.fsencode(sys.prefix + __file__)).hexdigest()[:16]
+_CACHE = user_cache_path("cheetah") / "kernels" / _INSTALL
 _stages: list[Any] = []
 
 
@@ -30,13 +32,13 @@ def kernel(function: _Function) -> _Function:
     A kernel releases the GIL, cannot allocate, does not check bounds, and keeps IEEE arithmetic,
     so that NaN checks work and results do not depend on what the compiler inlines.
     """
-    chosen = numba.config.CACHE_DIR  # type: ignore[attr-defined]
-    numba.config.CACHE_DIR = str(_cache_folder(function.__module__))  # type: ignore[attr-defined]
+    chosen = numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = str(_cache_folder(function.__module__))
     try:
         options = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
-        compiled: _Function = numba.njit(cache=True, **options)(function)  # type: ignore[call-overload]
+        compiled: _Function = numba.njit(cache=True, **options)(function)
     finally:
-        numba.config.CACHE_DIR = chosen  # type: ignore[attr-defined]
+        numba.config.CACHE_DIR = chosen
     return compiled
 
 
@@ -51,16 +53,14 @@ def stage(function: _Function) -> _Function:
         return function
     _stages.append(compiled)
 
-    def first_call(*arguments: Any) -> Any:
-        nonlocal entry
-        _compile([compiled])
-        entry = compiled.get_overload(_signature(function))
-        return entry(*arguments)
-
-    entry = first_call
+    entry: Any = None
 
     @functools.wraps(function)
     def call(*arguments: Any) -> Any:
+        nonlocal entry
+        if entry is None:
+            _compile([compiled])
+            entry = compiled.get_overload(_signature(function))
         return entry(*arguments)
 
     vars(call)["_numba_type_"] = compiled._numba_type_  # lets other kernels call it
@@ -128,12 +128,8 @@ def _cache_folder(module: str) -> Path:
     modules = {module}
     while fresh := {name for each in modules for name in _imports(each)} - modules:
         modules |= fresh
-    place = _digest(f"{sys.prefix} {sys.modules[module].__file__}")
-    folder = _CACHE / f"{module}-{place}" / _digest("".join(map(_source, sorted(modules))))
+    sources = "".join(map(_source, sorted(modules)))
+    folder = _CACHE / module / hashlib.sha256(sources.encode()).hexdigest()[:16]
     if not folder.exists():
         shutil.rmtree(folder.parent, ignore_errors=True)  # compiled from earlier versions
     return folder
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:16]

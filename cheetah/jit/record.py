@@ -2,7 +2,7 @@
 
 import ctypes
 import inspect
-from typing import Any, ClassVar, Self, TypeAlias, get_args
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias, get_args
 
 import numba
 import numpy as np
@@ -43,12 +43,19 @@ def _unbox(kind: _RecordType, record: Any, unboxing: Any) -> NativeValue:
     return NativeValue(pointer, is_error=wrong, cleanup=lambda: python.release_buffer(buffer))
 
 
-class _Layout(type(ctypes.Structure)):  # type: ignore[misc]
+if TYPE_CHECKING:  # which cannot follow ctypes' metaclass
+    from builtins import object as _Structure
+    from builtins import type as _StructureType
+else:
+    _Structure, _StructureType = ctypes.Structure, type(ctypes.Structure)
+
+
+class _Layout(_StructureType):
     """Turns a class's annotations into a NumPy dtype, and its scalars into C fields."""
 
-    def __init__(cls, name: str, bases: tuple[type, ...], namespace: dict[str, Any]) -> None:
+    def __init__(cls, name: str, bases: Any, namespace: dict[str, Any]) -> None:  # noqa: N805
         super().__init__(name, bases, namespace)
-        if bases == (ctypes.Structure,):
+        if bases == (_Structure,):
             return
         numpy_fields: list[Any] = []
         c_fields: list[Any] = []
@@ -68,7 +75,7 @@ class _Layout(type(ctypes.Structure)):  # type: ignore[misc]
         cls._numba_type_ = _RecordType(fields, plain.size, plain.aligned)
 
 
-class Record(ctypes.Structure, metaclass=_Layout):
+class Record(_Structure, metaclass=_Layout):
     """A zeroed block of memory with named fields, declared by annotations.
 
     >>> class Foot(Record):
@@ -84,16 +91,17 @@ class Record(ctypes.Structure, metaclass=_Layout):
     raw: memoryview  # and as bytes
 
     def __new__(cls, memory: Any = None, offset: int = 0) -> Self:
-        return cls.from_buffer(bytearray(cls.dtype.itemsize) if memory is None else memory, offset)
+        memory = bytearray(cls.dtype.itemsize) if memory is None else memory
+        return cls.from_buffer(memory, offset)  # type: ignore[attr-defined]
 
     def __init__(self, memory: Any = None, offset: int = 0) -> None:
         """Make a record in memory of its own, or in `memory`, such as a shared segment."""
-        (owner,) = self._objects.values()  # type: ignore[union-attr]
-        array = vars(self)["array"] = np.frombuffer(owner, self.dtype, 1, offset)
-        vars(self)["raw"] = array.view(np.uint8).data
+        (owner,) = self._objects.values()  # type: ignore[attr-defined]
+        array = self.__dict__["array"] = np.frombuffer(owner, self.dtype, 1, offset)
+        self.__dict__["raw"] = array.view(np.uint8).data
         for name in self.dtype.names or ():
             if self.dtype[name].shape:
-                vars(self)[name] = array[name][0]
+                self.__dict__[name] = array[name][0]
 
     def __setattr__(self, name: str, value: Any) -> None:
         view = self.__dict__.get(name)

@@ -113,7 +113,9 @@ def _unroll(name: Any, function: Any, *patterns: tuple[Any, ...]) -> None:
             return signature(kind, *arguments)
 
     def lower(context: Any, builder: Any, call: Any, values: Any) -> Any:
-        operands = [_unpack(context, builder, *pair) for pair in zip(call.args, values, strict=True)]
+        operands = [
+            _unpack(context, builder, *pair) for pair in zip(call.args, values, strict=True)
+        ]
         return _pack(builder, function(*operands))
 
     templates.infer_global(name, types.Function(Typing))
@@ -160,7 +162,9 @@ class _GetItem(templates.AbstractTemplate):
 def _get_item(context: Any, builder: Any, call: Any, values: Any) -> Any:
     *rows, chosen = (_pack(builder, x) for x in _unpack(context, builder, call.args[0], values[0]))
     for i, row in enumerate(rows):
-        chosen = builder.select(builder.icmp_signed("==", values[1], values[1].type(i)), row, chosen)
+        chosen = builder.select(
+            builder.icmp_signed("==", values[1], values[1].type(i)), row, chosen
+        )
     return chosen
 
 
@@ -238,7 +242,9 @@ def dot(a: Vec3, b: Vec3) -> float:
 @_unrolled
 def cross(a: Vec3, b: Vec3) -> Vec3:
     """Return a × b."""
-    return np.array([a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]])
+    return np.array(
+        [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]]
+    )
 
 
 @_unrolled

@@ -111,3 +111,11 @@ def frame_from_normal(normal: Vec3, yaw: float) -> Mat3:
     forward = vec3(c * normal[2], s * normal[2], -c * normal[0] - s * normal[1])
     x = forward / norm(forward)
     return from_rows(x, skew(normal) @ x, normal).T
+
+
+@kernel
+def heading_frame(R: Mat3) -> Mat3:
+    """Return the rotation about z that has R's yaw."""
+    scale = 1.0 / math.sqrt(R[0][0] ** 2 + R[1][0] ** 2 + 1e-300)
+    c, s = R[0][0] * scale, R[1][0] * scale
+    return from_rows(vec3(c, -s, 0.0), vec3(s, c, 0.0), vec3(0.0, 0.0, 1.0))

@@ -60,7 +60,7 @@ def _angles(axis: Array, moved: Array, fixed: Array, product: float) -> tuple[fl
     """Return both θ for which (`moved`, turned by θ) · `fixed` comes nearest to `product`."""
     along = (axis @ moved) * (axis @ fixed)
     a, b = moved @ fixed - along, np.cross(axis, moved) @ fixed
-    spread = math.acos(min(max((product - along) / max(math.hypot(a, b), 1e-12), -1.0), 1.0))
+    spread = math.acos(np.clip((product - along) / max(math.hypot(a, b), 1e-12), -1.0, 1.0))
     return math.atan2(b, a) + spread, math.atan2(b, a) - spread
 
 

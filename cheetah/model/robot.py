@@ -12,6 +12,7 @@ from cheetah.files.reader import read_yaml
 from cheetah.files.schema import validate
 from cheetah.files.shipped import find_file
 from cheetah.jit import Array
+from cheetah.math import GRAVITY
 from cheetah.math.arrays import checked
 from cheetah.model.description import JOINT_KINDS, LEG_NAMES, Description
 from cheetah.model.inverse_kinematics import inverse_kinematics
@@ -31,6 +32,7 @@ class Robot:
         self.legs = description.legs.in_order()
         self.bodies: Multibody = build_multibody(description)
         self.mass = float(self.bodies.trunk_mass + self.bodies.mass.sum())  # [kg] rotors included
+        self.weight = self.mass * GRAVITY  # [N]
         self.hip_positions = self.bodies.offset[:, 0, LINK]  # [m] ab/ad pivots, trunk frame
         self.torque_limits = self.bodies.torque_limit  # [N·m]
         self.rest_pose = np.array([leg.rest for leg in self.legs])  # [rad]
@@ -51,7 +53,13 @@ class Robot:
         self.straight_knee = np.arctan2(sines, np.sum(shanks * thighs, axis=1))  # [rad] (4,)
         # +1 where the knee bends to angles above `straight_knee`, and −1 where below.
         self.knee_direction = np.sign(self._stand_seed[:, 2] - self.straight_knee)
-        self.time_scale = math.sqrt(self.stand_height / 9.81)  # [s] of the body as a pendulum
+        hips = self.bodies.offset[:, :2, LINK, 2].sum(axis=1) - self.bodies.foot_radius
+        tallest = max(0.95 * self.leg_length - float(hips.max()), self.stand_height)
+        self.height_range = (
+            round(0.4 * self.stand_height, 2),
+            math.ceil(100 * tallest) / 100,
+        )  # [m]
+        self.time_scale = math.sqrt(self.stand_height / GRAVITY)  # [s] of the body as a pendulum
 
     def foot_positions(self, q: ArrayLike) -> Array:
         """Return the feet in the trunk frame [m], (4, 3), for joint angles (4, 3) or (12,)."""
@@ -92,7 +100,6 @@ class Robot:
         """The joint angles of the nominal stance [rad], (4, 3)."""
         with located(f"{self.path or self.name}: stand_height {self.stand_height}"):
             return self.inverse_kinematics(self.stance_feet)
-
 
 
 def load_robot(name: str | Path, folder: Path = Path()) -> Robot:

@@ -1,0 +1,138 @@
+"""DesiredStateCommand: from a commanded velocity to a motion that the body can follow."""
+
+import math
+
+from cheetah.estimation.estimate import StateEstimate
+from cheetah.estimation.ground import Ground, ground_height
+from cheetah.jit import Array, Record, Vec3, cross, dot, kernel, shape, stage, vec, vec3
+from cheetah.math.rotations import clip, frame_from_normal, rotation_z, shortened, wrap_angle
+from cheetah.parameters import Parameters, parameter
+
+
+class CommandParameters(Parameters):
+    """How the body's reference follows the operator."""
+
+    body_height: float = parameter(
+        lambda robot: robot.stand_height, "Height of the trunk above the ground", "m", gt=0, le=10
+    )
+    max_acceleration: float = parameter(2.0, "Limit on changes of speed", "m/s²", gt=0, le=50)
+    max_yaw_acceleration: float = parameter(
+        8.0, "Limit on changes of yaw rate", "rad/s²", gt=0, le=200
+    )
+    max_height_rate: float = parameter(0.3, "Limit on changes of height", "m/s", gt=0, le=5)
+    velocity_leash: float = parameter(
+        0.6, "How far the reference's velocity may be from the robot's", "m/s", gt=0, le=20
+    )
+    position_leash: float = parameter(
+        lambda robot: round(robot.stand_height / 3, 2),
+        "How far the reference's position may be from the robot's",
+        "m",
+        ge=0,
+        le=10,
+    )
+    yaw_leash: float = parameter(
+        0.3, "How far the reference's yaw may be from the robot's", "rad", ge=0, le=1.5
+    )
+
+
+class _Limits(Record):
+    body_height: float
+    max_acceleration: float
+    max_yaw_acceleration: float
+    max_height_rate: float
+    velocity_leash: float
+    position_leash: float
+    yaw_leash: float
+
+
+class DesiredState(Record):
+    """Where the trunk should be now, in the world frame."""
+
+    dt: float  # [s]
+    command: Array = shape(3)  # vx, vy [m/s] in the heading frame, and yaw rate [rad/s]
+    v_heading: Array = shape(3)  # [m/s] the command after its limits; z is 0
+    yaw_rate: float  # [rad/s]
+    yaw: float  # [rad]
+    height: float  # [m] above the ground
+    position: Array = shape(3)  # [m]
+    velocity: Array = shape(3)  # [m/s]
+    acceleration: Array = shape(3)  # [m/s²]
+    rotation: Array = shape(3, 3)
+
+
+class DesiredStateCommand:
+    """Integrates the command within limits of acceleration, never far from the real robot.
+
+    Position and yaw are integrals, so the robot holds its place and heading. After a push the
+    leashes drag the reference along, and it brakes at a rate that the feet can give.
+    """
+
+    def __init__(self, dt: float) -> None:
+        self.state, self._limits = DesiredState(), _Limits()
+        self.state.dt = dt
+
+    def configure(self, parameters: CommandParameters) -> None:
+        """Take new parameters."""
+        self._limits.take(parameters)
+
+    def reset(self, estimate: StateEstimate, ground: Ground) -> None:
+        """Start at rest, from where the robot is."""
+        _reset(estimate, ground, self.state)
+
+    def update(self, estimate: StateEstimate, ground: Ground) -> None:
+        """Advance by one tick toward `state.command`."""
+        _update(self._limits, estimate, ground, self.state)
+
+
+@stage
+def _reset(estimate: StateEstimate, ground: Ground, desired: DesiredState) -> None:
+    position = vec(estimate.position)
+    desired.position[:], desired.yaw = position, estimate.rpy[2]
+    desired.height = position[2] - ground_height(ground, position)
+    desired.v_heading[:], desired.yaw_rate = vec3(0.0, 0.0, 0.0), 0.0
+
+
+@stage
+def _update(
+    limits: _Limits, estimate: StateEstimate, ground: Ground, desired: DesiredState
+) -> None:
+    dt, yaw = desired.dt, estimate.rpy[2]
+    step = limits.max_yaw_acceleration * dt
+    desired.yaw_rate += clip(desired.command[2] - desired.yaw_rate, -step, step)
+    lead = wrap_angle(desired.yaw + dt * desired.yaw_rate - yaw)
+    desired.yaw = wrap_angle(yaw + clip(lead, -limits.yaw_leash, limits.yaw_leash))
+    heading = rotation_z(desired.yaw)
+
+    wanted = level(desired.command) - desired.v_heading
+    v_heading = desired.v_heading + shortened(wanted, limits.max_acceleration * dt)
+    speeding_up = (v_heading - desired.v_heading) / dt
+    v_robot = level(heading.T @ estimate.v_world)
+    desired.v_heading[:] = v_robot + shortened(v_heading - v_robot, limits.velocity_leash)
+    turning = cross(vec3(0.0, 0.0, desired.yaw_rate), desired.v_heading)
+    v = heading @ vec(desired.v_heading)
+
+    ahead = level(desired.position + dt * v - estimate.position)
+    p = estimate.position + shortened(ahead, limits.position_leash)
+    rate = limits.max_height_rate
+    rise = clip((limits.body_height - desired.height) / dt, -rate, rate)
+    desired.height += dt * rise
+    climb = -dot(ground.normal, v) / ground.normal[2]
+    desired.position[:] = vec3(p[0], p[1], ground_height(ground, p) + desired.height)
+    desired.velocity[:] = vec3(v[0], v[1], climb + rise)
+    desired.acceleration[:] = heading @ (speeding_up + turning)
+    desired.rotation[:] = frame_from_normal(vec(ground.normal), desired.yaw)
+
+
+@kernel
+def level(v: Vec3) -> Vec3:
+    """Return the horizontal part of a vector."""
+    return vec3(v[0], v[1], 0.0)
+
+
+@kernel
+def travel(desired: DesiredState, t: float) -> Vec3:
+    """Return how far the reference moves in t seconds [m], along its arc."""
+    half_turn = 0.5 * desired.yaw_rate * t
+    chord = t if abs(half_turn) < 1e-6 else t * math.sin(half_turn) / half_turn
+    v = vec(desired.velocity)
+    return chord * (rotation_z(half_turn) @ level(v)) + vec3(0.0, 0.0, t * v[2])

@@ -1,0 +1,116 @@
+"""LegController: joint and foot-space commands in, one joint-level command out."""
+
+from cheetah.dynamics.actuator import delivered_torque
+from cheetah.jit import Array, Record, mat, shape, stage, vec
+from cheetah.math.linalg import all_finite
+from cheetah.math.rotations import clip
+from cheetah.model.kinematics import LegFrames, pose_legs
+from cheetah.model.multibody import LINK, Multibody
+from cheetah.model.robot import Robot
+from cheetah.records import LegCommands, Sensors
+
+# Gains are limited in proportion to a joint's torque limit.
+MAX_KP = 100.0  # [1/rad]
+MAX_KD = 2.0  # [s/rad]
+MAX_SPEED = 100.0  # [rad/s] for a joint whose motor sets no limit
+
+
+class LegCommand(Record):
+    """What a controller asks of the legs. It is zeroed before every tick.
+
+    Foot quantities are in the hip frame, which has the trunk's axes and the ab/ad pivot as origin.
+    """
+
+    q_des: Array = shape(4, 3)  # [rad]
+    qd_des: Array = shape(4, 3)  # [rad/s]
+    kp_joint: Array = shape(4, 3)  # [N·m/rad]
+    kd_joint: Array = shape(4, 3)  # [N·m·s/rad]
+    tau_ff: Array = shape(4, 3)  # [N·m]
+    p_des: Array = shape(4, 3)  # [m]
+    v_des: Array = shape(4, 3)  # [m/s]
+    kp_cartesian: Array = shape(4, 3)  # [N/m]
+    kd_cartesian: Array = shape(4, 3)  # [N·s/m]
+    force_ff: Array = shape(4, 3)  # [N] that the foot exerts: negative z carries the body
+
+
+class LegData(Record):
+    """The legs' state on this tick."""
+
+    q: Array = shape(4, 3)  # [rad]
+    qd: Array = shape(4, 3)  # [rad/s]
+    p: Array = shape(4, 3)  # [m] foot, hip frame
+    v: Array = shape(4, 3)  # [m/s] foot, relative to the trunk, hip frame
+    jacobian: Array = shape(4, 3, 3)  # [m/rad] ∂p/∂q
+    tau: Array = shape(4, 3)  # [N·m] what the last command gives now, within the motors' limits
+
+
+class LegController:
+    """Holds `data` and `command`, and turns the command into what the boards take."""
+
+    __slots__ = ("_bodies", "_frames", "command", "data")
+
+    def __init__(self, robot: Robot) -> None:
+        self.command, self.data = LegCommand(), LegData()
+        self._bodies, self._frames = robot.bodies, LegFrames()
+
+    def update_data(self, sensors: Sensors, sent: LegCommands) -> None:
+        """Read the joints, and zero the command. `sent` is what the boards are acting on."""
+        _update_data(self._bodies, sensors, sent, self._frames, self.data)
+        self.command.clear()
+
+    def write_commands(self, out: LegCommands) -> bool:
+        """Fold the foot-space terms into tau_ff, and limit everything.
+
+        Return False, and leave `out` unusable, if the command was not finite.
+        """
+        return _write_commands(self._bodies, self.command, self.data, out)
+
+
+def write_damping(out: LegCommands, kd: Array) -> None:
+    """Command damping alone, with gains (4, 3) in N·m·s/rad."""
+    out.clear()
+    out.kd, out.enable = kd, True
+
+
+@stage
+def _update_data(
+    bodies: Multibody, sensors: Sensors, sent: LegCommands, frames: LegFrames, data: LegData
+) -> None:
+    pose_legs(bodies, sensors.q, frames)
+    for leg in range(4):
+        q, qd, J = vec(sensors.q[leg]), vec(sensors.qd[leg]), mat(frames.jacobian[leg])
+        data.q[leg], data.qd[leg], data.jacobian[leg], data.v[leg] = q, qd, J, J @ qd
+        data.p[leg] = vec(frames.foot[leg]) - bodies.offset[leg, 0, LINK]
+        spring, damper = (
+            sent.kp[leg] * (sent.q_des[leg] - q),
+            sent.kd[leg] * (sent.qd_des[leg] - qd),
+        )
+        request = spring + damper + sent.tau_ff[leg]
+        for j in range(3):
+            data.tau[leg, j] = delivered_torque(bodies, leg, j, request[j], qd[j])
+
+
+@stage
+def _write_commands(bodies: Multibody, c: LegCommand, data: LegData, out: LegCommands) -> bool:
+    for leg in range(4):
+        spring = c.kp_cartesian[leg] * (vec(c.p_des[leg]) - data.p[leg])
+        damper = c.kd_cartesian[leg] * (vec(c.v_des[leg]) - data.v[leg])
+        out.tau_ff[leg] = c.tau_ff[leg] + mat(data.jacobian[leg]).T @ (
+            spring + damper + c.force_ff[leg]
+        )
+    for values in (out.tau_ff, c.q_des, c.qd_des, c.kp_joint, c.kd_joint):
+        if not all_finite(values):
+            return False
+    for leg in range(4):
+        for j in range(3):
+            torque, speed = (
+                bodies.torque_limit[leg, j],
+                min(bodies.no_load_speed[leg, j], MAX_SPEED),
+            )
+            out.q_des[leg, j] = clip(c.q_des[leg, j], bodies.q_min[leg, j], bodies.q_max[leg, j])
+            out.qd_des[leg, j] = clip(c.qd_des[leg, j], -speed, speed)
+            out.kp[leg, j] = clip(c.kp_joint[leg, j], 0.0, MAX_KP * torque)
+            out.kd[leg, j] = clip(c.kd_joint[leg, j], 0.0, MAX_KD * torque)
+            out.tau_ff[leg, j] = clip(out.tau_ff[leg, j], -torque, torque)
+    out.enable = True
+    return True

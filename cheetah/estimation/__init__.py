@@ -1,0 +1,1 @@
+"""StateEstimatorContainer and its estimators."""

@@ -1,0 +1,39 @@
+"""The state estimate, and the base class of what fills it."""
+
+from cheetah.control.leg_controller import LegData
+from cheetah.jit import Array, Mat3, Record, kernel, shape, vec
+from cheetah.math.rotations import rpy_from_rotation, store_quat
+from cheetah.records import Sensors
+
+
+class StateEstimate(Record):
+    """The trunk's state, in a world frame that starts beneath it with zero yaw."""
+
+    position: Array = shape(3)  # [m]
+    quat: Array = shape(4)  # (w, x, y, z)
+    rotation: Array = shape(3, 3)  # trunk to world
+    rpy: Array = shape(3)  # [rad]
+    v_world: Array = shape(3)  # [m/s]
+    v_body: Array = shape(3)
+    omega_world: Array = shape(3)  # [rad/s]
+    omega_body: Array = shape(3)
+    accel_world: Array = shape(3)  # [m/s²] specific force: +9.81 on z at rest
+    accel_body: Array = shape(3)
+    contact: Array = shape(4)  # trust that each foot is planted, from 0 to 1
+
+
+class Estimator:
+    """Fills part of the estimate, once per tick, after the estimators before it."""
+
+    def run(self, sensors: Sensors, legs: LegData, estimate: StateEstimate) -> None:
+        """Update `estimate` in place."""
+        raise NotImplementedError
+
+
+@kernel
+def set_attitude(estimate: StateEstimate, R: Mat3, omega_body: Array, accel_body: Array) -> None:
+    """Fill everything that follows from the trunk's rotation and the IMU's two vectors."""
+    estimate.rotation[:], estimate.rpy[:] = R, rpy_from_rotation(R)
+    store_quat(R, estimate.quat)
+    estimate.omega_body[:], estimate.omega_world[:] = vec(omega_body), R @ omega_body
+    estimate.accel_body[:], estimate.accel_world[:] = vec(accel_body), R @ accel_body

@@ -1,0 +1,164 @@
+"""The 18-state Kalman filter for position, velocity and the four feet (Bledt et al., 2018).
+
+No term couples x, y and z, so it runs as three filters of six states, and its 28 measurements,
+whose noises are independent, are taken one at a time.
+"""
+
+from cheetah.control.leg_controller import LegData
+from cheetah.estimation.estimate import Estimator, StateEstimate
+from cheetah.jit import Array, Record, cross, kernel, mat, shape, stage, vec, vec3
+from cheetah.math import GRAVITY
+from cheetah.model.multibody import LINK, Multibody
+from cheetah.model.robot import Robot
+from cheetah.parameters import Parameters, parameter
+from cheetah.records import Sensors
+
+POSITION, VELOCITY, FOOT = 0, 1, 2  # rows of the state; the feet are FOOT + leg
+_SWING_INFLATION = 100.0  # how many times noisier a foot is with no trust
+_XY_VARIANCE_LIMIT = 1e-6  # [m⁴] of the determinant
+
+
+class KalmanParameters(Parameters):
+    """The filter's noises, scaled as in Cheetah-Software so that its files carry over."""
+
+    imu_process_noise_position: float = parameter(
+        0.02, "Growth of the position's variance, × 20", "m²/s", gt=0, le=1e3
+    )
+    imu_process_noise_velocity: float = parameter(
+        0.02, "Growth of the velocity's variance, × 20 / 9.8", "m²/s³", gt=0, le=1e3
+    )
+    foot_process_noise_position: float = parameter(
+        0.002, "Growth of a planted foot's variance", "m²/s", gt=0, le=1e3
+    )
+    foot_sensor_noise_position: float = parameter(
+        0.001, "Variance of a foot's position by kinematics", "m²", gt=0, le=1e3
+    )
+    foot_sensor_noise_velocity: float = parameter(
+        0.1, "Variance of the velocity that a planted foot implies", "m²/s²", gt=0, le=1e3
+    )
+    foot_height_sensor_noise: float = parameter(
+        0.001, "Variance of the ground's height under a planted foot", "m²", gt=0, le=1e6
+    )
+
+
+class KalmanNoise(Record):
+    """KalmanParameters, for the kernel."""
+
+    imu_process_noise_position: float
+    imu_process_noise_velocity: float
+    foot_process_noise_position: float
+    foot_sensor_noise_position: float
+    foot_sensor_noise_velocity: float
+    foot_height_sensor_noise: float
+
+
+class KalmanState(Record):
+    """The filter's state, in the world frame."""
+
+    dt: float  # [s]
+    started: bool
+    x: Array = shape(6, 3)  # [row, axis]
+    P: Array = shape(3, 6, 6)  # [axis, row, row]
+    foot_height: Array = shape(4)  # [m] of each foot's centre when it is planted
+    gain: Array = shape(6)  # scratch
+
+
+class LinearKFPositionVelocityEstimator(Estimator):
+    """Fuses the accelerometer with the kinematics of planted feet."""
+
+    def __init__(self, robot: Robot, dt: float, parameters: KalmanParameters) -> None:
+        self._bodies, self.noise, self.state = robot.bodies, KalmanNoise(), KalmanState()
+        self.state.dt, self.state.foot_height = dt, robot.bodies.foot_radius
+        self.noise.take(parameters)
+
+    def run(self, sensors: Sensors, legs: LegData, estimate: StateEstimate) -> None:
+        _filter(self._bodies, self.noise, legs, self.state, estimate)
+
+
+@stage
+def _filter(
+    bodies: Multibody, noise: KalmanNoise, legs: LegData, kf: KalmanState, estimate: StateEstimate
+) -> None:
+    if not kf.started:
+        _start(bodies, legs, kf, estimate)
+    R, p, v = mat(estimate.rotation), vec(kf.x[POSITION]), vec(kf.x[VELOCITY])
+    _predict(noise, kf, estimate)
+    for leg in range(4):
+        trust, inflation = estimate.contact[leg], _inflation(estimate.contact[leg])
+        foot = vec(bodies.offset[leg, 0, LINK]) + legs.p[leg]
+        r, r_dot = R @ foot, R @ (cross(estimate.omega_body, foot) + legs.v[leg])
+        # With no trust, a foot's measurements only repeat what the filter already believes.
+        velocity = (1.0 - trust) * v - trust * r_dot
+        height = (1.0 - trust) * (p[2] + r[2]) + trust * kf.foot_height[leg]
+        for axis in range(3):
+            _correct(kf, axis, FOOT + leg, 1.0, r[axis], noise.foot_sensor_noise_position)
+            variance = inflation * noise.foot_sensor_noise_velocity
+            _correct(kf, axis, VELOCITY, 0.0, velocity[axis], variance)
+        _correct(kf, 2, FOOT + leg, 0.0, height, inflation * noise.foot_height_sensor_noise)
+    _bound_xy_variance(kf)
+    estimate.position[:], estimate.v_world[:] = vec(kf.x[POSITION]), vec(kf.x[VELOCITY])
+    estimate.v_body[:] = R.T @ kf.x[VELOCITY]
+
+
+@kernel
+def _inflation(trust: float) -> float:
+    return 1.0 + _SWING_INFLATION * (1.0 - trust)
+
+
+@kernel
+def _start(bodies: Multibody, legs: LegData, kf: KalmanState, estimate: StateEstimate) -> None:
+    """Begin above the origin, as low as the trunk and the feet allow."""
+    R, height = mat(estimate.rotation), 0.0
+    for corner in range(8):
+        height = max(height, -(R @ bodies.trunk_corners[corner])[2])
+    for leg in range(4):
+        kf.x[FOOT + leg] = R @ (vec(bodies.offset[leg, 0, LINK]) + legs.p[leg])
+        height = max(height, kf.foot_height[leg] - kf.x[FOOT + leg, 2])
+    for row in range(6):
+        kf.x[row, 2] += 0.0 if row == VELOCITY else height
+        for axis in range(3):
+            kf.P[axis, row, row] = 1e-4 if row == POSITION else 1.0
+    kf.started = True
+
+
+@kernel
+def _predict(noise: KalmanNoise, kf: KalmanState, estimate: StateEstimate) -> None:
+    """x ← F x + B a, and P ← F P Fᵀ + Q."""
+    dt = kf.dt
+    kf.x[POSITION] = kf.x[POSITION] + dt * vec(kf.x[VELOCITY])
+    kf.x[VELOCITY] = kf.x[VELOCITY] + dt * (estimate.accel_world - vec3(0.0, 0.0, GRAVITY))
+    for axis in range(3):
+        P = kf.P[axis]
+        for i in range(6):
+            P[POSITION, i] += dt * P[VELOCITY, i]
+        for i in range(6):
+            P[i, POSITION] += dt * P[i, VELOCITY]
+        P[POSITION, POSITION] += dt / 20.0 * noise.imu_process_noise_position
+        P[VELOCITY, VELOCITY] += dt * 9.8 / 20.0 * noise.imu_process_noise_velocity
+        for leg in range(4):
+            wander = dt * noise.foot_process_noise_position
+            P[FOOT + leg, FOOT + leg] += _inflation(estimate.contact[leg]) * wander
+
+
+@kernel
+def _correct(kf: KalmanState, axis: int, row: int, relative: float, y: float, R: float) -> None:
+    """Take the measurement y = x[row] − relative · x[POSITION], whose variance is R."""
+    P, PC = kf.P[axis], kf.gain
+    for i in range(6):
+        PC[i] = P[row, i] - relative * P[POSITION, i]
+    weight = 1.0 / (PC[row] - relative * PC[POSITION] + R)
+    innovation = y - (kf.x[row, axis] - relative * kf.x[POSITION, axis])
+    for i in range(6):
+        kf.x[i, axis] += PC[i] * weight * innovation
+        for j in range(6):
+            P[i, j] -= PC[i] * PC[j] * weight
+
+
+@kernel
+def _bound_xy_variance(kf: KalmanState) -> None:
+    """Nothing observes x and y, so their variance would grow for ever."""
+    if kf.P[0, POSITION, POSITION] * kf.P[1, POSITION, POSITION] > _XY_VARIANCE_LIMIT:
+        for axis in range(2):
+            kf.P[axis, POSITION, POSITION] /= 10.0
+            for i in range(1, 6):
+                kf.P[axis, POSITION, i] = kf.P[axis, i, POSITION] = 0.0

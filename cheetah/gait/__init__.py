@@ -1,0 +1,1 @@
+"""Gaits, their scheduler, footholds and swing trajectories."""

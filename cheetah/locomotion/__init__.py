@@ -1,0 +1,6 @@
+"""The chain gait → MPC → whole-body control, as one piece."""
+
+from cheetah.locomotion.chain import Locomotion
+from cheetah.locomotion.parameters import LocomotionParameters
+
+__all__ = ["Locomotion", "LocomotionParameters"]

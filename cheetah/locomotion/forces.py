@@ -1,0 +1,170 @@
+"""Planning the ground forces: the MPC's problem, from the gait and the body's reference."""
+
+from cheetah.control.desired_state import DesiredState, travel
+from cheetah.dynamics.equations import Dynamics, centroidal_inertia
+from cheetah.estimation.estimate import StateEstimate
+from cheetah.estimation.ground import Ground
+from cheetah.gait.footholds import Feet, FootholdRule, foothold, predicted_position
+from cheetah.gait.scheduler import Schedule, stance_interval
+from cheetah.jit import Array, Record, mat, shape, stage, vec, vec3
+from cheetah.math import GRAVITY
+from cheetah.math.linalg import inverse
+from cheetah.math.rotations import rotation_log, rotation_z, wrap_angle
+from cheetah.model.robot import Robot
+from cheetah.mpc.dense import MAX_DENSE_HORIZON, DenseMpc
+from cheetah.mpc.problem import MpcProblem
+from cheetah.parameters import Gains, Parameters, parameter
+from cheetah.wbc.contacts import Contacts
+
+
+class MpcParameters(Parameters):
+    """Weights act along the heading, to the left, and up; or on roll, pitch and yaw."""
+
+    mpc_horizon: int = parameter(10, "Steps that the MPC looks ahead", ge=2, le=MAX_DENSE_HORIZON)
+    mpc_step: float = parameter(
+        lambda robot: round(0.151 * robot.time_scale, 3),
+        "Length of a step, and the longest time between solves",
+        "s",
+        ge=0.005,
+        le=0.2,
+    )
+    mpc_angle_weights: Gains = parameter((5, 5, 10), "Cost of orientation errors", "1/rad²")
+    mpc_position_weights: Gains = parameter((2, 2, 50), "Cost of position errors", "1/m²")
+    mpc_omega_weights: Gains = parameter(
+        (0.02, 0.02, 0.3), "Cost of angular velocity errors", "s²/rad²"
+    )
+    mpc_velocity_weights: Gains = parameter((0.2, 0.2, 0.1), "Cost of velocity errors", "s²/m²")
+    mpc_force_weight: float = parameter(
+        0.3, "Cost of a force the size of the robot's weight", ge=1e-4, le=1e3
+    )
+
+
+class _Plan(Record):
+    heading: Array = shape(3, 3)  # the problem's frame, in the world
+    stance_start: Array = shape(4)  # [s] scratch: each leg's stance at the step being filled
+    stance_end: Array = shape(4)
+    stance_index: Array = shape(4)
+    stance_foot: Array = shape(4, 3)  # [m] world
+
+
+class ForcePlanner:
+    """Solves the MPC once per step, and whenever a foot lands or lifts."""
+
+    def __init__(self, robot: Robot, dt: float) -> None:
+        self.problem, self.solver = MpcProblem(), DenseMpc()
+        self.solves = self.failures = 0
+        self._robot, self._dt, self._plan = robot, dt, _Plan()
+        self._ticks_per_solve = self._ticks_left = 0
+        self.problem.mass, self.problem.gravity[2] = robot.mass, -GRAVITY
+
+    def configure(self, p: MpcParameters, friction: float, max_force: float) -> None:
+        """Take new parameters, and solve on the next tick."""
+        problem = self.problem
+        problem.horizon, problem.step_time = p.mpc_horizon, p.mpc_step
+        problem.weights[:6] = p.mpc_angle_weights + p.mpc_position_weights
+        problem.weights[6:] = p.mpc_omega_weights + p.mpc_velocity_weights
+        problem.force_weight = p.mpc_force_weight / self._robot.weight**2
+        problem.friction, problem.max_force = friction, max_force
+        self._ticks_per_solve, self._ticks_left = max(int(p.mpc_step / self._dt + 1e-6), 1), 0
+
+    def is_due(self, feet_changed: bool) -> bool:
+        """Count a tick, and return whether to solve on it."""
+        self._ticks_left -= 1
+        return feet_changed or self._ticks_left <= 0
+
+    def solve(
+        self,
+        rule: FootholdRule,
+        schedule: Schedule,
+        estimate: StateEstimate,
+        d: Dynamics,
+        desired: DesiredState,
+        ground: Ground,
+        feet: Feet,
+        contacts: Contacts,
+    ) -> None:
+        """Write the forces for now into `contacts`. If the solve fails, they share the weight."""
+        problem, plan = self.problem, self._plan
+        _describe_body(estimate, d, desired, plan, problem)
+        _describe_pushes(rule, schedule, estimate, d, desired, ground, feet, plan, problem)
+        solved = self.solver.solve(problem)
+        _first_forces(problem, plan, solved, contacts)
+        self.solves += 1
+        self.failures += not solved
+        self._ticks_left = self._ticks_per_solve
+
+
+@stage
+def _describe_body(
+    estimate: StateEstimate, d: Dynamics, desired: DesiredState, plan: _Plan, p: MpcProblem
+) -> None:
+    """Fill the state and its reference, in the heading frame and from the trunk's position."""
+    plan.heading[:] = heading = rotation_z(estimate.rpy[2])
+    lead = wrap_angle(desired.yaw - estimate.rpy[2])
+    tilt, wanted = heading.T @ estimate.rotation, heading.T @ desired.rotation
+    p.state[:3], p.state[3:] = rotation_log(tilt @ (rotation_z(-lead) @ wanted).T), vec3(0, 0, 0)
+    p.state[6:], p.state[9:] = heading.T @ estimate.omega_world, heading.T @ estimate.v_world
+    p.surface[:] = wanted
+    inverse_inertia = tilt @ inverse(centroidal_inertia(d)) @ tilt.T
+    offset = vec(desired.position) - estimate.position
+    for k in range(p.horizon):
+        t = (k + 1) * p.step_time
+        turn = rotation_z(desired.yaw_rate * t)
+        p.reference[k, :3] = vec3(0.0, 0.0, lead + desired.yaw_rate * t)
+        p.reference[k, 3:] = heading.T @ (offset + travel(desired, t))
+        p.reference[k, 6:] = vec3(0.0, 0.0, desired.yaw_rate)
+        p.reference[k, 9:] = heading.T @ (turn @ desired.velocity)
+        turn = rotation_z(desired.yaw_rate * (t - 0.5 * p.step_time))
+        p.inverse_inertia[k] = turn @ inverse_inertia @ turn.T
+
+
+@stage
+def _describe_pushes(
+    rule: FootholdRule,
+    s: Schedule,
+    estimate: StateEstimate,
+    d: Dynamics,
+    desired: DesiredState,
+    ground: Ground,
+    feet: Feet,
+    plan: _Plan,
+    p: MpcProblem,
+) -> None:
+    """List a push for each foot in each step in which it stands, at its planned foothold."""
+    com = mat(d.rotation) @ d.com
+    for leg in range(4):
+        plan.stance_index[leg], plan.stance_foot[leg] = 0, vec(feet.foothold[leg])
+        plan.stance_start[leg], plan.stance_end[leg] = stance_interval(s, leg, 0)
+    n = 0
+    for k in range(p.horizon):
+        begin, end = k * p.step_time, (k + 1) * p.step_time
+        for leg in range(4):
+            while plan.stance_end[leg] < begin + 0.5 * s.dt:
+                plan.stance_index[leg] += 1
+                landing, plan.stance_end[leg] = stance_interval(s, leg, int(plan.stance_index[leg]))
+                plan.stance_start[leg], nominal = landing, vec(feet.nominal[leg])
+                plan.stance_foot[leg] = foothold(
+                    rule, s, estimate, desired, ground, nominal, landing
+                )
+            start = max(begin, plan.stance_start[leg])
+            duration = min(end, plan.stance_end[leg]) - start
+            if duration > 0.25 * s.dt:
+                t = start + 0.5 * duration
+                body = predicted_position(estimate, desired, t)
+                body = body + rotation_z(desired.yaw_rate * t) @ com
+                p.leg[n], p.step[n], p.start[n], p.duration[n] = leg, k, start, duration
+                p.lever[n] = (plan.stance_foot[leg] - body) @ plan.heading
+                p.nominal[n] = p.mass * GRAVITY / (4.0 * s.duty)
+                n += 1
+    p.count = n
+
+
+@stage
+def _first_forces(p: MpcProblem, plan: _Plan, solved: bool, contacts: Contacts) -> None:
+    contacts.surface[:] = surface = mat(plan.heading) @ p.surface
+    for leg in range(4):
+        contacts.force[leg] = vec3(0.0, 0.0, 0.0)
+    for i in range(min(p.count, 4)):
+        if p.step[i] == 0:
+            fallback = vec3(0.0, 0.0, min(p.nominal[i], p.max_force))
+            contacts.force[p.leg[i]] = surface @ p.solution[3 * i :] if solved else fallback

@@ -1,0 +1,1 @@
+"""Convex model-predictive control of the body as one rigid mass (Di Carlo et al., 2018)."""

@@ -1,0 +1,116 @@
+"""The dense MPC: the states are eliminated in closed form, and DAQP finds the forces."""
+
+import daqp
+import numpy as np
+
+from cheetah.jit import Array, Record, diagonal, kernel, mat, shape, skew, stage, vec, vec3
+from cheetah.mpc.problem import MpcProblem
+
+MAX_DENSE_HORIZON = 20
+_PUSHES = 4 * MAX_DENSE_HORIZON
+_ITERATION_LIMIT = 500
+
+
+class _Condensed(Record):
+    """½ fᵀ H f + gᵀ f, and what it is built from."""
+
+    hessian: Array = shape(9 * _PUSHES * _PUSHES)  # the first n² entries are H, row by row
+    gradient: Array = shape(3 * _PUSHES)
+    spin: Array = shape(_PUSHES, 3, 3)  # a push's angular impulse per newton, times I⁻¹
+    # Sums over the ends of steps k and later, at times T: of 1, T and T²; of the weighted error of
+    # the unforced coordinates, alone and times T; and of that of their rates.
+    moments: Array = shape(MAX_DENSE_HORIZON + 1, 3)
+    errors: Array = shape(MAX_DENSE_HORIZON + 1, 3, 6)
+
+
+class DenseMpc:
+    """Solves problems with horizons up to MAX_DENSE_HORIZON."""
+
+    def __init__(self) -> None:
+        self._qp = _Condensed()
+        self._limits = (np.nan, np.nan)
+        self._arguments: dict[int, tuple[Array, ...]] = {}  # DAQP's, by the number of pushes
+
+    def solve(self, problem: MpcProblem) -> bool:
+        """Fill `problem.solution`, and return True; or leave it, and return False."""
+        count, limits = problem.count, (problem.friction, problem.max_force)
+        if problem.horizon > MAX_DENSE_HORIZON:
+            raise ValueError(f"the dense MPC's horizon is at most {MAX_DENSE_HORIZON}")
+        if count == 0:
+            return True
+        if limits != self._limits:
+            self._limits, self._arguments = limits, {}
+        if count not in self._arguments:
+            if len(self._arguments) >= 16:  # a gait uses only a few sizes
+                del self._arguments[next(iter(self._arguments))]
+            self._arguments[count] = self._make_arguments(count, *limits)
+        _condense(problem, self._qp)
+        forces, cost, status, _ = daqp.solve(*self._arguments[count], iter_limit=_ITERATION_LIMIT)
+        if status != 1 or cost != cost:
+            return False
+        problem.solution[: 3 * count] = forces
+        return True
+
+    def _make_arguments(self, count: int, friction: float, max_force: float) -> tuple[Array, ...]:
+        n = 3 * count
+        pyramid = [[1, 0, -friction], [-1, 0, -friction], [0, 1, -friction], [0, -1, -friction]]
+        # Bounds on the forces themselves come first, then those on the pyramid's four faces.
+        upper = np.concatenate([np.tile([1e30, 1e30, max_force], count), np.zeros(4 * count)])
+        lower = np.full(7 * count, -1e30)
+        lower[2:n:3] = 0.0
+        hessian = self._qp.hessian[: n * n].reshape(n, n)
+        faces = np.kron(np.eye(count), pyramid).astype(float)
+        return hessian, self._qp.gradient[:n], faces, upper, lower
+
+
+@kernel
+def _sum_over_horizon(p: MpcProblem, qp: _Condensed) -> None:
+    qp.moments[p.horizon] = vec3(0.0, 0.0, 0.0)
+    qp.errors[p.horizon, :, :3] = qp.errors[p.horizon, :, 3:] = diagonal(0.0, 0.0, 0.0)
+    for k in range(p.horizon - 1, -1, -1):
+        T = (k + 1) * p.step_time
+        qp.moments[k] = qp.moments[k + 1] + vec3(1.0, T, T * T)
+        for i in range(6):
+            pull = p.gravity[i - 3] if i >= 3 else 0.0
+            x, rate = (
+                p.state[i] + T * p.state[6 + i] + 0.5 * T * T * pull,
+                p.state[6 + i] + T * pull,
+            )
+            error = p.weights[i] * (x - p.reference[k, i])
+            rate_error = p.weights[6 + i] * (rate - p.reference[k, 6 + i])
+            qp.errors[k, :, i] = qp.errors[k + 1, :, i] + vec3(error, T * error, rate_error)
+
+
+@stage
+def _condense(p: MpcProblem, qp: _Condensed) -> None:
+    """Fill H and g.
+
+    An impulse centred at time t changes a rate at any later T by itself, and the coordinate by
+    (T − t) times itself. So every sum over the horizon is a polynomial in the pushes' times.
+    """
+    _sum_over_horizon(p, qp)
+    n, S, W = 3 * p.count, mat(p.surface), p.weights
+    shove_by_position = S.T @ diagonal(W[3], W[4], W[5]) @ S / p.mass**2
+    shove_by_velocity = S.T @ diagonal(W[9], W[10], W[11]) @ S / p.mass**2
+    for i in range(p.count):
+        k, span = p.step[i], p.duration[i]
+        t_i = p.start[i] + 0.5 * span
+        qp.spin[i] = spin = span * (p.inverse_inertia[k] @ skew(p.lever[i]) @ S)
+        by_time, effort = vec3(-t_i, 1.0, 1.0), p.force_weight * span / p.step_time
+        qp.gradient[3 * i :] = (
+            spin.T @ (by_time @ qp.errors[k, :, :3])
+            + S.T @ (by_time @ qp.errors[k, :, 3:]) * (span / p.mass)
+            - effort * p.nominal[i] * S[2]
+        )
+        steps, sum_T, sum_T2 = qp.moments[k, 0], qp.moments[k, 1], qp.moments[k, 2]
+        for j in range(i + 1):
+            t_j = p.start[j] + 0.5 * p.duration[j]
+            overlap = sum_T2 - (t_i + t_j) * sum_T + t_i * t_j * steps  # Σ (T − t_i)(T − t_j)
+            angular = overlap * vec(W[:3]) + steps * vec(W[6:])
+            linear = overlap * shove_by_position + steps * shove_by_velocity
+            block = (spin.T * angular) @ qp.spin[j] + span * p.duration[j] * linear
+            if i == j:
+                block = block + diagonal(effort, effort, effort)
+            for row in range(3):
+                qp.hessian[(3 * i + row) * n + 3 * j :] = block[row]
+                qp.hessian[(3 * j + row) * n + 3 * i :] = block.T[row]

@@ -1,0 +1,137 @@
+"""WholeBodyController: tasks and planned forces in, a command for the legs out."""
+
+from cheetah.control.leg_controller import LegCommand
+from cheetah.dynamics.model import FloatingBaseModel
+from cheetah.jit import Array, Record, shape, stage, vec
+from cheetah.model.kinematics import LegFrames
+from cheetah.model.robot import Robot
+from cheetah.parameters import Gains, Parameters, parameter
+from cheetah.wbc.contacts import ContactSpec
+from cheetah.wbc.kin_wbc import JointTargets, KinWBC
+from cheetah.wbc.stack import MAX_LEVEL, MAX_ROWS, TaskStack
+from cheetah.wbc.tasks import BodyOrientationTask, BodyPositionTask, SwingFeetTask, Task
+from cheetah.wbc.wbic import WBIC, WbicResult
+
+
+def _scaled(robot: Robot, gains: tuple[float, ...], time_power: float = 0) -> tuple[float, ...]:
+    """Return joint gains given per unit of weight × height, and of time_scale to a power."""
+    scale = robot.weight * robot.stand_height * robot.time_scale**time_power
+    return tuple(float(f"{gain * scale:.2g}") for gain in gains)
+
+
+class WbcParameters(Parameters):
+    """Gains act along the heading, to the left, and up; or on ab/ad, hip and knee."""
+
+    kp_body: Gains = parameter((100, 100, 100), "Stiffness of the trunk's position", "1/s²")
+    kd_body: Gains = parameter((10, 10, 10), "Damping of the trunk's position", "1/s")
+    kp_ori: Gains = parameter((100, 100, 100), "Stiffness of the trunk's orientation", "1/s²")
+    kd_ori: Gains = parameter((10, 10, 10), "Damping of the trunk's orientation", "1/s")
+    kp_foot: Gains = parameter((500, 500, 500), "Stiffness of a swinging foot", "1/s²")
+    kd_foot: Gains = parameter((10, 10, 10), "Damping of a swinging foot", "1/s")
+    kp_joint: Gains = parameter(
+        lambda robot: _scaled(robot, (0.12, 0.12, 0.12)), "Stiffness of the joints", "N·m/rad"
+    )
+    kd_joint: Gains = parameter(
+        lambda robot: _scaled(robot, (0.23, 0.046, 0.046), 1), "Damping of the joints", "N·m·s/rad"
+    )
+    wbc_trunk_weight: float = parameter(
+        lambda robot: float(f"{0.015 * (robot.mass * robot.stand_height) ** 2:.2g}"),
+        "Cost of missing the trunk's acceleration, against that of changing the planned forces",
+        "N²·s⁴",
+        gt=0,
+        le=1e6,
+    )
+    friction: float = parameter(0.45, "Friction that planned forces may use", gt=0, le=5)
+    max_force: float = parameter(
+        lambda robot: round(1.6 * robot.weight),
+        "Largest planned force on a foot",
+        "N",
+        gt=0,
+        le=1e6,
+    )
+    knee_guard: float = parameter(
+        0.3, "How near to straight a knee may come before it is pushed back", "rad", ge=0, le=1.5
+    )
+
+
+class _Joints(Record):
+    kp: Array = shape(3)
+    kd: Array = shape(3)
+    knee_guard: float  # [rad]
+    straight_knee: Array = shape(4)  # [rad]
+    knee_direction: Array = shape(4)
+    guard_torque: Array = shape(4)  # [N·m] on a straight knee
+
+
+class WholeBodyController:
+    """Runs KinWBC and WBIC on `tasks`, which are in order of priority.
+
+    Write the `target` of `contacts`, `orientation`, `position` and `feet`, then call `run`.
+    Those four use up all 18 degrees of freedom, so a further task must go before one of them.
+    """
+
+    def __init__(self, model: FloatingBaseModel, parameters: WbcParameters) -> None:
+        self.model, self.stack, robot = model, TaskStack(), model.robot
+        self.contacts = ContactSpec(parameters.friction, parameters.max_force)
+        self.orientation, self.position = BodyOrientationTask(), BodyPositionTask()
+        self.feet = SwingFeetTask()
+        self.kin_wbc, self.wbic = KinWBC(), WBIC(robot.bodies, parameters.wbc_trunk_weight)
+        self._joints = _Joints()
+        self._joints.straight_knee = robot.straight_knee
+        self._joints.knee_direction = robot.knee_direction
+        self._joints.guard_torque = robot.torque_limits[:, 2]
+        self.set_tasks([self.contacts, self.orientation, self.position, self.feet])
+        self.configure(parameters)
+
+    def configure(self, p: WbcParameters) -> None:
+        """Take new parameters."""
+        self.orientation.target.kp[:], self.orientation.target.kd[:] = p.kp_ori, p.kd_ori
+        self.position.target.kp[:], self.position.target.kd[:] = p.kp_body, p.kd_body
+        self.feet.target.kp[:], self.feet.target.kd[:] = p.kp_foot, p.kd_foot
+        self._joints.kp[:], self._joints.kd[:] = p.kp_joint, p.kd_joint
+        self._joints.knee_guard, self.wbic.problem.trunk_weight = p.knee_guard, p.wbc_trunk_weight
+        self.contacts.target.friction, self.contacts.target.max_force = p.friction, p.max_force
+
+    def add_task(self, task: Task, before: Task) -> None:
+        """Insert `task` with a priority just above that of `before`."""
+        at = self.tasks.index(before)
+        self.set_tasks([*self.tasks[:at], task, *self.tasks[at:]])
+
+    def set_tasks(self, tasks: list[Task]) -> None:
+        """Replace the tasks."""
+        if sum(task.size for task in tasks) > MAX_ROWS:
+            raise ValueError(f"the tasks have more than {MAX_ROWS} rows in all")
+        if not all(t.size % t.levels == 0 and 0 < t.size // t.levels <= MAX_LEVEL for t in tasks):
+            raise ValueError(f"a task must split into equal levels of 1 to {MAX_LEVEL} rows")
+        self.tasks = tuple(tasks)
+        self.stack.clear()
+        for task in tasks:
+            task.attach(self.stack, self.stack.count)
+            self.stack.count += task.size
+
+    def run(self, command: LegCommand) -> None:
+        """Write joint targets, gains and torques for the model's state into `command`."""
+        model = self.model
+        for task in self.tasks:
+            task.update(model)
+        self.kin_wbc.solve(model.frames, self.stack)
+        self.wbic.solve(model.dynamics, self.contacts.target, self.stack)
+        _command_joints(self._joints, model.frames, self.kin_wbc.result, self.wbic.result, command)
+
+
+@stage
+def _command_joints(
+    joints: _Joints, frames: LegFrames, targets: JointTargets, wbic: WbicResult, out: LegCommand
+) -> None:
+    for leg in range(4):
+        out.q_des[leg], out.qd_des[leg] = vec(targets.q_des[leg]), vec(targets.qd_des[leg])
+        out.kp_joint[leg], out.kd_joint[leg] = vec(joints.kp), vec(joints.kd)
+        out.tau_ff[leg] = vec(wbic.tau[leg])
+        # A straight knee is singular, and one that passes through it bends the wrong way.
+        straight, sense = joints.straight_knee[leg], joints.knee_direction[leg]
+        wanted_bend = max(sense * (out.q_des[leg, 2] - straight), joints.knee_guard)
+        out.q_des[leg, 2] = straight + sense * wanted_bend
+        shortfall = joints.knee_guard - sense * (frames.q[leg, 2] - straight)
+        if shortfall > 0.0:
+            depth = min(shortfall / joints.knee_guard, 1.0)
+            out.tau_ff[leg, 2] = sense * joints.guard_torque[leg] * (0.3 + 0.7 * depth)

@@ -1,0 +1,43 @@
+"""KinWBC: joint angles and rates that carry out the tasks, by priority."""
+
+from cheetah.jit import Array, Record, shape, stage, vec
+from cheetah.math.linalg import copy
+from cheetah.model.kinematics import LegFrames
+from cheetah.wbc.stack import Hierarchy, TaskStack, add_level, begin
+
+_CUTOFF = 1e-3  # singular values of J N below this are dropped
+
+
+class JointTargets(Record):
+    """KinWBC's result."""
+
+    q_des: Array = shape(4, 3)  # [rad]
+    qd_des: Array = shape(4, 3)  # [rad/s]
+
+
+class KinWBC:
+    """Δq_i = Δq_{i−1} + (J_i N_{i−1})⁺ (e_i − J_i Δq_{i−1}), and likewise for the rates."""
+
+    def __init__(self) -> None:
+        self.result, self._hierarchy = JointTargets(), Hierarchy()
+
+    def solve(self, frames: LegFrames, stack: TaskStack) -> None:
+        """Fill `result`."""
+        _solve(frames, stack, self._hierarchy, self.result)
+
+
+@stage
+def _solve(frames: LegFrames, stack: TaskStack, h: Hierarchy, result: JointTargets) -> None:
+    begin(h)
+    row = 0
+    while row < stack.count:
+        size = stack.level_size[row]
+        if stack.active[row]:
+            for i in range(size):
+                copy(stack.jacobian[row + i], h.basis[h.rank + i])
+                h.targets[i, 0], h.targets[i, 1] = stack.error[row + i], stack.velocity[row + i]
+            add_level(h, size, _CUTOFF)
+        row += size
+    for leg in range(4):
+        result.q_des[leg] = frames.q[leg] + vec(h.x[0, 6 + 3 * leg :])
+        result.qd_des[leg] = vec(h.x[1, 6 + 3 * leg :])

@@ -1,0 +1,147 @@
+"""Tasks for the whole-body controller. Each only fills its own rows of the stack."""
+
+from cheetah.dynamics.equations import Dynamics
+from cheetah.dynamics.model import FloatingBaseModel
+from cheetah.jit import Array, Integers, Record, Vec3, cross, kernel, mat, shape, stage, vec
+from cheetah.math.linalg import copy
+from cheetah.math.rotations import heading_frame, rotation_log
+from cheetah.wbc.stack import TaskStack
+
+
+class Task:
+    """Something to track. A subclass sets `size`, and fills these in `update`:
+
+    jacobian       (size, 18), from ν to the task's velocity
+    drift          (size,) J̇ν; zero unless set
+    error          (size,) desired less actual position
+    velocity       (size,) desired
+    acceleration   (size,) commanded: feed-forward plus feedback
+    """
+
+    size = 3  # rows
+    levels = 1  # the rows split into this many equal levels of priority
+
+    def attach(self, stack: TaskStack, first: int) -> None:
+        """Take the rows of `stack` from `first` on."""
+        self.stack, self.first = stack, first
+        rows = slice(first, first + self.size)
+        self.jacobian, self.drift = stack.jacobian[rows], stack.drift[rows]
+        self.error, self.velocity = stack.error[rows], stack.velocity[rows]
+        self.acceleration = stack.acceleration[rows]
+        self.active = stack.active[rows]  # write 0 into it to switch the task off
+        self.active[:], stack.level_size[rows] = 1, self.size // self.levels
+
+    def update(self, model: FloatingBaseModel) -> None:
+        """Fill the rows for the model's state."""
+        raise NotImplementedError
+
+
+class OrientationTarget(Record):
+    """In the world frame."""
+
+    rotation: Array = shape(3, 3)
+    omega: Array = shape(3)  # [rad/s]
+    alpha: Array = shape(3)  # [rad/s²]
+    kp: Array = shape(3)  # [1/s²]
+    kd: Array = shape(3)  # [1/s]
+
+
+class PositionTarget(Record):
+    """In the world frame."""
+
+    position: Array = shape(3)  # [m]
+    velocity: Array = shape(3)  # [m/s]
+    acceleration: Array = shape(3)  # [m/s²]
+    kp: Array = shape(3)  # [1/s²]
+    kd: Array = shape(3)  # [1/s]
+
+
+class FeetTarget(Record):
+    """In the world frame."""
+
+    swinging: Integers = shape(4)
+    position: Array = shape(4, 3)  # [m]
+    velocity: Array = shape(4, 3)  # [m/s]
+    acceleration: Array = shape(4, 3)  # [m/s²]
+    kp: Array = shape(3)  # [1/s²]
+    kd: Array = shape(3)  # [1/s]
+
+
+class BodyOrientationTask(Task):
+    """Turns the trunk to `target`."""
+
+    def __init__(self) -> None:
+        self.target = OrientationTarget()
+
+    def update(self, model: FloatingBaseModel) -> None:
+        _orientation_rows(model.dynamics, self.target, self.stack, self.first)
+
+
+class BodyPositionTask(Task):
+    """Moves the trunk's origin to `target`."""
+
+    def __init__(self) -> None:
+        self.target = PositionTarget()
+
+    def update(self, model: FloatingBaseModel) -> None:
+        _position_rows(model.dynamics, self.target, self.stack, self.first)
+
+
+class SwingFeetTask(Task):
+    """Moves each swinging foot to `target`, one level for each leg."""
+
+    size, levels = 12, 4
+
+    def __init__(self) -> None:
+        self.target = FeetTarget()
+
+    def update(self, model: FloatingBaseModel) -> None:
+        _feet_rows(model.dynamics, self.target, self.stack, self.first)
+
+
+@kernel
+def _feedback(d: Dynamics, kp: Array, error: Vec3, kd: Array, rate_error: Vec3) -> Vec3:
+    """Return Kp e + Kd ė, with the gains along the trunk's heading, to its left, and up."""
+    heading = heading_frame(mat(d.rotation))
+    return heading @ (kp * (heading.T @ error) + kd * (heading.T @ rate_error))
+
+
+@stage
+def _orientation_rows(d: Dynamics, target: OrientationTarget, stack: TaskStack, row: int) -> None:
+    R = mat(d.rotation)
+    error, rate_error = rotation_log(target.rotation @ R.T), target.omega - R @ d.nu[:3]
+    stack.jacobian[row:, :3] = R
+    stack.error[row:], stack.velocity[row:] = error, vec(target.omega)
+    stack.acceleration[row:] = target.alpha + _feedback(d, target.kp, error, target.kd, rate_error)
+
+
+@stage
+def _position_rows(d: Dynamics, target: PositionTarget, stack: TaskStack, row: int) -> None:
+    R = mat(d.rotation)
+    error, rate_error = vec(target.position) - d.position, target.velocity - R @ d.nu[3:6]
+    stack.jacobian[row:, 3:6], stack.drift[row:] = R, R @ cross(d.nu[:3], d.nu[3:6])
+    stack.error[row:], stack.velocity[row:] = error, vec(target.velocity)
+    feedback = _feedback(d, target.kp, error, target.kd, rate_error)
+    stack.acceleration[row:] = target.acceleration + feedback
+
+
+@kernel
+def foot_rows(d: Dynamics, leg: int, stack: TaskStack, row: int) -> None:
+    """Fill three rows with a foot's Jacobian and drift."""
+    for axis in range(3):
+        copy(d.foot_jacobian[leg, axis], stack.jacobian[row + axis])
+    stack.drift[row:] = vec(d.foot_drift[leg])
+
+
+@stage
+def _feet_rows(d: Dynamics, target: FeetTarget, stack: TaskStack, first: int) -> None:
+    for leg in range(4):
+        row = first + 3 * leg
+        stack.active[row] = target.swinging[leg]
+        if target.swinging[leg]:
+            foot_rows(d, leg, stack, row)
+            error = vec(target.position[leg]) - d.foot_position[leg]
+            rate_error = vec(target.velocity[leg]) - d.foot_velocity[leg]
+            stack.error[row:], stack.velocity[row:] = error, vec(target.velocity[leg])
+            feedback = _feedback(d, target.kp, error, target.kd, rate_error)
+            stack.acceleration[row:] = target.acceleration[leg] + feedback

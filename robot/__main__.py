@@ -1,0 +1,7 @@
+"""python -m robot CONTROLLER ROBOT s: how a simulator starts a controller of any name."""
+
+import sys
+
+from robot.cli import main
+
+main(sys.argv[1], sys.argv[2:])

@@ -1,0 +1,35 @@
+"""What the commands share: their exit statuses, and how they print a controller's events."""
+
+import contextlib
+import signal
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+from cheetah.files.errors import InputError
+from robot.link.address import LinkError
+
+
+@contextlib.contextmanager
+def exit_statuses() -> Iterator[None]:
+    """End with a message and status 2 for bad input, or 1 for a lost link. Ctrl-C is no error."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    except (InputError, LinkError, OSError) as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, InputError) else 1)
+    except KeyboardInterrupt:
+        print("Stopped.", file=sys.stderr)
+
+
+def print_events(events: list[dict[str, Any]], time: float) -> None:
+    """Print the notices and tracebacks among a tick's events."""
+    for event in events:
+        if text := event.get("notice") or event.get("traceback"):
+            print(f"[{time:.3f} s] {text.rstrip()}", file=sys.stderr)
+
+
+def has_failure(events: list[dict[str, Any]]) -> bool:
+    """Return whether the controller raised an exception that nobody asked for."""
+    return any("traceback" in event and not event["injected"] for event in events)

@@ -1,0 +1,57 @@
+"""RobotController: the base class of every controller."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from cheetah import parameters as base
+from cheetah.control.leg_controller import LegController
+from cheetah.dynamics.model import FloatingBaseModel
+from cheetah.estimation.container import StateEstimatorContainer
+from cheetah.estimation.estimate import StateEstimate
+from cheetah.model.robot import Robot
+from cheetah.records import Operator, Report
+from robot.outbox import Outbox
+from robot.parameters import RobotParameters
+
+
+class RobotController:
+    """Override `run`. The runner sets the attributes below before it calls `initialize`."""
+
+    class Parameters(base.Parameters):
+        """Subclass this to declare parameters. They load from files, and can be set live."""
+
+    modes: Mapping[int, str] = {}  # the values of control_mode that it knows, with their names
+    active_mode = 0  # the state that it is in, if it has states
+
+    robot: Robot
+    legs: LegController
+    estimator: StateEstimatorContainer
+    estimate: StateEstimate
+    model: FloatingBaseModel  # at the current estimate
+    operator: Operator
+    report: Report  # for planned contacts, forces and footholds
+    parameters: Any  # an instance of `Parameters`
+    robot_parameters: RobotParameters
+    time: float  # [s] since the first tick
+    dt: float  # [s]
+    outbox: Outbox
+
+    def initialize(self) -> None:
+        """Called once, on the first tick, when the estimate is ready."""
+
+    def run(self) -> None:
+        """Called once per tick. Write to `self.legs.command`."""
+        raise NotImplementedError(f"{type(self).__name__} must define run()")
+
+    def estop(self) -> None:
+        """Called in place of `run` on every tick of an e-stop. The legs damp whatever it does."""
+
+    def record(self, name: str, value: ArrayLike) -> None:
+        """Put a number, or a small array, into the Report under `name`."""
+        self.outbox.record(name, value)
+
+    def notify(self, text: str) -> None:
+        """Tell the operator something, without printing inside a tick."""
+        self.outbox.notify(text)

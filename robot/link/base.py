@@ -1,0 +1,34 @@
+"""What a simulator sees of a controller."""
+
+from typing import Any, TypeAlias
+
+from cheetah.files.errors import InputError
+from cheetah.records import LegCommands, Operator, Report, Sensors
+
+Message: TypeAlias = dict[str, Any]
+
+
+class Link:
+    """Write `sensors` and `operator`, call `tick`, then read `commands` and `report`."""
+
+    sensors: Sensors
+    operator: Operator
+    commands: LegCommands
+    report: Report
+
+    def tick(self) -> list[Message]:
+        """Run the controller once, and return the events of its Outbox."""
+        raise NotImplementedError
+
+    def request(self, op: str, **arguments: Any) -> Message:
+        """Call an Endpoint's method between ticks. A refusal raises InputError."""
+        answer = self._exchange({"op": op, "arguments": arguments})
+        if "refused" in answer:
+            raise InputError(answer["refused"])
+        return answer
+
+    def close(self, refusal: str | None = None) -> None:
+        """Let the controller go, with the reason if it was turned away."""
+
+    def _exchange(self, request: Message) -> Message:
+        raise NotImplementedError

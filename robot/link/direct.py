@@ -1,0 +1,22 @@
+"""A controller in the simulator's own process."""
+
+from cheetah.records import Operator, Sensors
+from robot.link.base import Link, Message
+from robot.link.endpoint import Endpoint
+from robot.runner import RobotRunner
+
+
+class DirectLink(Link):
+    """Calls a RobotRunner."""
+
+    def __init__(self, runner: RobotRunner) -> None:
+        self.runner, self._endpoint = runner, Endpoint(runner)
+        self.sensors, self.operator = Sensors(), Operator()
+        self.commands, self.report = runner.commands, runner.report
+
+    def tick(self) -> list[Message]:
+        self.runner.step(self.sensors, self.operator)
+        return self.runner.outbox.take()
+
+    def _exchange(self, request: Message) -> Message:
+        return self._endpoint.handle(request)

@@ -1,0 +1,53 @@
+"""The controller's side of every link: it answers requests about a RobotRunner."""
+
+from typing import Any
+
+from cheetah.files.errors import InputError
+from robot.link.base import Message
+from robot.runner import RobotRunner
+
+
+class Endpoint:
+    """Each public method but `handle` is a request, with JSON for arguments and answer."""
+
+    def __init__(self, runner: RobotRunner) -> None:
+        self.runner = runner
+
+    def handle(self, request: Message) -> Message:
+        """Answer {"op": a method's name, "arguments": its arguments}."""
+        try:
+            return getattr(self, request["op"])(**request["arguments"]) or {}
+        except InputError as error:
+            return {"refused": str(error)}
+
+    def describe(self) -> Message:
+        """Say who the controller is, with the schemas and values of its parameters."""
+        controller, robot = self.runner.controller, self.runner.robot
+        return {
+            "controller": type(controller).__name__,
+            "robot": robot.name,
+            "modes": [list(pair) for pair in controller.modes.items()],
+            "parameters": self.runner.parameters.describe(),
+        }
+
+    def set(self, values: Message) -> Message:
+        """Apply an edit, and answer with all the values in force."""
+        self.runner.set_parameters(values)
+        stores = self.runner.parameters.robot, self.runner.parameters.user
+        return {
+            "values": {k: v for s in stores for k, v in s.current.model_dump(mode="json").items()}
+        }
+
+    def check(self, edits: list[Any]) -> None:
+        """Refuse now what a series of (label, values) would have refused during the run."""
+        self.runner.parameters.freeze()
+        self.runner.parameters.check(edits)
+
+    def start(self) -> Message:
+        """Get ready for the first tick."""
+        self.runner.start()
+        return {"dt": self.runner.dt}
+
+    def inject_exception(self) -> None:
+        """Make the next tick raise."""
+        self.runner.inject_exception()

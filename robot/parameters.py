@@ -1,0 +1,73 @@
+"""The parameters that every controller runs under, and editing them with the controller's own."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from cheetah.estimation.container import EstimatorParameters
+from cheetah.files.errors import InputError, choose, located, match_name
+from cheetah.model.robot import Robot
+from cheetah.parameters import Parameters, ParameterStore, parameter
+
+PASSIVE = 0  # the control_mode that releases an e-stop
+
+
+class RobotParameters(EstimatorParameters):
+    """The runner's parameters."""
+
+    control_mode: int = parameter(PASSIVE, "The state that the operator asks for", ge=0, le=1000)
+    controller_dt: float = parameter(
+        0.002, "Time between ticks", "s", ge=0.0002, le=0.02, at_start=True
+    )
+    sensor_timeout: float = parameter(
+        0.012, "Age of a sensor's last sample at which the legs go to damping", "s", gt=0, le=1
+    )
+    estop_damping: float = parameter(
+        0.1, "Damping in an e-stop, per N·m of a joint's torque limit", "s/rad", gt=0, le=2
+    )
+
+
+class RunnerParameters:
+    """The robot's and the user's parameters. An edit of both applies whole, or not at all."""
+
+    def __init__(self, user: type[Parameters], modes: Mapping[int, str], robot: Robot) -> None:
+        self.robot = ParameterStore(RobotParameters, robot)
+        self.user = ParameterStore(user, robot)
+        self._modes = modes
+        for name in self.user.names:
+            if match_name(name, self.robot.names):
+                raise InputError(f"{name} is a robot parameter; give the controller's another name")
+
+    def apply(self, changes: Mapping[str, Any]) -> None:
+        """Make the changes, or raise InputError."""
+        self.robot.current, self.user.current = self._preview(
+            changes, self.robot.current, self.user.current
+        )
+
+    def check(self, edits: Sequence[tuple[str, Mapping[str, Any]]]) -> None:
+        """Raise InputError if a series of (label, changes) would be refused. Nothing changes."""
+        values = self.robot.current, self.user.current
+        for label, changes in edits:
+            with located(label):
+                values = self._preview(changes, *values)
+
+    def freeze(self) -> None:
+        """Fix the parameters that can be set only at the start."""
+        self.robot.started = self.user.started = True
+
+    def describe(self) -> dict[str, Any]:
+        """Return each set's JSON Schema and values."""
+        return {"robot": self.robot.describe(), "user": self.user.describe()}
+
+    def _preview(
+        self, changes: Mapping[str, Any], robot: RobotParameters, user: Parameters
+    ) -> tuple[RobotParameters, Parameters]:
+        names = self.robot.names + self.user.names
+        named = {choose("parameter", name, names): value for name, value in changes.items()}
+        if ours := {name: named[name] for name in named if name in self.robot.names}:
+            robot = self.robot.preview(ours, robot)
+        if theirs := {name: named[name] for name in named if name in self.user.names}:
+            user = self.user.preview(theirs, user)
+        if self._modes and robot.control_mode not in {PASSIVE, *self._modes}:
+            modes = ", ".join(f"{number} ({name})" for number, name in self._modes.items())
+            raise InputError(f"control_mode: got {robot.control_mode}; expected one of {modes}")
+        return robot, user

@@ -1,0 +1,60 @@
+"""The cheetah-sim command. The heavy imports wait until there is work, so that help is instant."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from cheetah.files.errors import InputError
+from robot.console import exit_statuses
+
+_FILE = click.Path(dir_okay=False, path_type=Path)
+_trace_option = click.option("--trace", type=_FILE, help="Write a CSV row for every tick.")
+
+
+@click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+@click.option("--robot", metavar="NAME|FILE", help="The robot.  [default: mini-cheetah]")
+@click.option("--headless", is_flag=True, help="Run without a window.")
+@click.option("--demo", is_flag=True, help="Start a controller too, and show it off.")
+@click.option("--scenario", metavar="NAME|FILE", help="Play this once a controller attaches.")
+@_trace_option
+@click.pass_context
+def main(
+    context: click.Context,
+    robot: str | None,
+    headless: bool,
+    demo: bool,
+    scenario: str | None,
+    trace: Path | None,
+) -> None:
+    """The simulator. Alone, it runs in real time and waits for a controller: mit-ctrl m s."""
+    context.with_resource(exit_statuses())
+    if context.invoked_subcommand:
+        if robot or demo or scenario or trace:
+            raise InputError(f"the options of `{context.invoked_subcommand}` go after that word")
+        return
+    from cheetah.model.robot import load_robot
+    from sim.scenario import Scenario, load_scenario
+    from sim.serve import serve
+    from sim.simulation import Simulation
+
+    chosen = load_scenario(scenario or "demo") if scenario or demo else Scenario()
+    if robot:
+        chosen = chosen.model_copy(update={"robot": str(load_robot(robot).path)})
+    simulation = Simulation(chosen)
+    serve(simulation, endless=not (scenario or demo), own_controller=demo, trace=trace)
+    sys.exit(int(simulation.controller_failed))
+
+
+@main.command()
+@click.argument("scenario", metavar="NAME|FILE")
+@_trace_option
+def run(scenario: str, trace: Path | None) -> None:
+    """Run a scenario, such as `demo`, headless and as fast as possible."""
+    from sim.scenario import load_scenario
+
+    chosen = load_scenario(scenario)  # bad input is answered before the rest has loaded
+
+    from sim.run import run_scenario
+
+    sys.exit(int(run_scenario(chosen, trace).controller_failed))

@@ -1,0 +1,68 @@
+"""Starting a scenario's controller, in this process or in one of its own."""
+
+import contextlib
+import os
+import secrets
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from cheetah.files.errors import located
+from robot.link.address import NAME_VARIABLE, LinkError, Listener
+from robot.link.base import Link
+from robot.link.direct import DirectLink
+from robot.link.shared import SharedMemoryLink
+from robot.loading import load_controller
+from robot.runner import RobotRunner
+from sim.simulation import Simulation
+
+
+@contextlib.contextmanager
+def started_controller(simulation: Simulation) -> Iterator[Link]:
+    """Start the scenario's controller on the scenario's link, and end it afterwards."""
+    scenario = simulation.scenario
+    with located(f"{scenario.path}: controller"):
+        controller = load_controller(scenario.controller, scenario.folder)
+        runner = RobotRunner(controller, simulation.robot)  # on any link, to find bad input here
+    if scenario.link == "direct":
+        yield DirectLink(runner)
+        return
+    name = f"run-{secrets.token_hex(8)}"
+    with (
+        contextlib.closing(Listener(name, "controller")) as listener,
+        controller_process(simulation, name) as process,
+    ):
+        while (connection := listener.accept(0.1)) is None:
+            if process.poll() is not None:
+                raise LinkError(f"the controller ended at its start, with status {process.poll()}")
+        with contextlib.closing(SharedMemoryLink(connection)) as link:
+            yield link
+
+
+@contextlib.contextmanager
+def controller_process(simulation: Simulation, name: str) -> Iterator["subprocess.Popen[bytes]"]:
+    """Run the scenario's controller as a program that attaches to the simulator `name`."""
+    scenario = simulation.scenario
+    controller = scenario.controller
+    if ".py" in controller:
+        controller = str(scenario.folder.absolute() / Path(controller).expanduser())
+    # -P: a robot.py or a sim/ in the user's folder must not take the place of our packages.
+    command = [
+        sys.executable,
+        "-Pm",
+        "robot",
+        controller,
+        str(simulation.robot.path),
+        "s",
+        "--quiet",
+    ]
+    process = subprocess.Popen(command, env=os.environ | {NAME_VARIABLE: name})
+    try:
+        yield process
+    finally:
+        try:
+            process.wait(1.0)
+        except subprocess.TimeoutExpired:
+            process.kill()
+            process.wait()

@@ -1,0 +1,1 @@
+"""The physics: rigid bodies, actuators and contact."""

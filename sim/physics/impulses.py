@@ -1,0 +1,99 @@
+"""Impulse contact with a round friction cone, by block Gauss-Seidel on velocities."""
+
+import math
+
+from cheetah.dynamics.factor import whiten
+from cheetah.jit import Array, Mat3, Record, Vec3, diagonal, dot, kernel, mat, shape, vec, vec3
+from cheetah.math.linalg import add_scaled18, copy, dot18, inverse
+from sim.physics.contacts import MAX_CONTACTS, PARTS, ContactSet
+
+_MAX_SWEEPS = 60
+_TOLERANCE = 1e-6  # [m/s] the largest change in a sweep that ends the iteration
+_RECOVERY = 0.2  # the part of a penetration that one step undoes
+_MAX_RECOVERY_SPEED = 0.3  # [m/s]
+
+
+class ImpulseSolver(Record):
+    """The contacts in the coordinates where the mass matrix is the identity."""
+
+    rows: Array = shape(MAX_CONTACTS, 3, 18)  # L⁻ᵀ Jᵀ
+    mobility: Array = shape(MAX_CONTACTS, 3, 3)  # W = J M⁻¹ Jᵀ
+    inertia: Array = shape(MAX_CONTACTS, 3, 3)  # W⁻¹
+    excess: Array = shape(MAX_CONTACTS, 3)  # [m/s] J ν before the step, less the least allowed
+    last_impulse: Array = shape(PARTS, 3)  # [N·s] world frame: the next step's first guess
+
+
+@kernel
+def solve_impulses(
+    contacts: ContactSet, solver: ImpulseSolver, L: Array, nu: Array, dt: float, change: Array
+) -> None:
+    """Find the impulses, and add their effect to `change`, which is L Δν."""
+    for i in range(contacts.count):
+        _prepare(contacts, solver, L, nu, dt, i)
+        contacts.impulse[i] = guess = mat(contacts.axes[i]) @ solver.last_impulse[contacts.part[i]]
+        _apply(solver.rows[i], guess, change)
+    for _ in range(_MAX_SWEEPS):
+        largest = 0.0
+        for i in range(contacts.count):
+            old, W = vec(contacts.impulse[i]), mat(solver.mobility[i])
+            free = solver.excess[i] + _along(solver.rows[i], change) - W @ old
+            new = _one_contact(W, mat(solver.inertia[i]), free, contacts.friction[i], old)
+            effect = W @ (new - old)
+            if dot(effect, effect) > 0.0:
+                contacts.impulse[i], largest = new, max(largest, dot(effect, effect))
+                _apply(solver.rows[i], new - old, change)
+        if largest < _TOLERANCE**2:
+            break
+    for part in range(PARTS):
+        solver.last_impulse[part] = vec3(0.0, 0.0, 0.0)
+    for i in range(contacts.count):
+        solver.last_impulse[contacts.part[i]] = vec(contacts.impulse[i]) @ contacts.axes[i]
+
+
+@kernel
+def _prepare(
+    contacts: ContactSet, solver: ImpulseSolver, L: Array, nu: Array, dt: float, i: int
+) -> None:
+    rows, gap = solver.rows[i], contacts.gap[i]
+    for k in range(3):
+        copy(contacts.jacobian[i, k], rows[k])
+        whiten(L, rows[k])
+    for k in range(3):
+        solver.mobility[i, k] = _along(rows, rows[k])
+    solver.inertia[i] = inverse(solver.mobility[i] + diagonal(0.0, 1e-12, 1e-12))
+    # A point may close its gap within this step, and no more.
+    least = -gap / dt if gap > 0.0 else min(-_RECOVERY * gap / dt, _MAX_RECOVERY_SPEED)
+    solver.excess[i] = _along(contacts.jacobian[i], nu) - vec3(least, 0.0, 0.0)
+
+
+@kernel
+def _one_contact(W: Mat3, W_inverse: Mat3, free: Vec3, friction: float, guess: Vec3) -> Vec3:
+    """Return the impulse at one contact, whose velocity would be `free` without it."""
+    if free[0] >= 0.0:
+        return vec3(0.0, 0.0, 0.0)
+    if friction == 0.0:
+        return vec3(-free[0] / W[0][0], 0.0, 0.0)
+    stick = -(W_inverse @ free)
+    if stick[0] > 0.0 and stick[1] ** 2 + stick[2] ** 2 <= (friction * stick[0]) ** 2:
+        return stick
+    # It slides. One step size for both tangents makes the friction oppose the slip exactly.
+    impulse, step = guess, 1.0 / (max(W[1][1], W[2][2]) + abs(W[1][2]))
+    damping = W[0][0] + friction * math.sqrt(W[0][1] ** 2 + W[0][2] ** 2)
+    for _ in range(4):
+        normal = max(impulse[0] - (free[0] + dot(W[0], impulse)) / damping, 0.0)
+        v = free + W @ vec3(normal, impulse[1], impulse[2])
+        a, b = impulse[1] - step * v[1], impulse[2] - step * v[2]
+        scale = min(friction * normal / math.sqrt(a * a + b * b + 1e-300), 1.0)
+        impulse = vec3(normal, scale * a, scale * b)
+    return impulse
+
+
+@kernel
+def _along(rows: Array, x: Array) -> Vec3:
+    return vec3(dot18(rows[0], x), dot18(rows[1], x), dot18(rows[2], x))
+
+
+@kernel
+def _apply(rows: Array, impulse: Vec3, change: Array) -> None:
+    for k in range(3):
+        add_scaled18(change, impulse[k], rows[k])

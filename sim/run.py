@@ -1,0 +1,69 @@
+"""Running a scenario as fast as it will go."""
+
+import contextlib
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from tqdm import tqdm
+
+from cheetah.files.errors import InputError
+from sim.controllers import started_controller
+from sim.player import first_tick
+from sim.scenario import Scenario, make_scenario
+from sim.simulation import Simulation
+from sim.trace import CsvTrace, Rows
+
+
+def simulate(scenario: Scenario | dict[str, Any]) -> Rows:
+    """Run a scenario, given as loaded or as a file's mapping, and return its whole trace."""
+    simulation = Simulation(scenario if isinstance(scenario, Scenario) else make_scenario(scenario))
+    blocks: list[Rows] = []
+    simulation.trace.sinks.append(lambda rows: blocks.append(rows.copy()))
+    with started_controller(simulation) as link:
+        simulation.attach(link)
+        while not simulation.finished:
+            simulation.tick()
+    simulation.trace.flush()
+    return np.concatenate(blocks)
+
+
+def run_scenario(scenario: Scenario, trace: Path | None) -> Simulation:
+    """Run a scenario with a progress bar, and print its summary."""
+    simulation = Simulation(scenario)
+    with started_controller(simulation) as link:
+        simulation.attach(link)
+        began, ticks = time.perf_counter(), first_tick(scenario.duration, simulation.dt) + 1
+        bar = tqdm(total=ticks, unit="tick", leave=False, delay=1, disable=None)
+        with bar, tracing(simulation, trace):
+            simulation.trace.sinks.append(lambda rows: bar.update(len(rows)))
+            while not simulation.finished:
+                simulation.tick()
+        print_summary(simulation, time.perf_counter() - began)
+    return simulation
+
+
+@contextlib.contextmanager
+def tracing(simulation: Simulation, path: Path | None) -> Iterator[None]:
+    """Write the trace to `path`, if there is one, up to the last tick however the run ends."""
+    with contextlib.ExitStack() as stack:
+        if path:
+            try:
+                file = stack.enter_context(path.open("w", encoding="utf-8", newline=""))
+            except OSError as error:
+                raise InputError(f"{path}: cannot write the trace: {error.strerror}") from None
+            simulation.trace.sinks.append(CsvTrace(file))
+        stack.callback(simulation.trace.flush)
+        yield
+
+
+def print_summary(simulation: Simulation, elapsed: float) -> None:
+    """Say what ran, how fast, and what came of it."""
+    summary = simulation.summary
+    print(
+        f"{simulation.controller['controller']} on {simulation.robot.name}: "
+        f"{summary.duration:g} s simulated in {elapsed:.1f} s "
+        f"({summary.duration / elapsed:.1f}× real time).\n{summary}"
+    )

@@ -1,0 +1,104 @@
+"""The format of a scenario file."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+import pydantic
+from pydantic import Field
+
+from cheetah.files.errors import InputError, located
+from cheetah.files.reader import read_yaml
+from cheetah.files.schema import FileModel, validate
+from cheetah.files.shipped import find_file
+
+MAX_DURATION = 86_400  # [s]
+MAX_EVENTS = 20_000
+
+_Speed = Annotated[float, Field(ge=-50, le=50)]
+_Place = Annotated[float, Field(ge=-1e4, le=1e4)]
+Fault = Literal[
+    "imu_nan", "imu_silent", "bus_silent", "bus_corrupt", "controller_stall", "controller_exception"
+]
+
+
+class Start(FileModel):
+    """How the robot is found."""
+
+    pose: Literal["standing", "lying", "back", "side", "drop"] = "standing"
+    yaw: float = Field(0.0, ge=-1e3, le=1e3)  # [rad]
+    position: tuple[_Place, _Place] = (0.0, 0.0)  # [m]
+
+
+class Event(FileModel):
+    """What happens on the first tick at or after `at`."""
+
+    at: float = Field(0.0, ge=0, le=MAX_DURATION)  # [s]
+    set: dict[str, Any] = Field(default_factory=dict)  # parameters
+    velocity: tuple[_Speed, _Speed, _Speed] | None = None  # vx, vy [m/s] and yaw rate [rad/s]
+    ramp: float = Field(0.0, ge=0, le=MAX_DURATION)  # [s] to reach `velocity`
+    kick: tuple[_Speed, _Speed, _Speed] | None = None  # [m/s] body axes
+    fault: Fault | None = None
+    lasting: float | None = Field(None, alias="for", gt=0, le=MAX_DURATION)  # [s] of `fault`
+
+    @pydantic.model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.ramp and self.velocity is None:
+            raise InputError("`ramp` is given without a `velocity` to reach")
+        if self.lasting and self.fault is None:
+            raise InputError("`for` is given without a `fault` to last that long")
+        return self
+
+
+class Scenario(FileModel):
+    """A run, whole. Paths are relative to `folder`."""
+
+    format: Literal[1] = 1
+    robot: str = "mini-cheetah"
+    controller: str = "mit"
+    physics: Literal["native"] = "native"
+    link: Literal["direct", "shared-memory"] = "direct"
+    terrain: None = None
+    duration: float = Field(10.0, gt=0, le=MAX_DURATION)  # [s]
+    seed: int = Field(0, ge=0, le=2**63)
+    start: Start = Field(default_factory=Start)
+    payload: float = Field(0.0, ge=0, le=1e4)  # [kg] at the trunk's centre
+    mass_scale: float = Field(1.0, ge=0.1, le=10)  # true masses ÷ the description's
+    delay: float = Field(0.0, ge=0, le=1)  # [s] of extra command delay
+    parameter_files: list[str] = Field(default_factory=list, max_length=100)
+    events: list[Event] = Field(default_factory=list, max_length=MAX_EVENTS)
+    _path: Path = pydantic.PrivateAttr(Path("scenario"))
+
+    @pydantic.field_validator("robot", mode="before")
+    @classmethod
+    def _cheetah_3(cls, name: Any) -> Any:
+        return "3" if name == 3 else name
+
+    @pydantic.field_validator("parameter_files", "events", "start", mode="before")
+    @classmethod
+    def _left_empty(cls, value: Any, info: pydantic.ValidationInfo) -> Any:
+        empty: Any = {} if info.field_name == "start" else []
+        return empty if value is None else value
+
+    @property
+    def path(self) -> Path:
+        """Its file, for messages."""
+        return self._path
+
+    @property
+    def folder(self) -> Path:
+        """What its paths are relative to."""
+        return self._path.parent
+
+
+def load_scenario(name: str | Path) -> Scenario:
+    """Return a shipped scenario, such as "demo", or the one in a file."""
+    path = find_file("scenario", name)
+    return make_scenario(read_yaml(path), path)
+
+
+def make_scenario(content: dict[str, Any], path: Path = Path("scenario")) -> Scenario:
+    """Return the scenario that a file at `path` would be, if it held `content`."""
+    with located(path):
+        scenario = validate(Scenario, content)
+    scenario._path = path
+    return scenario

@@ -1,0 +1,164 @@
+"""Simulation: a scenario's world, ticking in lock step with a controller."""
+
+from collections.abc import Callable
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from cheetah.files.errors import InputError, located
+from cheetah.files.shipped import find_file
+from cheetah.jit import Array, Record, compile_kernels, shape, stage, vec
+from cheetah.math.rotations import rotation_from_quat
+from cheetah.model.robot import load_robot
+from cheetah.records import Operator, Report
+from robot.console import has_failure, print_events
+from robot.link.base import Link, Message
+from robot.parameter_files import read_parameter_file
+from sim.boards import Boards
+from sim.parameters import SimulatorParameters
+from sim.physics.base import Truth, true_bodies
+from sim.physics.native import NativePhysics
+from sim.player import EventPlayer, first_tick
+from sim.scenario import Scenario
+from sim.sensors import SensorModel
+from sim.start import place_robot
+from sim.summary import Summary
+from sim.trace import TraceRecorder
+from sim.tuning import Tuning
+
+_HOLD_STANCE = 1  # the control_mode of StandUp
+
+
+class Simulation:
+    """Attach a controller, then call `tick` until `finished`. It never sleeps or reads a clock."""
+
+    def __init__(
+        self, scenario: Scenario, on_events: Callable[[list[Message], float], None] = print_events
+    ) -> None:
+        self.scenario, self.on_events = scenario, on_events
+        with located(f"{scenario.path}: robot"):
+            self.robot = load_robot(scenario.robot, scenario.folder)
+        self.physics = NativePhysics(true_bodies(self.robot, scenario.payload, scenario.mass_scale))
+        self.truth = self.physics.truth
+        self.sensors = SensorModel(self.truth, scenario.seed)
+        self.tuning = Tuning(self.robot, self._configure)
+        self.trace, self.summary = TraceRecorder(), Summary(0.7 * self.robot.stand_height)
+        self.trace.sinks.append(self.summary)
+        self.link: Link | None = None
+        self.operator, self.report = Operator(), Report()
+        self.faults: set[str] = set()
+        self.ticks, self.dt = 0, 0.0
+        self.controller_failed = False  # it raised an exception of its own
+        self._configure(self.tuning.store.current)
+
+    @property
+    def time(self) -> float:
+        """The time of the next tick [s]."""
+        return self.ticks * self.dt
+
+    @property
+    def finished(self) -> bool:
+        """Whether the tick at the scenario's `duration` has run."""
+        return self.ticks > self._last_tick
+
+    def attach(self, link: Link) -> None:
+        """Take a controller. Bad input raises InputError before anything compiles or moves."""
+        self.controller = link.request("describe")
+        if self.controller["robot"] != self.robot.name:
+            raise InputError(
+                f"the controller is for {self.controller['robot']}, "
+                f"but the simulator has {self.robot.name}. Start both with the same robot"
+            )
+        self.tuning.connect(link, self.controller["parameters"])
+        if self.ticks == 0:
+            with located(self.scenario.path):
+                self._prepare()
+        elif self._controller_dt() != self.dt:
+            self.tuning.set({"controller_dt": self.dt})
+        link.request("start")
+        self.link, self.report = link, link.report
+
+    def detach(self) -> None:
+        """Let the controller go. Without one, the boards' watchdog damps the legs."""
+        if self.link:
+            self.link.close()
+        self.link, self.report = None, Report()
+        self.tuning.connect(None, {})
+
+    def tick(self) -> None:
+        """Sense, control, and advance the physics to the next tick."""
+        time, link, boards, commands = self.ticks * self.dt, self.link, self.boards, None
+        self._player.play(self.ticks)
+        if link and "controller_stall" not in self.faults:
+            self.sensors.sample(time, self.faults, link.sensors)
+            if boards.stop_cause != link.sensors.stop_cause:
+                link.sensors.stop_cause = boards.stop_cause
+            link.operator.assign(self.operator)
+            if "controller_exception" in self.faults:
+                link.request("inject_exception")
+            if events := link.tick():
+                self.controller_failed |= has_failure(events)
+                self.on_events(events, time)
+            commands = link.commands
+        self.trace.begin_row(time, self.truth, self.report)
+        boards.advance(commands, self._command_timeout)
+        self.trace.end_row(self.truth, bool(self.report.stop_cause or boards.stop_cause))
+        self.ticks += 1
+
+    def kick(self, linear: ArrayLike, angular: ArrayLike = (0.0, 0.0, 0.0)) -> None:
+        """Add a velocity [m/s] and an angular velocity [rad/s] to the trunk, in its own axes."""
+        kick = _Kick()
+        kick.linear[:], kick.angular[:] = linear, angular
+        _kick(kick, self.truth)
+
+    def _configure(self, parameters: SimulatorParameters) -> None:
+        self.physics.configure(parameters)
+        self.sensors.configure(parameters)
+        self._command_timeout = parameters.command_timeout
+
+    def _controller_dt(self) -> float:
+        return self.tuning.sets["robot"]["values"]["controller_dt"]
+
+    def _prepare(self) -> None:
+        """Put the values of time 0 in force, check the later ones, and build the world."""
+        scenario = self.scenario
+        self._load_parameter_files()
+        asked = self.tuning.sets["robot"]["values"]["control_mode"]
+        if (
+            scenario.start.pose == "standing"
+            and not asked
+            and _HOLD_STANCE in dict(self.controller["modes"])
+        ):
+            self.tuning.set({"control_mode": _HOLD_STANCE})
+        labels: dict[Any, str] = {id(e): f"events[{i}].set" for i, e in enumerate(scenario.events)}
+        for event in scenario.events:
+            if event.at == 0 and event.set:
+                with located(labels[id(event)]):
+                    self.tuning.set(event.set, scenario.folder)
+        self.dt = self._controller_dt()
+        self._player, self._last_tick = EventPlayer(self), first_tick(scenario.duration, self.dt)
+        self.tuning.check([(labels[id(e)], e.set) for e in self._player.edits()], scenario.folder)
+        compile_kernels()
+        place_robot(self.robot, scenario.start, scenario.seed, self.truth)
+        longest_step = self.tuning.store.current.dynamics_dt
+        self.boards = Boards(self.physics, self.dt, longest_step, scenario.delay)
+
+    def _load_parameter_files(self) -> None:
+        for name in self.scenario.parameter_files:
+            path = find_file("parameter", name, self.scenario.folder)
+            values, warning = read_parameter_file(path, self.tuning.schemas)
+            if warning:
+                self.on_events([{"notice": f"Warning: {warning}"}], 0.0)
+            with located(path):
+                self.tuning.set(values)
+
+
+class _Kick(Record):
+    linear: Array = shape(3)
+    angular: Array = shape(3)
+
+
+@stage
+def _kick(kick: _Kick, truth: Truth) -> None:
+    truth.v_world[:] = truth.v_world + rotation_from_quat(truth.quat) @ kick.linear
+    truth.omega_body[:] = truth.omega_body + vec(kick.angular)

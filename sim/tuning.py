@@ -1,0 +1,61 @@
+"""The three sets of parameters as one, each edit going to its owner."""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from cheetah.files.errors import InputError, choose, located, match_name
+from cheetah.model.robot import Robot
+from cheetah.parameters import ParameterStore
+from robot.link.base import Link
+from robot.parameter_files import with_paths
+from sim.parameters import SimulatorParameters
+
+
+class Tuning:
+    """Owns the simulator's parameters, and knows the controller's only by their schemas."""
+
+    def __init__(self, robot: Robot, on_change: Callable[[SimulatorParameters], None]) -> None:
+        self.store = ParameterStore(SimulatorParameters, robot)
+        self._on_change = on_change
+        self.connect(None, {})
+
+    def connect(self, link: Link | None, sets: Mapping[str, Any]) -> None:
+        """Take the sets that a controller describes: {name: {"schema": …, "values": …}}."""
+        self._link = link
+        self.sets = {"simulator": self.store.describe(), **sets}
+        self.schemas: dict[str, Any] = {}  # of each parameter, by name
+        for each in self.sets.values():
+            for name, schema in each["schema"]["properties"].items():
+                if match_name(name, self.schemas):
+                    raise InputError(f"{name} is a simulator parameter; rename the controller's")
+                self.schemas[name] = schema
+
+    def set(self, changes: Mapping[str, Any], folder: Path = Path()) -> None:
+        """Apply an edit whole, or raise InputError. Paths in it are relative to `folder`."""
+        ours, theirs = self._split(changes, folder)
+        preview = self.store.preview(ours)
+        values = self._link.request("set", values=theirs)["values"] if theirs and self._link else {}
+        if ours:
+            self.store.current = preview
+            self._on_change(preview)
+            values |= preview.model_dump(mode="json")
+        for each in self.sets.values():
+            each["values"] = {name: values.get(name, old) for name, old in each["values"].items()}
+
+    def check(self, edits: Sequence[tuple[str, Mapping[str, Any]]], folder: Path) -> None:
+        """Raise now the InputError that a series of (label, changes) would raise during the run."""
+        self.store.started = True
+        values, for_controller = self.store.current, []
+        for label, changes in edits:
+            with located(label):
+                ours, theirs = self._split(changes, folder)
+                values = self.store.preview(ours, values) if ours else values
+            for_controller.append((label, theirs))
+        if self._link:
+            self._link.request("check", edits=for_controller)
+
+    def _split(self, changes: Mapping[str, Any], folder: Path) -> tuple[dict[str, Any], ...]:
+        named = {choose("parameter", name, self.schemas): value for name, value in changes.items()}
+        theirs = with_paths(named, self.schemas, folder)
+        return {name: theirs.pop(name) for name in self.store.names if name in theirs}, theirs

@@ -1,0 +1,35 @@
+"""MITController."""
+
+from collections.abc import Mapping
+
+from cheetah.locomotion import LocomotionParameters
+from robot import RobotController
+from user.mit_controller.fsm import PASSIVE, ControlFSM, FSMState
+from user.mit_controller.states.locomotion import LocomotionState
+from user.mit_controller.states.passive import Passive
+from user.mit_controller.states.stand_up import StandUp, StandUpParameters
+
+
+class MITController(RobotController):
+    """Runs the state that `control_mode` asks for. A subclass may add to `states`."""
+
+    class Parameters(StandUpParameters, LocomotionParameters, RobotController.Parameters):
+        """The parameters of all its states."""
+
+    states: tuple[type[FSMState], ...] = (Passive, StandUp, LocomotionState)
+
+    @property
+    def modes(self) -> Mapping[int, str]:  # type: ignore[override]
+        """The name of each state, by its control_mode."""
+        return {state.mode: state.name for state in self.states}
+
+    def initialize(self) -> None:
+        self.fsm = ControlFSM(self, self.states)
+
+    def run(self) -> None:
+        self.fsm.run(self.robot_parameters.control_mode)
+        self.active_mode = self.fsm.current.mode
+
+    def estop(self) -> None:
+        self.fsm.switch(PASSIVE)
+        self.active_mode = PASSIVE

@@ -1,0 +1,13 @@
+"""Passive: limp legs."""
+
+from user.mit_controller.fsm import PASSIVE, FSMState
+
+
+class Passive(FSMState):
+    """Commands nothing."""
+
+    mode, name = PASSIVE, "Passive"
+
+    def enter(self) -> None:
+        self.controller.estimator.contact_phase[:] = 0.5
+        self.controller.report.planned_contact[:] = self.controller.report.planned_force[:] = 0.0
