@@ -44,8 +44,8 @@ def _unbox(kind: _RecordType, record: Any, unboxing: Any) -> NativeValue:
 
 
 if TYPE_CHECKING:  # which cannot follow ctypes' metaclass
-    from builtins import object as _Structure
-    from builtins import type as _StructureType
+    from builtins import object as _Structure  # noqa: N812
+    from builtins import type as _StructureType  # noqa: N812
 else:
     _Structure, _StructureType = ctypes.Structure, type(ctypes.Structure)
 
