@@ -1,0 +1,11 @@
+#!/usr/bin/env bash
+# Show the robot standing up, trotting, turning and stopping. Without a display, print the result.
+set -euo pipefail
+root=$(dirname "${BASH_SOURCE[0]}")/..
+"$root/scripts/setup.sh"
+
+if [[ -n ${DISPLAY:-}${WAYLAND_DISPLAY:-} || $OSTYPE == darwin* ]]; then
+    exec "$root/.venv/bin/cheetah-sim" --demo "$@"
+fi
+echo "There is no display, so the demo runs without its window." >&2
+exec "$root/.venv/bin/cheetah-sim" run demo "$@"
