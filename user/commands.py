@@ -6,3 +6,8 @@ from robot import main
 def mit_ctrl() -> None:
     """Run MITController."""
     main("mit")
+
+
+def mcspi_ctrl() -> None:
+    """Run MiniCheetahSpiController."""
+    main("mcspi")
