@@ -49,6 +49,10 @@ class Parameters(FileModel):
         """Return what else must change along with `changes`."""
         return {}
 
+    def choices(self, robot: Robot) -> dict[str, list[str]]:
+        """Return the names that text parameters accept at present, for a panel to offer."""
+        return {}
+
 
 _Parameters = TypeVar("_Parameters", bound=Parameters)
 
@@ -94,4 +98,6 @@ class ParameterStore(Generic[_Parameters]):
         schema = self.model.model_json_schema()
         for name, default in self.defaults.model_dump(mode="json").items():
             schema["properties"][name]["default"] = default
+        for name, choices in self.current.choices(self.robot).items():
+            schema["properties"][name]["choices"] = choices
         return {"schema": schema, "values": self.current.model_dump(mode="json")}

@@ -15,6 +15,7 @@ class CommandParameters(Parameters):
     body_height: float = parameter(
         lambda robot: robot.stand_height, "Height of the trunk above the ground", "m", gt=0, le=10
     )
+    world_frame_command: bool = parameter(False, "Take vx and vy in the world's axes")
     max_acceleration: float = parameter(2.0, "Limit on changes of speed", "m/s²", gt=0, le=50)
     max_yaw_acceleration: float = parameter(
         8.0, "Limit on changes of yaw rate", "rad/s²", gt=0, le=200
@@ -37,6 +38,7 @@ class CommandParameters(Parameters):
 
 class _Limits(Record):
     body_height: float
+    world_frame_command: bool
     max_acceleration: float
     max_yaw_acceleration: float
     max_height_rate: float
@@ -52,6 +54,7 @@ class DesiredState(Record):
     command: Array = shape(3)  # vx, vy [m/s] in the heading frame, and yaw rate [rad/s]
     v_heading: Array = shape(3)  # [m/s] the command after its limits; z is 0
     yaw_rate: float  # [rad/s]
+    path_rate: float  # [rad/s] at which the velocity turns
     yaw: float  # [rad]
     height: float  # [m] above the ground
     position: Array = shape(3)  # [m]
@@ -103,12 +106,17 @@ def _update(
     desired.yaw = wrap_angle(yaw + clip(lead, -limits.yaw_leash, limits.yaw_leash))
     heading = rotation_z(desired.yaw)
 
-    wanted = level(desired.command) - desired.v_heading
+    command = level(desired.command)
+    if limits.world_frame_command:
+        command = heading.T @ command
+        desired.v_heading[:] = rotation_z(-dt * desired.yaw_rate) @ desired.v_heading
+    wanted = command - desired.v_heading
     v_heading = desired.v_heading + shortened(wanted, limits.max_acceleration * dt)
     speeding_up = (v_heading - desired.v_heading) / dt
     v_robot = level(heading.T @ estimate.v_world)
     desired.v_heading[:] = v_robot + shortened(v_heading - v_robot, limits.velocity_leash)
-    turning = cross(vec3(0.0, 0.0, desired.yaw_rate), desired.v_heading)
+    desired.path_rate = 0.0 if limits.world_frame_command else desired.yaw_rate
+    turning = cross(vec3(0.0, 0.0, desired.path_rate), desired.v_heading)
     v = heading @ vec(desired.v_heading)
 
     ahead = level(desired.position + dt * v - estimate.position)
@@ -132,7 +140,7 @@ def level(v: Vec3) -> Vec3:
 @kernel
 def travel(desired: DesiredState, t: float) -> Vec3:
     """Return how far the reference moves in t seconds [m], along its arc."""
-    half_turn = 0.5 * desired.yaw_rate * t
+    half_turn = 0.5 * desired.path_rate * t
     chord = t if abs(half_turn) < 1e-6 else t * math.sin(half_turn) / half_turn
     v = vec(desired.velocity)
     return chord * (rotation_z(half_turn) @ level(v)) + vec3(0.0, 0.0, t * v[2])

@@ -1,32 +1,134 @@
-"""How far each foot can be trusted to be planted."""
+"""The force on each foot, and how far it can be trusted to be planted.
+
+There is no sensor in a foot. Whatever moves a leg otherwise than its motors' torque would is the
+ground: Jᵀ f = M ν̇ + h − τ in the leg's rows (Bledt et al., 2018, "Contact model fusion").
+"""
 
 from cheetah.control.leg_controller import LegData
+from cheetah.dynamics.actuator import friction_torque
+from cheetah.dynamics.equations import Dynamics
+from cheetah.dynamics.model import FloatingBaseModel
 from cheetah.estimation.estimate import Estimator, StateEstimate
-from cheetah.jit import Array, Record, shape, stage
+from cheetah.jit import (
+    Array,
+    Integers,
+    Record,
+    cross,
+    diagonal,
+    kernel,
+    mat,
+    shape,
+    stage,
+    vec,
+    vec3,
+)
+from cheetah.math.linalg import inverse
+from cheetah.math.rotations import clip
+from cheetah.model.multibody import Multibody
+from cheetah.parameters import Parameters, parameter
 from cheetah.records import Sensors
 
 _TRUST_WINDOW = 0.2  # the part of a stance, at each end, over which trust rises and falls
 
 
-class ContactState(Record):
-    """What the controller plans for each foot."""
+class ContactParameters(Parameters):
+    """How a foot is felt to touch."""
 
-    phase: Array = shape(4)  # progress through stance, from 0 to 1; 0 in swing
+    contact_force: float = parameter(
+        lambda robot: float(f"{0.1 * robot.weight:.2g}"),
+        "Estimated force at which a foot counts as touching",
+        "N",
+        gt=0,
+        le=1e6,
+    )
+    contact_filter_time: float = parameter(
+        lambda robot: round(0.05 * robot.time_scale, 3),
+        "Time constant of the feet's estimated forces",
+        "s",
+        ge=0,
+        le=1,
+    )
+
+
+class ContactState(Record):
+    """What the controller plans for each foot, and what the foot feels."""
+
+    dt: float  # [s]
+    threshold: float  # [N]
+    filter_time: float  # [s]
+    phase: Array = shape(4)  # progress through the planned stance, from 0 to 1; 0 in swing
+    force: Array = shape(4, 3)  # [N] from the ground, world frame
+    landed: Integers = shape(4)  # it has felt the ground since its stance began
+    last_tau: Array = shape(4, 3)  # [N·m]
 
 
 class ContactEstimator(Estimator):
-    """Trusts a foot in the middle of its planned stance. Until told, it trusts all four."""
+    """Trusts a foot in the middle of its planned stance, once it has felt the ground."""
 
-    def __init__(self) -> None:
-        self.state = ContactState()
-        self.state.phase[:] = 0.5
+    def __init__(self, model: FloatingBaseModel, dt: float) -> None:
+        self._bodies, self._dynamics, self.state = (
+            model.robot.bodies,
+            model.dynamics,
+            ContactState(),
+        )
+        self.state.dt = dt
+        self.plant_all()
+
+    def configure(self, parameters: ContactParameters) -> None:
+        """Take new parameters."""
+        self.state.threshold = parameters.contact_force
+        self.state.filter_time = parameters.contact_filter_time
+
+    def plant_all(self) -> None:
+        """Trust all four feet, as at the start, until `state.phase` is next written."""
+        self.state.phase[:], self.state.landed[:] = 0.5, 1
 
     def run(self, sensors: Sensors, legs: LegData, estimate: StateEstimate) -> None:
-        _estimate_contact(self.state, estimate)
+        _estimate_contact(self._bodies, self._dynamics, sensors, legs, self.state, estimate)
 
 
 @stage
-def _estimate_contact(state: ContactState, estimate: StateEstimate) -> None:
+def _estimate_contact(
+    bodies: Multibody,
+    d: Dynamics,
+    sensors: Sensors,
+    legs: LegData,
+    state: ContactState,
+    estimate: StateEstimate,
+) -> None:
     for leg in range(4):
-        edge = min(state.phase[leg], 1.0 - state.phase[leg])
-        estimate.contact[leg] = min(max(edge / _TRUST_WINDOW, 0.0), 1.0)
+        _update_force(bodies, d, sensors, legs, state, leg)
+        phase = state.phase[leg]
+        state.landed[leg] = phase > 0.0 and (
+            state.landed[leg] or state.force[leg, 2] > state.threshold
+        )
+        trust = clip(min(phase, 1.0 - phase) / _TRUST_WINDOW, 0.0, 1.0)
+        estimate.contact[leg] = state.landed[leg] * trust
+
+
+@kernel
+def _update_force(
+    bodies: Multibody, d: Dynamics, sensors: Sensors, legs: LegData, state: ContactState, leg: int
+) -> None:
+    """The model is still at the last tick, so it holds the start of the interval just past."""
+    hip, qd = 6 + 3 * leg, vec(d.nu[6 + 3 * leg :])
+    M = d.mass_matrix[hip:]
+    alpha, qdd = (
+        (vec(sensors.omega_body) - d.nu[:3]) / state.dt,
+        (vec(legs.qd[leg]) - qd) / state.dt,
+    )
+    linear = sensors.accel_body - cross(d.nu[:3], d.nu[3:6])  # with gravity in it
+    needed = M[:, :3] @ alpha + M[:, 3:6] @ linear + M[:, hip:] @ qdd + d.coriolis[hip:]
+    friction = vec3(
+        friction_torque(bodies, leg, 0, qd[0]),
+        friction_torque(bodies, leg, 1, qd[1]),
+        friction_torque(bodies, leg, 2, qd[2]),
+    )
+    tau = 0.5 * (vec(state.last_tau[leg]) + legs.tau[leg])
+    state.last_tau[leg] = vec(legs.tau[leg])
+    J = mat(legs.jacobian[leg])
+    gram = J @ J.T
+    slack = 1e-3 * (gram[0][0] + gram[1][1] + gram[2][2])  # a straight leg cannot feel along itself
+    force = inverse(gram + diagonal(slack, slack, slack)) @ (J @ (needed + friction - tau))
+    blend = state.dt / (state.dt + state.filter_time)
+    state.force[leg] = state.force[leg] + blend * (d.rotation @ force - state.force[leg])

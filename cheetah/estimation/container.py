@@ -4,7 +4,7 @@ from cheetah.control.leg_controller import LegData
 from cheetah.dynamics.equations import Dynamics, update_equation_of_motion, update_feet
 from cheetah.dynamics.model import FloatingBaseModel
 from cheetah.estimation.cheater import CheaterOrientationEstimator, CheaterPositionVelocityEstimator
-from cheetah.estimation.contact import ContactEstimator
+from cheetah.estimation.contact import ContactEstimator, ContactParameters
 from cheetah.estimation.estimate import Estimator, StateEstimate
 from cheetah.estimation.kalman import KalmanParameters, LinearKFPositionVelocityEstimator
 from cheetah.estimation.orientation import OrientationEstimator
@@ -15,7 +15,7 @@ from cheetah.parameters import parameter
 from cheetah.records import Sensors
 
 
-class EstimatorParameters(KalmanParameters):
+class EstimatorParameters(KalmanParameters, ContactParameters):
     """The parameters of the standard estimators."""
 
     cheater_mode: bool = parameter(False, "Use the simulator's true state as the estimate")
@@ -26,11 +26,10 @@ class StateEstimatorContainer:
 
     def __init__(self, robot: Robot, dt: float, parameters: EstimatorParameters) -> None:
         self.estimate, self.model = StateEstimate(), FloatingBaseModel(robot)
-        self.contact = ContactEstimator()
+        self.contact = ContactEstimator(self.model, dt)
         self.orientation = OrientationEstimator()
         self.position_velocity = LinearKFPositionVelocityEstimator(robot, dt, parameters)
         self.estimators: list[Estimator] = [self.contact, self.orientation, self.position_velocity]
-        self.contact_phase = self.contact.state.phase  # (4,) for the controller to write
         self._cheaters = [CheaterOrientationEstimator(), CheaterPositionVelocityEstimator()]
         self._bodies = robot.bodies
         self.configure(parameters)
@@ -38,6 +37,7 @@ class StateEstimatorContainer:
     def configure(self, parameters: EstimatorParameters) -> None:
         """Take new parameters."""
         self.position_velocity.noise.take(parameters)
+        self.contact.configure(parameters)
         self._cheater_mode = parameters.cheater_mode
 
     def run(self, sensors: Sensors, legs: LegData) -> None:

@@ -6,7 +6,7 @@ whose noises are independent, are taken one at a time.
 
 from cheetah.control.leg_controller import LegData
 from cheetah.estimation.estimate import Estimator, StateEstimate
-from cheetah.jit import Array, Record, cross, kernel, mat, shape, stage, vec, vec3
+from cheetah.jit import Array, Integers, Record, cross, kernel, mat, shape, stage, vec, vec3
 from cheetah.math import GRAVITY
 from cheetah.model.multibody import LINK, Multibody
 from cheetah.model.robot import Robot
@@ -14,7 +14,7 @@ from cheetah.parameters import Parameters, parameter
 from cheetah.records import Sensors
 
 POSITION, VELOCITY, FOOT = 0, 1, 2  # rows of the state; the feet are FOOT + leg
-_SWING_INFLATION = 100.0  # how many times noisier a foot is with no trust
+_SAME_LEVEL = 0.05  # of the standing height
 _XY_VARIANCE_LIMIT = 1e-6  # [m⁴] of the determinant
 
 
@@ -39,6 +39,12 @@ class KalmanParameters(Parameters):
     foot_height_sensor_noise: float = parameter(
         0.001, "Variance of the ground's height under a planted foot", "m²", gt=0, le=1e6
     )
+    swing_noise_factor: float = parameter(
+        1e4,
+        "How many times noisier a foot is with no trust; Cheetah-Software has 100",
+        ge=0,
+        le=1e9,
+    )
 
 
 class KalmanNoise(Record):
@@ -50,6 +56,7 @@ class KalmanNoise(Record):
     foot_sensor_noise_position: float
     foot_sensor_noise_velocity: float
     foot_height_sensor_noise: float
+    swing_noise_factor: float
 
 
 class KalmanState(Record):
@@ -60,6 +67,8 @@ class KalmanState(Record):
     x: Array = shape(6, 3)  # [row, axis]
     P: Array = shape(3, 6, 6)  # [axis, row, row]
     foot_height: Array = shape(4)  # [m] of each foot's centre when it is planted
+    level_tolerance: float  # [m] a foot that lands this near its last height is on the same level
+    planted: Integers = shape(4)
     gain: Array = shape(6)  # scratch
 
 
@@ -69,6 +78,7 @@ class LinearKFPositionVelocityEstimator(Estimator):
     def __init__(self, robot: Robot, dt: float, parameters: KalmanParameters) -> None:
         self._bodies, self.noise, self.state = robot.bodies, KalmanNoise(), KalmanState()
         self.state.dt, self.state.foot_height = dt, robot.bodies.foot_radius
+        self.state.level_tolerance, self.state.planted[:] = _SAME_LEVEL * robot.stand_height, 1
         self.noise.take(parameters)
 
     def run(self, sensors: Sensors, legs: LegData, estimate: StateEstimate) -> None:
@@ -84,9 +94,13 @@ def _filter(
     R, p, v = mat(estimate.rotation), vec(kf.x[POSITION]), vec(kf.x[VELOCITY])
     _predict(noise, kf, estimate)
     for leg in range(4):
-        trust, inflation = estimate.contact[leg], _inflation(estimate.contact[leg])
+        trust, inflation = estimate.contact[leg], _inflation(noise, estimate.contact[leg])
         foot = vec(bodies.offset[leg, 0, LINK]) + legs.p[leg]
         r, r_dot = R @ foot, R @ (cross(estimate.omega_body, foot) + legs.v[leg])
+        landing = trust > 0.0 and not kf.planted[leg]
+        if landing and abs(p[2] + r[2] - kf.foot_height[leg]) > kf.level_tolerance:
+            kf.foot_height[leg] = p[2] + r[2]
+        kf.planted[leg] = trust > 0.0
         # With no trust, a foot's measurements only repeat what the filter already believes.
         velocity = (1.0 - trust) * v - trust * r_dot
         height = (1.0 - trust) * (p[2] + r[2]) + trust * kf.foot_height[leg]
@@ -101,8 +115,8 @@ def _filter(
 
 
 @kernel
-def _inflation(trust: float) -> float:
-    return 1.0 + _SWING_INFLATION * (1.0 - trust)
+def _inflation(noise: KalmanNoise, trust: float) -> float:
+    return 1.0 + noise.swing_noise_factor * (1.0 - trust)
 
 
 @kernel
@@ -137,7 +151,7 @@ def _predict(noise: KalmanNoise, kf: KalmanState, estimate: StateEstimate) -> No
         P[VELOCITY, VELOCITY] += dt * 9.8 / 20.0 * noise.imu_process_noise_velocity
         for leg in range(4):
             wander = dt * noise.foot_process_noise_position
-            P[FOOT + leg, FOOT + leg] += _inflation(estimate.contact[leg]) * wander
+            P[FOOT + leg, FOOT + leg] += _inflation(noise, estimate.contact[leg]) * wander
 
 
 @kernel

@@ -4,7 +4,7 @@ from cheetah.control.desired_state import DesiredState, level, travel
 from cheetah.estimation.estimate import StateEstimate
 from cheetah.estimation.ground import Ground, ground_height
 from cheetah.gait.scheduler import Schedule, stance_time
-from cheetah.jit import Array, Record, Vec3, kernel, shape, stage, vec, vec3
+from cheetah.jit import Array, Integers, Record, Vec3, kernel, shape, stage, vec, vec3
 from cheetah.math import GRAVITY
 from cheetah.math.rotations import rotation_z, shortened
 from cheetah.parameters import Parameters, parameter
@@ -49,6 +49,8 @@ class Feet(Record):
     position: Array = shape(4, 3)  # [m] where it should be now
     velocity: Array = shape(4, 3)  # [m/s]
     acceleration: Array = shape(4, 3)  # [m/s²]
+    wary: bool  # swings that begin now are high steps
+    high_step: Integers = shape(4)
 
 
 @kernel
@@ -65,7 +67,8 @@ def foothold(
     estimate: StateEstimate,
     desired: DesiredState,
     ground: Ground,
-    nominal: Vec3,
+    feet: Feet,
+    leg: int,
     landing: float,
 ) -> Vec3:
     """Return the foothold [m] for a stance that begins in `landing` seconds.
@@ -73,7 +76,7 @@ def foothold(
     At mid-stance the foot is at its nominal place. It is shifted toward a velocity error, and away
     from the acceleration, so that the force which gives that points at the hip.
     """
-    middle = landing + 0.5 * stance_time(s)
+    nominal, middle = vec(feet.nominal[leg]), landing + 0.5 * stance_time(s, leg)
     trunk = predicted_position(estimate, desired, landing)
     sweep = predicted_position(estimate, desired, middle) - trunk
     error = vec(estimate.v_world) - desired.velocity
@@ -96,5 +99,5 @@ def plan_footholds(
     """Set the foothold of every swinging foot."""
     for leg in range(4):
         if not s.in_stance[leg]:
-            nominal, landing = vec(feet.nominal[leg]), s.remaining[leg]
-            feet.foothold[leg] = foothold(rule, s, estimate, desired, ground, nominal, landing)
+            landing = s.remaining[leg] if s.duty[leg] > 0.0 else 0.0
+            feet.foothold[leg] = foothold(rule, s, estimate, desired, ground, feet, leg, landing)

@@ -3,25 +3,48 @@
 import functools
 import math
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, Self
 
+import pydantic
 from pydantic import Field
 
-from cheetah.files.errors import located
+from cheetah.files.errors import InputError, located
 from cheetah.files.reader import read_yaml
 from cheetah.files.schema import FileModel, validate
 from cheetah.files.shipped import config_folder, find_file
 from cheetah.model.robot import Robot
 
-_Phase = Annotated[float, Field(ge=0, le=1)]
+_Fraction = Annotated[float, Field(ge=0, le=1)]
+_Period = Annotated[float, Field(ge=0.1, le=10)]
 
 
 class Gait(FileModel):
-    """When each foot is on the ground. Legs are FR, FL, HR, HL."""
+    """When each foot is on the ground. Legs are FR, FL, HR, HL; one number serves all four."""
 
-    period: float = Field(ge=0.1, le=10)  # [s]
-    duty: float = Field(ge=0.1, le=1)  # the part of the period that a foot is in stance
-    touchdown: tuple[_Phase, _Phase, _Phase, _Phase]  # when each lands, as a part of the period
+    period: tuple[_Period, _Period, _Period, _Period]  # [s]
+    duty: tuple[_Fraction, _Fraction, _Fraction, _Fraction]  # in stance; 0 holds the foot up
+    touchdown: tuple[_Fraction, _Fraction, _Fraction, _Fraction] = (0, 0, 0, 0)  # phase of landing
+
+    @pydantic.field_validator("period", "duty", mode="before")
+    @classmethod
+    def _for_each_leg(cls, value: Any) -> Any:
+        return value if isinstance(value, list | tuple) else (value,) * 4
+
+    @pydantic.field_validator("duty")
+    @classmethod
+    def _check_support(cls, duty: tuple[float, ...]) -> tuple[float, ...]:
+        if sum(duty) < 0.4:
+            raise InputError(f"got {list(duty)}; expected the four to add up to at least 0.4")
+        return duty
+
+    @property
+    def stands(self) -> bool:
+        """Whether no foot ever lifts."""
+        return min(self.duty) >= 1
+
+    def scaled(self, factor: float) -> Self:
+        """Return the gait with every period multiplied by `factor`."""
+        return self.model_copy(update={"period": tuple(factor * each for each in self.period)})
 
 
 class _GaitFile(FileModel):
@@ -37,7 +60,7 @@ def load_gaits(robot: Robot, extra: Path | None = None) -> dict[str, Gait]:
     for file in files:
         scale = math.sqrt(robot.stand_height / (file.stand_height or robot.stand_height))
         for name, gait in file.gaits.items():
-            gaits[name] = gait.model_copy(update={"period": gait.period * scale})
+            gaits[name] = gait.scaled(scale)
     return gaits
 
 

@@ -1,60 +1,152 @@
-"""Which gait to run now, given the one that was asked for."""
+"""Which gait to run now, and how fast, given the one that was asked for."""
+
+import math
+from pathlib import Path
+from typing import Any, Self
+
+import pydantic
 
 from cheetah.control.desired_state import DesiredState, level
 from cheetah.estimation.estimate import StateEstimate
-from cheetah.gait.gaits import Gait
-from cheetah.gait.scheduler import GaitScheduler
+from cheetah.files.errors import choose, located
+from cheetah.gait.gaits import Gait, load_gaits
+from cheetah.gait.scheduler import GaitScheduler, Schedule
 from cheetah.jit import Record, stage
-from cheetah.math.rotations import norm
+from cheetah.math.rotations import clip, norm
 from cheetah.model.robot import Robot
+from cheetah.parameters import Parameters, parameter
+
+AUTO = "auto"
+_NUMBERED_GAITS = {  # by cmpc_gait; any other number is a trot
+    1: "bound",
+    2: "pronk",
+    3: "mixed_9_13",
+    4: "stand",
+    5: "flying_trot",
+    6: "mixed_8_16",
+    7: "mixed_8_16",
+    8: "pace",
+}
+# Speeds in units of the height per time_scale, which is 1.7 m/s for the Mini Cheetah.
+_SETTLED, _PUSHED, _RUN_ABOVE, _RUN_DOWN_TO = 0.07, 0.2, 1.4, 1.2
 
 
-class _Calm(Record):
-    dt: float  # [s]
+class GaitParameters(Parameters):
+    """Which gait, and its period."""
+
+    gait_file: Path | None = parameter(None, "A file of further gaits")
+    gait: str = parameter("trot", "The gait; auto stands at rest, and picks one by speed")
+    gait_period: float | None = parameter(
+        None, "Time of one cycle; null for the gait's own, shortened at speed", "s", ge=0.1, le=5
+    )
+    max_stance_sweep: float = parameter(
+        lambda robot: round(0.95 * robot.leg_length, 2),
+        "How far the body may travel over a standing foot before the period shortens",
+        "m",
+        gt=0,
+        le=20,
+    )
+    cmpc_gait: int | None = parameter(
+        None, "Sets gait by Cheetah-Software's number; add 10 for world_frame_command", ge=0, le=19
+    )
+
+    @classmethod
+    def implied_changes(cls, changes: Any) -> dict[str, Any]:
+        if (number := changes.get("cmpc_gait")) in range(20):
+            gait = _NUMBERED_GAITS.get(number % 10, "trot")
+            return {"gait": gait, "world_frame_command": number >= 10}
+        return {"cmpc_gait": None} if "gait" in changes else {}
+
+    def choices(self, robot: Robot) -> dict[str, list[str]]:
+        return {"gait": [AUTO, *load_gaits(robot, self.gait_file)]}
+
+    @pydantic.model_validator(mode="after")
+    def _check_gait(self, info: pydantic.ValidationInfo) -> Self:
+        if info.context:
+            with located("gait_file"):
+                names = self.choices(info.context)["gait"]
+            with located("gait"):
+                self.__dict__["gait"] = choose("gait", self.gait, names)
+        return self
+
+
+class _Pace(Record):
     settled_speed: float  # [m/s] below this the robot may stand
     pushed_speed: float  # [m/s] above this it must step
-    duration: float  # [s] for which it has been settled
+    max_sweep: float  # [m]
+    speed: float  # [m/s] that the feet have to keep up with
+    calm_for: float  # [s] that it has been settled, and asked to stand
 
 
 class GaitSelector:
     """A robot that is asked to stand steps until it has stopped, and again if it is pushed."""
 
     def __init__(self, robot: Robot, scheduler: GaitScheduler) -> None:
-        self._scheduler, self._calm = scheduler, _Calm()
-        speed_scale = robot.stand_height / robot.time_scale  # [m/s]
-        self._calm.dt = scheduler.schedule.dt
-        self._calm.settled_speed, self._calm.pushed_speed = 0.07 * speed_scale, 0.2 * speed_scale
+        self._robot, self._scheduler, self._pace = robot, scheduler, _Pace()
+        self._unit = robot.stand_height / robot.time_scale  # [m/s]
+        self._pace.settled_speed = _SETTLED * self._unit
+        self._pace.pushed_speed = _PUSHED * self._unit
+        self._request: tuple[Any, ...] = ()
         self.active: Gait | None = None
 
-    def configure(self, gaits: dict[str, Gait], name: str, period: float | None) -> None:
-        """Ask for the gait `name`, with its own period or the given one."""
+    def configure(self, p: GaitParameters) -> None:
+        """Take new parameters."""
+        self._pace.max_sweep = math.inf if p.gait_period else p.max_stance_sweep
+        if self._request == (request := (p.gait_file, p.gait, p.gait_period)):
+            return
+        self._request, self._auto, gaits = (
+            request,
+            p.gait == AUTO,
+            load_gaits(self._robot, p.gait_file),
+        )
+        self._always_stands = not self._auto and gaits[p.gait].stands
+        slow = gaits["trot" if self._auto or self._always_stands else p.gait]
+        fast = gaits["flying_trot"] if self._auto else slow
         self._stand = gaits["stand"]
-        self._wanted = gaits[name].model_copy(update={"period": period or gaits[name].period})
-        self._stepping = self._wanted if self._wanted.duty < 1 else gaits["trot"]
+        self._slow, self._fast = (
+            gait.scaled(p.gait_period / max(gait.period)) if p.gait_period else gait
+            for gait in (slow, fast)
+        )
 
     def reset(self) -> None:
         """Start from a settled stance."""
-        self.active, self._calm.duration = None, 1e6
+        self.active, self._pace.calm_for = None, math.inf
         self._scheduler.reset()
 
     def update(self, estimate: StateEstimate, desired: DesiredState, halt: bool) -> None:
         """Choose the gait for this tick. While it is to stand, zero the command."""
-        halt = halt or self._wanted.duty >= 1
-        calm_for = _time_calm(estimate, desired, halt, self.active is self._stand, self._calm)
-        gait = self._stand if calm_for > self._stepping.period else self._stepping
+        pace, schedule = self._pace, self._scheduler.schedule
+        halt, standing = halt or self._always_stands, self.active is self._stand
+        _measure_pace(estimate, desired, halt, self._auto, standing, pace, schedule)
+        gait = self._slow
+        if pace.calm_for > gait.period[0]:
+            gait = self._stand
+        elif self._auto:
+            threshold = _RUN_DOWN_TO if self.active is self._fast else _RUN_ABOVE
+            gait = self._fast if pace.speed > threshold * self._unit else gait
         if gait is not self.active:
             self.active = gait
             self._scheduler.set_gait(gait)
 
 
 @stage
-def _time_calm(
-    estimate: StateEstimate, desired: DesiredState, halt: bool, standing: bool, calm: _Calm
-) -> float:
+def _measure_pace(
+    estimate: StateEstimate,
+    desired: DesiredState,
+    halt: bool,
+    auto: bool,
+    standing: bool,
+    pace: _Pace,
+    s: Schedule,
+) -> None:
     if halt:
         desired.command[0] = desired.command[1] = desired.command[2] = 0.0
-    limit = calm.pushed_speed if standing else calm.settled_speed
+    resting = halt or (auto and norm(desired.command) == 0.0)
     speed = max(norm(level(estimate.v_world)), norm(desired.v_heading))
-    still = halt and speed < limit and desired.yaw_rate == 0.0
-    calm.duration = calm.duration + calm.dt if still else 0.0
-    return calm.duration
+    still = speed < (pace.pushed_speed if standing else pace.settled_speed)
+    pace.calm_for = pace.calm_for + s.dt if resting and still and desired.yaw_rate == 0.0 else 0.0
+
+    pace.speed, longest_stance = norm(desired.v_heading), 0.0
+    for leg in range(4):
+        longest_stance = max(longest_stance, s.duty[leg] * s.period[leg])
+    s.stretch = clip(pace.max_sweep / (longest_stance * pace.speed + 1e-9), 0.6, 1.0)

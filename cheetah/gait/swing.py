@@ -3,8 +3,9 @@
 from cheetah.dynamics.equations import Dynamics
 from cheetah.gait.footholds import Feet
 from cheetah.gait.scheduler import Schedule
-from cheetah.jit import Record, Vec3, kernel, stage, vec, vec3
+from cheetah.jit import Array, Mat3, Record, Vec3, dot, from_rows, kernel, stage, vec, vec3
 from cheetah.math.splines import smoothstep
+from cheetah.model.kinematics import LegFrames
 from cheetah.parameters import Parameters, parameter
 
 LIFTOFF, APEX, LANDING = 0, 1, 2
@@ -20,35 +21,56 @@ class SwingParameters(Parameters):
         ge=0,
         le=2,
     )
+    high_step_height: float = parameter(
+        lambda robot: round(0.6 * robot.stand_height, 2),
+        "How high a foot lifts after a stumble",
+        "m",
+        ge=0,
+        le=5,
+    )
+    touchdown_depth: float = parameter(
+        lambda robot: round(0.01 * robot.stand_height, 3),
+        "How far below the ground a swing aims",
+        "m",
+        ge=0,
+        le=1,
+    )
 
 
 class SwingShape(Record):
     """SwingParameters, for the kernel."""
 
     swing_height: float
+    high_step_height: float
+    touchdown_depth: float
 
 
 @kernel
-def swing_point(
-    liftoff: Vec3, apex: float, landing: Vec3, progress: float, duration: float
-) -> tuple[Vec3, Vec3, Vec3]:
-    """Return position, velocity and acceleration: one blend across, and two through the apex."""
-    b, db, ddb = smoothstep(progress)
-    across = landing - liftoff
-    p, v, a = liftoff + b * across, db / duration * across, ddb / duration**2 * across
-    rising = progress < 0.5
-    start, end = (liftoff[2], apex) if rising else (apex, landing[2])
-    b, db, ddb = smoothstep(2.0 * progress - (0.0 if rising else 1.0))
-    rise, half = end - start, duration / 2.0
-    return (
-        vec3(p[0], p[1], start + b * rise),
-        vec3(v[0], v[1], db / half * rise),
-        vec3(a[0], a[1], ddb / half**2 * rise),
-    )
+def _blend(progress: float, begin: float, end: float, duration: float) -> Vec3:
+    """Return a blend from 0 to 1 over a part of the swing, with its two time derivatives."""
+    b, db, ddb = smoothstep((progress - begin) / (end - begin))
+    span = (end - begin) * duration
+    return vec3(b, db / span, ddb / span**2)
+
+
+@kernel
+def swing_point(path: Array, squareness: float, progress: float, duration: float) -> Mat3:
+    """Return position, velocity and acceleration, as rows.
+
+    One blend goes across, one up to the apex and one down from it. With squareness above 0, the
+    foot rises before it goes across, and is across before it is down.
+    """
+    step = vec(path[LANDING]) - path[LIFTOFF]
+    across = _blend(progress, 0.3 * squareness, 1.0 - 0.2 * squareness, duration)
+    up = _blend(progress, 0.0, 0.5 - 0.05 * squareness, duration)
+    down = _blend(progress, 0.5 + 0.1 * squareness, 1.0, duration)
+    z = (path[APEX, 2] - path[LIFTOFF, 2]) * up + (path[LANDING, 2] - path[APEX, 2]) * down
+    motion = from_rows(step[0] * across, step[1] * across, z).T
+    return from_rows(path[LIFTOFF] + motion[0], motion[1], motion[2])
 
 
 @stage
-def plan_swings(shape: SwingShape, s: Schedule, d: Dynamics, feet: Feet) -> None:
+def plan_swings(shape: SwingShape, s: Schedule, frames: LegFrames, d: Dynamics, feet: Feet) -> None:
     """Set where every foot should be now: on its swing, or where it stands."""
     for leg in range(4):
         path = feet.path[leg]
@@ -57,10 +79,20 @@ def plan_swings(shape: SwingShape, s: Schedule, d: Dynamics, feet: Feet) -> None
             feet.foothold[leg] = feet.position[leg] = here
             path[LIFTOFF] = path[APEX] = path[LANDING] = here
             feet.velocity[leg] = feet.acceleration[leg] = vec3(0.0, 0.0, 0.0)
+            feet.high_step[leg] = feet.wary
             continue
-        liftoff, landing = vec(path[LIFTOFF]), vec(feet.foothold[leg])
-        middle, apex = 0.5 * (liftoff + landing), max(liftoff[2], landing[2]) + shape.swing_height
-        path[APEX], path[LANDING] = vec3(middle[0], middle[1], apex), landing
+        path[LANDING] = feet.foothold[leg] - vec3(0.0, 0.0, shape.touchdown_depth)
+        path[APEX] = 0.5 * (vec(path[LIFTOFF]) + path[LANDING])
+        path[APEX, 2] = max(path[LIFTOFF, 2], feet.foothold[leg, 2]) + shape.swing_height
+        if feet.high_step[leg]:
+            hip = d.position[2] + dot(d.rotation[2], frames.pivot[leg, 1])
+            highest = hip - 0.3 * (hip - feet.foothold[leg, 2])
+            wanted = min(path[LIFTOFF, 2] + shape.high_step_height, highest)
+            path[APEX, 2] = max(path[APEX, 2], wanted)
         duration = s.elapsed[leg] + s.remaining[leg]
-        p, v, a = swing_point(liftoff, apex, landing, s.progress[leg], duration)
-        feet.position[leg], feet.velocity[leg], feet.acceleration[leg] = p, v, a
+        motion = swing_point(path, float(feet.high_step[leg]), s.progress[leg], duration)
+        if s.duty[leg] == 0.0 and s.progress[leg] >= 0.5:  # a held foot rides along
+            place = feet.foothold[leg] + vec3(0.0, 0.0, shape.swing_height)
+            motion = from_rows(place, d.rotation @ vec(d.nu[3:]), vec3(0.0, 0.0, 0.0))
+        feet.position[leg], feet.velocity[leg] = motion[0], motion[1]
+        feet.acceleration[leg] = motion[2]

@@ -2,16 +2,16 @@
 
 from typing import Any, Protocol
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from cheetah.control.desired_state import DesiredState, DesiredStateCommand
 from cheetah.control.leg_controller import LegController
 from cheetah.estimation.contact import ContactState
 from cheetah.estimation.container import StateEstimatorContainer
-from cheetah.estimation.ground import Ground
+from cheetah.estimation.ground import GroundEstimator
+from cheetah.estimation.load import MassEstimator
 from cheetah.gait.footholds import Feet, FootholdRule, plan_footholds
-from cheetah.gait.gaits import load_gaits
+from cheetah.gait.reflexes import Reflexes, react
 from cheetah.gait.scheduler import GaitScheduler, Schedule
 from cheetah.gait.selector import GaitSelector
 from cheetah.gait.swing import SwingShape, plan_swings
@@ -50,7 +50,9 @@ class Locomotion:
         self.scheduler, self.command = GaitScheduler(dt), DesiredStateCommand(dt)
         self.schedule, self.desired = self.scheduler.schedule, self.command.state
         self.selector = GaitSelector(self.robot, self.scheduler)
-        self.ground, self.feet = Ground(), Feet()
+        self.terrain, self.scales = GroundEstimator(self.model, dt), MassEstimator(self.robot, dt)
+        self.ground, self.feet, self.reflexes = self.terrain.ground, Feet(), Reflexes()
+        self._contact = owner.estimator.contact.state
         self.feet.nominal = self.robot.stance_feet
         self.feet.nominal[:, 2] = self.robot.bodies.foot_radius
         self.mpc = ForcePlanner(self.robot, dt)
@@ -61,7 +63,7 @@ class Locomotion:
     @property
     def standing(self) -> bool:
         """Whether the robot has stopped stepping, with all four feet down."""
-        return bool(self.schedule.duty >= 1 and self.schedule.in_stance.all())
+        return bool(self.schedule.duty.min() >= 1 and self.schedule.in_stance.all())
 
     def _configure(self) -> None:
         self.parameters = parameters = self._owner.parameters
@@ -70,14 +72,15 @@ class Locomotion:
         self._swing.take(parameters)
         self.mpc.configure(parameters, parameters.friction, parameters.max_force)
         self.wbc.configure(parameters)
-        gaits = load_gaits(self.robot, parameters.gait_file)
-        self.selector.configure(gaits, parameters.gait, parameters.gait_period)
+        self.selector.configure(parameters)
+        self.terrain.configure(parameters)
+        self.scales.configure(parameters)
+        self.reflexes.stumble_force = parameters.stumble_force
 
     def reset(self) -> None:
         """Start from a stance on all four feet, where the robot is now."""
-        feet = self.model.dynamics.foot_position
-        self.ground.point = feet.mean(axis=0) - (0, 0, self.robot.bodies.foot_radius.mean())
-        self.ground.normal = np.array([0.0, 0.0, 1.0])
+        self.terrain.reset(self.estimate)
+        self.reflexes.wary_for, self.feet.wary = 0.0, False
         self.selector.reset()
         self.command.reset(self.estimate, self.ground)
         self.plan_swings()
@@ -94,7 +97,13 @@ class Locomotion:
             self._configure()
         self.desired.command[:] = velocity
         self.selector.update(self.estimate, self.desired, halt)
-        feet_changed = self.scheduler.step()
+        self.terrain.update(self.estimate)
+        self.scales.update(self._contact, self.estimate)
+        d = self.model.dynamics
+        feet_changed = react(
+            self._contact, d, self.desired, self.reflexes, self.schedule, self.feet
+        )
+        feet_changed |= self.scheduler.step()
         self.plan_body()
         self.plan_footholds()
         self.plan_swings()
@@ -104,9 +113,7 @@ class Locomotion:
         _aim_body(self.desired, wbc.orientation.target, wbc.position.target)
         _aim_feet(self.schedule, self.feet, wbc.contacts.target, wbc.feet.target)
         wbc.run(owner.legs.command)
-        _share_plan(
-            self.schedule, self.feet, wbc.wbic.result, owner.estimator.contact.state, owner.report
-        )
+        _share_plan(self.schedule, self.feet, wbc.wbic.result, self._contact, owner.report)
 
     def plan_body(self) -> None:
         """Update `desired`, the trunk's reference."""
@@ -120,7 +127,7 @@ class Locomotion:
 
     def plan_swings(self) -> None:
         """Set `feet.position`, `velocity` and `acceleration`."""
-        plan_swings(self._swing, self.schedule, self.model.dynamics, self.feet)
+        plan_swings(self._swing, self.schedule, self.model.frames, self.model.dynamics, self.feet)
 
     def plan_forces(self) -> None:
         """Set the planned ground forces, `wbc.contacts.target.force`."""
@@ -132,6 +139,7 @@ class Locomotion:
             self.desired,
             self.ground,
             self.feet,
+            self.scales.load,
             self.wbc.contacts.target,
         )
 

@@ -4,6 +4,7 @@ from cheetah.control.desired_state import DesiredState, travel
 from cheetah.dynamics.equations import Dynamics, centroidal_inertia
 from cheetah.estimation.estimate import StateEstimate
 from cheetah.estimation.ground import Ground
+from cheetah.estimation.load import Load
 from cheetah.gait.footholds import Feet, FootholdRule, foothold, predicted_position
 from cheetah.gait.scheduler import Schedule, stance_interval
 from cheetah.jit import Array, Record, mat, shape, stage, vec, vec3
@@ -40,6 +41,7 @@ class MpcParameters(Parameters):
 
 
 class _Plan(Record):
+    max_force: float  # [N] without a payload
     heading: Array = shape(3, 3)  # the problem's frame, in the world
     stance_start: Array = shape(4)  # [s] scratch: each leg's stance at the step being filled
     stance_end: Array = shape(4)
@@ -64,7 +66,7 @@ class ForcePlanner:
         problem.weights[:6] = p.mpc_angle_weights + p.mpc_position_weights
         problem.weights[6:] = p.mpc_omega_weights + p.mpc_velocity_weights
         problem.force_weight = p.mpc_force_weight / self._robot.weight**2
-        problem.friction, problem.max_force = friction, max_force
+        problem.friction, self._plan.max_force = friction, max_force
         self._ticks_per_solve, self._ticks_left = max(int(p.mpc_step / self._dt + 1e-6), 1), 0
 
     def is_due(self, feet_changed: bool) -> bool:
@@ -81,11 +83,12 @@ class ForcePlanner:
         desired: DesiredState,
         ground: Ground,
         feet: Feet,
+        load: Load,
         contacts: Contacts,
     ) -> None:
         """Write the forces for now into `contacts`. If the solve fails, they share the weight."""
         problem, plan = self.problem, self._plan
-        _describe_body(estimate, d, desired, plan, problem)
+        _describe_body(estimate, d, desired, load, plan, problem)
         _describe_pushes(rule, schedule, estimate, d, desired, ground, feet, plan, problem)
         solved = self.solver.solve(problem)
         _first_forces(problem, plan, solved, contacts)
@@ -96,9 +99,18 @@ class ForcePlanner:
 
 @stage
 def _describe_body(
-    estimate: StateEstimate, d: Dynamics, desired: DesiredState, plan: _Plan, p: MpcProblem
+    estimate: StateEstimate,
+    d: Dynamics,
+    desired: DesiredState,
+    load: Load,
+    plan: _Plan,
+    p: MpcProblem,
 ) -> None:
     """Fill the state and its reference, in the heading frame and from the trunk's position."""
+    p.mass, p.max_force = (
+        load.mass,
+        plan.max_force * max(round(load.mass / load.own_mass * 2) / 2, 1.0),
+    )
     plan.heading[:] = heading = rotation_z(estimate.rpy[2])
     lead = wrap_angle(desired.yaw - estimate.rpy[2])
     tilt, wanted = heading.T @ estimate.rotation, heading.T @ desired.rotation
@@ -109,7 +121,7 @@ def _describe_body(
     offset = vec(desired.position) - estimate.position
     for k in range(p.horizon):
         t = (k + 1) * p.step_time
-        turn = rotation_z(desired.yaw_rate * t)
+        turn = rotation_z(desired.path_rate * t)
         p.reference[k, :3] = vec3(0.0, 0.0, lead + desired.yaw_rate * t)
         p.reference[k, 3:] = heading.T @ (offset + travel(desired, t))
         p.reference[k, 6:] = vec3(0.0, 0.0, desired.yaw_rate)
@@ -142,9 +154,9 @@ def _describe_pushes(
             while plan.stance_end[leg] < begin + 0.5 * s.dt:
                 plan.stance_index[leg] += 1
                 landing, plan.stance_end[leg] = stance_interval(s, leg, int(plan.stance_index[leg]))
-                plan.stance_start[leg], nominal = landing, vec(feet.nominal[leg])
+                plan.stance_start[leg] = landing
                 plan.stance_foot[leg] = foothold(
-                    rule, s, estimate, desired, ground, nominal, landing
+                    rule, s, estimate, desired, ground, feet, leg, landing
                 )
             start = max(begin, plan.stance_start[leg])
             duration = min(end, plan.stance_end[leg]) - start
@@ -154,13 +166,14 @@ def _describe_pushes(
                 body = body + rotation_z(desired.yaw_rate * t) @ com
                 p.leg[n], p.step[n], p.start[n], p.duration[n] = leg, k, start, duration
                 p.lever[n] = (plan.stance_foot[leg] - body) @ plan.heading
-                p.nominal[n] = p.mass * GRAVITY / (4.0 * s.duty)
+                p.nominal[n] = p.mass * GRAVITY / (s.duty[0] + s.duty[1] + s.duty[2] + s.duty[3])
                 n += 1
     p.count = n
 
 
 @stage
 def _first_forces(p: MpcProblem, plan: _Plan, solved: bool, contacts: Contacts) -> None:
+    contacts.max_force = p.max_force
     contacts.surface[:] = surface = mat(plan.heading) @ p.surface
     for leg in range(4):
         contacts.force[leg] = vec3(0.0, 0.0, 0.0)

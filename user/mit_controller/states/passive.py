@@ -9,5 +9,5 @@ class Passive(FSMState):
     mode, name = PASSIVE, "Passive"
 
     def enter(self) -> None:
-        self.controller.estimator.contact_phase[:] = 0.5
+        self.controller.estimator.contact.plant_all()
         self.controller.report.planned_contact[:] = self.controller.report.planned_force[:] = 0.0

@@ -45,7 +45,8 @@ class StandUp(FSMState):
 
     def enter(self) -> None:
         c = self.controller
-        c.estimator.contact_phase[:], c.report.planned_contact[:] = 0.5, 1.0
+        c.estimator.contact.plant_all()
+        c.report.planned_contact[:] = 1.0
         self._tuck = JPosInitializer(c.robot, c.legs.data.q) if is_lying(c.model) else None
         self._begin(c.legs.data.p)
 

@@ -1,0 +1,91 @@
+"""What the legs do about ground that is not where it was expected.
+
+A foot that meets it early stands on it at once. One that finds nothing is pressed down by its
+planned force, and the estimator does not trust it until it lands. One that hits an edge draws back
+and tries again higher, while the gait waits; and then all four step high for a while.
+"""
+
+from cheetah.control.desired_state import DesiredState, level
+from cheetah.dynamics.equations import Dynamics
+from cheetah.estimation.contact import ContactState
+from cheetah.gait.footholds import Feet
+from cheetah.gait.scheduler import Schedule, swing_time
+from cheetah.gait.swing import LANDING, LIFTOFF
+from cheetah.jit import Integers, Record, dot, kernel, shape, stage, vec
+from cheetah.math.rotations import norm
+from cheetah.parameters import Parameters, parameter
+
+_DESCENDING = 0.6  # progress through a swing from which a foot may land
+_UNLOADED = 0.15  # progress by which the force of its last stance has faded
+_MAX_RETRIES = 2  # in one swing
+# In units of the body's height:
+_LEDGE = 0.12  # a step up or down that is worth being wary of
+_MAX_WAIT_TRAVEL = 0.6  # of the body, while the gait waits for a foot
+_WARY_TRAVEL = 2.5
+
+
+class ReflexParameters(Parameters):
+    """The stumbling reflex."""
+
+    stumble_force: float = parameter(
+        lambda robot: float(f"{0.12 * robot.weight:.2g}"),
+        "Force against a swinging foot at which it tries again higher",
+        "N",
+        gt=0,
+        le=1e6,
+    )
+
+
+class Reflexes(Record):
+    """What the reflexes remember."""
+
+    stumble_force: float  # [N]
+    retries: Integers = shape(4)  # in this swing
+    wary_for: float  # [m] of further travel
+    stumbles: int
+
+
+@stage
+def react(
+    contact: ContactState,
+    d: Dynamics,
+    desired: DesiredState,
+    reflexes: Reflexes,
+    s: Schedule,
+    feet: Feet,
+) -> bool:
+    """Change the schedule and the swings for what the feet feel. Return whether it changed."""
+    changed, speed = False, norm(desired.v_heading)
+    for leg in range(4):
+        force, path = vec(contact.force[leg]), feet.path[leg]
+        if s.in_stance[leg]:
+            reflexes.retries[leg] = 0
+            continue
+        step = level(vec(path[LANDING]) - path[LIFTOFF])
+        against = -dot(force, step) / max(norm(step), 1e-3)
+        lagging = dot(vec(feet.position[leg]) - d.foot_position[leg], step) > 0.0
+        if s.progress[leg] > _DESCENDING and force[2] > max(contact.threshold, against):
+            s.in_stance[leg], s.elapsed[leg], changed = 1, 0.0, True
+            if d.foot_position[leg, 2] > path[LANDING, 2] + _LEDGE * desired.height:
+                reflexes.wary_for = _WARY_TRAVEL * desired.height
+        elif s.progress[leg] > _UNLOADED and against > reflexes.stumble_force and lagging:
+            can_wait = speed * swing_time(s, leg) < _MAX_WAIT_TRAVEL * desired.height
+            if can_wait and reflexes.retries[leg] < _MAX_RETRIES:
+                _try_again(d, leg, s, feet)
+                reflexes.retries[leg] += 1
+                reflexes.stumbles += 1
+                reflexes.wary_for, changed = _WARY_TRAVEL * desired.height, True
+    reflexes.wary_for = max(reflexes.wary_for - s.dt * max(speed, 0.5 * desired.height), 0.0)
+    feet.wary = reflexes.wary_for > 0.0
+    return changed
+
+
+@kernel
+def _try_again(d: Dynamics, leg: int, s: Schedule, feet: Feet) -> None:
+    """Start the swing anew from where the foot is, and hold the gait back for as long."""
+    duration = 1.3 * swing_time(s, leg)
+    wait = duration - s.remaining[leg]
+    for each in range(4):
+        s.phase[each] = (s.phase[each] - wait / (s.period[each] * s.stretch)) % 1.0
+    s.elapsed[leg], s.remaining[leg] = 0.0, duration
+    feet.path[leg, LIFTOFF], feet.high_step[leg] = vec(d.foot_position[leg]), 1
