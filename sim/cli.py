@@ -14,6 +14,9 @@ _trace_option = click.option("--trace", type=_FILE, help="Write a CSV row for ev
 
 @click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
 @click.option("--robot", metavar="NAME|FILE", help="The robot.  [default: mini-cheetah]")
+@click.option(
+    "--terrain", metavar="NAME|FILE", help="The ground, such as stairs.  [default: a plane]"
+)
 @click.option("--headless", is_flag=True, help="Run without a window.")
 @click.option("--demo", is_flag=True, help="Start a controller too, and show it off.")
 @click.option("--scenario", metavar="NAME|FILE", help="Play this once a controller attaches.")
@@ -22,6 +25,7 @@ _trace_option = click.option("--trace", type=_FILE, help="Write a CSV row for ev
 def main(
     context: click.Context,
     robot: str | None,
+    terrain: str | None,
     headless: bool,
     demo: bool,
     scenario: str | None,
@@ -30,9 +34,10 @@ def main(
     """The simulator. Alone, it runs in real time and waits for a controller: mit-ctrl m s."""
     context.with_resource(exit_statuses())
     if context.invoked_subcommand:
-        if robot or demo or scenario or trace:
+        if robot or terrain or demo or scenario or trace:
             raise InputError(f"the options of `{context.invoked_subcommand}` go after that word")
         return
+    from cheetah.files.shipped import find_file
     from cheetah.model.robot import load_robot
     from sim.scenario import Scenario, load_scenario
     from sim.serve import serve
@@ -41,6 +46,8 @@ def main(
     chosen = load_scenario(scenario or "demo") if scenario or demo else Scenario()
     if robot:
         chosen = chosen.model_copy(update={"robot": str(load_robot(robot).path)})
+    if terrain:
+        chosen = chosen.model_copy(update={"terrain": str(find_file("terrain", terrain).resolve())})
     simulation = Simulation(chosen)
     serve(simulation, endless=not (scenario or demo), own_controller=demo, trace=trace)
     sys.exit(int(simulation.controller_failed))

@@ -57,7 +57,7 @@ class Scenario(FileModel):
     controller: str = "mit"
     physics: Literal["native"] = "native"
     link: Literal["direct", "shared-memory"] = "direct"
-    terrain: None = None
+    terrain: str | dict[Any, Any] | None = None  # a name, a file, or a file's mapping
     duration: float = Field(10.0, gt=0, le=MAX_DURATION)  # [s]
     seed: int = Field(0, ge=0, le=2**63)
     start: Start = Field(default_factory=Start)

@@ -23,6 +23,7 @@ from sim.scenario import Scenario
 from sim.sensors import SensorModel
 from sim.start import place_robot
 from sim.summary import Summary
+from sim.terrain import load_terrain
 from sim.trace import TraceRecorder
 from sim.tuning import Tuning
 
@@ -38,7 +39,12 @@ class Simulation:
         self.scenario, self.on_events = scenario, on_events
         with located(f"{scenario.path}: robot"):
             self.robot = load_robot(scenario.robot, scenario.folder)
-        self.physics = NativePhysics(true_bodies(self.robot, scenario.payload, scenario.mass_scale))
+        with located(f"{scenario.path}: terrain"):
+            self.terrain = load_terrain(scenario.terrain, scenario.folder)
+        if self.terrain.warning:
+            on_events([{"notice": f"Warning: {self.terrain.warning}"}], 0.0)
+        bodies = true_bodies(self.robot, scenario.payload, scenario.mass_scale)
+        self.physics = NativePhysics(bodies, self.terrain)
         self.truth = self.physics.truth
         self.sensors = SensorModel(self.truth, scenario.seed)
         self.tuning = Tuning(self.robot, self._configure)
@@ -139,7 +145,7 @@ class Simulation:
         self._player, self._last_tick = EventPlayer(self), first_tick(scenario.duration, self.dt)
         self.tuning.check([(labels[id(e)], e.set) for e in self._player.edits()], scenario.folder)
         compile_kernels()
-        place_robot(self.robot, scenario.start, scenario.seed, self.truth)
+        place_robot(self.robot, self.terrain, scenario.start, scenario.seed, self.truth)
         longest_step = self.tuning.store.current.dynamics_dt
         self.boards = Boards(self.physics, self.dt, longest_step, scenario.delay)
 

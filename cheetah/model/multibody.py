@@ -52,8 +52,10 @@ def build_multibody(description: Description) -> Multibody:
             axis = np.divide(joint.axis, np.linalg.norm(joint.axis))
             if rotor := joint.rotor:
                 at = (i, j, ROTOR)
-                _place(bodies, at, rotor, parent @ rotor.position, parent @ _turn(rotor.rpy), axis)
-            offset, parent = parent @ joint.position, parent @ _turn(joint.rpy)
+                _place(
+                    bodies, at, rotor, parent @ rotor.position, parent @ rpy_matrix(rotor.rpy), axis
+                )
+            offset, parent = parent @ joint.position, parent @ rpy_matrix(joint.rpy)
             _place(bodies, (i, j, LINK), joint.link, offset, parent, axis)
             bodies.ratio[i, j] = 1.0, joint.actuator.gear_ratio
             bodies.q_min[i, j], bodies.q_max[i, j] = joint.limits
@@ -62,7 +64,7 @@ def build_multibody(description: Description) -> Multibody:
     return bodies
 
 
-def _turn(rpy: tuple[float, float, float]) -> Array:
+def rpy_matrix(rpy: tuple[float, float, float]) -> Array:
     """Return Rz Ry Rx, in plain NumPy: reading a file must not wait for the compiler."""
     rotation = np.eye(3)
     for axis, angle in enumerate(rpy):

@@ -7,6 +7,7 @@ from cheetah.model.multibody import LINK, Multibody
 from cheetah.model.robot import Robot
 from cheetah.records import LegCommands
 from sim.parameters import SimulatorParameters
+from sim.terrain import Terrain
 
 
 class Truth(Record):
@@ -29,8 +30,8 @@ class Truth(Record):
 class Physics:
     """A robot in a world."""
 
-    def __init__(self, bodies: Multibody) -> None:
-        self.bodies, self.truth = bodies, Truth()
+    def __init__(self, bodies: Multibody, terrain: Terrain) -> None:
+        self.bodies, self.terrain, self.truth = bodies, terrain, Truth()
 
     def configure(self, parameters: SimulatorParameters) -> None:
         """Take new parameters."""

@@ -5,12 +5,13 @@ import math
 from cheetah.dynamics.factor import whiten
 from cheetah.jit import Array, Mat3, Record, Vec3, diagonal, dot, kernel, mat, shape, vec, vec3
 from cheetah.math.linalg import add_scaled18, copy, dot18, inverse
-from sim.physics.contacts import MAX_CONTACTS, PARTS, ContactSet
+from sim.physics.contacts import MAX_CONTACTS, ContactSet
 
 _MAX_SWEEPS = 60
 _TOLERANCE = 1e-6  # [m/s] the largest change in a sweep that ends the iteration
 _RECOVERY = 0.2  # the part of a penetration that one step undoes
 _MAX_RECOVERY_SPEED = 0.3  # [m/s]
+_SLOWEST_BOUNCE = 0.1  # [m/s] so that bouncing ends
 
 
 class ImpulseSolver(Record):
@@ -20,7 +21,6 @@ class ImpulseSolver(Record):
     mobility: Array = shape(MAX_CONTACTS, 3, 3)  # W = J M⁻¹ Jᵀ
     inertia: Array = shape(MAX_CONTACTS, 3, 3)  # W⁻¹
     excess: Array = shape(MAX_CONTACTS, 3)  # [m/s] J ν before the step, less the least allowed
-    last_impulse: Array = shape(PARTS, 3)  # [N·s] world frame: the next step's first guess
 
 
 @kernel
@@ -30,8 +30,7 @@ def solve_impulses(
     """Find the impulses, and add their effect to `change`, which is L Δν."""
     for i in range(contacts.count):
         _prepare(contacts, solver, L, nu, dt, i)
-        contacts.impulse[i] = guess = mat(contacts.axes[i]) @ solver.last_impulse[contacts.part[i]]
-        _apply(solver.rows[i], guess, change)
+        _apply(solver.rows[i], vec(contacts.impulse[i]), change)
     for _ in range(_MAX_SWEEPS):
         largest = 0.0
         for i in range(contacts.count):
@@ -44,10 +43,6 @@ def solve_impulses(
                 _apply(solver.rows[i], new - old, change)
         if largest < _TOLERANCE**2:
             break
-    for part in range(PARTS):
-        solver.last_impulse[part] = vec3(0.0, 0.0, 0.0)
-    for i in range(contacts.count):
-        solver.last_impulse[contacts.part[i]] = vec(contacts.impulse[i]) @ contacts.axes[i]
 
 
 @kernel
@@ -63,7 +58,10 @@ def _prepare(
     solver.inertia[i] = inverse(solver.mobility[i] + diagonal(0.0, 1e-12, 1e-12))
     # A point may close its gap within this step, and no more.
     least = -gap / dt if gap > 0.0 else min(-_RECOVERY * gap / dt, _MAX_RECOVERY_SPEED)
-    solver.excess[i] = _along(contacts.jacobian[i], nu) - vec3(least, 0.0, 0.0)
+    v = _along(contacts.jacobian[i], nu)
+    if contacts.restitution[i] > 0.0 and v[0] < min(least, -_SLOWEST_BOUNCE):
+        least = max(least, -contacts.restitution[i] * v[0])
+    solver.excess[i] = v - vec3(least, 0.0, 0.0)
 
 
 @kernel

@@ -1,17 +1,24 @@
 """Our own physics: semi-implicit Euler, with the boards' damping taken implicitly."""
 
+import functools
+from collections.abc import Callable
+
+import numpy as np
+
 from cheetah.dynamics.actuator import delivered_torque, friction_torque
 from cheetah.dynamics.equations import Dynamics, update_equation_of_motion
 from cheetah.dynamics.factor import copy_mass_matrix, factorize, unwhiten, whiten
 from cheetah.jit import Array, Record, kernel, mat, shape, stage, vec, vec3
 from cheetah.math.rotations import rotation_exp, rotation_from_quat, store_quat
 from cheetah.model.kinematics import LegFrames
-from cheetah.model.multibody import Multibody
+from cheetah.model.multibody import LINK, Multibody
 from cheetah.records import LegCommands
 from sim.physics.base import Physics, Truth
-from sim.physics.collision import find_contacts
-from sim.physics.contacts import FOOT, JOINT_LIMIT, KNEE, ContactSet, add_joint_limits
+from sim.physics.contacts import ContactSet, gather_contacts
 from sim.physics.impulses import ImpulseSolver, solve_impulses
+from sim.physics.scenery import Scenery, build_scenery
+from sim.physics.touches import FOOT, JOINT_LIMIT, KNEE, SHIN, TRUNK_EDGE, Touches, touch_floor
+from sim.terrain import Terrain
 
 # Anything slower than these is seen as a contact before it can sink in.
 _FASTEST_POINT = 12.0  # [m/s]
@@ -30,27 +37,49 @@ class _Step(Record):
 class NativePhysics(Physics):
     """The project's own engine."""
 
-    def __init__(self, bodies: Multibody) -> None:
-        super().__init__(bodies)
-        self.contacts = ContactSet()
-        self._state = self.truth, LegFrames(), Dynamics(), self.contacts, ImpulseSolver(), _Step()
+    def __init__(self, bodies: Multibody, terrain: Terrain) -> None:
+        super().__init__(bodies, terrain)
+        self.touches, self.contacts, scenery = Touches(), ContactSet(), build_scenery(terrain)
+        self._world = bodies, self.truth, LegFrames(), Dynamics(), scenery, self.touches
+        self._work = self.contacts, ImpulseSolver(), _Step()
+        self._colliders: list[Callable[[], None]] = []
+        # Importing a stage has it compiled, which a first run on the plane need not wait for.
+        if terrain.boxes:
+            from sim.physics.boxes import touch_boxes
+
+            reach = _reach(bodies)
+            self._colliders.append(functools.partial(touch_boxes, scenery, self.touches, reach))
+        if terrain.height_maps:
+            from sim.physics.height_maps import touch_height_maps
+
+            self._colliders.append(functools.partial(touch_height_maps, scenery, self.touches))
 
     def step(self, commands: LegCommands, dt: float, count: int) -> None:
         for _ in range(count):
-            _step(self.bodies, commands, dt, *self._state)
+            _begin_step(*self._world, dt)
+            for collide in self._colliders:
+                collide()
+            _finish_step(*self._world, *self._work, commands, dt)
+
+
+def _reach(bodies: Multibody) -> float:
+    """Return the farthest [m] that any of the robot gets from the centre of its trunk's box."""
+    middle = bodies.trunk_corners.mean(axis=0)
+    links = np.linalg.norm(bodies.offset[:, :, LINK], axis=2).sum(axis=1)
+    legs = links + np.linalg.norm(bodies.foot_offset, axis=1) + bodies.foot_radius
+    trunk = np.linalg.norm(bodies.trunk_corners[0] - middle)
+    return float(max(legs.max() + np.linalg.norm(middle), trunk))
 
 
 @stage
-def _step(
+def _begin_step(
     bodies: Multibody,
-    commands: LegCommands,
-    dt: float,
     truth: Truth,
     frames: LegFrames,
     d: Dynamics,
-    contacts: ContactSet,
-    solver: ImpulseSolver,
-    step: _Step,
+    scenery: Scenery,
+    touches: Touches,
+    dt: float,
 ) -> None:
     # With v_body = 0 here, the trunk's linear acceleration is that in a frame which does not turn.
     d.position[:], d.rotation[:] = vec(truth.position), rotation_from_quat(truth.quat)
@@ -59,10 +88,25 @@ def _step(
         frames.q[leg], d.nu[6 + 3 * leg :] = vec(truth.q[leg]), vec(truth.qd[leg])
     update_equation_of_motion(bodies, frames, d)
     d.nu[3:] = mat(d.rotation).T @ truth.v_world
+    touches.margin = _FASTEST_POINT * dt
+    touch_floor(bodies, frames, d, scenery, touches)
 
-    contacts.count = 0
-    add_joint_limits(contacts, bodies, frames, _FASTEST_JOINT * dt)
-    find_contacts(bodies, frames, d, _FASTEST_POINT * dt, contacts)
+
+@stage
+def _finish_step(
+    bodies: Multibody,
+    truth: Truth,
+    frames: LegFrames,
+    d: Dynamics,
+    scenery: Scenery,
+    touches: Touches,
+    contacts: ContactSet,
+    solver: ImpulseSolver,
+    step: _Step,
+    commands: LegCommands,
+    dt: float,
+) -> None:
+    gather_contacts(bodies, frames, d, scenery, touches, _FASTEST_JOINT * dt, contacts)
     _request_torques(commands, truth, step)
     while True:  # each further pass has at least one more motor at its limit
         _free_motion(bodies, truth, d, dt, step)
@@ -120,9 +164,9 @@ def _report_contacts(contacts: ContactSet, dt: float, truth: Truth) -> None:
         part = contacts.part[i]
         if contacts.impulse[i, 0] <= 0.0 and contacts.gap[i] > 0.0:
             continue
-        if part < KNEE:
+        if part < KNEE or TRUNK_EDGE <= part < JOINT_LIMIT:
             truth.trunk_touched = True
-        elif FOOT <= part < JOINT_LIMIT:
+        elif FOOT <= part < SHIN:
             force = vec(contacts.impulse[i]) @ contacts.axes[i] / dt
             truth.foot_force[part - FOOT] = truth.foot_force[part - FOOT] + force
             truth.foot_touched[part - FOOT] = 1

@@ -1,0 +1,6 @@
+# Five steps of 8 cm, a landing, and five steps down again.
+ground: {type: infinite-plane, mu: 0.7}
+up: &flight
+  {type: stairs, mu: 0.7, steps: 5, rise: 0.08, run: 0.28, width: 1.6, position: [1.0, 0, 0]}
+landing: {type: box, mu: 0.7, depth: 0.8, width: 1.6, height: 0.4, position: [2.8, 0, 0.2]}
+down: {<<: *flight, position: [4.6, 0, 0], orientation: [0, 0, 3.141592653589793]}

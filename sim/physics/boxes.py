@@ -1,0 +1,144 @@
+"""Collision with boxes: spheres against their faces, and legs and trunk against their edges.
+
+Boxes abut and overlap, so a face or an edge counts only where no other shape covers it.
+"""
+
+import math
+
+from cheetah.jit import Vec3, cross, diagonal, dot, kernel, mat, stage, vec, vec3
+from cheetah.math.rotations import clip, norm
+from sim.physics.scenery import Scenery
+from sim.physics.touches import FOOT, KNEE, POINTS, SHIN, THIGH, TRUNK_EDGE, Touches, add_touch
+
+_SKIN = 0.005  # [m] more than anything sinks in
+_PROBE = 2e-4  # [m] narrower cracks, and lower ledges, are not felt
+_ROAM = 0.05  # [m] how far the robot moves before its nearby boxes are listed again
+
+
+@stage
+def touch_boxes(s: Scenery, t: Touches, reach: float) -> None:
+    """Add the touches of a robot that lies within `reach` [m] of its trunk's centre."""
+    middle = (vec(t.center[0]) + t.center[7]) / 2
+    if not norm(middle - s.nearby_place) < _ROAM:
+        s.nearby, s.nearby_place[:] = 0, middle
+        for box in range(s.boxes):
+            if _outside(s, box, _local(s, box, middle)) < reach + _ROAM + t.margin:
+                s.nearby_box[s.nearby], s.nearby = box, s.nearby + 1
+    trunk_radius = norm(middle - t.center[0])
+    for box in s.nearby_box[: s.nearby]:
+        near_trunk = _outside(s, box, _local(s, box, middle)) < trunk_radius + t.margin
+        for part in range(0 if near_trunk else KNEE, POINTS):
+            p = _local(s, box, vec(t.center[part]))
+            if _outside(s, box, p) < t.radius[part] + t.margin:
+                _touch_faces(s, t, box, part, p)
+        for part in range(SHIN, TRUNK_EDGE + 12 * near_trunk):
+            a, b = _ends(t, part)
+            a, b = _local(s, box, a), _local(s, box, b)
+            apart = -math.inf  # along the best of the box's axes
+            for k in range(3):
+                apart = max(apart, max(min(a[k], b[k]), -max(a[k], b[k])) - s.half[box, k])
+            if apart < t.margin:
+                _touch_edges(s, t, box, part, a, b, apart)
+
+
+@kernel
+def _local(s: Scenery, box: int, point: Vec3) -> Vec3:
+    return (point - s.center[box]) @ s.rotation[box]
+
+
+@kernel
+def _outside(s: Scenery, box: int, p: Vec3) -> float:
+    """Return how far a point in the box's frame is beyond its farthest face [m]."""
+    h = s.half[box]
+    return max(abs(p[0]) - h[0], abs(p[1]) - h[1], abs(p[2]) - h[2])
+
+
+@kernel
+def _ends(t: Touches, part: int) -> tuple[Vec3, Vec3]:
+    """Return the ends of a shin, a thigh or one of the trunk's twelve edges."""
+    i = part % 4
+    if part < TRUNK_EDGE:
+        return vec(t.center[KNEE + i]), vec(t.center[FOOT + i] if part < THIGH else t.hip[i])
+    bit = 1 << (part - TRUNK_EDGE) // 4  # corners that differ in one bit share an edge
+    corner = i % bit + 2 * bit * (i // bit)
+    return vec(t.center[corner]), vec(t.center[corner + bit])
+
+
+@kernel
+def _covered(s: Scenery, box: int, p: Vec3) -> bool:
+    """Return whether a point just outside a box, in its frame, is in the floor or another box."""
+    point = s.center[box] + mat(s.rotation[box]) @ p
+    for other in s.nearby_box[: s.nearby]:
+        if other != box and _outside(s, other, _local(s, other, point)) < 0.0:
+            return True
+    return point[2] < s.floor
+
+
+@kernel
+def _exposed(s: Scenery, box: int, p: Vec3, axis: int, outward: Vec3) -> bool:
+    """Return whether any of a face is in the open, within a skin's width of p."""
+    h = vec(s.half[box]) - _PROBE
+    for side in range(4):
+        q = p + (_SKIN if side < 2 else -_SKIN) * diagonal(1.0, 1.0, 1.0)[(axis + 1 + side % 2) % 3]
+        q = vec3(clip(q[0], -h[0], h[0]), clip(q[1], -h[1], h[1]), clip(q[2], -h[2], h[2]))
+        if not _covered(s, box, q + (h[axis] + 2 * _PROBE - dot(q, outward)) * outward):
+            return True
+    return False
+
+
+@kernel
+def _touch_faces(s: Scenery, t: Touches, box: int, part: int, p: Vec3) -> None:
+    """Add a sphere's touch. A box goes on for a skin's width past a face that is covered."""
+    beyond, seen = vec3(0.0, 0.0, 0.0), 0
+    for tried in range(6):  # the faces, from that which p is farthest outside
+        face, distance = 0, -math.inf
+        for each in range(6):
+            height = (p[each] if each < 3 else -p[each - 3]) - s.half[box, each % 3]
+            if height > distance and seen >> each & 1 == 0:
+                face, distance = each, height
+        seen |= 1 << face
+        if distance <= 0.0 and (dot(beyond, beyond) > 0.0 or (tried > 0 and distance < -2 * _SKIN)):
+            break
+        outward = (1.0 if face < 3 else -1.0) * diagonal(1.0, 1.0, 1.0)[face % 3]
+        if not _exposed(s, box, p, face % 3, outward):
+            if distance > _SKIN:
+                return
+        elif distance > 1e-12:
+            beyond = beyond + distance * outward
+        else:
+            _add_sphere(s, t, box, part, outward, distance)
+            return
+    if norm(beyond) > 0.0:
+        _add_sphere(s, t, box, part, beyond / norm(beyond), norm(beyond))
+
+
+@kernel
+def _add_sphere(s: Scenery, t: Touches, box: int, part: int, n: Vec3, distance: float) -> None:
+    normal, radius = mat(s.rotation[box]) @ n, t.radius[part]
+    add_touch(t, part, box, t.center[part] - radius * normal, normal, distance - radius)
+
+
+@kernel
+def _touch_edges(
+    s: Scenery, t: Touches, box: int, part: int, a: Vec3, b: Vec3, apart: float
+) -> None:
+    """Add the touches of the segment from a to b, by separating axes.
+
+    The gap has a sign, so a segment with no thickness cannot slip through an edge.
+    """
+    axes, h, along = diagonal(1.0, 1.0, 1.0), vec(s.half[box]), b - a
+    for k in range(3):
+        n = cross(axes[k], along)
+        length = norm(n)
+        n = n * math.copysign(1.0 / length, dot(n, a))
+        i, j = (k + 1) % 3, (k + 2) % 3
+        u, v = math.copysign(1.0, n[i]) * axes[i], math.copysign(1.0, n[j]) * axes[j]
+        edge = h[i] * u + h[j] * v  # the middle of the edge that faces the segment
+        gap = dot(n, a - edge)
+        share = dot(edge - a, along - along[k] * axes[k]) / length**2
+        p = a + share * along
+        if max(apart - 1e-9, -4 * _SKIN) < gap < t.margin and 0 < share < 1 and abs(p[k]) < h[k]:
+            edge, aside = edge + p[k] * axes[k], _PROBE * (u - v)
+            if not (_covered(s, box, edge + aside) or _covered(s, box, edge - aside)):
+                R = mat(s.rotation[box])
+                add_touch(t, part, box, s.center[box] + R @ p, R @ n, gap)
