@@ -1,12 +1,11 @@
 """Parameter files: flat mappings, as Cheetah-Software writes them."""
 
 import contextlib
-import difflib
 import os
 import secrets
 import shutil
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -14,9 +13,13 @@ from urllib.parse import quote
 import yaml
 from platformdirs import user_config_path
 
-from cheetah.files.errors import InputError, match_name
+from cheetah.files.errors import InputError, located, match_name, shown
 from cheetah.files.reader import read_yaml
+from cheetah.files.shipped import find_file
+from robot.parameter_warning import remarks
 
+MAX_KEYS = 500
+_POINTER = "file_name"
 COLLECTION = "__collection-name__"
 NEVER_SAVED = ("control_mode", "joint_enable")  # loading a file must not start a motion
 
@@ -28,14 +31,45 @@ def saved_files(robot: str, controller: str) -> list[Path]:
 
 
 def read_parameter_file(path: Path, schemas: Mapping[str, Any]) -> tuple[dict[str, Any], str]:
-    """Return a file's values for the parameters in `schemas`, and a warning about the others."""
-    values, unused = {}, []
-    for key, value in read_yaml(path, first_key_wins=True).items():
-        if name := match_name(key, schemas):
-            values[name] = value
-        elif key != COLLECTION:
-            unused.append(key)
-    return with_paths(values, schemas, path.parent), _warning(path, unused, schemas)
+    """Return a file's values for the parameters in `schemas`, and one warning or "".
+
+    A file that only points at another, by `file_name`, stands for that one.
+    """
+    content, collection, repeated = _read(path)
+    if target := _pointed_at(path, content, schemas):
+        with located(f"{path}: {_POINTER}"):
+            content, collection, repeated = _read(path := target)
+            if _pointed_at(path, content, schemas):
+                raise InputError(f"{path} points at yet another file. Name that one")
+    values = {name: content[key] for key in content if (name := match_name(key, schemas))}
+    said = remarks(content, repeated, collection, schemas)
+    return with_paths(values, schemas, path.parent), f"{path}: {'; '.join(said)}" if said else ""
+
+
+def _read(path: Path) -> tuple[dict[str, Any], object, list[str]]:
+    """Return the first value of each key in any spelling, the collection name, and the repeats."""
+    repeated: list[str] = []
+    entries = read_yaml(path, first_key_wins=True, repeated=repeated)
+    if len(entries) > MAX_KEYS:
+        raise InputError(f"{path}: has more than the limit of {MAX_KEYS} keys")
+    content: dict[str, Any] = {}
+    for key, value in entries.items():
+        if first := match_name(key, content):
+            repeated.append(first)
+        else:
+            content[key] = value
+    collection = content.pop(match_name(COLLECTION, content) or COLLECTION, None)
+    return content, collection, list(dict.fromkeys(repeated))
+
+
+def _pointed_at(path: Path, content: Mapping[str, Any], schemas: Mapping[str, Any]) -> Path | None:
+    key = match_name(_POINTER, content)
+    if key is None or len(content) > 1 or match_name(_POINTER, schemas):
+        return None
+    with located(f"{path}: {_POINTER}"):
+        if not isinstance(content[key], str):
+            raise InputError(f"got {shown(content[key])}; expected the name of a parameter file")
+        return find_file("parameter", content[key], path.parent)
 
 
 def save_parameter_file(path: Path, values: Mapping[str, Any], kind: str = "user") -> None:
@@ -97,14 +131,3 @@ def with_paths(
             is_bare_name = value.replace("-", "_").isidentifier() and not path.is_file()
             resolved[name] = value if is_bare_name else str(path.absolute())
     return resolved
-
-
-def _warning(path: Path, unused: list[str], names: Iterable[str]) -> str:
-    if not unused:
-        return ""
-    listed = []
-    for key in unused[:5]:
-        nearest = difflib.get_close_matches(key.lower(), list(names), n=1, cutoff=0.85)
-        listed.append(f"{key} (did you mean {nearest[0]}?)" if nearest else key)
-    more = f" and {len(unused) - 5} more" if len(unused) > 5 else ""
-    return f"{path}: ignored keys that are not parameters here: {', '.join(listed)}{more}"

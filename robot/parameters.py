@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from cheetah.control.jpos_initializer import InitialPoseParameters
 from cheetah.estimation.container import EstimatorParameters
 from cheetah.files.errors import InputError, choose, located, match_name
 from cheetah.model.robot import Robot
@@ -11,7 +12,7 @@ from cheetah.parameters import Parameters, ParameterStore, parameter
 PASSIVE = 0  # the control_mode that releases an e-stop
 
 
-class RobotParameters(EstimatorParameters):
+class RobotParameters(InitialPoseParameters, EstimatorParameters):
     """The runner's parameters."""
 
     control_mode: int = parameter(PASSIVE, "The state that the operator asks for", ge=0, le=1000)

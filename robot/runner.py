@@ -105,7 +105,9 @@ class RobotRunner:
         own = self.controller
         if not self._initialized:
             if is_lying(own.model):
-                self._initial_pose = JPosInitializer(self.robot, self._legs.data.q)
+                self._initial_pose = JPosInitializer(
+                    self.robot, self._legs.data.q, own.robot_parameters
+                )
             own.initialize()
             self._initialized, self._first_time = True, own.time
         if self._raise_next:

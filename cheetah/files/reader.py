@@ -15,12 +15,15 @@ MAX_VALUES = 500_000  # with aliases expanded
 _TAG = "tag:yaml.org,2002:"
 _INTEGER = re.compile(r"[-+]?\d{1,100}$")
 _FLOAT = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$|[-+]?\.inf$|\.nan$", re.IGNORECASE)
+# YAML allows tabs on a blank line and before a comment, and libyaml does not.
+_IDLE_TABS = re.compile(rb"^((?:\xef\xbb\xbf)?) *+\t[ \t]*+(?=#|\r?$)", re.MULTILINE)
 
 
 class _Loader(yaml.CSafeLoader):
     """Reads numbers as people write them: 1e-07 is one, 010 is ten, and 1:30 is text."""
 
     first_key_wins = False
+    repeated: list[str]  # the keys that lost
 
     def flatten_mapping(self, node: yaml.MappingNode) -> None:
         entries: dict[Any, tuple[yaml.Node, yaml.Node]] = {}
@@ -28,7 +31,10 @@ class _Loader(yaml.CSafeLoader):
             if not isinstance(key, yaml.ScalarNode):
                 raise InputError(f"line {key.start_mark.line + 1}: a key must be a plain name")
             first, _ = entries.setdefault(key.value, (key, value))
-            if first is not key and not self.first_key_wins and not hasattr(node, "merged"):
+            if first is key or hasattr(node, "merged"):
+                continue
+            self.repeated.append(key.value)
+            if not self.first_key_wins:
                 lines = f"lines {first.start_mark.line + 1} and {key.start_mark.line + 1}"
                 raise InputError(f"{shown(key.value)} is given twice, on {lines}. Keep one")
         if not hasattr(node, "merged"):  # an anchor is flattened again wherever it is merged
@@ -46,17 +52,21 @@ _Loader.add_implicit_resolver(f"{_TAG}float", _FLOAT, "-+.0123456789")
 _Loader.add_constructor(f"{_TAG}int", lambda _, node: int(node.value))
 
 
-def read_yaml(path: Path, *, first_key_wins: bool = False) -> dict[str, Any]:
+def read_yaml(
+    path: Path, *, first_key_wins: bool = False, repeated: list[str] | None = None
+) -> dict[str, Any]:
     """Return the mapping in a YAML file; an empty file is an empty mapping.
 
     A key given twice is refused, unless `first_key_wins`, as in Cheetah-Software's files.
+    It is then added to `repeated`.
     """
     with located(path):
-        content = read_bytes(path, MAX_BYTES)
+        content = _IDLE_TABS.sub(rb"\1", read_bytes(path, MAX_BYTES))
         try:
             _check_size(content)
             loader = _Loader(content)
             loader.first_key_wins = first_key_wins
+            loader.repeated = [] if repeated is None else repeated
             document = loader.get_single_data()
         except yaml.MarkedYAMLError as error:
             raise InputError(_syntax_message(error)) from None
