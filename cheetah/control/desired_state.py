@@ -92,7 +92,8 @@ def _reset(estimate: StateEstimate, ground: Ground, desired: DesiredState) -> No
     position = vec(estimate.position)
     desired.position[:], desired.yaw = position, estimate.rpy[2]
     desired.height = position[2] - ground_height(ground, position)
-    desired.v_heading[:], desired.yaw_rate = vec3(0.0, 0.0, 0.0), 0.0
+    desired.v_heading[:] = desired.velocity[:] = vec3(0.0, 0.0, 0.0)
+    desired.yaw_rate = 0.0
 
 
 @stage

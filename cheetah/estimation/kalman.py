@@ -6,7 +6,7 @@ whose noises are independent, are taken one at a time.
 
 from cheetah.control.leg_controller import LegData
 from cheetah.estimation.estimate import Estimator, StateEstimate
-from cheetah.jit import Array, Integers, Record, cross, kernel, mat, shape, stage, vec, vec3
+from cheetah.jit import Array, Integers, Record, cross, dot, kernel, mat, shape, stage, vec, vec3
 from cheetah.math import GRAVITY
 from cheetah.model.multibody import LINK, Multibody
 from cheetah.model.robot import Robot
@@ -14,6 +14,7 @@ from cheetah.parameters import Parameters, parameter
 from cheetah.records import Sensors
 
 POSITION, VELOCITY, FOOT = 0, 1, 2  # rows of the state; the feet are FOOT + leg
+_MAX_SLIP_INFLATION = 1e3  # bounded, so that the feet can still correct a wrong velocity
 _SAME_LEVEL = 0.05  # of the standing height
 _XY_VARIANCE_LIMIT = 1e-6  # [m⁴] of the determinant
 
@@ -45,6 +46,9 @@ class KalmanParameters(Parameters):
         ge=0,
         le=1e9,
     )
+    slip_speed: float = parameter(
+        0.1, "Apparent speed of a planted foot at which its noise doubles", "m/s", gt=0, le=1e12
+    )
 
 
 class KalmanNoise(Record):
@@ -57,6 +61,7 @@ class KalmanNoise(Record):
     foot_sensor_noise_velocity: float
     foot_height_sensor_noise: float
     swing_noise_factor: float
+    slip_speed: float
 
 
 class KalmanState(Record):
@@ -69,7 +74,11 @@ class KalmanState(Record):
     foot_height: Array = shape(4)  # [m] of each foot's centre when it is planted
     level_tolerance: float  # [m] a foot that lands this near its last height is on the same level
     planted: Integers = shape(4)
-    gain: Array = shape(6)  # scratch
+    # Scratch.
+    arm: Array = shape(4, 3)  # [m] from the trunk to each foot
+    arm_rate: Array = shape(4, 3)  # [m/s]
+    inflation: Array = shape(4)  # of each foot's noises
+    gain: Array = shape(6)
 
 
 class LinearKFPositionVelocityEstimator(Estimator):
@@ -92,11 +101,11 @@ def _filter(
     if not kf.started:
         _start(bodies, legs, kf, estimate)
     R, p, v = mat(estimate.rotation), vec(kf.x[POSITION]), vec(kf.x[VELOCITY])
+    _observe_feet(bodies, noise, legs, estimate, kf)
     _predict(noise, kf, estimate)
     for leg in range(4):
-        trust, inflation = estimate.contact[leg], _inflation(noise, estimate.contact[leg])
-        foot = vec(bodies.offset[leg, 0, LINK]) + legs.p[leg]
-        r, r_dot = R @ foot, R @ (cross(estimate.omega_body, foot) + legs.v[leg])
+        trust, inflation = estimate.contact[leg], kf.inflation[leg]
+        r, r_dot = vec(kf.arm[leg]), vec(kf.arm_rate[leg])
         landing = trust > 0.0 and not kf.planted[leg]
         if landing and abs(p[2] + r[2] - kf.foot_height[leg]) > kf.level_tolerance:
             kf.foot_height[leg] = p[2] + r[2]
@@ -115,8 +124,21 @@ def _filter(
 
 
 @kernel
-def _inflation(noise: KalmanNoise, trust: float) -> float:
-    return 1.0 + noise.swing_noise_factor * (1.0 - trust)
+def _observe_feet(
+    bodies: Multibody, noise: KalmanNoise, legs: LegData, estimate: StateEstimate, kf: KalmanState
+) -> None:
+    """A foot is noisier when it is not trusted, and when it seems to move: it may be slipping."""
+    R = mat(estimate.rotation)
+    v = kf.x[VELOCITY] + kf.dt * (estimate.accel_world - vec3(0.0, 0.0, GRAVITY))
+    for leg in range(4):
+        foot = vec(bodies.offset[leg, 0, LINK]) + legs.p[leg]
+        kf.arm[leg], kf.arm_rate[leg] = (
+            R @ foot,
+            R @ (cross(estimate.omega_body, foot) + legs.v[leg]),
+        )
+        slip = (v + kf.arm_rate[leg]) / noise.slip_speed
+        doubt = noise.swing_noise_factor * (1.0 - estimate.contact[leg])
+        kf.inflation[leg] = 1.0 + doubt + min(dot(slip, slip) ** 2, _MAX_SLIP_INFLATION)
 
 
 @kernel
@@ -151,7 +173,7 @@ def _predict(noise: KalmanNoise, kf: KalmanState, estimate: StateEstimate) -> No
         P[VELOCITY, VELOCITY] += dt * 9.8 / 20.0 * noise.imu_process_noise_velocity
         for leg in range(4):
             wander = dt * noise.foot_process_noise_position
-            P[FOOT + leg, FOOT + leg] += _inflation(noise, estimate.contact[leg]) * wander
+            P[FOOT + leg, FOOT + leg] += kf.inflation[leg] * wander
 
 
 @kernel

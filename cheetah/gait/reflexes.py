@@ -5,18 +5,22 @@ planned force, and the estimator does not trust it until it lands. One that hits
 and tries again higher, while the gait waits; and then all four step high for a while.
 """
 
+import math
+
 from cheetah.control.desired_state import DesiredState, level
 from cheetah.dynamics.equations import Dynamics
 from cheetah.estimation.contact import ContactState
 from cheetah.gait.footholds import Feet
-from cheetah.gait.scheduler import Schedule, swing_time
+from cheetah.gait.scheduler import NEVER, Schedule, swing_time
 from cheetah.gait.swing import LANDING, LIFTOFF
-from cheetah.jit import Integers, Record, dot, kernel, shape, stage, vec
+from cheetah.jit import Integers, Record, dot, kernel, mat, shape, stage, vec
 from cheetah.math.rotations import norm
+from cheetah.model.kinematics import LegFrames
 from cheetah.parameters import Parameters, parameter
 
 _DESCENDING = 0.6  # progress through a swing from which a foot may land
 _UNLOADED = 0.15  # progress by which the force of its last stance has faded
+_SLOW = 2.0  # [m/s²] × reach is the squared speed below which no leg is left behind
 _MAX_RETRIES = 2  # in one swing
 # In units of the body's height:
 _LEDGE = 0.12  # a step up or down that is worth being wary of
@@ -34,12 +38,16 @@ class ReflexParameters(Parameters):
         gt=0,
         le=1e6,
     )
+    max_extension: float = parameter(
+        0.95, "How far a trailing leg may stretch before it lifts, of its length", gt=0.5, le=2
+    )
 
 
 class Reflexes(Record):
     """What the reflexes remember."""
 
     stumble_force: float  # [N]
+    reach: float  # [m] from hip to foot
     retries: Integers = shape(4)  # in this swing
     wary_for: float  # [m] of further travel
     stumbles: int
@@ -47,6 +55,7 @@ class Reflexes(Record):
 
 @stage
 def react(
+    frames: LegFrames,
     contact: ContactState,
     d: Dynamics,
     desired: DesiredState,
@@ -60,6 +69,7 @@ def react(
         force, path = vec(contact.force[leg]), feet.path[leg]
         if s.in_stance[leg]:
             reflexes.retries[leg] = 0
+            s.reach_time[leg] = _time_to_full_stretch(frames, d, leg, reflexes.reach)
             continue
         step = level(vec(path[LANDING]) - path[LIFTOFF])
         against = -dot(force, step) / max(norm(step), 1e-3)
@@ -78,6 +88,17 @@ def react(
     reflexes.wary_for = max(reflexes.wary_for - s.dt * max(speed, 0.5 * desired.height), 0.0)
     feet.wary = reflexes.wary_for > 0.0
     return changed
+
+
+@kernel
+def _time_to_full_stretch(frames: LegFrames, d: Dynamics, leg: int, reach: float) -> float:
+    """Return the time [s] until the body's travel takes a hip `reach` away from its foot."""
+    R = mat(d.rotation)
+    r, v = R @ (vec(frames.pivot[leg, 1]) - frames.foot[leg]), level(R @ d.nu[3:6])
+    a, b, c = dot(v, v), dot(r, v), dot(r, r) - reach * reach
+    if a < _SLOW * reach:
+        return NEVER
+    return max((-b + math.sqrt(max(b * b - a * c, 0.0))) / a, 0.0)
 
 
 @kernel

@@ -21,6 +21,7 @@ class Schedule(Record):
     in_stance: Integers = shape(4)
     elapsed: Array = shape(4)  # [s] since the leg last landed or lifted
     remaining: Array = shape(4)  # [s] until it next does
+    reach_time: Array = shape(4)  # [s] until a standing leg runs out of length
     progress: Array = shape(4)  # through this stance or swing, from 0 to 1
     stance_phase: Array = shape(4)  # `progress` in stance, 0.5 while standing, 0 in swing
 
@@ -39,6 +40,7 @@ class GaitScheduler:
     def reset(self) -> None:
         """Stand on all four feet."""
         s = self.schedule
+        s.reach_time[:] = NEVER
         s.period[:], s.stretch, s.duty[:], s.phase[:] = 1.0, 1.0, 1.0, 0.0
         s.in_stance[:], s.elapsed[:], s.remaining[:], s.stance_phase[:] = 1, NEVER, NEVER, 0.5
 
@@ -111,8 +113,10 @@ def _step(s: Schedule) -> bool:
         if s.in_stance[leg]:
             earliest = max(_SHORTEST_STANCE * stance_time(s, leg) - s.elapsed[leg], 0.0)
             s.remaining[leg] = _next_liftoff(s, leg, earliest)
+            if s.duty[leg] < 1.0:
+                s.remaining[leg] = min(s.remaining[leg], max(s.reach_time[leg], earliest))
             if s.remaining[leg] < _EPSILON:
-                s.in_stance[leg], s.elapsed[leg], changed = 0, 0.0, True
+                s.in_stance[leg], s.elapsed[leg], s.reach_time[leg], changed = 0, 0.0, NEVER, True
                 s.remaining[leg] = _until_touchdown(s, leg, _SHORTEST_SWING * swing_time(s, leg))
         s.progress[leg] = s.elapsed[leg] / (s.elapsed[leg] + s.remaining[leg])
         s.stance_phase[leg] = _stance_phase(s, leg)

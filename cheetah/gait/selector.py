@@ -28,6 +28,7 @@ _NUMBERED_GAITS = {  # by cmpc_gait; any other number is a trot
     8: "pace",
 }
 # Speeds in units of the height per time_scale, which is 1.7 m/s for the Mini Cheetah.
+_THROWN = 1.0
 _SETTLED, _PUSHED, _RUN_ABOVE, _RUN_DOWN_TO = 0.07, 0.2, 1.4, 1.2
 
 
@@ -75,6 +76,8 @@ class _Pace(Record):
     pushed_speed: float  # [m/s] above this it must step
     max_sweep: float  # [m]
     speed: float  # [m/s] that the feet have to keep up with
+    thrown_speed: float  # [m/s] above the command, at which it must run to catch itself
+    thrown: bool
     calm_for: float  # [s] that it has been settled, and asked to stand
 
 
@@ -86,6 +89,7 @@ class GaitSelector:
         self._unit = robot.stand_height / robot.time_scale  # [m/s]
         self._pace.settled_speed = _SETTLED * self._unit
         self._pace.pushed_speed = _PUSHED * self._unit
+        self._pace.thrown_speed = _THROWN * self._unit
         self._request: tuple[Any, ...] = ()
         self.active: Gait | None = None
 
@@ -102,7 +106,7 @@ class GaitSelector:
         self._always_stands = not self._auto and gaits[p.gait].stands
         slow = gaits["trot" if self._auto or self._always_stands else p.gait]
         fast = gaits["flying_trot"] if self._auto else slow
-        self._stand = gaits["stand"]
+        self._stand, self._recovery = gaits["stand"], gaits["flying_trot"]
         self._slow, self._fast = (
             gait.scaled(p.gait_period / max(gait.period)) if p.gait_period else gait
             for gait in (slow, fast)
@@ -121,6 +125,8 @@ class GaitSelector:
         gait = self._slow
         if pace.calm_for > gait.period[0]:
             gait = self._stand
+        elif pace.thrown:
+            gait = self._recovery
         elif self._auto:
             threshold = _RUN_DOWN_TO if self.active is self._fast else _RUN_ABOVE
             gait = self._fast if pace.speed > threshold * self._unit else gait
@@ -146,6 +152,9 @@ def _measure_pace(
     still = speed < (pace.pushed_speed if standing else pace.settled_speed)
     pace.calm_for = pace.calm_for + s.dt if resting and still and desired.yaw_rate == 0.0 else 0.0
 
+    jump = norm(level(estimate.v_world) - level(desired.velocity))
+    excess = norm(desired.v_heading) - norm(level(desired.command))
+    pace.thrown = jump > pace.thrown_speed or (pace.thrown and excess > 0.5 * pace.thrown_speed)
     pace.speed, longest_stance = norm(desired.v_heading), 0.0
     for leg in range(4):
         longest_stance = max(longest_stance, s.duty[leg] * s.period[leg])

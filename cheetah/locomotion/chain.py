@@ -4,7 +4,7 @@ from typing import Any, Protocol
 
 from numpy.typing import ArrayLike
 
-from cheetah.control.desired_state import DesiredState, DesiredStateCommand
+from cheetah.control.desired_state import DesiredStateCommand
 from cheetah.control.leg_controller import LegController
 from cheetah.estimation.contact import ContactState
 from cheetah.estimation.container import StateEstimatorContainer
@@ -15,13 +15,14 @@ from cheetah.gait.reflexes import Reflexes, react
 from cheetah.gait.scheduler import GaitScheduler, Schedule
 from cheetah.gait.selector import GaitSelector
 from cheetah.gait.swing import SwingShape, plan_swings
-from cheetah.jit import mat, stage, vec, vec3
+from cheetah.jit import mat, stage, vec
 from cheetah.locomotion.forces import ForcePlanner
 from cheetah.locomotion.parameters import LocomotionParameters
+from cheetah.locomotion.targets import FeedbackShare, aim_body
 from cheetah.records import Report
 from cheetah.wbc.contacts import Contacts
 from cheetah.wbc.controller import WholeBodyController
-from cheetah.wbc.tasks import FeetTarget, OrientationTarget, PositionTarget
+from cheetah.wbc.tasks import FeetTarget
 from cheetah.wbc.wbic import WbicResult
 
 
@@ -57,7 +58,7 @@ class Locomotion:
         self.feet.nominal[:, 2] = self.robot.bodies.foot_radius
         self.mpc = ForcePlanner(self.robot, dt)
         self.wbc = WholeBodyController(self.model, parameters)
-        self._rule, self._swing = FootholdRule(), SwingShape()
+        self._rule, self._swing, self._share = FootholdRule(), SwingShape(), FeedbackShare()
         self.reset()
 
     @property
@@ -70,12 +71,14 @@ class Locomotion:
         self.command.configure(parameters)
         self._rule.take(parameters)
         self._swing.take(parameters)
+        self._share.take(parameters)
         self.mpc.configure(parameters, parameters.friction, parameters.max_force)
         self.wbc.configure(parameters)
         self.selector.configure(parameters)
         self.terrain.configure(parameters)
         self.scales.configure(parameters)
         self.reflexes.stumble_force = parameters.stumble_force
+        self.reflexes.reach = parameters.max_extension * self.robot.leg_length
 
     def reset(self) -> None:
         """Start from a stance on all four feet, where the robot is now."""
@@ -101,7 +104,13 @@ class Locomotion:
         self.scales.update(self._contact, self.estimate)
         d = self.model.dynamics
         feet_changed = react(
-            self._contact, d, self.desired, self.reflexes, self.schedule, self.feet
+            self.model.frames,
+            self._contact,
+            d,
+            self.desired,
+            self.reflexes,
+            self.schedule,
+            self.feet,
         )
         feet_changed |= self.scheduler.step()
         self.plan_body()
@@ -110,8 +119,16 @@ class Locomotion:
         if self.mpc.is_due(feet_changed):
             self.plan_forces()
         wbc = self.wbc
-        _aim_body(self.desired, wbc.orientation.target, wbc.position.target)
         _aim_feet(self.schedule, self.feet, wbc.contacts.target, wbc.feet.target)
+        aim_body(
+            self._share,
+            d,
+            self.desired,
+            self.scales.load,
+            wbc.contacts.target,
+            wbc.orientation.target,
+            wbc.position.target,
+        )
         wbc.run(owner.legs.command)
         _share_plan(self.schedule, self.feet, wbc.wbic.result, self._contact, owner.report)
 
@@ -142,16 +159,6 @@ class Locomotion:
             self.scales.load,
             self.wbc.contacts.target,
         )
-
-
-@stage
-def _aim_body(
-    desired: DesiredState, orientation: OrientationTarget, position: PositionTarget
-) -> None:
-    orientation.rotation[:] = mat(desired.rotation)
-    orientation.omega[:] = vec3(0.0, 0.0, desired.yaw_rate)
-    position.position[:], position.velocity[:] = vec(desired.position), vec(desired.velocity)
-    position.acceleration[:] = vec(desired.acceleration)
 
 
 @stage

@@ -29,10 +29,10 @@ class MpcParameters(Parameters):
         ge=0.005,
         le=0.2,
     )
-    mpc_angle_weights: Gains = parameter((5, 5, 10), "Cost of orientation errors", "1/rad²")
+    mpc_angle_weights: Gains = parameter((2, 2, 10), "Cost of orientation errors", "1/rad²")
     mpc_position_weights: Gains = parameter((2, 2, 50), "Cost of position errors", "1/m²")
     mpc_omega_weights: Gains = parameter(
-        (0.02, 0.02, 0.3), "Cost of angular velocity errors", "s²/rad²"
+        (0.01, 0.01, 0.3), "Cost of angular velocity errors", "s²/rad²"
     )
     mpc_velocity_weights: Gains = parameter((0.2, 0.2, 0.1), "Cost of velocity errors", "s²/m²")
     mpc_force_weight: float = parameter(

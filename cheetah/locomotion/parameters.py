@@ -13,11 +13,13 @@ from cheetah.gait.reflexes import ReflexParameters
 from cheetah.gait.selector import GaitParameters
 from cheetah.gait.swing import SwingParameters
 from cheetah.locomotion.forces import MpcParameters
+from cheetah.locomotion.targets import TargetParameters
 from cheetah.wbc.controller import WbcParameters
 
 
 class LocomotionParameters(
     WbcParameters,
+    TargetParameters,
     MpcParameters,
     LoadParameters,
     GroundParameters,

@@ -26,8 +26,8 @@ class WbcParameters(Parameters):
     kd_body: Gains = parameter((10, 10, 10), "Damping of the trunk's position", "1/s")
     kp_ori: Gains = parameter((100, 100, 100), "Stiffness of the trunk's orientation", "1/s²")
     kd_ori: Gains = parameter((10, 10, 10), "Damping of the trunk's orientation", "1/s")
-    kp_foot: Gains = parameter((500, 500, 500), "Stiffness of a swinging foot", "1/s²")
-    kd_foot: Gains = parameter((10, 10, 10), "Damping of a swinging foot", "1/s")
+    kp_foot: Gains = parameter((1500, 1500, 1500), "Stiffness of a swinging foot", "1/s²")
+    kd_foot: Gains = parameter((50, 50, 50), "Damping of a swinging foot", "1/s")
     kp_joint: Gains = parameter(
         lambda robot: _scaled(robot, (0.12, 0.12, 0.12)), "Stiffness of the joints", "N·m/rad"
     )
