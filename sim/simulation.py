@@ -21,7 +21,7 @@ from sim.physics.native import NativePhysics
 from sim.player import EventPlayer, first_tick
 from sim.scenario import Scenario
 from sim.sensors import SensorModel
-from sim.start import place_robot
+from sim.start import place_at_home, place_robot
 from sim.summary import Summary
 from sim.terrain import load_terrain
 from sim.trace import TraceRecorder
@@ -116,6 +116,11 @@ class Simulation:
         kick = _Kick()
         kick.linear[:], kick.angular[:] = linear, angular
         _kick(kick, self.truth)
+
+    def go_home(self) -> None:
+        """Put the robot in its stance a little above the origin. The IMU feels no jolt."""
+        place_at_home(self.robot, self.terrain, self.truth)
+        self.sensors.restart(self.time)
 
     def _configure(self, parameters: SimulatorParameters) -> None:
         self.physics.configure(parameters)

@@ -13,6 +13,7 @@ from sim.scenario import Start
 from sim.terrain import Terrain
 
 _ROLL = {"back": math.pi, "side": math.pi / 2}
+_HOME_DROP = 0.38  # of the robot's height
 _STEEPEST = 0.6  # [rad] the most that the trunk leans with the ground
 
 
@@ -32,17 +33,22 @@ def place_robot(robot: Robot, terrain: Terrain, start: Start, seed: int, truth: 
         q, clearance = robot.stand_pose + random.uniform(-1, 1, (4, 3)), 0.5 * robot.stand_height
     else:
         R = R @ rpy_matrix((_ROLL.get(start.pose, 0.0), 0.0, 0.0))
-    put_robot(robot, terrain, position, R, q, truth)
-    truth.position[2] += clearance - height_above(robot, terrain, truth.position, R, truth.q)
+    _put_robot(robot, position, R, q, truth)
+    truth.position[2] += clearance - _height_above(robot, terrain, truth.position, R, truth.q)
 
 
-def put_robot(
-    robot: Robot, terrain: Terrain, position: Array, R: Array, q: Array, truth: Truth
-) -> None:
-    """Set `truth` to the robot at rest in a pose, lifted clear of the terrain if need be."""
+def place_at_home(robot: Robot, terrain: Terrain, truth: Truth) -> None:
+    """Set `truth` to the robot in its stance, level and at rest, a little above the origin."""
+    position, level = np.zeros(3), np.eye(3)
+    position[2] = _HOME_DROP * robot.stand_height
+    position[2] -= _height_above(robot, terrain, np.zeros(3), level, robot.stand_pose)
+    _put_robot(robot, position, level, robot.stand_pose, truth)
+
+
+def _put_robot(robot: Robot, position: Array, R: Array, q: Array, truth: Truth) -> None:
+    """Set `truth` to the robot at rest in a pose."""
     truth.clear()
     truth.position, truth.q = position, np.clip(q, robot.bodies.q_min, robot.bodies.q_max)
-    truth.position[2] -= min(height_above(robot, terrain, position, R, truth.q), 0.0)
     # Davenport's matrix, plus the identity, is 4 q qᵀ.
     spin = (R - R.T)[(2, 0, 1), (1, 2, 0)]
     K = np.block([[np.trace(R), spin], [spin[:, None], R + R.T - np.trace(R) * np.eye(3)]])
@@ -50,7 +56,7 @@ def put_robot(
     truth.quat = row / math.copysign(float(np.linalg.norm(row)), row[0])
 
 
-def height_above(robot: Robot, terrain: Terrain, position: Array, R: Array, q: Array) -> float:
+def _height_above(robot: Robot, terrain: Terrain, position: Array, R: Array, q: Array) -> float:
     """Return how far [m] the robot in a pose could be lowered before it touches the terrain."""
     frames, corners = robot.frames(q), robot.bodies.trunk_corners
     pairs = [(i, i | bit) for bit in (1, 2, 4) for i in range(8) if not i & bit]

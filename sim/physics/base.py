@@ -3,7 +3,7 @@
 import numpy as np
 
 from cheetah.jit import Array, Integers, Record, shape
-from cheetah.model.multibody import LINK, Multibody
+from cheetah.model.multibody import LINK, Multibody, rpy_matrix
 from cheetah.model.robot import Robot
 from cheetah.records import LegCommands
 from sim.parameters import SimulatorParameters
@@ -27,14 +27,32 @@ class Truth(Record):
     trunk_touched: bool
 
 
+class Stand(Record):
+    """The test stand: a spring and a damper that hold the trunk. See the `home_` parameters."""
+
+    on: bool
+    position: Array = shape(3)  # [m] world
+    rotation: Array = shape(3, 3)
+    kp_lin: float
+    kd_lin: float
+    kp_ang: float
+    kd_ang: float
+
+
 class Physics:
     """A robot in a world."""
 
     def __init__(self, bodies: Multibody, terrain: Terrain) -> None:
         self.bodies, self.terrain, self.truth = bodies, terrain, Truth()
+        self.stand = Stand()
 
     def configure(self, parameters: SimulatorParameters) -> None:
         """Take new parameters."""
+        stand, p = self.stand, parameters
+        stand.on, stand.rotation = p.go_home, rpy_matrix(p.home_rpy)
+        stand.position[:] = p.home_pos
+        stand.kp_lin, stand.kd_lin = p.home_kp_lin, p.home_kd_lin
+        stand.kp_ang, stand.kd_ang = p.home_kp_ang, p.home_kd_ang
 
     def step(self, commands: LegCommands, dt: float, count: int) -> None:
         """Advance by `count` steps of dt seconds, with the boards acting on `commands`."""

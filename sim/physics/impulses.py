@@ -1,4 +1,8 @@
-"""Impulse contact with a round friction cone, by block Gauss-Seidel on velocities."""
+"""Contact with a round friction cone, by block Gauss-Seidel on velocities.
+
+A soft floor pushes with √d (K d + D ḋ) at depth d, and holds with −√d (K u + D u̇) when stretched
+by u. Taken at the end of a step, each law reads v + c λ = v₀: a rigid contact with a compliance c.
+"""
 
 import math
 
@@ -6,7 +10,9 @@ from cheetah.dynamics.factor import whiten
 from cheetah.jit import Array, Mat3, Record, Vec3, diagonal, dot, kernel, mat, shape, vec, vec3
 from cheetah.math.linalg import add_scaled18, copy, dot18, inverse
 from sim.physics.contacts import MAX_CONTACTS, ContactSet
+from sim.physics.touches import JOINT_LIMIT
 
+SOFT_LAYER = 0.004  # [m] of a soft floor, with rigid ground beneath
 _MAX_SWEEPS = 60
 _TOLERANCE = 1e-6  # [m/s] the largest change in a sweep that ends the iteration
 _RECOVERY = 0.2  # the part of a penetration that one step undoes
@@ -17,10 +23,15 @@ _SLOWEST_BOUNCE = 0.1  # [m/s] so that bouncing ends
 class ImpulseSolver(Record):
     """The contacts in the coordinates where the mass matrix is the identity."""
 
+    soft: bool
+    kp: float  # [N/m^1.5] K
+    kd: float  # [N·s/m^1.5] D
     rows: Array = shape(MAX_CONTACTS, 3, 18)  # L⁻ᵀ Jᵀ
     mobility: Array = shape(MAX_CONTACTS, 3, 3)  # W = J M⁻¹ Jᵀ
-    inertia: Array = shape(MAX_CONTACTS, 3, 3)  # W⁻¹
-    excess: Array = shape(MAX_CONTACTS, 3)  # [m/s] J ν before the step, less the least allowed
+    compliance: Array = shape(MAX_CONTACTS)  # [1/kg] c
+    # A contact has two laws: that of the rigid ground, and that of the soft layer on it.
+    inertia: Array = shape(MAX_CONTACTS, 2, 3, 3)  # (W + c)⁻¹
+    excess: Array = shape(MAX_CONTACTS, 2, 3)  # [m/s] J ν before the step, less v₀
 
 
 @kernel
@@ -35,8 +46,14 @@ def solve_impulses(
         largest = 0.0
         for i in range(contacts.count):
             old, W = vec(contacts.impulse[i]), mat(solver.mobility[i])
-            free = solver.excess[i] + _along(solver.rows[i], change) - W @ old
-            new = _one_contact(W, mat(solver.inertia[i]), free, contacts.friction[i], old)
+            moved, c = _along(solver.rows[i], change) - W @ old, solver.compliance[i]
+            new = old
+            for law in range(int(c > 0.0), -1, -1):
+                yielding, inertia = W + diagonal(law * c, c, c), mat(solver.inertia[i, law])
+                free = solver.excess[i, law] + moved
+                new = _one_contact(yielding, inertia, free, contacts.friction[i], old)
+                if solver.excess[i, 0, 0] + moved[0] + dot(W[0], new) >= 0.0:
+                    break  # it does not reach the rigid ground
             effect = W @ (new - old)
             if dot(effect, effect) > 0.0:
                 contacts.impulse[i], largest = new, max(largest, dot(effect, effect))
@@ -55,13 +72,34 @@ def _prepare(
         whiten(L, rows[k])
     for k in range(3):
         solver.mobility[i, k] = _along(rows, rows[k])
-    solver.inertia[i] = inverse(solver.mobility[i] + diagonal(0.0, 1e-12, 1e-12))
+    v, c, stretch = _along(contacts.jacobian[i], nu), 0.0, vec3(0.0, 0.0, 0.0)
+    bounce = -contacts.restitution[i] * v[0]
+    if solver.soft and contacts.part[i] < JOINT_LIMIT:
+        gain, depth = solver.kd + dt * solver.kp, max(-gap, -gap - dt * v[0], 1e-8)
+        c = 1.0 / (dt * gain * math.sqrt(min(depth, SOFT_LAYER)))
+        u = contacts.stretch[i]
+        stretch = solver.kp / gain * vec3(0.0, u[1], u[2])
+        closing = gap / dt if gap > 0.0 else solver.kp / gain * gap
+        solver.excess[i, 1] = v + stretch + vec3(closing, 0.0, 0.0)
+        gap, bounce = gap + SOFT_LAYER, 0.0
     # A point may close its gap within this step, and no more.
     least = -gap / dt if gap > 0.0 else min(-_RECOVERY * gap / dt, _MAX_RECOVERY_SPEED)
-    v = _along(contacts.jacobian[i], nu)
-    if contacts.restitution[i] > 0.0 and v[0] < min(least, -_SLOWEST_BOUNCE):
-        least = max(least, -contacts.restitution[i] * v[0])
-    solver.excess[i] = v - vec3(least, 0.0, 0.0)
+    if bounce > 0.0 and v[0] < min(least, -_SLOWEST_BOUNCE):
+        least = max(least, bounce)
+    solver.compliance[i], solver.excess[i, 0] = c, v + stretch - vec3(least, 0.0, 0.0)
+    for law in range(1 + (c > 0.0)):
+        yielding = solver.mobility[i] + diagonal(law * c, c + 1e-12, c + 1e-12)
+        solver.inertia[i, law] = inverse(yielding)
+
+
+@kernel
+def stretch_floor(contacts: ContactSet, solver: ImpulseSolver, dt: float) -> None:
+    """Give each contact the stretch u for which a soft floor holds with the force just found."""
+    kept = solver.kd / (solver.kd + dt * solver.kp) if solver.soft else 0.0
+    for i in range(contacts.count):
+        pull = dt * solver.compliance[i] * vec(contacts.impulse[i])
+        u = kept * vec(contacts.stretch[i]) - pull
+        contacts.stretch[i] = vec3(0.0, u[1], u[2])
 
 
 @kernel

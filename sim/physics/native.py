@@ -5,7 +5,6 @@ from collections.abc import Callable
 
 import numpy as np
 
-from cheetah.dynamics.actuator import delivered_torque, friction_torque
 from cheetah.dynamics.equations import Dynamics, update_equation_of_motion
 from cheetah.dynamics.factor import copy_mass_matrix, factorize, unwhiten, whiten
 from cheetah.jit import Array, Record, kernel, mat, shape, stage, vec, vec3
@@ -13,9 +12,12 @@ from cheetah.math.rotations import rotation_exp, rotation_from_quat, store_quat
 from cheetah.model.kinematics import LegFrames
 from cheetah.model.multibody import LINK, Multibody
 from cheetah.records import LegCommands
-from sim.physics.base import Physics, Truth
+from sim.parameters import SimulatorParameters
+from sim.physics.base import Physics, Stand, Truth
 from sim.physics.contacts import ContactSet, gather_contacts
-from sim.physics.impulses import ImpulseSolver, solve_impulses
+from sim.physics.drive import Drive, limit_torques, request_forces
+from sim.physics.impulses import ImpulseSolver, solve_impulses, stretch_floor
+from sim.physics.momentum import Momentum, note_momentum, restore_momentum
 from sim.physics.scenery import Scenery, build_scenery
 from sim.physics.touches import FOOT, JOINT_LIMIT, KNEE, SHIN, TRUNK_EDGE, Touches, touch_floor
 from sim.terrain import Terrain
@@ -26,11 +28,7 @@ _FASTEST_JOINT = 60.0  # [rad/s]
 
 
 class _Step(Record):
-    """The unknowns of one step. A joint's torque is τ − kd Δq̇; one at its limit has kd = 0."""
-
-    tau: Array = shape(4, 3)  # [N·m]
-    kd: Array = shape(4, 3)  # [N·m·s/rad]
-    factor: Array = shape(18, 18)  # of M + dt kd
+    factor: Array = shape(18, 18)  # of M + dt damping
     change: Array = shape(18)  # Δν
 
 
@@ -41,7 +39,8 @@ class NativePhysics(Physics):
         super().__init__(bodies, terrain)
         self.touches, self.contacts, scenery = Touches(), ContactSet(), build_scenery(terrain)
         self._world = bodies, self.truth, LegFrames(), Dynamics(), scenery, self.touches
-        self._work = self.contacts, ImpulseSolver(), _Step()
+        self._solver = ImpulseSolver()
+        self._work = self.contacts, self._solver, self.stand, Drive(), Momentum(), _Step()
         self._colliders: list[Callable[[], None]] = []
         # Importing a stage has it compiled, which a first run on the plane need not wait for.
         if terrain.boxes:
@@ -53,6 +52,11 @@ class NativePhysics(Physics):
             from sim.physics.height_maps import touch_height_maps
 
             self._colliders.append(functools.partial(touch_height_maps, scenery, self.touches))
+
+    def configure(self, parameters: SimulatorParameters) -> None:
+        super().configure(parameters)
+        self._solver.soft = parameters.use_spring_damper
+        self._solver.kp, self._solver.kd = parameters.floor_kp, parameters.floor_kd
 
     def step(self, commands: LegCommands, dt: float, count: int) -> None:
         for _ in range(count):
@@ -102,58 +106,31 @@ def _finish_step(
     touches: Touches,
     contacts: ContactSet,
     solver: ImpulseSolver,
+    stand: Stand,
+    drive: Drive,
+    momentum: Momentum,
     step: _Step,
     commands: LegCommands,
     dt: float,
 ) -> None:
     gather_contacts(bodies, frames, d, scenery, touches, _FASTEST_JOINT * dt, contacts)
-    _request_torques(commands, truth, step)
-    while True:  # each further pass has at least one more motor at its limit
-        _free_motion(bodies, truth, d, dt, step)
+    request_forces(bodies, commands, stand, truth, dt, drive)
+    while True:
+        copy_mass_matrix(d.mass_matrix, step.factor)
+        for i in range(18):
+            step.factor[i, i] += dt * drive.damping[i]
+            step.change[i] = dt * (drive.force[i] - d.coriolis[i] - d.gravity[i])
+        restore_momentum(momentum, d, truth, step.change)
+        factorize(step.factor)
+        whiten(step.factor, step.change)
         solve_impulses(contacts, solver, step.factor, d.nu, dt, step.change)
         unwhiten(step.factor, step.change)
-        if not _limit_torques(bodies, truth, step):
+        if not limit_torques(bodies, step.change, truth, drive):
             break
+    stretch_floor(contacts, solver, dt)
     _report_contacts(contacts, dt, truth)
     _integrate(d, step, dt, truth)
-
-
-@kernel
-def _request_torques(c: LegCommands, truth: Truth, step: _Step) -> None:
-    """The boards' law."""
-    on = 1.0 if c.enable else 0.0
-    for leg in range(4):
-        spring = c.kp[leg] * (vec(c.q_des[leg]) - truth.q[leg])
-        damper = c.kd[leg] * (vec(c.qd_des[leg]) - truth.qd[leg])
-        step.tau[leg], step.kd[leg] = on * (spring + damper + c.tau_ff[leg]), on * vec(c.kd[leg])
-
-
-@kernel
-def _free_motion(bodies: Multibody, truth: Truth, d: Dynamics, dt: float, step: _Step) -> None:
-    """Factorize M + dt kd, and set `change` to L Δν without contact."""
-    copy_mass_matrix(d.mass_matrix, step.factor)
-    for i in range(18):
-        step.change[i] = -dt * (d.coriolis[i] + d.gravity[i])
-    for leg in range(4):
-        for j in range(3):
-            i, friction = 6 + 3 * leg + j, friction_torque(bodies, leg, j, truth.qd[leg, j])
-            step.factor[i, i] += dt * step.kd[leg, j]
-            step.change[i] += dt * (step.tau[leg, j] - friction)
-    factorize(step.factor)
-    whiten(step.factor, step.change)
-
-
-@kernel
-def _limit_torques(bodies: Multibody, truth: Truth, step: _Step) -> bool:
-    """Hold each motor that cannot give its torque at its limit. Return whether there was one."""
-    limited = False
-    for leg in range(4):
-        for j in range(3):
-            wanted = step.tau[leg, j] - step.kd[leg, j] * step.change[6 + 3 * leg + j]
-            truth.tau[leg, j] = delivered_torque(bodies, leg, j, wanted, truth.qd[leg, j])
-            if abs(truth.tau[leg, j] - wanted) > 0.0:
-                step.tau[leg, j], step.kd[leg, j], limited = truth.tau[leg, j], 0.0, True
-    return limited
+    note_momentum(d, step.change, dt, truth, momentum)
 
 
 @kernel
