@@ -37,6 +37,7 @@ class RobotController:
     time: float  # [s] since the first tick
     dt: float  # [s]
     outbox: Outbox
+    wbc_in_use: Any = None  # set on each tick that a WholeBodyController runs, for LCM
 
     def initialize(self) -> None:
         """Called once, on the first tick, when the estimate is ready."""

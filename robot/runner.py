@@ -38,6 +38,7 @@ class RobotRunner:
         self.outbox = Outbox(self.report)
         self.stop_cause = StopCause.NONE
         self.ticks = 0
+        self.after_tick: Callable[[], None] | None = None  # an observer, such as telemetry
         self._started = self._initialized = self._raise_next = False
         self._initial_pose: JPosInitializer | None = None
         self._no_operator = Operator()
@@ -98,6 +99,8 @@ class RobotRunner:
             self._initial_pose = None
             write_damping(self.commands, self._damping)
         _fill_report(own.estimate, own.time, own.active_mode, self.stop_cause, self.report)
+        if self.after_tick:
+            self.after_tick()
         self.ticks += 1
         return self.commands
 

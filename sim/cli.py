@@ -12,6 +12,22 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 _trace_option = click.option("--trace", type=_FILE, help="Write a CSV row for every tick.")
 
 
+def _lcm_url(context: click.Context, option: click.Parameter, given: str | None) -> str | None:
+    if given and "://" not in given:
+        raise click.BadParameter(f"{given!r} is not a URL. For the default one, put --lcm last")
+    return given
+
+
+_lcm_option = click.option(
+    "--lcm",
+    is_flag=False,
+    flag_value="",
+    callback=_lcm_url,
+    metavar="[URL]",
+    help="Publish every tick on LCM.",
+)
+
+
 @click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
 @click.option("--robot", metavar="NAME|FILE", help="The robot.  [default: mini-cheetah]")
 @click.option(
@@ -21,6 +37,7 @@ _trace_option = click.option("--trace", type=_FILE, help="Write a CSV row for ev
 @click.option("--demo", is_flag=True, help="Start a controller too, and show it off.")
 @click.option("--scenario", metavar="NAME|FILE", help="Play this once a controller attaches.")
 @_trace_option
+@_lcm_option
 @click.pass_context
 def main(
     context: click.Context,
@@ -30,11 +47,12 @@ def main(
     demo: bool,
     scenario: str | None,
     trace: Path | None,
+    lcm: str | None,
 ) -> None:
     """The simulator. Alone, it runs in real time and waits for a controller: mit-ctrl m s."""
     context.with_resource(exit_statuses())
     if context.invoked_subcommand:
-        if robot or terrain or demo or scenario or trace:
+        if robot or terrain or demo or scenario or trace or lcm is not None:
             raise InputError(f"the options of `{context.invoked_subcommand}` go after that word")
         return
     from cheetah.files.shipped import find_file
@@ -48,7 +66,7 @@ def main(
         chosen = chosen.model_copy(update={"robot": str(load_robot(robot).path)})
     if terrain:
         chosen = chosen.model_copy(update={"terrain": str(find_file("terrain", terrain).resolve())})
-    simulation = Simulation(chosen)
+    simulation = Simulation(chosen, lcm=lcm)
     serve(simulation, endless=not (scenario or demo), own_controller=demo, trace=trace)
     sys.exit(int(simulation.controller_failed))
 
@@ -56,7 +74,8 @@ def main(
 @main.command()
 @click.argument("scenario", metavar="NAME|FILE")
 @_trace_option
-def run(scenario: str, trace: Path | None) -> None:
+@_lcm_option
+def run(scenario: str, trace: Path | None, lcm: str | None) -> None:
     """Run a scenario, such as `demo`, headless and as fast as possible."""
     from sim.scenario import load_scenario
 
@@ -64,4 +83,4 @@ def run(scenario: str, trace: Path | None) -> None:
 
     from sim.run import run_scenario
 
-    sys.exit(int(run_scenario(chosen, trace).controller_failed))
+    sys.exit(int(run_scenario(chosen, trace, lcm).controller_failed))

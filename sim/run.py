@@ -30,9 +30,9 @@ def simulate(scenario: Scenario | dict[str, Any]) -> Rows:
     return np.concatenate(blocks)
 
 
-def run_scenario(scenario: Scenario, trace: Path | None) -> Simulation:
+def run_scenario(scenario: Scenario, trace: Path | None, lcm: str | None = None) -> Simulation:
     """Run a scenario with a progress bar, and print its summary."""
-    simulation = Simulation(scenario)
+    simulation = Simulation(scenario, lcm=lcm)
     with started_controller(simulation) as link:
         simulation.attach(link)
         began, ticks = time.perf_counter(), first_tick(scenario.duration, simulation.dt) + 1

@@ -34,8 +34,12 @@ class Simulation:
     """Attach a controller, then call `tick` until `finished`. It never sleeps or reads a clock."""
 
     def __init__(
-        self, scenario: Scenario, on_events: Callable[[list[Message], float], None] = print_events
+        self,
+        scenario: Scenario,
+        on_events: Callable[[list[Message], float], None] = print_events,
+        lcm: str | None = None,
     ) -> None:
+        """With `lcm`, a URL or "" for the default one, it and its controllers publish there."""
         self.scenario, self.on_events = scenario, on_events
         with located(f"{scenario.path}: robot"):
             self.robot = load_robot(scenario.robot, scenario.folder)
@@ -56,6 +60,11 @@ class Simulation:
         self.ticks, self.dt = 0, 0.0
         self.controller_failed = False  # it raised an exception of its own
         self._configure(self.tuning.store.current)
+        self.telemetry = None
+        if lcm is not None:
+            from sim.telemetry import SimulatorTelemetry  # its kernel compiles only if it is wanted
+
+            self.telemetry = SimulatorTelemetry(bodies, self.truth, lcm)
 
     @property
     def time(self) -> float:
@@ -82,6 +91,8 @@ class Simulation:
         elif self._controller_dt() != self.dt:
             self.tuning.set({"controller_dt": self.dt})
         link.request("start")
+        if self.telemetry:
+            link.request("publish", url=self.telemetry.url)
         self.link, self.report = link, link.report
 
     def detach(self) -> None:
@@ -106,6 +117,8 @@ class Simulation:
                 self.controller_failed |= has_failure(events)
                 self.on_events(events, time)
             commands = link.commands
+        if self.telemetry:
+            self.telemetry.write(self.ticks, self.dt)
         self.trace.begin_row(time, self.truth, self.report)
         boards.advance(commands, self._command_timeout)
         self.trace.end_row(self.truth, bool(self.report.stop_cause or boards.stop_cause))

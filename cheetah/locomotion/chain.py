@@ -33,6 +33,7 @@ class Walker(Protocol):
     estimator: StateEstimatorContainer
     report: Report
     dt: float
+    wbc_in_use: Any
     parameters: Any  # LocomotionParameters, or a subclass
 
 
@@ -130,6 +131,7 @@ class Locomotion:
             wbc.position.target,
         )
         wbc.run(owner.legs.command)
+        owner.wbc_in_use = wbc
         _share_plan(self.schedule, self.feet, wbc.wbic.result, self._contact, owner.report)
 
     def plan_body(self) -> None:

@@ -48,6 +48,12 @@ class Endpoint:
         self.runner.start()
         return {"dt": self.runner.dt}
 
+    def publish(self, url: str) -> None:
+        """Send the controller's channels on LCM from now on."""
+        from robot.telemetry.controller import ControllerTelemetry
+
+        self.runner.after_tick = ControllerTelemetry(self.runner, url).write
+
     def inject_exception(self) -> None:
         """Make the next tick raise."""
         self.runner.inject_exception()

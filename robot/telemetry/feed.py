@@ -1,0 +1,94 @@
+"""Feed: the writer's end of a ring, with the process that publishes from it."""
+
+import json
+import mmap
+import os
+import subprocess
+import sys
+import weakref
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import posix_ipc
+from numpy.typing import NDArray
+
+from cheetah.files.errors import InputError, shown
+from robot.link.address import LinkError
+from robot.telemetry.ring import Columns, Ring, ring_size
+
+DEFAULT_URL = "udpm://239.255.76.67:7667?ttl=0"  # TTL 0: nothing leaves this machine
+_LAST_SEND = 10.0  # [s] that the publisher gets for what is left in the ring
+_NO_ROUTE = """LCM needs a multicast route, and this machine has none. On Linux, add one with:
+    sudo ip link set lo multicast on
+    sudo ip route add 224.0.0.0/4 dev lo"""
+
+
+def lcm_url(given: str) -> str:
+    """Return the URL given, or else LCM_DEFAULT_URL, or else the default."""
+    return given or os.environ.get("LCM_DEFAULT_URL") or DEFAULT_URL
+
+
+class Feed:
+    """Publishes arrays as they are on each call of `write`, until `close` or the program's end.
+
+    `types` names each channel's type, and `sources` gives the array behind each of its fields.
+    A channel with a source called "due" is sent only while that is not zero.
+    """
+
+    def __init__(self, url: str, types: Mapping[str, str], sources: Mapping[str, Columns]) -> None:
+        """Raise InputError for a bad URL, and LinkError if there is no multicast route."""
+        self._columns: dict[str, NDArray[Any]] = {}
+        for channel, fields in sources.items():
+            self.point(channel, fields)
+        sizes = {name: column.size for name, column in self._columns.items()}
+        segment = posix_ipc.SharedMemory(None, posix_ipc.O_CREX, size=ring_size(sizes))
+        segment.unlink()  # the two processes hold it, and nothing is left if they die
+        try:
+            memory = mmap.mmap(segment.fd, segment.size)
+            memory.write(bytes(segment.size))  # so that no tick meets a page fault
+            self._ring = Ring(memory, sizes)
+            job = [url, segment.fd, sizes, types]
+            process = subprocess.Popen(
+                [sys.executable, "-Pm", "robot.telemetry.publisher", json.dumps(job)],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                text=True,
+                pass_fds=[segment.fd],
+                start_new_session=True,  # it outlives Ctrl-C, to send the last rows
+            )
+        finally:
+            segment.close_fd()
+        if not (process.stdout and process.stdout.readline()):
+            raise _refusal(url, process.communicate()[1])
+        self.close: Callable[[], object] = weakref.finalize(self, _finish, process, self._ring)
+
+    def point(self, channel: str, fields: Columns) -> None:
+        """Take these fields from other arrays, of the same sizes, from now on."""
+        for field, source in fields.items():
+            self._columns[f"{channel}.{field}"] = source.reshape(-1, copy=False)
+        self._parts = list(self._columns.values())
+
+    def write(self) -> None:
+        """Take a sample."""
+        self._ring.write(self._parts)
+
+
+def _refusal(url: str, said: str) -> Exception:
+    if "multicast route" in said:
+        return LinkError(_NO_ROUTE)
+    reason = said.strip().partition("\n")[0].removeprefix("Error: ")
+    return InputError(f"cannot open LCM at {shown(url)}: {reason}. Try {DEFAULT_URL}")
+
+
+def _finish(process: "subprocess.Popen[str]", ring: Ring) -> None:
+    """End the publisher by closing its input, and say what was lost."""
+    try:
+        said = process.communicate(timeout=_LAST_SEND)[1].strip()
+    except subprocess.TimeoutExpired:
+        process.kill()
+        said = process.communicate()[1].strip() or "the publisher did not finish"
+    if said:
+        print(f"Warning: LCM: {said.splitlines()[-1]}", file=sys.stderr)
+    if ring.dropped:
+        print(f"Warning: LCM fell behind, and left out {ring.dropped} ticks.", file=sys.stderr)
