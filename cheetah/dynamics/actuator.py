@@ -23,5 +23,5 @@ def delivered_torque(bodies: Multibody, leg: int, j: int, request: float, qd: fl
 @kernel
 def friction_torque(bodies: Multibody, leg: int, j: int, qd: float) -> float:
     """Return the torque [N·m] that viscous and dry friction take from a joint."""
-    direction = (qd > 0.0) - (qd < 0.0)
+    direction = int(qd > 0.0) - int(qd < 0.0)
     return bodies.damping[leg, j] * qd + bodies.friction[leg, j] * direction

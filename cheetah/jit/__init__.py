@@ -1,6 +1,7 @@
-"""What kernels are made of: the decorator, records, and 3-vectors that live in registers."""
+"""What kernels are made of: the decorators, records, and 3-vectors that live in registers."""
 
-from cheetah.jit.compiler import compile_kernels, kernel, stage
+from cheetah.jit.compiler import compile_kernels, stage
+from cheetah.jit.inline import kernel
 from cheetah.jit.record import Array, Integers, Record, shape
 from cheetah.jit.small import (
     Mat3,

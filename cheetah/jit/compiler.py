@@ -1,14 +1,16 @@
-"""The project's one Numba decorator, its cache, and compiling ahead of the first tick."""
+"""The stage decorator, its cache, and compiling ahead of the first tick."""
 
+import contextlib
 import fcntl
 import functools
+import gc
 import hashlib
 import inspect
 import os
 import re
 import shutil
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -16,6 +18,7 @@ import numba
 from platformdirs import user_cache_path
 from tqdm import tqdm
 
+from cheetah.jit.inline import StageCompiler
 from cheetah.jit.record import Record
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
@@ -26,31 +29,23 @@ _CACHE = user_cache_path("cheetah") / "kernels" / _INSTALL
 _stages: list[Any] = []
 
 
-def kernel(function: _Function) -> _Function:
-    """Compile `function` on first use, with a cache that follows the modules it imports.
-
-    A kernel releases the GIL, cannot allocate, does not check bounds, and keeps IEEE arithmetic,
-    so that NaN checks work and results do not depend on what the compiler inlines.
-    """
-    chosen = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(_cache_folder(function.__module__))
-    try:
-        options = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
-        compiled: _Function = numba.njit(cache=True, **options)(function)
-    finally:
-        numba.config.CACHE_DIR = chosen
-    return compiled
-
-
 def stage(function: _Function) -> _Function:
     """Declare a kernel that Python calls during a tick, and that `compile_kernels` prepares.
 
     Its annotations (records, float, int and bool) are its one signature, so a call goes straight
     to the machine code. Numba's dispatch on argument types would cost more than most stages.
+    It releases the GIL, and has a cache that follows the modules that its own imports.
     """
-    compiled: Any = kernel(function)
-    if compiled is function:  # NUMBA_DISABLE_JIT=1, for stepping through kernels in a debugger
+    kinds = _signature(function)
+    if numba.config.DISABLE_JIT:  # NUMBA_DISABLE_JIT=1, for stepping through kernels in a debugger
         return function
+    chosen = numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = str(_cache_folder(function.__module__))
+    try:
+        options = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+        compiled = numba.njit(cache=True, pipeline_class=StageCompiler, **options)(function)
+    finally:
+        numba.config.CACHE_DIR = chosen
     _stages.append(compiled)
 
     entry: Any = None
@@ -60,7 +55,7 @@ def stage(function: _Function) -> _Function:
         nonlocal entry
         if entry is None:
             _compile([compiled])
-            entry = compiled.get_overload(_signature(function))
+            entry = compiled.get_overload(kinds)
         return entry(*arguments)
 
     vars(call)["_numba_type_"] = compiled._numba_type_  # lets other kernels call it
@@ -88,7 +83,21 @@ def _compile(stages: list[Any]) -> None:
         if not cached:
             _announce()
         for each in tqdm(waiting, "Compiling", unit="kernel", leave=False, disable=cached or None):
-            each.compile(_signature(each.py_func))
+            with _collecting_once():
+                each.compile(_signature(each.py_func))
+
+
+@contextlib.contextmanager
+def _collecting_once() -> Iterator[None]:
+    """Collect garbage only at the end. The collector would take a tenth of the compile time."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.collect(0)
+        if enabled:
+            gc.enable()
 
 
 @functools.cache
@@ -102,8 +111,16 @@ def _is_cached(compiled: Any) -> bool:
 
 
 def _signature(function: Callable[..., Any]) -> tuple[Any, ...]:
-    kinds = [each.annotation for each in inspect.signature(function).parameters.values()]
-    return tuple(k._numba_type_ if issubclass(k, Record) else _SCALARS[k] for k in kinds)
+    kinds = []
+    for name, parameter in inspect.signature(function, eval_str=True).parameters.items():
+        kind = parameter.annotation
+        if kind not in _SCALARS and not (isinstance(kind, type) and issubclass(kind, Record)):
+            raise TypeError(
+                f"{name} of the stage {function.__name__} must be annotated as a Record, "
+                "float, int or bool. An array goes into a Record"
+            )
+        kinds.append(_SCALARS.get(kind) or kind._numba_type_)
+    return tuple(kinds)
 
 
 @functools.cache

@@ -6,9 +6,14 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias, get_args
 
 import numba
 import numpy as np
+from numba import types
 from numba.core import cgutils
-from numba.extending import NativeValue, models, register_model, unbox
+from numba.extending import NativeValue, lower_getattr_generic, models, register_model, unbox
+from numba.np.arrayobj import record_getattr
 from numpy.typing import NDArray
+
+from cheetah.jit.indexing import layout, make_view
+from cheetah.jit.plain import as_field
 
 Array: TypeAlias = NDArray[np.float64]
 Integers: TypeAlias = NDArray[np.int64]
@@ -21,7 +26,7 @@ def shape(*dimensions: int) -> Any:
     return dimensions
 
 
-class _RecordType(numba.types.Record):
+class _RecordType(types.Record):
     """Numba's type for a Record."""
 
 
@@ -33,14 +38,28 @@ def _unbox(kind: _RecordType, record: Any, unboxing: Any) -> NativeValue:
     """Hand a kernel the record's address. Numba's own way takes ten times as long."""
     builder, python = unboxing.builder, unboxing.pyapi
     buffer = python.alloca_buffer()
-    python.get_buffer(record, buffer)
     words = builder.bitcast(buffer, cgutils.intp_t.as_pointer())  # Py_buffer: buf, obj, len
+    for i in range(3):  # stay zero, and so safe to release, for an object that has no buffer
+        builder.store(cgutils.intp_t(0), cgutils.gep(builder, words, i))
+    python.get_buffer(record, buffer)
     address, size = (builder.load(cgutils.gep(builder, words, i)) for i in (0, 2))
     wrong = builder.icmp_signed("!=", size, size.type(kind.size))
     with builder.if_then(wrong, likely=False):
+        python.release_buffer(buffer)
         python.err_set_string("PyExc_TypeError", f"expected a record of {', '.join(kind.fields)}")
     pointer = builder.inttoptr(address, unboxing.context.get_value_type(kind))
     return NativeValue(pointer, is_error=wrong, cleanup=lambda: python.release_buffer(buffer))
+
+
+@lower_getattr_generic(_RecordType)
+def _get_field(context: Any, builder: Any, kind: _RecordType, record: Any, name: str) -> Any:
+    field = kind.typeof(name)
+    if not isinstance(field, types.NestedArray):
+        return record_getattr(context, builder, kind, record, name)
+    element = context.get_data_type(field.dtype)
+    data = cgutils.get_record_member(builder, record, kind.offset(name), element)
+    axes = zip(*layout(context, builder, field, None), strict=True)
+    return make_view(context, builder, field, data, list(axes))
 
 
 if TYPE_CHECKING:  # which cannot follow ctypes' metaclass
@@ -101,7 +120,7 @@ class Record(_Structure, metaclass=_Layout):
         self.__dict__["raw"] = array.view(np.uint8).data
         for name in self.dtype.names or ():
             if self.dtype[name].shape:
-                self.__dict__[name] = array[name][0]
+                self.__dict__[name] = as_field(array[name][0])
 
     def __setattr__(self, name: str, value: Any) -> None:
         view = self.__dict__.get(name)

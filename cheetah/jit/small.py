@@ -6,17 +6,20 @@ An operator needs one such operand; the other may be a number or part of an arra
 `vec(array)` or `mat(array)`, and store with `array[i] = value` or `array[:] = value`.
 """
 
+import functools
 import operator
 from collections.abc import Callable
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar, cast
 
 import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.core.typing import signature, templates
-from numba.extending import box, lower_builtin, lower_getattr, models, register_model
+from numba.extending import lower_builtin, lower_getattr, models, register_model
 
+from cheetah.jit.indexing import address, layout
+from cheetah.jit.plain import as_value
 from cheetah.jit.record import Array
 
 Vec3: TypeAlias = Array
@@ -67,13 +70,9 @@ class _Scalar:
 
 def _addresses(context: Any, builder: Any, kind: Any, value: Any) -> list[Any]:
     """Return pointers to the first 3, or 3×3, entries of an array."""
-    array = context.make_array(kind)(context, builder, value)
-    indices = [[context.get_constant(types.intp, i) for i in at] for at in _entries(kind.ndim)]
-    return [cgutils.get_item_pointer(context, builder, kind, array, at) for at in indices]
-
-
-def _entries(ndim: int) -> list[tuple[int, ...]]:
-    return list(np.ndindex((3,) * ndim))
+    _, strides = layout(context, builder, kind, value)
+    entries = np.ndindex((3,) * kind.ndim)
+    return [address(builder, value, list(map(cgutils.intp_t, at)), strides) for at in entries]
 
 
 def _unpack(context: Any, builder: Any, kind: Any, value: Any) -> Any:
@@ -82,7 +81,7 @@ def _unpack(context: Any, builder: Any, kind: Any, value: Any) -> Any:
     if isinstance(kind, _Small):
         values = cgutils.unpack_tuple(builder, value)
     else:
-        values = [builder.load(address) for address in _addresses(context, builder, kind, value)]
+        values = [builder.load(each) for each in _addresses(context, builder, kind, value)]
     return np.array([_Scalar(builder, each) for each in values]).reshape((3,) * kind.ndim)
 
 
@@ -124,8 +123,12 @@ def _unroll(name: Any, function: Any, *patterns: tuple[Any, ...]) -> None:
 
 
 def _unrolled(function: _Function) -> _Function:
-    _unroll(function, function, (types.Type,) * function.__code__.co_argcount)
-    return function
+    @functools.wraps(function)
+    def in_python(*arguments: Any) -> Any:
+        return as_value(function(*arguments))
+
+    _unroll(in_python, function, (types.Type,) * function.__code__.co_argcount)
+    return cast("_Function", in_python)
 
 
 for _name in ("add", "sub", "mul", "truediv", "matmul"):
@@ -184,23 +187,9 @@ def _set_item(context: Any, builder: Any, call: Any, values: Any) -> Any:
     view = context.typing_context.resolve_function_type(operator.getitem, call.args[:2], {})
     target = context.get_function(operator.getitem, view)(builder, values[:2])
     addresses = _addresses(context, builder, view.return_type, target)
-    for entry, address in zip(cgutils.unpack_tuple(builder, values[2]), addresses, strict=True):
-        builder.store(entry, address)
+    for entry, pointer in zip(cgutils.unpack_tuple(builder, values[2]), addresses, strict=True):
+        builder.store(entry, pointer)
     return context.get_dummy_value()
-
-
-def _to_array(entries: tuple[float, ...]) -> Array:
-    return np.array(entries).reshape(3 if len(entries) == 3 else (3, 3))
-
-
-@box(_Small)
-def _box(kind: _Small, value: Any, boxing: Any) -> Any:
-    entries = boxing.box(types.UniTuple(types.float64, 3**kind.ndim), value)
-    convert = boxing.pyapi.unserialize(boxing.pyapi.serialize_object(_to_array))
-    array = boxing.pyapi.call_function_objargs(convert, (entries,))
-    boxing.pyapi.decref(entries)
-    boxing.pyapi.decref(convert)
-    return array
 
 
 @_unrolled
@@ -224,7 +213,7 @@ def mat(array: Array) -> Mat3:
 @_unrolled
 def from_rows(a: Vec3, b: Vec3, c: Vec3) -> Mat3:
     """Return the matrix with rows a, b and c."""
-    return np.array([a, b, c])
+    return np.array([a[:3], b[:3], c[:3]])
 
 
 @_unrolled
@@ -250,7 +239,7 @@ def cross(a: Vec3, b: Vec3) -> Vec3:
 @_unrolled
 def outer(a: Vec3, b: Vec3) -> Mat3:
     """Return a bᵀ."""
-    return np.outer(a, b)
+    return np.outer(a[:3], b[:3])
 
 
 @_unrolled

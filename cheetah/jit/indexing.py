@@ -1,0 +1,115 @@
+"""Indexing of arrays in kernels, with NumPy's meaning and a fraction of Numba's instructions.
+
+Most of a kernel is indexing, so the length of that code decides how long compiling takes. This
+covers integers and slices without a step. Numba keeps the rest, and all code that is not a kernel.
+"""
+
+import operator
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core.cgutils import intp_t
+from numba.extending import lower_builtin
+from numba.np import arrayobj
+
+_ITEMSIZE, _DATA, _SHAPE, _STRIDES = 3, 4, 5, 6  # fields of Numba's array structure
+_BYTE = ir.IntType(8)
+
+
+def layout(context: Any, builder: Any, kind: Any, array: Any) -> tuple[list[Any], list[Any]]:
+    """Return an array's lengths, and its strides in bytes, as constants where its type tells."""
+    if isinstance(kind, types.NestedArray):
+        return list(map(intp_t, kind.shape)), list(map(intp_t, kind.strides))
+    lengths = [builder.extract_value(array, [_SHAPE, i]) for i in range(kind.ndim)]
+    strides = [builder.extract_value(array, [_STRIDES, i]) for i in range(kind.ndim)]
+    if kind.layout == "C" and strides:
+        strides[-1] = intp_t(context.get_abi_sizeof(context.get_data_type(kind.dtype)))
+    return lengths, strides
+
+
+def address(builder: Any, array: Any, indices: list[Any], strides: list[Any]) -> Any:
+    """Return a pointer to the entry at `indices`, which are not negative."""
+    pointer = data = builder.extract_value(array, _DATA)
+    for index, stride in zip(indices, strides, strict=False):
+        if not (isinstance(index, ir.Constant) and index.constant == 0):
+            offset = builder.mul(index, stride, flags=["nsw"])
+            pointer = builder.gep(builder.bitcast(pointer, _BYTE.as_pointer()), [offset], True)
+    return builder.bitcast(pointer, data.type)
+
+
+def make_view(context: Any, builder: Any, kind: Any, data: Any, axes: list[tuple[Any, Any]]) -> Any:
+    """Return the array at `data`, given the length and stride of each axis."""
+    view, count = context.get_value_type(kind)(None), intp_t(1)
+    for i, (length, stride) in enumerate(axes):
+        view = builder.insert_value(view, length, [_SHAPE, i])
+        view = builder.insert_value(view, stride, [_STRIDES, i])
+        count = builder.mul(count, length) if i else length
+    size = intp_t(context.get_abi_sizeof(context.get_data_type(kind.dtype)))
+    for field, value in ((_ITEMSIZE - 1, count), (_ITEMSIZE, size), (_DATA, data)):
+        view = builder.insert_value(view, value, field)
+    return view
+
+
+def _is_plain(context: Any, call: Any) -> bool:
+    array, index = call.args[:2]
+    kinds = index if isinstance(index, types.BaseTuple) else [index]
+    plain = all(types.unliteral(kind) in (types.intp, types.slice2_type) for kind in kinds)
+    ours = not (context.enable_nrt or context.enable_boundscheck)
+    return ours and plain and isinstance(array.dtype, types.Number | types.Boolean)
+
+
+def _locate(context: Any, builder: Any, call: Any, values: Any) -> tuple[Any, list[Any]]:
+    """Return a pointer to the first entry of array[index], and the axes that remain."""
+    (array_kind, index_kind), (array, index) = call.args[:2], values[:2]
+    lengths, strides = layout(context, builder, array_kind, array)
+    parts = [(index_kind, index)]
+    if isinstance(index_kind, types.BaseTuple):
+        parts = [(kind, builder.extract_value(index, i)) for i, kind in enumerate(index_kind)]
+
+    def wrapped(i: Any, length: Any) -> Any:
+        return builder.select(builder.icmp_signed("<", i, intp_t(0)), builder.add(i, length), i)
+
+    def clipped(i: Any, low: Any, high: Any) -> Any:
+        i = builder.select(builder.icmp_signed("<", i, low), low, i)
+        return builder.select(builder.icmp_signed(">", i, high), high, i)
+
+    first, axes = [], []
+    for (kind, part), length, stride in zip(parts, lengths, strides, strict=False):
+        if isinstance(kind, types.Integer):
+            first.append(wrapped(part, length))
+        else:
+            start, stop = (wrapped(builder.extract_value(part, i), length) for i in (0, 1))
+            first.append(start := clipped(start, intp_t(0), length))
+            axes.append((builder.sub(clipped(stop, start, length), start), stride))
+    axes += list(zip(lengths, strides, strict=True))[len(parts) :]
+    return address(builder, array, first, strides), axes
+
+
+@lower_builtin(operator.getitem, types.Array, types.Integer)
+@lower_builtin(operator.getitem, types.Array, types.SliceType)
+@lower_builtin(operator.getitem, types.Array, types.BaseTuple)
+def _get_item(context: Any, builder: Any, call: Any, values: Any) -> Any:
+    if not _is_plain(context, call):
+        is_tuple = isinstance(call.args[1], types.BaseTuple)
+        general = arrayobj.getitem_array_tuple if is_tuple else arrayobj.getitem_arraynd_intp
+        return general(context, builder, call, values)
+    pointer, axes = _locate(context, builder, call, values)
+    if isinstance(call.return_type, types.Array):
+        return make_view(context, builder, call.return_type, pointer, axes)
+    return context.unpack_value(builder, call.return_type, pointer, _alignment(call))
+
+
+@lower_builtin(operator.setitem, types.Array, types.Any, types.Number)
+def _set_item(context: Any, builder: Any, call: Any, values: Any) -> Any:
+    if _is_plain(context, call):
+        pointer, axes = _locate(context, builder, call, values)
+        if not axes:
+            element = call.args[0].dtype
+            value = context.cast(builder, values[2], call.args[2], element)
+            return context.pack_value(builder, element, value, pointer, _alignment(call))
+    return arrayobj.setitem_array(context, builder, call, values)
+
+
+def _alignment(call: Any) -> int | None:
+    return None if call.args[0].aligned else 1
