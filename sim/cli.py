@@ -1,5 +1,6 @@
 """The cheetah-sim command. The heavy imports wait until there is work, so that help is instant."""
 
+import json
 import sys
 from pathlib import Path
 
@@ -84,3 +85,20 @@ def run(scenario: str, trace: Path | None, lcm: str | None) -> None:
     from sim.run import run_scenario
 
     sys.exit(int(run_scenario(chosen, trace, lcm).controller_failed))
+
+
+@main.command()
+@click.option("--repeats", type=click.IntRange(1, 1000), default=40, show_default=True)
+@click.option("--memory", is_flag=True, help="Measure memory over 10 simulated minutes instead.")
+@click.option("--json", "file", type=_FILE, help="Write the results here too.")
+def bench(repeats: int, memory: bool, file: Path | None) -> None:
+    """Time each stage of a trot, beside Pinocchio, MuJoCo and the C++ original."""
+    from sim.bench.memory import format_memory, measure_memory
+    from sim.bench.timing import format_times, measure_times
+
+    if file and not file.parent.is_dir():
+        raise InputError(f"{file}: cannot write the results: there is no folder {file.parent}")
+    result = measure_memory() if memory else measure_times(repeats)
+    print(format_memory(result) if memory else format_times(result))
+    if file:
+        file.write_text(json.dumps(result, indent=2) + "\n", encoding="utf-8")

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from cheetah.dynamics.equations import Dynamics, update_equation_of_motion, update_feet
@@ -27,26 +26,29 @@ class RobotState:
     qd: ArrayLike = (0.0,) * 12  # [rad/s]
 
 
-class _Work(Record):
+class Workspace(Record):
+    """The inputs, result and scratch of FloatingBaseModel's own kernels."""
+
     quat: Array = shape(4)
+    tau: Array = shape(12)  # [N·m]
+    nu_dot: Array = shape(18)
     factor: Array = shape(18, 18)
-    vector: Array = shape(18)
 
 
 @stage
-def _set_rotation(work: _Work, d: Dynamics) -> None:
+def _set_rotation(work: Workspace, d: Dynamics) -> None:
     d.rotation[:] = rotation_from_quat(work.quat)
 
 
 @stage
-def _accelerate(d: Dynamics, work: _Work) -> None:
-    """Replace the generalised force in `work.vector` by ν̇ = M⁻¹ (τ − h)."""
+def accelerate(d: Dynamics, work: Workspace) -> None:
+    """Find ν̇ = M⁻¹ (τ − h)."""
     for i in range(18):
-        work.vector[i] -= d.coriolis[i] + d.gravity[i]
+        work.nu_dot[i] = (work.tau[i - 6] if i >= 6 else 0.0) - d.coriolis[i] - d.gravity[i]
     copy_mass_matrix(d.mass_matrix, work.factor)
     factorize(work.factor)
-    whiten(work.factor, work.vector)
-    unwhiten(work.factor, work.vector)
+    whiten(work.factor, work.nu_dot)
+    unwhiten(work.factor, work.nu_dot)
 
 
 class FloatingBaseModel:
@@ -60,29 +62,21 @@ class FloatingBaseModel:
         self.robot = robot
         self.frames = LegFrames()  # with `dynamics`, what kernels read in place
         self.dynamics = Dynamics()
-        self._work = _Work()
+        self._work = Workspace()
         self.set_state(RobotState())
 
     def set_state(self, state: RobotState) -> None:
         """Move the model to `state`."""
-        position, quat = (
-            checked("position", state.position, (3,)),
-            checked("quat", state.quat, (4,)),
-        )
-        omega, v = (
-            checked("omega_body", state.omega_body, (3,)),
-            checked("v_body", state.v_body, (3,)),
-        )
+        position = checked("position", state.position, (3,))
+        quat = checked("quat", state.quat, (4,))
+        omega = checked("omega_body", state.omega_body, (3,))
+        v = checked("v_body", state.v_body, (3,))
         q, qd = checked("q", state.q, (4, 3)), checked("qd", state.qd, (12,))
-        if not quat.any():
-            raise InputError("quat: got zeros; expected a unit quaternion (w, x, y, z)")
+        if not quat @ quat > 1e-12:
+            raise InputError(f"quat: got {quat.tolist()}; expected a unit quaternion (w, x, y, z)")
         d = self.dynamics
-        d.position, d.nu, self.frames.q, self._work.quat = (
-            position,
-            np.hstack([omega, v, qd]),
-            q,
-            quat,
-        )
+        d.position[:], self._work.quat[:], self.frames.q[:] = position, quat, q
+        d.nu[:3], d.nu[3:6], d.nu[6:] = omega, v, qd
         _set_rotation(self._work, d)
         update_equation_of_motion(self.robot.bodies, self.frames, d)
         update_feet(self.frames, d)
@@ -106,10 +100,9 @@ class FloatingBaseModel:
 
     def forward_dynamics(self, tau: ArrayLike) -> Array:
         """Return ν̇ (18,) under the joint torques τ (12,), without contact or friction."""
-        vector = self._work.vector
-        vector[:6], vector[6:] = 0.0, checked("tau", tau, (12,))
-        _accelerate(self.dynamics, self._work)
-        return vector.copy()
+        self._work.tau[:] = checked("tau", tau, (12,))
+        accelerate(self.dynamics, self._work)
+        return self._work.nu_dot.copy()
 
     def center_of_mass(self) -> Array:
         """Return the whole robot's centre of mass in the world [m], (3,)."""

@@ -1,0 +1,1 @@
+"""Timing and memory: what `cheetah-sim bench` measures."""

@@ -1,0 +1,145 @@
+"""The benchmark's closed loop, and three ways to time a stretch of it."""
+
+import collections
+import contextlib
+from collections.abc import Callable, Iterator
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+
+from robot.link.direct import DirectLink
+from sim.controllers import started_controller
+from sim.scenario import MAX_DURATION, make_scenario
+from sim.simulation import Simulation
+
+SPEED = 1.0  # [m/s]
+_WARM_UP = 3.0  # [s] to reach a steady trot
+
+
+class TrotError(RuntimeError):
+    """The robot is not trotting, so its times would mean nothing."""
+
+
+class Trot:
+    """A robot trotting at SPEED with the real estimator. Each method returns times in seconds."""
+
+    def __init__(self, simulation: Simulation) -> None:
+        self.simulation = simulation
+
+    def advance(self, duration: float) -> float:
+        """Simulate `duration` seconds, and return how long that took."""
+        simulation = self.simulation
+        began = perf_counter()
+        for _ in range(round(duration / simulation.dt)):
+            simulation.tick()
+        elapsed = perf_counter() - began
+        speed = np.linalg.norm(simulation.truth.v_world[:2])
+        if simulation.report.stop_cause or not abs(speed - SPEED) < SPEED / 2:
+            raise TrotError(f"the robot stopped trotting by {simulation.time:g} s")
+        return elapsed
+
+    def time_ticks(self, duration: float) -> dict[str, float]:
+        """Time the runner's whole step, with no clock inside it."""
+        runner, locomotion = self._controller()
+        step, times, solves = runner.step, [], [locomotion.mpc.solves]
+
+        def timed_step(*arguments: Any) -> Any:
+            began = perf_counter()
+            commands = step(*arguments)
+            times.append(perf_counter() - began)
+            solves.append(locomotion.mpc.solves)
+            return commands
+
+        with _replaced(runner, "step", timed_step):
+            self.advance(duration)
+        ticks, solved = np.array(times), np.diff(solves) > 0
+        return {
+            "tick_without_solve": float(np.median(ticks[~solved])),
+            "tick_with_solve": float(np.median(ticks[solved])),
+            "tick_mean": float(ticks.mean()),
+            "tick_p99": float(np.percentile(ticks, 99)),
+        }
+
+    def time_stages(self, duration: float) -> dict[str, float]:
+        """Time the parts of a tick. As in the original's figures, the model's update is WBC's."""
+        runner, locomotion = self._controller()
+        container = runner.controller.estimator
+        methods = {
+            "container": (container, "run"),
+            "chain": (locomotion, "run"),
+            "mpc": (locomotion, "plan_forces"),
+            "wbc": (locomotion.wbc, "run"),
+        } | {f"estimator {i}": (each, "run") for i, each in enumerate(container.estimators)}
+        times = self._time_calls(methods, duration)
+        estimators = sum(times[name] for name in methods if name.startswith("estimator"))
+        mpc = float(np.median(times["mpc"]))
+        return {
+            "estimators": float(np.median(estimators)),
+            # The median tick has no solve.
+            "gait_and_swing": float(np.median(times["chain"] - times["wbc"])),
+            "mpc": mpc,
+            "wbc": float(np.median(times["wbc"] + times["container"] - estimators)),
+        }
+
+    def time_physics(self, duration: float) -> float:
+        """Return the mean time of one physics step."""
+        physics, steps, elapsed = self.simulation.physics, 0, 0.0
+        step = physics.step
+
+        def timed_step(commands: Any, dt: float, count: int) -> None:
+            nonlocal steps, elapsed
+            began = perf_counter()
+            step(commands, dt, count)
+            elapsed, steps = perf_counter() - began + elapsed, steps + count
+
+        with _replaced(physics, "step", timed_step):
+            self.advance(duration)
+        return elapsed / steps
+
+    def _time_calls(self, methods: dict[str, tuple[Any, str]], duration: float) -> dict[str, Any]:
+        times: dict[str, list[float]] = collections.defaultdict(list)
+        with contextlib.ExitStack() as stack:
+            for key, (owner, name) in methods.items():
+                stack.enter_context(
+                    _replaced(owner, name, _timed(getattr(owner, name), times[key]))
+                )
+            self.advance(duration)
+        return {key: np.array(each) for key, each in times.items()}
+
+    def _controller(self) -> tuple[Any, Any]:
+        link = self.simulation.link
+        assert isinstance(link, DirectLink)
+        runner: Any = link.runner
+        return runner, runner.controller.fsm.current.locomotion
+
+
+@contextlib.contextmanager
+def trotting(**keys: Any) -> Iterator[Trot]:
+    """Bring the Mini Cheetah to a steady trot. `keys` are a scenario's, such as `link`."""
+    events = [{"set": {"control_mode": 4, "gait": "trot"}, "velocity": [SPEED, 0, 0], "ramp": 1}]
+    simulation = Simulation(make_scenario({"duration": MAX_DURATION, "events": events, **keys}))
+    with started_controller(simulation) as link:
+        simulation.attach(link)
+        trot = Trot(simulation)
+        trot.advance(_WARM_UP)
+        yield trot
+
+
+def _timed(method: Callable[..., Any], times: list[float]) -> Callable[..., Any]:
+    def timed(*arguments: Any) -> Any:
+        began = perf_counter()
+        result = method(*arguments)
+        times.append(perf_counter() - began)
+        return result
+
+    return timed
+
+
+@contextlib.contextmanager
+def _replaced(owner: Any, name: str, method: Callable[..., Any]) -> Iterator[None]:
+    setattr(owner, name, method)
+    try:
+        yield
+    finally:
+        delattr(owner, name)
