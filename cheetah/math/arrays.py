@@ -1,6 +1,7 @@
 """Checking the arrays that users pass in."""
 
 import math
+import reprlib
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,9 +12,13 @@ from cheetah.jit import Array
 
 def checked(name: str, values: ArrayLike, shape: tuple[int, ...]) -> Array:
     """Return `values` as a new finite array of `shape`. Twelve values may be (12,) or (4, 3)."""
-    array = np.array(values, dtype=float)
+    try:
+        array = np.array(values, dtype=float)
+    except (TypeError, ValueError):
+        given = reprlib.repr(values)
+        raise InputError(f"{name}: got {given}; expected numbers of shape {shape}") from None
     if array.shape != shape and {array.shape, shape} != {(12,), (4, 3)}:
         raise InputError(f"{name}: got shape {array.shape}; expected {shape}")
-    if not math.isfinite(array.sum()):
+    if not all(map(math.isfinite, array.ravel().tolist())):
         raise InputError(f"{name}: got {array.tolist()}; expected finite numbers")
     return array.reshape(shape)
