@@ -55,7 +55,7 @@ class Scenario(FileModel):
     format: Literal[1] = 1
     robot: str = "mini-cheetah"
     controller: str = "mit"
-    physics: Literal["native"] = "native"
+    physics: Literal["native", "mujoco"] = "native"
     link: Literal["direct", "shared-memory"] = "direct"
     terrain: str | dict[Any, Any] | None = None  # a name, a file, or a file's mapping
     duration: float = Field(10.0, gt=0, le=MAX_DURATION)  # [s]

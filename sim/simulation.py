@@ -17,7 +17,7 @@ from robot.parameter_files import read_parameter_file
 from sim.boards import Boards
 from sim.parameters import SimulatorParameters
 from sim.physics.base import Truth, true_bodies
-from sim.physics.native import NativePhysics
+from sim.physics.engines import physics_engine
 from sim.player import EventPlayer, first_tick
 from sim.scenario import Scenario
 from sim.sensors import SensorModel
@@ -48,7 +48,8 @@ class Simulation:
         if self.terrain.warning:
             on_events([{"notice": f"Warning: {self.terrain.warning}"}], 0.0)
         bodies = true_bodies(self.robot, scenario.payload, scenario.mass_scale)
-        self.physics = NativePhysics(bodies, self.terrain)
+        with located(f"{scenario.path}: physics"):
+            self.physics = physics_engine(scenario.physics)(bodies, self.terrain)
         self.truth = self.physics.truth
         self.sensors = SensorModel(self.truth, scenario.seed)
         self.tuning = Tuning(self.robot, self._configure)
