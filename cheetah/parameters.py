@@ -5,7 +5,7 @@ from typing import Annotated, Any, Generic, Self, TypeAlias, TypeVar
 
 import pydantic
 
-from cheetah.files.errors import InputError, choose, located, match_name
+from cheetah.files.errors import InputError, located, match_name, spelled_out
 from cheetah.files.schema import FileModel, validate
 from cheetah.model.robot import Robot
 
@@ -73,14 +73,14 @@ class ParameterStore(Generic[_Parameters]):
         for given, value in robot.parameters.items():
             if name := match_name(given, self.names):
                 values[name] = value
-        with located(f"parameters of {robot.name}"):
+        with located(f"{robot.path}: parameters" if robot.parameters else "default parameters"):
             self.defaults = validate(model, values, robot)
         self.current = self.defaults
 
     def preview(self, changes: Mapping[str, Any], base: _Parameters | None = None) -> _Parameters:
         """Return the values that `changes` would give, or raise InputError. Nothing changes."""
         base = self.current if base is None else base
-        named = {choose("parameter", name, self.names): value for name, value in changes.items()}
+        named = spelled_out("parameter", changes, self.names)
         values = dict(base) | self.model.implied_changes(named) | named
         result = validate(self.model, values, self.robot)
         for name in named if self.started else ():

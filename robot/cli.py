@@ -21,8 +21,8 @@ def main(controller: "type[RobotController] | str", arguments: Sequence[str] | N
     @click.argument("robot")
     @click.argument("target", type=click.Choice(["s", "r"], case_sensitive=False))
     @click.argument("saved", type=click.Choice(["f"], case_sensitive=False), required=False)
-    @click.option("--quiet", is_flag=True, help="Leave the messages to the simulator.")
-    def command(robot: str, target: str, saved: str | None, quiet: bool) -> None:
+    @click.option("--parent", type=int, hidden=True)  # see SimulationBridge
+    def command(robot: str, target: str, saved: str | None, parent: int | None) -> None:
         """Run this controller.
 
         \b
@@ -34,12 +34,14 @@ def main(controller: "type[RobotController] | str", arguments: Sequence[str] | N
         with exit_statuses():
             if target == "r":
                 raise InputError("this version has no hardware drivers. Use s for the simulator")
-            _run(controller, robot, bool(saved), quiet)
+            _run(controller, robot, bool(saved), parent)
 
     command(arguments)
 
 
-def _run(controller: "type[RobotController] | str", robot: str, saved: bool, quiet: bool) -> None:
+def _run(
+    controller: "type[RobotController] | str", robot: str, saved: bool, parent: int | None
+) -> None:
     from robot.loading import load_controller
     from robot.runner import RobotRunner
     from robot.simulation_bridge import SimulationBridge
@@ -49,7 +51,7 @@ def _run(controller: "type[RobotController] | str", robot: str, saved: bool, qui
     )
     if saved:
         _load_saved(runner)
-    bridge = SimulationBridge(runner, quiet)
+    bridge = SimulationBridge(runner, parent)
     bridge.run()
     sys.exit(int(bridge.controller_failed))
 

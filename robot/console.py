@@ -11,8 +11,8 @@ from robot.link.address import LinkError
 
 
 @contextlib.contextmanager
-def exit_statuses() -> Iterator[None]:
-    """End with a message and status 2 for bad input, or 1 for a lost link. Ctrl-C is no error."""
+def exit_statuses(interrupted: int = 0) -> Iterator[None]:
+    """Say why, and exit with 2 for bad input, 1 for a lost link, `interrupted` for Ctrl-C."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         yield
@@ -21,6 +21,7 @@ def exit_statuses() -> Iterator[None]:
         sys.exit(2 if isinstance(error, InputError) else 1)
     except KeyboardInterrupt:
         print("Stopped.", file=sys.stderr)
+        sys.exit(interrupted)
 
 
 def print_events(events: list[dict[str, Any]], time: float) -> None:

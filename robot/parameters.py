@@ -5,7 +5,7 @@ from typing import Any
 
 from cheetah.control.jpos_initializer import InitialPoseParameters
 from cheetah.estimation.container import EstimatorParameters
-from cheetah.files.errors import InputError, choose, located, match_name
+from cheetah.files.errors import InputError, located, match_name, spelled_out
 from cheetah.model.robot import Robot
 from cheetah.parameters import Parameters, ParameterStore, parameter
 
@@ -31,6 +31,8 @@ class RunnerParameters:
     """The robot's and the user's parameters. An edit of both applies whole, or not at all."""
 
     def __init__(self, user: type[Parameters], modes: Mapping[int, str], robot: Robot) -> None:
+        if not issubclass(user, Parameters):
+            raise InputError(f"{user.__qualname__} must inherit RobotController.Parameters")
         self.robot = ParameterStore(RobotParameters, robot)
         self.user = ParameterStore(user, robot)
         self._modes = modes
@@ -63,7 +65,7 @@ class RunnerParameters:
         self, changes: Mapping[str, Any], robot: RobotParameters, user: Parameters
     ) -> tuple[RobotParameters, Parameters]:
         names = self.robot.names + self.user.names
-        named = {choose("parameter", name, names): value for name, value in changes.items()}
+        named = spelled_out("parameter", changes, names)
         if ours := {name: named[name] for name in named if name in self.robot.names}:
             robot = self.robot.preview(ours, robot)
         if theirs := {name: named[name] for name in named if name in self.user.names}:

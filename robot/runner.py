@@ -13,6 +13,7 @@ from cheetah.estimation.posture import is_lying
 from cheetah.files.errors import match_name
 from cheetah.jit import compile_kernels, stage, vec
 from cheetah.math.linalg import copy
+from cheetah.model.checks import check_workable
 from cheetah.model.robot import Robot, load_robot
 from cheetah.records import LegCommands, Operator, Report, Sensors, StopCause
 from robot.controller import RobotController
@@ -32,6 +33,7 @@ class RobotRunner:
     ) -> None:
         self.controller = controller() if isinstance(controller, type) else controller
         self.robot = robot if isinstance(robot, Robot) else load_robot(robot)
+        check_workable(self.robot)
         own = self.controller
         self.parameters = RunnerParameters(own.Parameters, own.modes, self.robot)
         self.commands, self.report = LegCommands(), Report()
@@ -74,7 +76,7 @@ class RobotRunner:
         self._started = True
 
     def inject_exception(self) -> None:
-        """Make the controller's next `run` raise, to rehearse that fault."""
+        """Make the controller raise on the next tick, to rehearse that fault."""
         self._raise_next = True
 
     def step(self, sensors: Sensors, operator: Operator | None = None) -> LegCommands:
@@ -101,7 +103,7 @@ class RobotRunner:
         _fill_report(own.estimate, own.time, own.active_mode, self.stop_cause, self.report)
         if self.after_tick:
             self.after_tick()
-        self.ticks += 1
+        self.ticks, self._raise_next = self.ticks + 1, False
         return self.commands
 
     def _control(self) -> None:
@@ -114,7 +116,6 @@ class RobotRunner:
             own.initialize()
             self._initialized, self._first_time = True, own.time
         if self._raise_next:
-            self._raise_next = False
             raise InjectedError("the fault controller_exception was injected")
         pose = self._initial_pose
         if not (pose and pose.run(self._legs, own.time - self._first_time)):
@@ -126,7 +127,7 @@ class RobotRunner:
     def _guarded(self, users_code: Callable[..., None], *arguments: Any) -> None:
         try:
             users_code(*arguments)
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             if not self.stop_cause:  # once is enough: estop() may raise on every tick
                 injected = isinstance(error, InjectedError)
                 self.outbox.events.append(

@@ -1,23 +1,29 @@
 """SimulationBridge: runs a controller against a simulator in another process."""
 
-import gc
+import contextlib
+import itertools
+import os
 import socket
 import sys
 import time
 
 from cheetah.files.errors import InputError
 from robot.console import has_failure, print_events
-from robot.link.address import connect, simulator_name
+from robot.garbage import collect_if_due, collector_paused
+from robot.link.address import LinkError, connect, simulator_name
 from robot.link.channel import Channel
 from robot.link.endpoint import Endpoint
 from robot.runner import RobotRunner
 
 
 class SimulationBridge:
-    """Waits for a simulator, then ticks whenever it asks."""
+    """Waits for a simulator, then ticks whenever it asks.
 
-    def __init__(self, runner: RobotRunner, quiet: bool = False) -> None:
-        self.runner, self._quiet = runner, quiet
+    `parent` is the process id of a simulator that started this program, and speaks for it.
+    """
+
+    def __init__(self, runner: RobotRunner, parent: int | None = None) -> None:
+        self.runner, self._parent, self._quiet = runner, parent, parent is not None
         self.controller_failed = False  # it raised an exception of its own
 
     def run(self) -> None:
@@ -25,30 +31,35 @@ class SimulationBridge:
         channel = Channel(self._find_simulator(), is_simulator=False)
         self._say("Attached to the simulator.")
         try:
-            self._serve(channel)
+            with contextlib.ExitStack() as running:
+                self._serve(channel, running)
         finally:
             channel.close()
         self._say("The simulator has finished.")
 
     def _find_simulator(self) -> socket.socket:
         name = simulator_name()
-        if not (connection := connect(name, "controller")):
-            self._say(f"Waiting for the simulator {name!r}. Start it with: cheetah-sim")
-        while connection is None:
+        for attempt in itertools.count():
+            if self._parent not in (None, os.getppid()):  # an orphan must not join the next run
+                break
+            if connection := connect(name, "controller"):
+                return connection
+            if attempt == 0:
+                self._say(f"Waiting for the simulator {name!r}. Start it with: cheetah-sim")
             time.sleep(0.05)
-            connection = connect(name, "controller")
-        return connection
+        raise LinkError("the simulator is gone")
 
-    def _serve(self, channel: Channel) -> None:
+    def _serve(self, channel: Channel, running: contextlib.ExitStack) -> None:
         endpoint = Endpoint(self.runner)
         while True:
             request = channel.wait()
             if request is None:
                 self._tick(endpoint.runner, channel)
+                collect_if_due()
             elif request["op"] != "quit":
                 channel.send(endpoint.handle(request))
                 if request["op"] == "start":
-                    gc.freeze()  # what start-up made is never scanned again
+                    running.enter_context(collector_paused())
             elif request["refusal"]:
                 raise InputError(request["refusal"])
             else:

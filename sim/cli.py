@@ -51,13 +51,14 @@ def main(
     lcm: str | None,
 ) -> None:
     """The simulator. Alone, it runs in real time and waits for a controller: mit-ctrl m s."""
-    context.with_resource(exit_statuses())
+    context.with_resource(exit_statuses(interrupted=1 if context.invoked_subcommand else 0))
     if context.invoked_subcommand:
         if robot or terrain or demo or scenario or trace or lcm is not None:
             raise InputError(f"the options of `{context.invoked_subcommand}` go after that word")
         return
     from cheetah.files.shipped import find_file
     from cheetah.model.robot import load_robot
+    from sim.outputs import check_output
     from sim.scenario import Scenario, load_scenario
     from sim.serve import serve
     from sim.simulation import Simulation
@@ -67,6 +68,7 @@ def main(
         chosen = chosen.model_copy(update={"robot": str(load_robot(robot).path)})
     if terrain:
         chosen = chosen.model_copy(update={"terrain": str(find_file("terrain", terrain).resolve())})
+    check_output(trace, chosen)
     simulation = Simulation(chosen, lcm=lcm)
     serve(simulation, endless=not (scenario or demo), own_controller=demo, trace=trace)
     sys.exit(int(simulation.controller_failed))
@@ -78,9 +80,11 @@ def main(
 @_lcm_option
 def run(scenario: str, trace: Path | None, lcm: str | None) -> None:
     """Run a scenario, such as `demo`, headless and as fast as possible."""
+    from sim.outputs import check_output
     from sim.scenario import load_scenario
 
     chosen = load_scenario(scenario)  # bad input is answered before the rest has loaded
+    check_output(trace, chosen)
 
     from sim.run import run_scenario
 

@@ -6,9 +6,9 @@ import secrets
 import subprocess
 import sys
 from collections.abc import Iterator
-from pathlib import Path
 
 from cheetah.files.errors import located
+from cheetah.files.shipped import user_path
 from robot.link.address import NAME_VARIABLE, LinkError, Listener
 from robot.link.base import Link
 from robot.link.direct import DirectLink
@@ -46,18 +46,14 @@ def controller_process(simulation: Simulation, name: str) -> Iterator["subproces
     scenario = simulation.scenario
     controller = scenario.controller
     if ".py" in controller:
-        controller = str(scenario.folder.absolute() / Path(controller).expanduser())
+        controller = str(user_path(controller, scenario.folder).absolute())
     # -P: a robot.py or a sim/ in the user's folder must not take the place of our packages.
-    command = [
-        sys.executable,
-        "-Pm",
-        "robot",
-        controller,
-        str(simulation.robot.path),
-        "s",
-        "--quiet",
-    ]
-    process = subprocess.Popen(command, env=os.environ | {NAME_VARIABLE: name})
+    command = [sys.executable, "-Pm", "robot", controller, str(simulation.robot.path), "s"]
+    process = subprocess.Popen(
+        [*command, f"--parent={os.getpid()}"],
+        env=os.environ | {NAME_VARIABLE: name},
+        start_new_session=True,  # Ctrl-C is for the simulator, which then lets the controller go
+    )
     try:
         yield process
     finally:

@@ -1,5 +1,6 @@
 """Simulation: a scenario's world, ticking in lock step with a controller."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -9,6 +10,7 @@ from cheetah.files.errors import InputError, located
 from cheetah.files.shipped import find_file
 from cheetah.jit import Array, Record, compile_kernels, shape, stage, vec
 from cheetah.math.rotations import rotation_from_quat
+from cheetah.model.checks import check_workable
 from cheetah.model.robot import load_robot
 from cheetah.records import Operator, Report
 from robot.console import has_failure, print_events
@@ -43,6 +45,7 @@ class Simulation:
         self.scenario, self.on_events = scenario, on_events
         with located(f"{scenario.path}: robot"):
             self.robot = load_robot(scenario.robot, scenario.folder)
+            check_workable(self.robot)
         with located(f"{scenario.path}: terrain"):
             self.terrain = load_terrain(scenario.terrain, scenario.folder)
         if self.terrain.warning:
@@ -94,6 +97,7 @@ class Simulation:
         link.request("start")
         if self.telemetry:
             link.request("publish", url=self.telemetry.url)
+        link.sensors.leg_time[:] = -math.inf  # a bus that is silent from the start has said nothing
         self.link, self.report = link, link.report
 
     def detach(self) -> None:
@@ -148,6 +152,8 @@ class Simulation:
         """Put the values of time 0 in force, check the later ones, and build the world."""
         scenario = self.scenario
         self._load_parameter_files()
+        for warning in self.tuning.misspelled_defaults():
+            self.on_events([{"notice": f"Warning: {warning}"}], 0.0)
         asked = self.tuning.sets["robot"]["values"]["control_mode"]
         if (
             scenario.start.pose == "standing"
@@ -163,6 +169,7 @@ class Simulation:
         self.dt = self._controller_dt()
         self._player, self._last_tick = EventPlayer(self), first_tick(scenario.duration, self.dt)
         self.tuning.check([(labels[id(e)], e.set) for e in self._player.edits()], scenario.folder)
+        _ = self.robot.stand_pose  # refuses a stance that is out of reach, without the long wait
         compile_kernels()
         place_robot(self.robot, self.terrain, scenario.start, scenario.seed, self.truth)
         longest_step = self.tuning.store.current.dynamics_dt

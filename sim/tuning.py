@@ -1,10 +1,11 @@
 """The three sets of parameters as one, each edit going to its owner."""
 
+import difflib
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from cheetah.files.errors import InputError, choose, located, match_name
+from cheetah.files.errors import InputError, located, match_name, spelled_out
 from cheetah.model.robot import Robot
 from cheetah.parameters import ParameterStore
 from robot.link.base import Link
@@ -55,7 +56,17 @@ class Tuning:
         if self._link:
             self._link.request("check", edits=for_controller)
 
+    def misspelled_defaults(self) -> list[str]:
+        """Warn of likely slips in the robot's file. Its other names may be another controller's."""
+        robot = self.store.robot
+        return [
+            f"{robot.path}: parameters: ignored {name!r}. Did you mean {nearest!r}?"
+            for name in robot.parameters
+            if not match_name(name, self.schemas)
+            for nearest in difflib.get_close_matches(name.lower(), self.schemas, 1, 0.85)
+        ]
+
     def _split(self, changes: Mapping[str, Any], folder: Path) -> tuple[dict[str, Any], ...]:
-        named = {choose("parameter", name, self.schemas): value for name, value in changes.items()}
+        named = spelled_out("parameter", changes, self.schemas)
         theirs = with_paths(named, self.schemas, folder)
         return {name: theirs.pop(name) for name in self.store.names if name in theirs}, theirs

@@ -5,6 +5,8 @@ import secrets
 
 import pytest
 
+from tests.programs import Program
+
 
 def _compile_kernels():
     for module in ("sim.run", "user.mit_controller"):
@@ -30,3 +32,18 @@ def _isolated(monkeypatch, tmp_path_factory):
     name = f"test-{secrets.token_hex(8)}"
     monkeypatch.setenv("CHEETAH_SIM_NAME", name)
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.getbasetemp() / name))
+
+
+@pytest.fixture
+def start(compiled, tmp_path):
+    """Start a command in `tmp_path`. Whatever still runs at the test's end is killed."""
+    programs = []
+
+    def start(*command):
+        programs.append(Program(tmp_path / f"output-{len(programs)}.txt", *command))
+        return programs[-1]
+
+    yield start
+    for program in programs:
+        program.process.kill()
+        program.process.wait()

@@ -3,7 +3,8 @@
 import contextlib
 import difflib
 import reprlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
 
 
 class InputError(ValueError):
@@ -29,8 +30,9 @@ def shown(value: object) -> str:
 def unknown_name(kind: str, given: object, valid: Iterable[str]) -> str:
     """Say that `given` is no `kind` that we know, with the nearest valid name and all of them."""
     names = list(valid)
-    nearest = difflib.get_close_matches(str(given).lower(), names, n=1, cutoff=0.4)
-    hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
+    folded = {_folded(name): name for name in names}
+    nearest = difflib.get_close_matches(_folded(given)[:200], folded, n=1, cutoff=0.4)
+    hint = f" Did you mean {folded[nearest[0]]!r}?" if nearest else ""
     return f"unknown {kind} {shown(given)}.{hint} Accepted: {', '.join(names) or 'none'}"
 
 
@@ -49,6 +51,17 @@ def choose(kind: str, given: object, valid: Iterable[str]) -> str:
     if name is None:
         raise InputError(unknown_name(kind, given, names))
     return name
+
+
+def spelled_out(kind: str, given: Mapping[Any, Any], valid: Iterable[str]) -> dict[str, Any]:
+    """Return `given` with each key as the valid name that it spells, or raise InputError."""
+    names, matched = list(valid), {}
+    for spelling, value in given.items():
+        name = choose(kind, spelling, names)
+        if name in matched:
+            raise InputError(f"{name!r} is given twice, once as {shown(spelling)}. Keep one")
+        matched[name] = value
+    return matched
 
 
 def _folded(name: object) -> str:

@@ -1,13 +1,14 @@
 """Checking a file's content against a pydantic model, with messages for people."""
 
 from collections.abc import Mapping
-from typing import Any, Literal, TypeAlias, TypeVar, get_args, get_origin
+from typing import Annotated, Any, Literal, TypeAlias, TypeVar, get_args, get_origin
 
 import pydantic
 
-from cheetah.files.errors import InputError, choose, shown
+from cheetah.files.errors import InputError, choose, shown, spelled_out
 
-Vector: TypeAlias = tuple[float, float, float]
+_Coordinate: TypeAlias = Annotated[float, pydantic.Field(ge=-1e6, le=1e6)]
+Vector: TypeAlias = tuple[_Coordinate, _Coordinate, _Coordinate]
 _Model = TypeVar("_Model", bound=pydantic.BaseModel)
 
 
@@ -22,13 +23,7 @@ class FileModel(pydantic.BaseModel):
         if not isinstance(given, Mapping):
             return given
         fields = [field.alias or name for name, field in cls.model_fields.items()]
-        matched = {}
-        for spelling, value in given.items():
-            key = choose("key", spelling, fields)
-            if key in matched:
-                raise InputError(f"{key!r} is given twice, once as {shown(spelling)}. Keep one")
-            matched[key] = value
-        return matched
+        return spelled_out("key", given, fields)
 
     @pydantic.field_validator("*", mode="before")
     @classmethod
@@ -58,14 +53,24 @@ def accepted(schema: Mapping[str, Any]) -> str:
         return " or ".join(map(str, choices))
     kind = schema.get("type", "object")
     if kind == "array":
-        size = (
-            f"{schema['maxItems']} " if schema.get("minItems") == schema.get("maxItems", -1) else ""
-        )
+        size = _size(schema.get("minItems"), schema.get("maxItems"))
         entry = (schema.get("prefixItems") or [schema.get("items", {})])[0]
         return f"a list of {size}entries, each {accepted({'unit': schema.get('unit')} | entry)}"
+    if size := _size(schema.get("minLength"), schema.get("maxLength")):
+        return f"text of {size}characters"
+    if size := _size(schema.get("minProperties"), schema.get("maxProperties")):
+        return f"a mapping of {size}entries"
+    if "properties" in schema:
+        return f"a mapping with the keys {', '.join(schema['properties'])}"
     bounds = [f"{words} {schema[key]:g}" for key, words in _BOUNDS.items() if key in schema]
     unit = f" ({schema['unit']})" if schema.get("unit") and kind != "null" else ""
     return ", ".join([_KINDS[kind], *([" and ".join(bounds)] if bounds else [])]) + unit
+
+
+def _size(least: int | None, most: int | None) -> str:
+    if most is None:
+        return f"at least {least} " if least else ""
+    return f"{most} " if least == most else f"{least} to {most} " if least else f"at most {most} "
 
 
 _KINDS = {
@@ -96,7 +101,18 @@ def _explain(root: dict[str, Any], error: Any) -> str:
         return f"{place}{error['ctx']['error']}"
     missing = error["type"] == "missing" and not short_list
     given = "is missing" if missing else f"got {shown(error['input'])}"
-    return f"{place}{given}; expected {accepted(schema)}"
+    return f"{place}{given}; expected {accepted(_inlined(root, schema))}"
+
+
+def _inlined(root: dict[str, Any], part: Any, depth: int = 6) -> Any:
+    """Return part of a schema with its references written out, as deep as a message goes."""
+    if isinstance(part, list):
+        return [_inlined(root, entry, depth) for entry in part]
+    if not isinstance(part, dict) or depth == 0:
+        return part
+    if isinstance(part.get("$ref"), str):
+        part = root["$defs"][part["$ref"].rpartition("/")[2]] | part
+    return {key: _inlined(root, entry, depth - 1) for key, entry in part.items()}
 
 
 def _child(root: dict[str, Any], schema: dict[str, Any], step: int | str) -> dict[str, Any] | None:

@@ -110,8 +110,11 @@ class Channel:
         if "refused" in offer:
             raise LinkError(offer["refused"])
         name = offer["name"]
-        memory = _mapped(posix_ipc.SharedMemory(name))
-        ours, theirs = posix_ipc.Semaphore(name + "c"), posix_ipc.Semaphore(name + "s")
+        try:
+            memory = _mapped(posix_ipc.SharedMemory(name))
+            ours, theirs = posix_ipc.Semaphore(name + "c"), posix_ipc.Semaphore(name + "s")
+        except posix_ipc.ExistentialError:
+            raise LinkError("the simulator is gone") from None
         self.send({})
         return memory, ours, theirs
 

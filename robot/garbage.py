@@ -1,0 +1,28 @@
+"""Keeping the garbage collector out of ticks."""
+
+import contextlib
+import gc
+from collections.abc import Iterator
+
+
+@contextlib.contextmanager
+def collector_paused() -> Iterator[None]:
+    """Never scan what start-up made, and collect the rest only in `collect_if_due`."""
+    gc.collect()
+    gc.freeze()
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+        gc.unfreeze()
+
+
+def collect_if_due() -> None:
+    """Do between ticks what Python would have done inside one.
+
+    Our own ticks leave no reference cycles, but a user's may, and memory must stay flat.
+    """
+    counts, thresholds = gc.get_count(), gc.get_threshold()
+    if counts[0] > thresholds[0]:
+        gc.collect(max(age for age in range(3) if counts[age] > thresholds[age]))
