@@ -6,7 +6,7 @@ import os
 import subprocess
 import sys
 import weakref
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import posix_ipc
@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from cheetah.files.errors import InputError, shown
 from robot.link.address import LinkError
-from robot.telemetry.ring import Columns, Ring, ring_size
+from robot.telemetry.ring import Columns, Ring, Sizes, ring_size
 
 DEFAULT_URL = "udpm://239.255.76.67:7667?ttl=0"  # TTL 0: nothing leaves this machine
 _LAST_SEND = 10.0  # [s] that the publisher gets for what is left in the ring
@@ -29,7 +29,7 @@ def lcm_url(given: str) -> str:
 
 
 class Feed:
-    """Publishes arrays as they are on each call of `write`, until `close` or the program's end.
+    """Publishes arrays as they are on each call of `write`, for as long as it exists.
 
     `types` names each channel's type, and `sources` gives the array behind each of its fields.
     A channel with a source called "due" is sent only while that is not zero.
@@ -41,12 +41,15 @@ class Feed:
         for channel, fields in sources.items():
             self.point(channel, fields)
         sizes = {name: column.size for name, column in self._columns.items()}
+        self._ring = self._start(url, sizes, types)
+
+    def _start(self, url: str, sizes: Sizes, types: Mapping[str, str]) -> Ring:
         segment = posix_ipc.SharedMemory(None, posix_ipc.O_CREX, size=ring_size(sizes))
         segment.unlink()  # the two processes hold it, and nothing is left if they die
         try:
             memory = mmap.mmap(segment.fd, segment.size)
             memory.write(bytes(segment.size))  # so that no tick meets a page fault
-            self._ring = Ring(memory, sizes)
+            ring = Ring(memory, sizes)
             job = [url, segment.fd, sizes, types]
             process = subprocess.Popen(
                 [sys.executable, "-Pm", "robot.telemetry.publisher", json.dumps(job)],
@@ -61,7 +64,8 @@ class Feed:
             segment.close_fd()
         if not (process.stdout and process.stdout.readline()):
             raise _refusal(url, process.communicate()[1])
-        self.close: Callable[[], object] = weakref.finalize(self, _finish, process, self._ring)
+        weakref.finalize(self, _finish, process, ring)
+        return ring
 
     def point(self, channel: str, fields: Columns) -> None:
         """Take these fields from other arrays, of the same sizes, from now on."""

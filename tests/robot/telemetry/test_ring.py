@@ -1,0 +1,19 @@
+import numpy as np
+
+from robot.telemetry.ring import CAPACITY, Ring, ring_size
+
+SIZES = {"number": 1, "pair": 2}
+
+
+def test_a_full_ring_drops_new_rows_and_keeps_the_order_around_its_end():
+    memory = bytearray(ring_size(SIZES))
+    writer, reader = Ring(memory, SIZES), Ring(memory, SIZES)
+    assert not reader.read()
+    for number in range(CAPACITY + 15):
+        writer.write([np.array([number]), np.array([0.5, -number])])
+        if number == CAPACITY + 4:
+            assert reader.read(10)["number"][:, 0].tolist() == list(range(10))
+    rest = reader.read(2 * CAPACITY)
+    expected = [*range(10, CAPACITY), *range(CAPACITY + 5, CAPACITY + 15)]
+    assert rest["number"][:, 0].tolist() == (-rest["pair"][:, 1]).tolist() == expected
+    assert writer.dropped == 5 and not reader.read()
