@@ -20,6 +20,8 @@ def remarks(
     keys: Collection[str], repeated: Sequence[str], collection: object, names: Collection[str]
 ) -> list[str]:
     """Return what to say of a file's `keys` and collection name, given the parameters' `names`."""
+    if not keys and collection is None:
+        return ["it is empty"]
     ignored = collections.defaultdict(list)
     for key in keys:
         if not match_name(key, names):

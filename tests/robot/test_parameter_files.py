@@ -138,6 +138,7 @@ def test_the_robot_walks_with_the_originals_files(robot, pose, files, capsys):
             "kpCOM: 1\nRPC_mu: 1\ndes_p: 1",
             "ignored: kpCOM, RPC_mu and 1 more (dead in the original too)",
         ),
+        ("", "it is empty"),
         ("use_rc: 1", "ignored: use_rc (no radio is needed)"),
         ("tau_ff: 1", "ignored: tau_ff (not parameters of what is running)"),
         ("friction: 1\nfriction: 2", "given twice, so the first counts: friction"),

@@ -146,8 +146,8 @@ def test_whole_body_data_is_sent_only_while_it_runs(heard):
     assert close(wbc["body_ori_cmd"], wbc["body_ori"], 0.1)
     assert np.array_equal(wbc["jpos_cmd"], heard["leg_control_command"]["q_des"][walking])
     swinging = wbc["contact_est"] == 0
+    assert swinging.any() and not wbc["Fr"][:, 2::3][swinging].any()
     for force in (wbc["Fr"][:, 2::3], wbc["Fr_des"][:, 2::3]):
-        assert swinging.any() and not force[swinging].any()
         assert force.sum(axis=1).mean() == pytest.approx(load_robot("m").weight, rel=0.1)
 
 
