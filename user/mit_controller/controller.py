@@ -31,5 +31,5 @@ class MITController(RobotController):
         self.active_mode = self.fsm.current.mode
 
     def estop(self) -> None:
-        self.fsm.switch(PASSIVE)
+        self.fsm.reset()
         self.active_mode = PASSIVE

@@ -1,11 +1,24 @@
 """ControlFSM: takes the robot from the state that it is in to the one that was asked for."""
 
+import enum
 from collections.abc import Iterable
 from typing import ClassVar
 
 from robot import RobotController
 
-PASSIVE, STAND_UP, LOCOMOTION = 0, 1, 4
+PASSIVE, STAND_UP, BALANCE_STAND, LOCOMOTION, RECOVERY_STAND = 0, 1, 3, 4, 6
+VISION, BACK_FLIP, FRONT_JUMP, JOINT_PD, IMPEDANCE = 8, 9, 11, 51, 52
+
+
+class Check(enum.IntFlag):
+    """What the SafetyChecker watches, beyond what the runner does for every controller."""
+
+    NONE = 0
+    ATTITUDE = 1  # a fall ends the state, and it is not entered after one
+    FOOT_TARGETS = 2  # p_des is kept within the leg's reach
+    FORCES = 4  # force_ff is kept within what a leg can push
+    JOINT_LIMITS = 8  # a joint far beyond its range is an e-stop
+    ALL = 15
 
 
 class FSMState:
@@ -15,9 +28,15 @@ class FSMState:
     name: ClassVar[str]
     entered_from: ClassVar[tuple[int, ...]] = ()  # states that lead straight to it
     leads_to: ClassVar[tuple[int, ...]] = ()  # either end may declare a transition
+    is_waypoint: ClassVar[bool] = False  # whether a route to another state may pass through it
+    checks: Check = Check.ALL  # read on every tick, so it may change between phases
 
     def __init__(self, controller: RobotController) -> None:
         self.controller = controller
+
+    def refusal(self) -> str | None:
+        """Return why it cannot be entered, or None. Asked at the request, and again at entry."""
+        return None
 
     def enter(self) -> None:
         """Take over from the state before, on the same tick."""
@@ -29,42 +48,90 @@ class FSMState:
         """Return whether the next state may take over. Passive never waits for this."""
         return True
 
+    def successor(self) -> int | None:
+        """Return the state to hand over to once this one has finished, and None until then."""
+        return None
+
 
 class ControlFSM:
-    """Follows the shortest route to the requested state. Some state acts on every tick."""
+    """Follows the shortest route to the requested state. Some state acts on every tick.
+
+    A request counts once, when control_mode changes. One that was refused, or whose state has
+    finished, is not taken up again.
+    """
 
     def __init__(self, controller: RobotController, states: Iterable[type[FSMState]]) -> None:
+        self._controller = controller
         self.states = {state.mode: state(controller) for state in states}
         self.transitions = transition_table([type(state) for state in self.states.values()])
         self.current = self.states[PASSIVE]
+        self.goal = self._request = PASSIVE
 
     def run(self, request: int) -> None:
         """Move toward the state `request` as far as is possible now, and run the one reached."""
-        while self.current.mode != request and (request == PASSIVE or self.current.can_leave()):
-            self.switch(self._route(request)[0])
-        self.current.run(self.current.mode != request)
+        if request != self._request:
+            self._request = request
+            self._consider(request)
+        if (successor := self.current.successor()) is not None:
+            if self.goal == self.current.mode:
+                self.goal = successor
+            self._switch(successor)
+        while self.current.mode != self.goal and (self.goal == PASSIVE or self.current.can_leave()):
+            self._advance()
+        self.current.run(self.current.mode != self.goal)
 
-    def switch(self, mode: int) -> None:
-        """Enter a state at once."""
+    def reset(self) -> None:
+        """Go to Passive at once, and forget the request."""
+        self.goal = self._request = PASSIVE
+        self._switch(PASSIVE)
+
+    def _consider(self, request: int) -> None:
+        if request == self.current.mode:
+            self.goal = request
+        elif reason := self._unreachable(request) or self.states[request].refusal():
+            self._refuse(request, reason)
+        else:
+            self.goal = request
+
+    def _advance(self) -> None:
+        route = self._route(self.goal)
+        if reason := self.states[route[0]].refusal() if route else self._unreachable(self.goal):
+            self._refuse(self.goal, reason)
+            self.goal = self.current.mode
+        else:
+            self._switch(route[0])
+
+    def _switch(self, mode: int) -> None:
         self.current = self.states[mode]
         self.current.enter()
+
+    def _refuse(self, mode: int, reason: str) -> None:
+        name = self.states[mode].name if mode in self.states else f"control_mode {mode}"
+        self._controller.notify(f"{name} is refused: {reason}.")
+
+    def _unreachable(self, goal: int) -> str | None:
+        return None if self._route(goal) else f"no transition leads there from {self.current.name}"
 
     def _route(self, goal: int) -> list[int]:
         routes: dict[int, list[int]] = {self.current.mode: []}
         queue = [self.current.mode]
         for mode in queue:
-            if mode == PASSIVE and routes[mode]:  # going limp is never on the way to anything
-                continue
             for following in sorted(self.transitions[mode] - routes.keys()):
                 routes[following] = [*routes[mode], following]
-                queue.append(following)
-        return routes[goal]
+                if self.states[following].is_waypoint:
+                    queue.append(following)
+        return routes.get(goal, [])
 
 
-def transition_table(states: list[type[FSMState]]) -> dict[int, set[int]]:
+def transition_table(states: Iterable[type[FSMState]]) -> dict[int, set[int]]:
     """Return the states that each state leads straight to. Every one leads to Passive."""
-    table = {state.mode: {PASSIVE, *state.leads_to} - {state.mode} for state in states}
-    for state in states:
-        for source in state.entered_from:
-            table[source].add(state.mode)
-    return table
+    by_mode = {state.mode: state for state in states}
+    return {
+        mode: {
+            other
+            for other, target in by_mode.items()
+            if other != mode
+            and (other in (PASSIVE, *state.leads_to) or mode in target.entered_from)
+        }
+        for mode, state in by_mode.items()
+    }

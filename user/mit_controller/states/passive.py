@@ -1,12 +1,13 @@
 """Passive: limp legs."""
 
-from user.mit_controller.fsm import PASSIVE, FSMState
+from user.mit_controller.fsm import PASSIVE, Check, FSMState
 
 
 class Passive(FSMState):
     """Commands nothing."""
 
     mode, name = PASSIVE, "Passive"
+    checks = Check.NONE
 
     def enter(self) -> None:
         self.controller.estimator.contact.plant_all()

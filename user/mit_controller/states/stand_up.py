@@ -42,6 +42,7 @@ class StandUp(FSMState):
 
     mode, name = STAND_UP, "StandUp"
     entered_from = (PASSIVE,)
+    is_waypoint = True
 
     def enter(self) -> None:
         c = self.controller
