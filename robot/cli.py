@@ -57,7 +57,7 @@ def _run(
 
 
 def _load_saved(runner: "RobotRunner") -> None:
-    from robot.parameter_files import read_parameter_file, saved_files
+    from robot.parameter_files import NEVER_SAVED, read_parameter_file, saved_files
 
     sets = runner.parameters.describe().values()
     schemas = {k: v for each in sets for k, v in each["schema"]["properties"].items()}
@@ -66,7 +66,7 @@ def _load_saved(runner: "RobotRunner") -> None:
             print(f"Nothing is saved in {path}; using the defaults.", file=sys.stderr)
             continue
         values, warning = read_parameter_file(path, schemas)
-        values.pop("control_mode", None)  # starting a program must not start a motion
+        values = {name: values[name] for name in values if name not in NEVER_SAVED}
         if warning:
             print(f"Warning: {warning}", file=sys.stderr)
         with located(path):

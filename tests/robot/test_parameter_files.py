@@ -196,6 +196,17 @@ def test_what_is_saved_comes_back_with_f_but_for_the_mode(runner, tmp_path, monk
     assert capsys.readouterr().err == ""
 
 
+def test_f_loads_the_originals_files_but_starts_no_motion(runner, tmp_path, monkeypatch):
+    monkeypatch.setattr("robot.parameter_files.user_config_path", lambda name: tmp_path)
+    robot, user = saved_files("mini-cheetah", "MITController")
+    robot.parent.mkdir()
+    robot.write_text("control_mode: 4\n" + original("cheetah-3-defaults").read_text())
+    user.write_text(original("mc-mit-ctrl-user-parameters").read_text().replace("500,", "321,"))
+    cli._load_saved(runner)
+    expected = {"control_mode": 0, "controller_dt": 0.001, "kp_foot": (321, 321, 500)}
+    assert in_force(runner).items() >= expected.items()
+
+
 def test_every_kind_of_value_round_trips(tmp_path):
     values = {"a": 5e-324, "b": [1e22, -1 / 3], "c": "1e5", "d": None, "e": '步 "#: \n', "f": 2}
     save_parameter_file(tmp_path / "a.yaml", values)
