@@ -7,7 +7,7 @@ reciprocals of its diagonal.
 
 import math
 
-from cheetah.jit import Array, kernel
+from cheetah.jit import Array, kernel, vec18
 
 
 @kernel
@@ -62,8 +62,7 @@ def unwhiten(L: Array, x: Array) -> None:
 def copy_mass_matrix(M: Array, L: Array) -> None:
     """Copy M into L, ready to be factorized."""
     for i in range(18):
-        for j in range(18):
-            L[i, j] = M[i, j]
+        L[i] = vec18(M[i])
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""What kernels are made of: the decorators, records, and 3-vectors that live in registers."""
+"""What kernels are made of: the decorators, records, and vectors that live in registers."""
 
 from cheetah.jit.compiler import compile_kernels, stage
 from cheetah.jit.inline import kernel
@@ -16,6 +16,7 @@ from cheetah.jit.small import (
     vec,
     vec3,
 )
+from cheetah.jit.wide import Vec18, vec18
 
 __all__ = [
     "Array",
@@ -23,6 +24,7 @@ __all__ = [
     "Mat3",
     "Record",
     "Vec3",
+    "Vec18",
     "compile_kernels",
     "cross",
     "diagonal",
@@ -36,4 +38,5 @@ __all__ = [
     "stage",
     "vec",
     "vec3",
+    "vec18",
 ]

@@ -2,7 +2,7 @@
 
 import math
 
-from cheetah.jit import Array, Mat3, cross, dot, from_rows, kernel
+from cheetah.jit import Array, Mat3, cross, dot, from_rows, kernel, vec18
 
 
 @kernel
@@ -48,20 +48,14 @@ def cholesky_solve(L: Array, size: int, x: Array) -> None:
 
 @kernel
 def dot18(a: Array, b: Array) -> float:
-    """Return a · b for two generalised vectors. Three sums run side by side, for speed."""
-    x = y = z = 0.0
-    for i in range(0, 18, 3):
-        x += a[i] * b[i]
-        y += a[i + 1] * b[i + 1]
-        z += a[i + 2] * b[i + 2]
-    return x + y + z
+    """Return a · b for two generalised vectors."""
+    return vec18(a) @ vec18(b)  # type: ignore[return-value]
 
 
 @kernel
 def add_scaled18(y: Array, scale: float, x: Array) -> None:
     """Do y += scale · x for two generalised vectors."""
-    for i in range(18):
-        y[i] += scale * x[i]
+    y[:18] = vec18(y) + scale * vec18(x)
 
 
 @kernel

@@ -1,9 +1,13 @@
-"""The dense MPC: the states are eliminated in closed form, and DAQP finds the forces."""
+"""The dense MPC: the states are eliminated in closed form, which leaves a QP in the forces.
+
+In a steady gait no force is at a limit, so a linear solve comes first. DAQP takes the other cases.
+"""
 
 import daqp
 import numpy as np
 
 from cheetah.jit import Array, Record, diagonal, kernel, mat, shape, skew, stage, vec, vec3
+from cheetah.math.linalg import inverse
 from cheetah.mpc.problem import MpcProblem
 
 MAX_DENSE_HORIZON = 20
@@ -14,7 +18,11 @@ _ITERATION_LIMIT = 500
 class _Condensed(Record):
     """½ fᵀ H f + gᵀ f, and what it is built from."""
 
-    hessian: Array = shape(9 * _PUSHES * _PUSHES)  # the first n² entries are H, row by row
+    blocks: Array = shape(_PUSHES, _PUSHES, 3, 3)  # H's lower triangle, by pairs of pushes
+    factor: Array = shape(_PUSHES, _PUSHES, 3, 3)  # H = L D Lᵀ: L below the diagonal, D⁻¹ on it
+    scaled_row: Array = shape(_PUSHES, 3, 3)  # scratch: one row of L D
+    forces: Array = shape(_PUSHES, 3)  # [N] the optimum without limits
+    hessian: Array = shape(9 * _PUSHES * _PUSHES)  # for DAQP: the first n² entries are H, by rows
     gradient: Array = shape(3 * _PUSHES)
     spin: Array = shape(_PUSHES, 3, 3)  # a push's angular impulse per newton, times I⁻¹
     # Sums over the ends of steps k and later, at times T: of 1, T and T²; of the weighted error of
@@ -36,7 +44,8 @@ class DenseMpc:
         count, limits = problem.count, (problem.friction, problem.max_force)
         if problem.horizon > MAX_DENSE_HORIZON:
             raise ValueError(f"the dense MPC's horizon is at most {MAX_DENSE_HORIZON}")
-        if count == 0:
+        _condense(problem, self._qp)
+        if _solve_without_limits(problem, self._qp):
             return True
         if limits != self._limits:
             self._limits, self._arguments = limits, {}
@@ -44,7 +53,7 @@ class DenseMpc:
             if len(self._arguments) >= 16:  # a gait uses only a few sizes
                 del self._arguments[next(iter(self._arguments))]
             self._arguments[count] = self._make_arguments(count, *limits)
-        _condense(problem, self._qp)
+        _write_hessian(problem, self._qp)
         forces, cost, status, _ = daqp.solve(*self._arguments[count], iter_limit=_ITERATION_LIMIT)
         if status != 1 or cost != cost:
             return False
@@ -89,7 +98,7 @@ def _condense(p: MpcProblem, qp: _Condensed) -> None:
     (T − t) times itself. So every sum over the horizon is a polynomial in the pushes' times.
     """
     _sum_over_horizon(p, qp)
-    n, S, W = 3 * p.count, mat(p.surface), p.weights
+    S, W = mat(p.surface), p.weights
     shove_by_position = S.T @ diagonal(W[3], W[4], W[5]) @ S / p.mass**2
     shove_by_velocity = S.T @ diagonal(W[9], W[10], W[11]) @ S / p.mass**2
     for i in range(p.count):
@@ -109,8 +118,50 @@ def _condense(p: MpcProblem, qp: _Condensed) -> None:
             angular = overlap * vec(W[:3]) + steps * vec(W[6:])
             linear = overlap * shove_by_position + steps * shove_by_velocity
             block = (spin.T * angular) @ qp.spin[j] + span * p.duration[j] * linear
-            if i == j:
-                block = block + diagonal(effort, effort, effort)
+            qp.blocks[i, j] = block
+        qp.blocks[i, i] = qp.blocks[i, i] + diagonal(effort, effort, effort)
+
+
+@kernel
+def _factorize(qp: _Condensed, count: int) -> None:
+    """H = L D Lᵀ, in 3×3 blocks."""
+    L, LD = qp.factor, qp.scaled_row
+    for i in range(count):
+        for j in range(i + 1):
+            rest = mat(qp.blocks[i, j])
+            for k in range(j):
+                rest = rest - LD[k] @ mat(L[j, k]).T
+            LD[j], L[i, j] = rest, rest @ L[j, j] if j < i else inverse(rest)
+
+
+@stage
+def _solve_without_limits(p: MpcProblem, qp: _Condensed) -> bool:
+    """Solve H f = −g. If every force is within its limits, fill `solution` and return True."""
+    _factorize(qp, p.count)
+    L, forces = qp.factor, qp.forces
+    for i in range(p.count):
+        f = -vec(qp.gradient[3 * i :])
+        for k in range(i):
+            f = f - L[i, k] @ vec(forces[k])
+        forces[i] = f
+    for i in range(p.count - 1, -1, -1):
+        f = L[i, i] @ vec(forces[i])
+        for k in range(i + 1, p.count):
+            f = f - vec(forces[k]) @ L[k, i]
+        forces[i], grip = f, p.friction * f[2]
+        if not (abs(f[0]) <= grip and abs(f[1]) <= grip and 0.0 <= f[2] <= p.max_force):
+            return False
+    for i in range(p.count):
+        p.solution[3 * i :] = vec(forces[i])
+    return True
+
+
+@stage
+def _write_hessian(p: MpcProblem, qp: _Condensed) -> None:
+    n = 3 * p.count
+    for i in range(p.count):
+        for j in range(i + 1):
+            block = mat(qp.blocks[i, j])
             for row in range(3):
                 qp.hessian[(3 * i + row) * n + 3 * j :] = block[row]
                 qp.hessian[(3 * j + row) * n + 3 * i :] = block.T[row]

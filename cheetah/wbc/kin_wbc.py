@@ -1,7 +1,6 @@
 """KinWBC: joint angles and rates that carry out the tasks, by priority."""
 
-from cheetah.jit import Array, Record, shape, stage, vec
-from cheetah.math.linalg import copy
+from cheetah.jit import Array, Record, shape, stage, vec, vec18
 from cheetah.model.kinematics import LegFrames
 from cheetah.wbc.stack import Hierarchy, TaskStack, add_level, begin
 
@@ -34,7 +33,7 @@ def _solve(frames: LegFrames, stack: TaskStack, h: Hierarchy, result: JointTarge
         size = stack.level_size[row]
         if stack.active[row]:
             for i in range(size):
-                copy(stack.jacobian[row + i], h.basis[h.rank + i])
+                h.basis[h.rank + i] = vec18(stack.jacobian[row + i])
                 h.targets[i, 0], h.targets[i, 1] = stack.error[row + i], stack.velocity[row + i]
             add_level(h, size, _CUTOFF)
         row += size

@@ -2,8 +2,8 @@
 
 import math
 
-from cheetah.jit import Array, Integers, Record, kernel, shape
-from cheetah.math.linalg import add_scaled18, cholesky, dot18
+from cheetah.jit import Array, Integers, Record, Vec18, kernel, shape, vec18
+from cheetah.math.linalg import cholesky, dot18
 
 MAX_ROWS = 72
 MAX_LEVEL = 18  # rows in one task
@@ -47,31 +47,39 @@ def add_level(h: Hierarchy, size: int, cutoff: float) -> None:
     J is the `size` rows of `basis` after the first `rank`. The pseudo-inverse drops singular
     values not above `cutoff`. N is never formed: it is 1 − basisᵀ basis.
     """
-    first, B = h.rank, h.basis
+    first, end, B = h.rank, h.rank + size, h.basis
+    x, y = vec18(h.x[0]), vec18(h.x[1])
     for i in range(size):
-        row = B[first + i]
-        h.targets[i, 0] -= dot18(row, h.x[0])
-        h.targets[i, 1] -= dot18(row, h.x[1])
-        for k in range(first):
-            add_scaled18(row, -dot18(row, B[k]), B[k])
+        h.targets[i, 0] -= vec18(B[first + i]) @ x
+        h.targets[i, 1] -= vec18(B[first + i]) @ y
+    for k in range(first):
+        for i in range(first, end):
+            _take_out(B, i, vec18(B[k]))
     if not _well_conditioned(h, size, cutoff):
         _turn_to_singular_vectors(h, size)
-    for i in range(size):
-        row, (a, b) = B[first + i], (h.targets[i, 0], h.targets[i, 1])
-        length = math.sqrt(dot18(row, row))
+    for i in range(size):  # Gram-Schmidt, on the equations' two sides alike
+        row = vec18(B[first + i])
+        length = math.sqrt(row @ row)
         if not length > cutoff or h.rank == 18:
             continue
-        unit, scale = B[h.rank], 1.0 / length
-        for k in range(18):
-            unit[k] = row[k] * scale
+        B[h.rank] = unit = (1.0 / length) * row
         h.rank += 1
-        add_scaled18(h.x[0], a * scale, unit)
-        add_scaled18(h.x[1], b * scale, unit)
+        a, b = h.targets[i, 0] / length, h.targets[i, 1] / length
+        x, y = x + a * unit, y + b * unit
         for later in range(i + 1, size):
-            share = dot18(B[first + later], unit)
-            add_scaled18(B[first + later], -share, unit)
-            h.targets[later, 0] -= share * a * scale
-            h.targets[later, 1] -= share * b * scale
+            share = _take_out(B, first + later, unit)
+            h.targets[later, 0] -= share * a
+            h.targets[later, 1] -= share * b
+    h.x[0], h.x[1] = x, y
+
+
+@kernel
+def _take_out(rows: Array, i: int, unit: Vec18) -> float:
+    """Remove from a row its part along `unit`, and return the size of that part."""
+    row = vec18(rows[i])
+    share = float(row @ unit)
+    rows[i] = row - share * unit
+    return share
 
 
 @kernel

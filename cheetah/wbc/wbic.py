@@ -14,7 +14,7 @@ import quadprog
 
 from cheetah.dynamics.equations import Dynamics
 from cheetah.dynamics.factor import copy_mass_matrix, factorize, unwhiten, whiten
-from cheetah.jit import Array, Record, dot, kernel, mat, shape, stage, vec, vec3
+from cheetah.jit import Array, Record, dot, kernel, mat, shape, stage, vec, vec3, vec18
 from cheetah.math.linalg import cholesky, cholesky_solve, copy, dot18
 from cheetah.model.multibody import Multibody
 from cheetah.wbc.contacts import Contacts
@@ -82,13 +82,13 @@ def _accelerate(d: Dynamics, stack: TaskStack, h: Hierarchy, qp: _Problem, out: 
         size = stack.level_size[row]
         if stack.active[row]:
             for i in range(size):
-                copy(stack.jacobian[row + i], h.basis[h.rank + i])
+                h.basis[h.rank + i] = vec18(stack.jacobian[row + i])
                 whiten(qp.factor, h.basis[h.rank + i])
                 h.targets[i, 0] = stack.acceleration[row + i] - stack.drift[row + i]
                 h.targets[i, 1] = 0.0
             add_level(h, size, _CUTOFF)
         row += size
-    copy(h.x[0], out.nu_dot)
+    out.nu_dot[:] = vec18(h.x[0])
     unwhiten(qp.factor, out.nu_dot)
     for i in range(18):
         qp.needed[i] = dot18(d.mass_matrix[i], out.nu_dot) + d.coriolis[i] + d.gravity[i]

@@ -23,6 +23,7 @@ from cheetah.jit import (
     stage,
     vec,
     vec3,
+    vec18,
 )
 from cheetah.math import rotations
 from cheetah.math.linalg import inverse
@@ -36,11 +37,13 @@ class Sample(Record):
     table: Array = shape(6, 7)
     vectors: Array = shape(12, 3)
     matrices: Array = shape(6, 3, 3)
+    square: Array = shape(19, 19)
 
 
 def sample():
     s = Sample()
     s.scale, s.table = 1.5, np.random.default_rng(0).normal(size=(6, 7))
+    s.square = np.random.default_rng(1).normal(size=(19, 19))
     return s
 
 
@@ -75,6 +78,13 @@ def _operators(s: Sample) -> float:
 
 
 @stage
+def _wide(s: Sample) -> float:
+    row, column = vec18(s.square[0, 1:]), vec18(s.square[:, 2])
+    s.square[3, :18], s.square[4, 1:] = row + 2 * column, row - s.scale * column
+    return row @ column
+
+
+@stage
 def _rotations(s: Sample) -> float:
     R = rotations.rotation_exp(2.0 * vec(s.table[0]) - s.table[1, 3:6])
     s.matrices[0], s.matrices[1] = R, rotations.rotation_from_quat(s.table[2])
@@ -97,6 +107,10 @@ def _indexing(s: Sample, start: int, stop: int, row: int) -> float:
 
 def test_small_vectors_have_numpys_operators():
     assert_compiles_to_the_same(_operators)
+
+
+def test_generalised_vectors_have_numpys_operators():
+    assert_compiles_to_the_same(_wide)
 
 
 def test_rotations_compile_to_what_they_do_in_python():

@@ -78,6 +78,14 @@ def test_the_forces_are_the_optimum_of_a_rollout(seed, disturbance):
     assert_allclose(solved(p), solved_by_rollout(p), atol=1e-5)
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_forces_far_from_their_limits_need_no_qp_solver(seed, monkeypatch):
+    monkeypatch.delattr("daqp.solve")
+    p = random_problem(seed, disturbance=0.1)
+    p.force_weight, p.friction, p.max_force = 1e-2, 2.0, 500.0
+    assert_allclose(solved(p), solved_by_rollout(p), atol=1e-9)
+
+
 def test_a_result_does_not_depend_on_earlier_solves():
     solver = DenseMpc()
     for seed in range(40):
