@@ -3,7 +3,7 @@
 # The keys that act in the original, by the __collection-name__ of their file.
 LIVE = {
     "simulator-parameters": """
-        dynamics_dt simulation_speed use_spring_damper floor_kp floor_kd game_controller_deadband
+        dynamics_dt simulation_speed use_spring_damper floor_kp floor_kd
         vectornav_imu_accelerometer_noise vectornav_imu_gyro_noise vectornav_imu_quat_noise
         go_home home_pos home_rpy home_kp_lin home_kd_lin home_kp_ang home_kd_ang
     """,
@@ -38,6 +38,7 @@ REPLACED = {
     "controller_dt is the one tick period": "high_level_dt",
     "the boards act on every physics step": "low_level_dt",
     "only --lcm opens LCM": "sim_state_lcm sim_lcm_ttl",
+    "the gamepad has its own dead band": "game_controller_deadband",
     "no radio is needed": "use_rc",
     "there is no JCQP solver": """
         use_jcqp jcqp_alpha jcqp_max_iter jcqp_rho jcqp_sigma jcqp_terminate
