@@ -15,9 +15,9 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from platformdirs import user_cache_path
 from tqdm import tqdm
 
+from cheetah.files.folders import cache_folder
 from cheetah.jit.inline import StageCompiler
 from cheetah.jit.record import Record
 
@@ -25,7 +25,7 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 _IMPORT = re.compile(r"^(?:from|import) ([\w.]+)", re.MULTILINE)
 _SCALARS = {float: numba.float64, int: numba.int64, bool: numba.boolean}
 _INSTALL = hashlib.sha256(os.fsencode(sys.prefix + __file__)).hexdigest()[:16]
-_CACHE = user_cache_path("cheetah") / "kernels" / _INSTALL
+_CACHE = cache_folder() / "kernels" / _INSTALL
 _stages: list[Any] = []
 
 

@@ -7,6 +7,7 @@ import socket
 from pathlib import Path
 
 from cheetah.files.errors import InputError, shown
+from cheetah.files.folders import private_folder
 
 NAME_VARIABLE = "CHEETAH_SIM_NAME"
 
@@ -25,11 +26,7 @@ def simulator_name() -> str:
 
 def socket_path(name: str, role: str) -> Path:
     """Return the path of a simulator's socket, in a folder that only this user can enter."""
-    folder = Path("/tmp") / f"cheetah-{os.getuid()}"  # not TMPDIR, which may differ by terminal
-    folder.mkdir(mode=0o700, exist_ok=True)
-    status = folder.lstat()
-    if status.st_uid != os.getuid() or status.st_mode & 0o077:
-        raise LinkError(f"{folder} must belong to you alone. Remove it, and try again")
+    folder = private_folder("cheetah")
     return folder / f"{hashlib.sha256(os.fsencode(name)).hexdigest()[:16]}.{role}"
 
 
