@@ -1,6 +1,7 @@
 """What the commands share: their exit statuses, and how they print a controller's events."""
 
 import contextlib
+import io
 import signal
 import sys
 from collections.abc import Iterator
@@ -14,6 +15,8 @@ from robot.link.address import LinkError
 def exit_statuses(interrupted: int = 0) -> Iterator[None]:
     """Say why, and exit with 2 for bad input, 1 for a lost link, `interrupted` for Ctrl-C."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # an ASCII terminal has no ° or ×
+        sys.stdout.reconfigure(errors="replace")
     try:
         yield
     except (InputError, LinkError, OSError) as error:

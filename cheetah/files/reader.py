@@ -69,7 +69,7 @@ def read_yaml(
             loader.repeated = [] if repeated is None else repeated
             document = loader.get_single_data()
         except yaml.MarkedYAMLError as error:
-            raise InputError(_syntax_message(error)) from None
+            raise InputError(_syntax_message(error, content)) from None
         except yaml.reader.ReaderError as error:
             raise InputError(f"byte {error.position} is not text. Save the file as UTF-8") from None
         except InputError:
@@ -112,9 +112,15 @@ def _check_size(content: bytes) -> None:
             raise InputError(f"holds more than the limit of {MAX_VALUES:,} values")
 
 
-def _syntax_message(error: yaml.MarkedYAMLError) -> str:
+def _syntax_message(error: yaml.MarkedYAMLError, content: bytes) -> str:
     mark, start = error.problem_mark, error.context_mark
     place = f"line {mark.line + 1}, column {mark.column + 1}: " if mark else ""
     context = f" ({error.context}, from line {start.line + 1})" if start else ""
     advice = "Indent with spaces, not tabs, close every bracket, and start a comment with #"
+    lines = content.splitlines()
+    text = b"\n".join(lines[max(mark.line - 1, 0) : mark.line + 1]) if mark else b""
+    if "\N{NO-BREAK SPACE}".encode() in text:
+        advice = "There is a no-break space here or on the line above. Type a plain one"
+    elif b"```" in text:
+        advice = "Remove the ``` lines that were pasted with it"
     return f"{place}broken YAML: {error.problem}{context}. {advice}"

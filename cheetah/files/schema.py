@@ -31,6 +31,8 @@ class FileModel(pydantic.BaseModel):
         kind = cls.model_fields[info.field_name or ""].annotation
         if (choices := _choices(kind)) and value is not None:
             return choose(info.field_name or "", value, choices)
+        if get_origin(kind) is Literal and isinstance(value, str):  # a number in quotes
+            return {str(each): each for each in get_args(kind)}.get(value, value)
         entries = value if isinstance(value, list | tuple) else [value]
         if any(isinstance(entry, bool) for entry in entries) and _is_numeric(kind):
             return str(value).lower()  # pydantic would take `yes` for 1
