@@ -15,7 +15,7 @@ from platformdirs import user_config_path
 
 from cheetah.files.errors import InputError, located, match_name, shown
 from cheetah.files.reader import read_yaml
-from cheetah.files.shipped import find_file
+from cheetah.files.shipped import find_file, user_path
 from robot.parameter_warning import remarks
 
 MAX_KEYS = 500
@@ -127,7 +127,7 @@ def with_paths(
     for name, value in values.items():
         options = schemas[name].get("anyOf", [schemas[name]])
         if isinstance(value, str) and any(each.get("format") == "path" for each in options):
-            path = folder / Path(value).expanduser()
+            path = user_path(value, folder)
             is_bare_name = value.replace("-", "_").isidentifier() and not path.is_file()
             resolved[name] = value if is_bare_name else str(path.absolute())
     return resolved

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from cheetah.files.errors import InputError
+from cheetah.files.errors import InputError, located
 from cheetah.files.shipped import user_path
 from sim.scenario import Scenario
 
@@ -17,11 +17,12 @@ def check_output(path: Path | None, scenario: Scenario) -> None:
     if path is None:
         return
     if os.path.isfile(path):  # noqa: PTH113, as Path's test raises in a folder that is closed to us
-        named = {user_path(text, scenario.folder) for text in _texts(scenario.model_dump())}
+        with located(scenario.path):
+            named = {user_path(text, scenario.folder) for text in _texts(scenario.model_dump())}
         inputs = filter(os.path.isfile, {scenario.path, *named})
         if path.resolve().suffix.lower() in _INPUT_SUFFIXES or any(map(path.samefile, inputs)):
             raise InputError(f"{path}: this would overwrite an input. Choose another name")
-    if not os.access(path.parent, os.F_OK):
+    if not os.access(f"{path.parent}/.", os.F_OK):
         raise InputError(f"{path}: cannot be written: there is no folder {path.parent}")
     if not os.access(path if os.access(path, os.F_OK) else path.parent, os.W_OK):
         raise InputError(f"{path}: cannot be written: permission denied")

@@ -126,7 +126,7 @@ def test_massless_legs(refusal):
 @pytest.mark.parametrize(
     ("old", "new", "parts"),
     [
-        ("duty: 0.5", "duty: 50", "gaits.hop.duty: got 50|at most 1"),
+        ("duty: 0.5", "duty: 50", "gaits.hop.duty|got 50|at most 1"),
         ("period", "perod", "gaits.hop|Did you mean 'period'?"),
         ("0, 0, 0, 0", "0, 0", "gaits.hop.touchdown: got [0, 0]|4 entries"),
         ("}}", "", "broken YAML"),

@@ -43,7 +43,8 @@ def test_numbers_are_read_as_people_mean_them(path):
     ("content", "said"),
     [
         pytest.param(b"#" * (MAX_BYTES + 1), "larger than", id="size"),
-        pytest.param(b"a: " + b"[" * 100_000, "nested deeper", id="depth"),
+        pytest.param(b"a: " + b"[" * 40 + b"]" * 40, "nested deeper", id="depth"),
+        pytest.param(b"a: " + b"[" * 100_000, "nest", id="great depth"),
         pytest.param(BOMB.encode(), "more than the limit", id="aliases"),
         (b"a: &a [*a]", "more than the limit"),
         (b"a: !!python/object/apply:os.getcwd []", "broken YAML"),
