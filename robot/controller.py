@@ -12,6 +12,7 @@ from cheetah.estimation.container import StateEstimatorContainer
 from cheetah.estimation.estimate import StateEstimate
 from cheetah.model.robot import Robot
 from cheetah.records import Operator, Report
+from robot.drawing import Drawing
 from robot.outbox import Outbox
 from robot.parameters import RobotParameters
 
@@ -36,6 +37,7 @@ class RobotController:
     robot_parameters: RobotParameters
     time: float  # [s] since the first tick
     dt: float  # [s]
+    draw: Drawing  # shapes for the simulator's window
     outbox: Outbox
     wbc_in_use: Any = None  # set on each tick that a WholeBodyController runs, for LCM
 

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from cheetah.jit import Array
 from cheetah.records import MAX_SIGNALS, Report
+from robot.drawing import Drawing
 
 MAX_EVENTS = 100  # waiting to be taken; further notices are dropped
 
@@ -14,12 +15,14 @@ MAX_EVENTS = 100  # waiting to be taken; further notices are dropped
 class Outbox:
     """Named signals, and events for the bridge to deliver between ticks.
 
-    An event is {"notice": text}, {"traceback": text} or {"signals": every signal's name}.
+    An event is {"notice": text}, {"traceback": text}, {"signals": every signal's name}
+    or {"drawing": the shapes of a tick that was watched}.
     """
 
     def __init__(self, report: Report) -> None:
         self.events: list[dict[str, Any]] = []
         self.signal_names: list[str] = []  # of the entries of Report.signals
+        self.drawing = Drawing(self.notify)
         self._signals = report.signals
         self._slots: dict[str, Array] = {}
 

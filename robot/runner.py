@@ -68,6 +68,7 @@ class RobotRunner:
         own = self.controller
         own.robot, own.dt, own.time = self.robot, self.dt, 0.0
         own.report, own.outbox, own.operator = self.report, self.outbox, Operator()
+        own.draw = self.outbox.drawing
         own.legs = self._legs = LegController(self.robot)
         estimator = StateEstimatorContainer(self.robot, self.dt, self.parameters.robot.current)
         own.estimator = self._estimator = estimator
@@ -101,6 +102,8 @@ class RobotRunner:
             self._initial_pose = None
             write_damping(self.commands, self._damping)
         _fill_report(own.estimate, own.time, own.active_mode, self.stop_cause, self.report)
+        if own.draw.watched:
+            self.outbox.events.append({"drawing": own.draw.take()})
         if self.after_tick:
             self.after_tick()
         self.ticks, self._raise_next = self.ticks + 1, False

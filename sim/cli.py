@@ -1,6 +1,7 @@
 """The cheetah-sim command. The heavy imports wait until there is work, so that help is instant."""
 
 import json
+import re
 import sys
 from pathlib import Path
 
@@ -29,6 +30,15 @@ _lcm_option = click.option(
 )
 
 
+def _size(_: click.Context, option: click.Parameter, given: str | None) -> tuple[int, int] | None:
+    if given is None:
+        return None
+    found = re.fullmatch(r"\s*(\d{3,4})\s*[x×*, ]\s*(\d{3,4})\s*", given, re.IGNORECASE)
+    if not (found and 1024 <= int(found[1]) <= 7680 and 576 <= int(found[2]) <= 4320):
+        raise click.BadParameter(f"got {given!r}; expected from 1024x576 to 7680x4320")
+    return int(found[1]), int(found[2])
+
+
 @click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
 @click.option("--robot", metavar="NAME|FILE", help="The robot.  [default: mini-cheetah]")
 @click.option(
@@ -37,6 +47,9 @@ _lcm_option = click.option(
 @click.option("--headless", is_flag=True, help="Run without a window.")
 @click.option("--demo", is_flag=True, help="Start a controller too, and show it off.")
 @click.option("--scenario", metavar="NAME|FILE", help="Play this once a controller attaches.")
+@click.option("--screenshot", type=_FILE, help="Save a picture of the window, and exit.")
+@click.option("--at", type=float, metavar="SECONDS", help="When in the scenario to take it.")
+@click.option("--size", metavar="WxH", callback=_size, help="Of the window, such as 1280x720.")
 @_trace_option
 @_lcm_option
 @click.pass_context
@@ -47,13 +60,16 @@ def main(
     headless: bool,
     demo: bool,
     scenario: str | None,
+    screenshot: Path | None,
+    at: float | None,
+    size: tuple[int, int] | None,
     trace: Path | None,
     lcm: str | None,
 ) -> None:
-    """The simulator. Alone, it runs in real time and waits for a controller: mit-ctrl m s."""
+    """The simulator. Alone, it opens its window and waits for a controller: mit-ctrl m s."""
     context.with_resource(exit_statuses(interrupted=1 if context.invoked_subcommand else 0))
     if context.invoked_subcommand:
-        if robot or terrain or demo or scenario or trace or lcm is not None:
+        if robot or terrain or demo or scenario or trace or screenshot or size or lcm is not None:
             raise InputError(f"the options of `{context.invoked_subcommand}` go after that word")
         return
     from cheetah.files.shipped import find_file
@@ -62,6 +78,7 @@ def main(
     from sim.scenario import Scenario, load_scenario
     from sim.serve import serve
     from sim.simulation import Simulation
+    from sim.window_process import window_options
 
     chosen = load_scenario(scenario or "demo") if scenario or demo else Scenario()
     if robot:
@@ -69,8 +86,13 @@ def main(
     if terrain:
         chosen = chosen.model_copy(update={"terrain": str(find_file("terrain", terrain).resolve())})
     check_output(trace, chosen)
+    check_output(screenshot, chosen)
     simulation = Simulation(chosen, lcm=lcm)
-    serve(simulation, endless=not (scenario or demo), own_controller=demo, trace=trace)
+    playing = bool(scenario or demo)
+    window = window_options(headless, size, screenshot, at, chosen if playing else None)
+    endless = not (scenario or (demo and (headless or screenshot)))
+    own_controller = demo or bool(scenario and screenshot)
+    simulation = serve(simulation, endless, own_controller, trace, window)
     sys.exit(int(simulation.controller_failed))
 
 

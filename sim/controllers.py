@@ -41,10 +41,12 @@ def started_controller(simulation: Simulation) -> Iterator[Link]:
 
 
 @contextlib.contextmanager
-def controller_process(simulation: Simulation, name: str) -> Iterator["subprocess.Popen[bytes]"]:
-    """Run the scenario's controller as a program that attaches to the simulator `name`."""
+def controller_process(
+    simulation: Simulation, name: str, controller: str | None = None
+) -> Iterator["subprocess.Popen[bytes]"]:
+    """Run the scenario's controller, or another, as a program that attaches to `name`."""
     scenario = simulation.scenario
-    controller = scenario.controller
+    controller = controller or scenario.controller
     if ".py" in controller:
         controller = str(user_path(controller, scenario.folder).absolute())
     # -P: a robot.py or a sim/ in the user's folder must not take the place of our packages.

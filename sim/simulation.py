@@ -100,10 +100,10 @@ class Simulation:
         link.sensors.leg_time[:] = -math.inf  # a bus that is silent from the start has said nothing
         self.link, self.report = link, link.report
 
-    def detach(self) -> None:
+    def detach(self, refusal: str | None = None) -> None:
         """Let the controller go. Without one, the boards' watchdog damps the legs."""
         if self.link:
-            self.link.close()
+            self.link.close(refusal)
         self.link, self.report = None, Report()
         self.tuning.connect(None, {})
 
@@ -134,6 +134,10 @@ class Simulation:
         kick = _Kick()
         kick.linear[:], kick.angular[:] = linear, angular
         _kick(kick, self.truth)
+
+    def place(self) -> None:
+        """Put the robot where the scenario starts it."""
+        place_robot(self.robot, self.terrain, self.scenario.start, self.scenario.seed, self.truth)
 
     def go_home(self) -> None:
         """Put the robot in its stance a little above the origin. The IMU feels no jolt."""
@@ -171,7 +175,7 @@ class Simulation:
         self.tuning.check([(labels[id(e)], e.set) for e in self._player.edits()], scenario.folder)
         _ = self.robot.stand_pose  # refuses a stance that is out of reach, without the long wait
         compile_kernels()
-        place_robot(self.robot, self.terrain, scenario.start, scenario.seed, self.truth)
+        self.place()
         longest_step = self.tuning.store.current.dynamics_dt
         self.boards = Boards(self.physics, self.dt, longest_step, scenario.delay)
 

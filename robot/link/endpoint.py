@@ -54,6 +54,20 @@ class Endpoint:
 
         self.runner.after_tick = ControllerTelemetry(self.runner, url).write
 
+    def restart(self) -> None:
+        """Put a new controller of the same class and parameters in this one's place."""
+        old, new = self.runner, RobotRunner(type(self.runner.controller), self.runner.robot)
+        new.parameters.robot.current = old.parameters.robot.current
+        new.parameters.user.current = old.parameters.user.current
+        self.runner = new
+
+    def watch_drawing(self) -> None:
+        """Make the next tick give its drawing as an event."""
+        self.runner.outbox.drawing.watched = True
+
+    def ping(self) -> None:
+        """Show that the controller is alive."""
+
     def inject_exception(self) -> None:
         """Make the next tick raise."""
         self.runner.inject_exception()

@@ -1,0 +1,87 @@
+"""Choices: a button for each value of a parameter, such as the mode or the gait."""
+
+import functools
+from typing import Any
+
+from PyQt5.QtCore import Qt
+from PyQt5.QtWidgets import QGridLayout, QMenu, QPushButton, QVBoxLayout, QWidget
+
+from sim.gui.connection import Connection
+from sim.gui.theme import button, empty, label
+
+
+class Choices(QWidget):
+    """The value in force is lit. Past `most` buttons, the last one drops a menu of the rest."""
+
+    def __init__(
+        self, connection: Connection, title: str, parameter: str, columns: int, most: int
+    ) -> None:
+        super().__init__()
+        self.names: dict[Any, str] = {}  # of the values on offer
+        self.buttons: dict[Any, QPushButton] = {}
+        self._connection, self._parameter = connection, parameter
+        self._columns, self._most = columns, most
+        self._grid, column = QGridLayout(), QVBoxLayout(self)
+        self._grid.setSpacing(4)
+        self._more: QPushButton | None = None
+        column.setContentsMargins(0, 0, 0, 0)
+        column.addWidget(label(title, "heading"))
+        column.addLayout(self._grid)
+        connection.on("values", lambda _: self._light())
+        self.hide()
+
+    def offer(self, names: dict[Any, str]) -> None:
+        """Show these values, under these names."""
+        empty(self._grid)
+        values = list(names)
+        own = len(values) if len(values) <= self._most else self._most - 1
+        self.names, self._more = names, None
+        self.buttons = {value: self._add(names[value], value) for value in values[:own]}
+        if values[own:]:
+            self._more = self._add("", None)
+            self._more.setMenu(menu := QMenu(self._more))
+            for value in values[own:]:
+                action = menu.addAction(names[value].replace("&", "&&"))
+                action.triggered.connect(lambda _, value=value: self.choose(value))
+        self.setVisible(bool(names))
+        self._light()
+
+    def choose(self, value: Any) -> None:
+        """Ask for a value, if it is on offer."""
+        if value in self.names:
+            self._connection.ask("set", values={self._parameter: value})
+        self._light()
+
+    def shift(self, step: int, wrap: bool = False) -> None:
+        """Ask for the next value, or the one before."""
+        values, current = list(self.names), self._current()
+        if current in values:
+            index = values.index(current) + step
+            if wrap or 0 <= index < len(values):
+                self.choose(values[index % len(values)])
+
+    def _add(self, text: str, value: Any) -> QPushButton:
+        made = button(text, functools.partial(self.choose, value), style="choice")
+        made.setCheckable(True)
+        made.setMinimumWidth(40)
+        row, column = divmod(self._grid.count(), self._columns)
+        self._grid.addWidget(made, row, column)
+        self._grid.setColumnStretch(column, 1)
+        return made
+
+    def _current(self) -> Any:
+        return self._connection.latest.get("values", {}).get(self._parameter)
+
+    def _light(self) -> None:
+        current = self._current()
+        for value, each in self.buttons.items():
+            each.setChecked(value == current)
+        if self._more:
+            inside = current in self.names and current not in self.buttons
+            text = (
+                self.fontMetrics().elidedText(self.names[current], Qt.ElideRight, 54)
+                if inside
+                else "more"
+            )
+            self._more.setChecked(inside)
+            self._more.setText(text.replace("&", "&&"))

@@ -1,0 +1,207 @@
+"""MainWindow: the picture in the middle, the docks around it, and the clock that redraws them."""
+
+import collections
+import functools
+import sys
+import time
+from pathlib import Path
+
+from PyQt5.QtCore import QSize, Qt, QTimer
+from PyQt5.QtGui import QFontDatabase
+from PyQt5.QtWidgets import (
+    QApplication,
+    QDockWidget,
+    QFrame,
+    QMainWindow,
+    QPlainTextEdit,
+    QScrollArea,
+    QShortcut,
+    QTabWidget,
+    QWidget,
+)
+
+from sim.gui.annotations import LAYERS
+from sim.gui.connection import Connection
+from sim.gui.driving import DrivingPanel
+from sim.gui.gamepad import Gamepad
+from sim.gui.joints import JointPanel
+from sim.gui.keyboard import Keyboard
+from sim.gui.parameters import ParameterPanel
+from sim.gui.plots import FRAME_RATE, PlotPanel
+from sim.gui.renderer import Renderer
+from sim.gui.status import StatusLine
+from sim.gui.theme import label
+from sim.gui.toolbar import Toolbar
+from sim.gui.view import View
+from sim.panel.protocol import Message
+
+_PANEL_FRAMES = 3  # frames for each update of the plots and of the words
+
+
+class MainWindow(QMainWindow):
+    """Knows the simulator only through a Connection."""
+
+    def __init__(self, connection: Connection, renderer: Renderer) -> None:
+        super().__init__()
+        self.setWindowTitle("Cheetah simulator")
+        self._connection, self._renderer, self.keyboard = connection, renderer, Keyboard()
+        self.view, self.status = View(connection, renderer), StatusLine(connection)
+        self.toolbar = Toolbar(connection, self.keyboard)
+        self.driving = DrivingPanel(connection, self.keyboard, Gamepad())
+        self.parameters, self.joints = ParameterPanel(connection, self.view), JointPanel(connection)
+        self.plots, self.messages = PlotPanel(connection), QPlainTextEdit()
+        self.messages.setReadOnly(True)
+        self.messages.setMaximumBlockCount(2000)
+        self.messages.setFont(QFontDatabase.systemFont(QFontDatabase.FixedFont))
+        self._lay_out()
+        self._make_view_menu()
+        QShortcut("Ctrl+F", self, self._search)
+        QShortcut("Ctrl+Return", self, self.toolbar.start.click)
+        QShortcut("Ctrl+Q", self, self.close)
+        QShortcut("Esc", self, self.view.setFocus)
+        self.keyboard.actions["C"] = self._toggle_camera
+        self.keyboard.actions["V"] = self.view.reset_camera
+        connection.on("notice", self._log)
+        connection.on("refusal", self.messages.appendPlainText)
+        connection.on("controller", self._take_controller)
+        self._frames, self._last_frame = 0, time.perf_counter()
+        self._recent = collections.deque[float](maxlen=FRAME_RATE)  # [s] between frames
+        self._played_frames, self._played_time = 0, 0.0  # while a scenario ran
+        self.clock = QTimer(self)
+        self.clock.setTimerType(Qt.PreciseTimer)
+        self.clock.timeout.connect(self._next_frame)
+        self.clock.start(1000 // FRAME_RATE)
+
+    def open(self, size: QSize) -> None:
+        """Appear, with the docks in proportion."""
+        self.resize(size)
+        self.show()
+        self.windowHandle().installEventFilter(self.keyboard)
+        docks, wide = self.docks, size.width() >= 1600
+        sides = [docks["Drive"], docks["Parameters"]]
+        self.resizeDocks(sides, [270, 420] if wide else [236, 330], Qt.Horizontal)
+        self.resizeDocks([docks["Plots"]], [size.height() // 4], Qt.Vertical)
+        self.view.setFocus()
+
+    def save_picture(self, path: str) -> int:
+        """Save the whole window at its best quality, and return an exit status."""
+        self.view.draw(0)
+        self._refresh_panels()
+        QApplication.sendPostedEvents()  # labels that have just changed need their room
+        if self.grab().save(path, None if Path(path).suffix else "PNG"):
+            return 0
+        print(f"Error: {path}: cannot write the screenshot", file=sys.stderr)
+        return 2
+
+    def frame_report(self) -> str:
+        """Return a line about the frame rate, if a scenario was played."""
+        if self._played_time < 1:
+            return ""
+        return (
+            f"The window drew {self._played_frames / self._played_time:.1f} frames a second at "
+            f"{self.width()} × {self.height()}, with {self._renderer.name}.\n"
+        )
+
+    def _lay_out(self) -> None:
+        self.setCentralWidget(self.view)
+        self.addToolBar(self.toolbar)
+        self.setStatusBar(self.status)
+        self.setContextMenuPolicy(Qt.NoContextMenu)
+        self.setCorner(Qt.BottomLeftCorner, Qt.LeftDockWidgetArea)
+        self.setCorner(Qt.BottomRightCorner, Qt.RightDockWidgetArea)
+        self.setTabPosition(Qt.AllDockWidgetAreas, QTabWidget.South)
+        self.docks: dict[str, QDockWidget] = {}
+        for title, content, area in (
+            ("Drive", _scrolling(self.driving), Qt.LeftDockWidgetArea),
+            ("Parameters", self.parameters, Qt.RightDockWidgetArea),
+            ("Joints", _scrolling(self.joints), Qt.RightDockWidgetArea),
+            ("Plots", self.plots, Qt.BottomDockWidgetArea),
+            ("Messages", self.messages, Qt.BottomDockWidgetArea),
+        ):
+            dock = self.docks[title] = QDockWidget(title)
+            dock.setFeatures(QDockWidget.DockWidgetMovable | QDockWidget.DockWidgetClosable)
+            dock.setTitleBarWidget(label(title, "title"))
+            dock.setWidget(content)
+            self.addDockWidget(area, dock)
+        self.tabifyDockWidget(self.docks["Parameters"], self.docks["Joints"])
+        self.tabifyDockWidget(self.docks["Plots"], self.docks["Messages"])
+        for title in ("Joints", "Messages"):
+            self.docks[title].hide()
+
+    def _make_view_menu(self) -> None:
+        menu = self.toolbar.add_menu("View", "Cameras, layers and docks")
+        menu.addAction("Follow or free camera\tC", self._toggle_camera)
+        menu.addAction("Reset the camera\tV", self.view.reset_camera)
+        menu.addSeparator()
+        for name in LAYERS:
+            action = menu.addAction(name)
+            action.setCheckable(True)
+            action.setChecked(True)
+            action.toggled.connect(functools.partial(self._show_layer, name))
+        menu.addSeparator()
+        menu.addActions([dock.toggleViewAction() for dock in self.docks.values()])
+
+    def _show_layer(self, name: str, shown: bool) -> None:
+        (self.view.layers.add if shown else self.view.layers.discard)(name)
+
+    def _toggle_camera(self) -> None:
+        self.view.camera.following ^= True
+        self.view.update()
+
+    def _bring_up(self, title: str) -> None:
+        self.docks[title].show()
+        self.docks[title].raise_()
+
+    def _search(self) -> None:
+        self._bring_up("Parameters")
+        self.parameters.start_search()
+
+    def _log(self, text: str) -> None:
+        self.messages.appendPlainText(text)
+        if "\n" in text:  # a traceback
+            self._bring_up("Messages")
+        elif not (text.endswith("has attached.") or "E-stop:" in text):  # the status line has those
+            self.status.mention(text)
+
+    def _take_controller(self, controller: Message) -> None:
+        dock, suited = self.docks["Joints"], JointPanel.suits(controller)
+        dock.toggleViewAction().setEnabled(suited)
+        if suited and dock.isHidden():
+            self._bring_up("Joints")
+            self.resizeDocks([dock], [max(dock.width(), 460)], Qt.Horizontal)
+        dock.setVisible(suited)
+
+    def _next_frame(self) -> None:
+        now, keys = time.perf_counter(), self.keyboard
+        elapsed, self._last_frame = now - self._last_frame, now
+        self.driving.poll()
+        if any(flight := (keys.axis("I", "K"), keys.axis("J", "L"), keys.axis("O", "U"))):
+            self.view.camera.move(*(elapsed * way for way in flight))
+        self.view.advance(elapsed)
+        self._recent.append(elapsed)
+        latest = self._connection.latest
+        if latest.get("status", {}).get("playing") and latest.get("state", {}).get("time"):
+            self._played_frames += not self.view.resting
+            self._played_time += elapsed
+        self._frames += 1
+        if self._frames % _PANEL_FRAMES == 0:
+            self._refresh_panels()
+
+    def _refresh_panels(self) -> None:
+        moving = self._recent and not self.view.resting
+        self.view.show_banner(
+            *self.status.refresh(len(self._recent) / sum(self._recent) if moving else None)
+        )
+        self.toolbar.refresh()
+        for panel in (self.driving, self.plots, self.joints):
+            if not panel.visibleRegion().isEmpty():
+                panel.refresh()
+
+
+def _scrolling(content: QWidget) -> QScrollArea:
+    area = QScrollArea()
+    area.setWidget(content)
+    area.setWidgetResizable(True)
+    area.setFrameShape(QFrame.NoFrame)
+    area.setFocusPolicy(Qt.NoFocus)
+    return area
