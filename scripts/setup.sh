@@ -28,11 +28,11 @@ find_python() {
         "Install one, or give its path: PYTHON=/path/to/python3 scripts/demo.sh"
 }
 
-if ! is_recent .venv/bin/python || [[ ! -e .venv/bin/pip ]]; then
+advice="On Debian or Ubuntu: sudo apt install python3-venv"
+if ! is_recent .venv/bin/python; then
     python=$(find_python)
     echo "Making an environment in $PWD/.venv" >&2
-    "$python" -m venv --clear .venv >&2 ||
-        fail "$python could not make $PWD/.venv. On Debian or Ubuntu: sudo apt install python3-venv"
+    "$python" -m venv --clear .venv >&2 || fail "$python could not make $PWD/.venv. $advice"
 fi
 
 # Each extra has a stamp of what it was installed from. The path counts, as the install is editable.
@@ -42,6 +42,10 @@ for part in project "$@"; do
     [[ $(cat ".venv/installed-$part" 2>/dev/null) == "$wanted" ]] || stale=true
 done
 $stale || [[ -e .venv/installing ]] || exit 0
+
+if ! .venv/bin/python -m pip --version &>/dev/null; then
+    .venv/bin/python -m ensurepip --default-pip >&2 || fail "$PWD/.venv has no pip. $advice"
+fi
 
 extras=$(IFS=,; echo "$*")
 install=(.venv/bin/python -m pip install --disable-pip-version-check --prefer-binary)
