@@ -1,10 +1,11 @@
 """Collision with height maps, at a cost that does not depend on their size."""
 
+import ctypes
 import math
 from typing import Any
 
 from numba import types
-from numba.extending import intrinsic
+from numba.extending import lower_builtin, type_callable
 
 from cheetah.jit import Vec3, dot, kernel, stage, vec, vec3
 from cheetah.math.rotations import clip, norm
@@ -90,12 +91,17 @@ def _triangle(s: Scenery, m: int, p: Vec3) -> tuple[Vec3, Vec3]:
     return point, vec3(-dx / grid, -dy / grid, 1.0)
 
 
-@intrinsic
-def _load(typing: Any, address: Any, index: Any = None) -> Any:
-    """In a kernel, `_load(address, index)` is an entry of the float array at that address."""
+def _load(address: int, index: int) -> float:
+    """Return an entry of the float array at `address`. The next two let kernels do the same."""
+    return ctypes.c_double.from_address(int(address + 8 * index)).value
 
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        start = builder.inttoptr(values[0], context.get_value_type(types.CPointer(types.float64)))
-        return builder.load(builder.gep(start, [values[1]]))
 
-    return types.float64(types.int64, types.int64), generate
+@type_callable(_load)
+def _type_load(typing: Any) -> Any:
+    return lambda address, index: types.float64
+
+
+@lower_builtin(_load, types.Integer, types.Integer)
+def _lower_load(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    start = builder.inttoptr(values[0], context.get_value_type(types.CPointer(types.float64)))
+    return builder.load(builder.gep(start, [values[1]]))
