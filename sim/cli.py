@@ -114,7 +114,7 @@ def run(scenario: str, trace: Path | None, lcm: str | None) -> None:
 
 
 @main.command()
-@click.option("--repeats", type=click.IntRange(1, 1000), default=40, show_default=True)
+@click.option("--repeats", type=click.IntRange(1, 1000), default=50, show_default=True)
 @click.option("--memory", is_flag=True, help="Measure memory over 10 simulated minutes instead.")
 @click.option("--json", "file", type=_FILE, help="Write the results here too.")
 def bench(repeats: int, memory: bool, file: Path | None) -> None:

@@ -2,6 +2,7 @@
 
 import contextlib
 import importlib.util
+import os
 from statistics import median
 from typing import Any, NamedTuple
 
@@ -43,7 +44,7 @@ def measure_times(repeats: int) -> dict[str, Any]:
     with contextlib.ExitStack() as stack:
         direct = stack.enter_context(trotting())
         shared = stack.enter_context(trotting(link="shared-memory"))
-        mujoco: Any = None
+        mujoco = stack.enter_context(trotting(physics="mujoco")) if _has("mujoco") else None
         robot = direct.simulation.robot
         ours, theirs = our_calls(robot), pinocchio_calls(robot) if _has("pinocchio") else {}
         times, peers = [], []
@@ -55,11 +56,12 @@ def measure_times(repeats: int) -> dict[str, Any]:
             time |= direct.time_stages(_STRETCH)
             time["physics_step"] = direct.time_physics(_STRETCH)
             if mujoco:
-                peer["physics_step"] = mujoco.time_physics(_STRETCH)
+                peer["physics_step"] = mujoco.time_mujoco(_STRETCH)
             time["two_processes"] = shared.advance(_STRETCH) / _STRETCH
             times.append(time)
             peers.append(peer)
-    return {"robot": robot.name} | summarise(times, peers)
+    busy = os.getloadavg()[0] > (os.cpu_count() or 1)
+    return {"robot": robot.name, "machine_busy": busy} | summarise(times, peers)
 
 
 def summarise(times: list[dict[str, float]], peers: list[dict[str, float]]) -> dict[str, Any]:
@@ -101,6 +103,8 @@ def format_times(result: dict[str, Any]) -> str:
         lines.append(f"Ratios to the C++ original need Pinocchio: {_INSTALL}")
     if "peer" not in stages["physics_step"]:
         lines.append(f"To compare with MuJoCo: {_INSTALL}")
+    if result["machine_busy"]:
+        lines.append("This machine is busy, which inflates the means, the p99 and the closed loop.")
     return "\n".join(lines)
 
 

@@ -1,10 +1,11 @@
-"""The benchmark's closed loop, and three ways to time a stretch of it."""
+"""The benchmark's closed loop, and ways to time a stretch of it."""
 
 import collections
 import contextlib
 from collections.abc import Callable, Iterator
 from time import perf_counter
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 
@@ -15,10 +16,6 @@ from sim.simulation import Simulation
 
 SPEED = 1.0  # [m/s]
 _WARM_UP = 3.0  # [s] to reach a steady trot
-
-
-class TrotError(RuntimeError):
-    """The robot is not trotting, so its times would mean nothing."""
 
 
 class Trot:
@@ -36,7 +33,7 @@ class Trot:
         elapsed = perf_counter() - began
         speed = np.linalg.norm(simulation.truth.v_world[:2])
         if simulation.report.stop_cause or not abs(speed - SPEED) < SPEED / 2:
-            raise TrotError(f"the robot stopped trotting by {simulation.time:g} s")
+            raise RuntimeError(f"by {simulation.time:g} s the robot was not trotting steadily")
         return elapsed
 
     def time_ticks(self, duration: float) -> dict[str, float]:
@@ -51,7 +48,7 @@ class Trot:
             solves.append(locomotion.mpc.solves)
             return commands
 
-        with _replaced(runner, "step", timed_step):
+        with patch.object(runner, "step", timed_step):
             self.advance(duration)
         ticks, solved = np.array(times), np.diff(solves) > 0
         return {
@@ -93,16 +90,22 @@ class Trot:
             step(commands, dt, count)
             elapsed, steps = perf_counter() - began + elapsed, steps + count
 
-        with _replaced(physics, "step", timed_step):
+        with patch.object(physics, "step", timed_step):
             self.advance(duration)
         return elapsed / steps
+
+    def time_mujoco(self, duration: float) -> float:
+        """Return the mean time of `mj_step` alone, in a trot with `physics: mujoco`."""
+        import mujoco
+
+        return float(self._time_calls({"step": (mujoco, "mj_step")}, duration)["step"].mean())
 
     def _time_calls(self, methods: dict[str, tuple[Any, str]], duration: float) -> dict[str, Any]:
         times: dict[str, list[float]] = collections.defaultdict(list)
         with contextlib.ExitStack() as stack:
             for key, (owner, name) in methods.items():
                 stack.enter_context(
-                    _replaced(owner, name, _timed(getattr(owner, name), times[key]))
+                    patch.object(owner, name, _timed(getattr(owner, name), times[key]))
                 )
             self.advance(duration)
         return {key: np.array(each) for key, each in times.items()}
@@ -134,12 +137,3 @@ def _timed(method: Callable[..., Any], times: list[float]) -> Callable[..., Any]
         return result
 
     return timed
-
-
-@contextlib.contextmanager
-def _replaced(owner: Any, name: str, method: Callable[..., Any]) -> Iterator[None]:
-    setattr(owner, name, method)
-    try:
-        yield
-    finally:
-        delattr(owner, name)
