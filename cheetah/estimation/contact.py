@@ -14,7 +14,6 @@ from cheetah.jit import (
     Integers,
     Record,
     cross,
-    diagonal,
     kernel,
     mat,
     shape,
@@ -22,7 +21,7 @@ from cheetah.jit import (
     vec,
     vec3,
 )
-from cheetah.math.linalg import inverse
+from cheetah.math.linalg import damped_solve
 from cheetah.math.rotations import clip
 from cheetah.model.multibody import Multibody
 from cheetah.parameters import Parameters, parameter
@@ -126,9 +125,6 @@ def _update_force(
     )
     tau = 0.5 * (vec(state.last_tau[leg]) + legs.tau[leg])
     state.last_tau[leg] = vec(legs.tau[leg])
-    J = mat(legs.jacobian[leg])
-    gram = J @ J.T
-    slack = 1e-3 * (gram[0][0] + gram[1][1] + gram[2][2])  # a straight leg cannot feel along itself
-    force = inverse(gram + diagonal(slack, slack, slack)) @ (J @ (needed + friction - tau))
+    force = damped_solve(mat(legs.jacobian[leg]).T, needed + friction - tau)
     blend = state.dt / (state.dt + state.filter_time)
     state.force[leg] = state.force[leg] + blend * (d.rotation @ force - state.force[leg])

@@ -8,6 +8,7 @@ from cheetah.control.desired_state import DesiredStateCommand
 from cheetah.control.leg_controller import LegController
 from cheetah.estimation.contact import ContactState
 from cheetah.estimation.container import StateEstimatorContainer
+from cheetah.estimation.grip import Grip, update_grip
 from cheetah.estimation.ground import GroundEstimator
 from cheetah.estimation.load import MassEstimator
 from cheetah.gait.footholds import Feet, FootholdRule, plan_footholds
@@ -17,6 +18,7 @@ from cheetah.gait.selector import GaitSelector
 from cheetah.gait.swing import SwingShape, plan_swings
 from cheetah.jit import mat, stage, vec
 from cheetah.locomotion.forces import ForcePlanner
+from cheetah.locomotion.leg_commands import LegGains, command_feet
 from cheetah.locomotion.parameters import LocomotionParameters
 from cheetah.locomotion.targets import FeedbackShare, aim_body
 from cheetah.records import Report
@@ -54,6 +56,8 @@ class Locomotion:
         self.selector = GaitSelector(self.robot, self.scheduler)
         self.terrain, self.scales = GroundEstimator(self.model, dt), MassEstimator(self.robot, dt)
         self.ground, self.feet, self.reflexes = self.terrain.ground, Feet(), Reflexes()
+        self.grip, self._gains = Grip(), LegGains()
+        self.grip.dt, self.grip.friction = dt, parameters.friction
         self._contact = owner.estimator.contact.state
         self.feet.nominal = self.robot.stance_feet
         self.feet.nominal[:, 2] = self.robot.bodies.foot_radius
@@ -73,7 +77,10 @@ class Locomotion:
         self._rule.take(parameters)
         self._swing.take(parameters)
         self._share.take(parameters)
-        self.mpc.configure(parameters, parameters.friction, parameters.max_force)
+        self._gains.take(parameters)
+        self.grip.most, self.grip.recovery = parameters.friction, parameters.friction_recovery
+        self.grip.sliding_speed = parameters.sliding_speed
+        self.mpc.configure(parameters, parameters.max_force)
         self.wbc.configure(parameters)
         self.selector.configure(parameters)
         self.terrain.configure(parameters)
@@ -104,6 +111,7 @@ class Locomotion:
         self.terrain.update(self.estimate)
         self.scales.update(self._contact, self.estimate)
         d = self.model.dynamics
+        update_grip(self._contact, self.estimate, d, self.ground, self.grip)
         feet_changed = react(
             self.model.frames,
             self._contact,
@@ -130,7 +138,13 @@ class Locomotion:
             wbc.orientation.target,
             wbc.position.target,
         )
-        wbc.run(owner.legs.command)
+        if self._gains.use_wbc:
+            wbc.run(owner.legs.command)
+        else:
+            wbc.wbic.result.force = wbc.contacts.target.force
+        command_feet(
+            self._gains, self.model.frames, d, self.feet, wbc.contacts.target, owner.legs.command
+        )
         owner.wbc_in_use = wbc
         _share_plan(self.schedule, self.feet, wbc.wbic.result, self._contact, owner.report)
 
@@ -159,6 +173,7 @@ class Locomotion:
             self.ground,
             self.feet,
             self.scales.load,
+            self.grip,
             self.wbc.contacts.target,
         )
 

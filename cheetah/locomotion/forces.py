@@ -3,6 +3,7 @@
 from cheetah.control.desired_state import DesiredState, travel
 from cheetah.dynamics.equations import Dynamics, centroidal_inertia
 from cheetah.estimation.estimate import StateEstimate
+from cheetah.estimation.grip import Grip
 from cheetah.estimation.ground import Ground
 from cheetah.estimation.load import Load
 from cheetah.gait.footholds import Feet, FootholdRule, foothold, predicted_position
@@ -13,7 +14,8 @@ from cheetah.math.linalg import inverse
 from cheetah.math.rotations import rotation_log, rotation_z, wrap_angle
 from cheetah.model.robot import Robot
 from cheetah.mpc.dense import MAX_DENSE_HORIZON, DenseMpc
-from cheetah.mpc.problem import MpcProblem
+from cheetah.mpc.problem import MAX_HORIZON, MpcProblem
+from cheetah.mpc.sparse import SparseMpc
 from cheetah.parameters import Gains, Parameters, parameter
 from cheetah.wbc.contacts import Contacts
 
@@ -21,7 +23,10 @@ from cheetah.wbc.contacts import Contacts
 class MpcParameters(Parameters):
     """Weights act along the heading, to the left, and up; or on roll, pitch and yaw."""
 
-    mpc_horizon: int = parameter(10, "Steps that the MPC looks ahead", ge=2, le=MAX_DENSE_HORIZON)
+    mpc_horizon: int = parameter(10, "Steps that the MPC looks ahead", ge=2, le=MAX_HORIZON)
+    cmpc_use_sparse: bool = parameter(
+        False, f"Use the sparse MPC, as any horizon above {MAX_DENSE_HORIZON} does"
+    )
     mpc_step: float = parameter(
         lambda robot: round(0.151 * robot.time_scale, 3),
         "Length of a step, and the longest time between solves",
@@ -53,20 +58,25 @@ class ForcePlanner:
     """Solves the MPC once per step, and whenever a foot lands or lifts."""
 
     def __init__(self, robot: Robot, dt: float) -> None:
-        self.problem, self.solver = MpcProblem(), DenseMpc()
+        self.problem, self._dense = MpcProblem(), DenseMpc()
+        self.solver: DenseMpc | SparseMpc = self._dense
         self.solves = self.failures = 0
         self._robot, self._dt, self._plan = robot, dt, _Plan()
         self._ticks_per_solve = self._ticks_left = 0
         self.problem.mass, self.problem.gravity[2] = robot.mass, -GRAVITY
 
-    def configure(self, p: MpcParameters, friction: float, max_force: float) -> None:
+    def configure(self, p: MpcParameters, max_force: float) -> None:
         """Take new parameters, and solve on the next tick."""
         problem = self.problem
         problem.horizon, problem.step_time = p.mpc_horizon, p.mpc_step
         problem.weights[:6] = p.mpc_angle_weights + p.mpc_position_weights
         problem.weights[6:] = p.mpc_omega_weights + p.mpc_velocity_weights
         problem.force_weight = p.mpc_force_weight / self._robot.weight**2
-        problem.friction, self._plan.max_force = friction, max_force
+        self._plan.max_force = max_force
+        if not (p.cmpc_use_sparse or p.mpc_horizon > MAX_DENSE_HORIZON):
+            self.solver = self._dense
+        elif self.solver is self._dense:
+            self.solver = SparseMpc()
         self._ticks_per_solve, self._ticks_left = max(int(p.mpc_step / self._dt + 1e-6), 1), 0
 
     def is_due(self, feet_changed: bool) -> bool:
@@ -84,10 +94,12 @@ class ForcePlanner:
         ground: Ground,
         feet: Feet,
         load: Load,
+        grip: Grip,
         contacts: Contacts,
     ) -> None:
         """Write the forces for now into `contacts`. If the solve fails, they share the weight."""
         problem, plan = self.problem, self._plan
+        problem.friction = round(grip.friction, 2)
         _describe_body(estimate, d, desired, load, plan, problem)
         _describe_pushes(rule, schedule, estimate, d, desired, ground, feet, plan, problem)
         solved = self.solver.solve(problem)
@@ -173,7 +185,7 @@ def _describe_pushes(
 
 @stage
 def _first_forces(p: MpcProblem, plan: _Plan, solved: bool, contacts: Contacts) -> None:
-    contacts.max_force = p.max_force
+    contacts.friction, contacts.max_force = p.friction, p.max_force
     contacts.surface[:] = surface = mat(plan.heading) @ p.surface
     for leg in range(4):
         contacts.force[leg] = vec3(0.0, 0.0, 0.0)

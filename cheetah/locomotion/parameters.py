@@ -5,6 +5,7 @@ from typing import Self
 import pydantic
 
 from cheetah.control.desired_state import CommandParameters
+from cheetah.estimation.grip import GripParameters
 from cheetah.estimation.ground import GroundParameters
 from cheetah.estimation.load import LoadParameters
 from cheetah.files.errors import InputError
@@ -13,6 +14,7 @@ from cheetah.gait.reflexes import ReflexParameters
 from cheetah.gait.selector import GaitParameters
 from cheetah.gait.swing import SwingParameters
 from cheetah.locomotion.forces import MpcParameters
+from cheetah.locomotion.leg_commands import LegParameters
 from cheetah.locomotion.targets import TargetParameters
 from cheetah.wbc.controller import WbcParameters
 
@@ -20,7 +22,9 @@ from cheetah.wbc.controller import WbcParameters
 class LocomotionParameters(
     WbcParameters,
     TargetParameters,
+    LegParameters,
     MpcParameters,
+    GripParameters,
     LoadParameters,
     GroundParameters,
     ReflexParameters,

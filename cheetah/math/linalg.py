@@ -2,7 +2,7 @@
 
 import math
 
-from cheetah.jit import Array, Mat3, cross, dot, from_rows, kernel, vec18
+from cheetah.jit import Array, Mat3, Vec3, cross, diagonal, dot, from_rows, kernel, vec18
 
 
 @kernel
@@ -72,3 +72,11 @@ def all_finite(values: Array) -> bool:
     for value in values.flat:
         total += value - value
     return total == 0.0
+
+
+@kernel
+def damped_solve(A: Mat3, b: Vec3) -> Vec3:
+    """Return x for which A x = b, or nearly so, and bounded, where A is close to singular."""
+    gram = A.T @ A
+    slack = 1e-3 * (gram[0][0] + gram[1][1] + gram[2][2])
+    return inverse(gram + diagonal(slack, slack, slack)) @ (b @ A)

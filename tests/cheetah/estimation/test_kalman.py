@@ -24,7 +24,7 @@ def test_the_filter_matches_the_reference():
     noises["imu_process_noise_velocity"] *= given["velocity_noise_factor"] / 9.8
     # The original has one level of ground, and does not look for slipping feet.
     parameters = KalmanParameters.for_robot(
-        ROBOT, **noises, swing_noise_factor=100, slip_speed=1e12
+        ROBOT, **noises, swing_noise_factor=100, slip_speed=1e12, bias_learning_rate=0
     )
     kf = LinearKFPositionVelocityEstimator(ROBOT, given["dt"], parameters)
     kf.state.started, kf.state.x = True, np.reshape(data["x0"], (6, 3))

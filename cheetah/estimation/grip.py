@@ -1,0 +1,54 @@
+"""The friction that the ground really has, learnt from slips."""
+
+from cheetah.dynamics.equations import Dynamics
+from cheetah.estimation.contact import ContactState
+from cheetah.estimation.estimate import StateEstimate
+from cheetah.estimation.ground import Ground
+from cheetah.jit import Record, dot, stage, vec
+from cheetah.math.rotations import norm
+from cheetah.parameters import Parameters, parameter
+
+_LEARNING_TIME = 0.01  # [s]
+_LEAST_FRICTION = 0.04
+_PRESSED = 2.5  # × the force of a touch: a lighter foot's forces tell nothing
+
+
+class GripParameters(Parameters):
+    """How slips lower the friction that is planned with."""
+
+    sliding_speed: float = parameter(
+        lambda robot: round(0.15 * robot.stand_height / robot.time_scale, 2),
+        "Speed at which a loaded foot counts as sliding",
+        "m/s",
+        gt=0,
+        le=1e3,
+    )
+    friction_recovery: float = parameter(
+        0.3, "How fast the planned friction rises again after a slip", "1/s", ge=0, le=1e3
+    )
+
+
+class Grip(Record):
+    """The friction coefficient to plan with."""
+
+    dt: float  # [s]
+    sliding_speed: float  # [m/s]
+    recovery: float  # [1/s]
+    most: float
+    friction: float
+
+
+@stage
+def update_grip(
+    contact: ContactState, estimate: StateEstimate, d: Dynamics, ground: Ground, grip: Grip
+) -> None:
+    """A sliding foot shows the coefficient: the ratio of its force along the ground to that on it."""
+    n, friction = vec(ground.normal), min(grip.friction + grip.dt * grip.recovery, grip.most)
+    for leg in range(4):
+        force, v = vec(contact.force[leg]), vec(d.foot_velocity[leg])
+        pressing = dot(force, n)
+        sliding = norm(v - dot(v, n) * n) > grip.sliding_speed
+        if sliding and estimate.contact[leg] == 1.0 and pressing > _PRESSED * contact.threshold:
+            shown = max(norm(force - pressing * n) / pressing, _LEAST_FRICTION)
+            friction += min(shown - friction, 0.0) * grip.dt / (grip.dt + _LEARNING_TIME)
+    grip.friction = friction
