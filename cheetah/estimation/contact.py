@@ -27,6 +27,7 @@ from cheetah.model.multibody import Multibody
 from cheetah.parameters import Parameters, parameter
 from cheetah.records import Sensors
 
+_UNKNOWN_DELAY = 0.008  # [s] between a command and its torque, at most
 _TRUST_WINDOW = 0.2  # the part of a stance, at each end, over which trust rises and falls
 
 
@@ -57,6 +58,7 @@ class ContactState(Record):
     filter_time: float  # [s]
     phase: Array = shape(4)  # progress through the planned stance, from 0 to 1; 0 in swing
     force: Array = shape(4, 3)  # [N] from the ground, world frame
+    doubt: Array = shape(4, 3)  # [N] how wrong `force` would be, were the torque to arrive late
     landed: Integers = shape(4)  # it has felt the ground since its stance began
     last_tau: Array = shape(4, 3)  # [N·m]
 
@@ -124,7 +126,10 @@ def _update_force(
         friction_torque(bodies, leg, 2, qd[2]),
     )
     tau = 0.5 * (vec(state.last_tau[leg]) + legs.tau[leg])
+    tau_rate = (vec(legs.tau[leg]) - state.last_tau[leg]) / state.dt
     state.last_tau[leg] = vec(legs.tau[leg])
     force = damped_solve(mat(legs.jacobian[leg]).T, needed + friction - tau)
     blend = state.dt / (state.dt + state.filter_time)
+    late = damped_solve(mat(legs.jacobian[leg]).T, _UNKNOWN_DELAY * tau_rate)
+    state.doubt[leg] = state.doubt[leg] + blend * (d.rotation @ late - state.doubt[leg])
     state.force[leg] = state.force[leg] + blend * (d.rotation @ force - state.force[leg])

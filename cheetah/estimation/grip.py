@@ -4,7 +4,7 @@ from cheetah.dynamics.equations import Dynamics
 from cheetah.estimation.contact import ContactState
 from cheetah.estimation.estimate import StateEstimate
 from cheetah.estimation.ground import Ground
-from cheetah.jit import Record, dot, stage, vec
+from cheetah.jit import Array, Record, dot, shape, stage, vec
 from cheetah.math.rotations import norm
 from cheetah.parameters import Parameters, parameter
 
@@ -36,6 +36,7 @@ class Grip(Record):
     recovery: float  # [1/s]
     most: float
     friction: float
+    first_velocity: Array = shape(4, 3)  # [m/s] of each foot when it was last not fully trusted
 
 
 @stage
@@ -46,9 +47,13 @@ def update_grip(
     n, friction = vec(ground.normal), min(grip.friction + grip.dt * grip.recovery, grip.most)
     for leg in range(4):
         force, v = vec(contact.force[leg]), vec(d.foot_velocity[leg])
-        pressing = dot(force, n)
-        sliding = norm(v - dot(v, n) * n) > grip.sliding_speed
-        if sliding and estimate.contact[leg] == 1.0 and pressing > _PRESSED * contact.threshold:
+        if estimate.contact[leg] < 1.0:
+            grip.first_velocity[leg] = v
+        # An error in the estimated velocity also moves a foot, but not faster and faster.
+        pressing, gained = dot(force, n), v - grip.first_velocity[leg]
+        speed = min(norm(v - dot(v, n) * n), norm(gained - dot(gained, n) * n))
+        sliding = speed > grip.sliding_speed and dot(force - pressing * n, v) < 0.0
+        if sliding and pressing > _PRESSED * contact.threshold:
             shown = max(norm(force - pressing * n) / pressing, _LEAST_FRICTION)
             friction += min(shown - friction, 0.0) * grip.dt / (grip.dt + _LEARNING_TIME)
     grip.friction = friction

@@ -8,6 +8,7 @@ from cheetah.control.leg_controller import LegData
 from cheetah.estimation.estimate import Estimator, StateEstimate
 from cheetah.jit import Array, Integers, Record, cross, dot, kernel, mat, shape, stage, vec, vec3
 from cheetah.math import GRAVITY
+from cheetah.math.rotations import shortened
 from cheetah.model.multibody import LINK, Multibody
 from cheetah.model.robot import Robot
 from cheetah.parameters import Parameters, parameter
@@ -15,6 +16,7 @@ from cheetah.records import Sensors
 
 POSITION, VELOCITY, FOOT = 0, 1, 2  # rows of the state; the feet are FOOT + leg
 _MAX_SLIP_INFLATION = 1e3  # bounded, so that the feet can still correct a wrong velocity
+_MAX_BIAS = 1.0  # [m/s²]
 _SAME_LEVEL = 0.05  # of the standing height
 _XY_VARIANCE_LIMIT = 1e-6  # [m⁴] of the determinant
 
@@ -47,7 +49,14 @@ class KalmanParameters(Parameters):
         le=1e9,
     )
     slip_speed: float = parameter(
-        0.1, "Apparent speed of a planted foot at which its noise doubles", "m/s", gt=0, le=1e12
+        0.3, "Apparent speed of a planted foot at which its noise doubles", "m/s", gt=0, le=1e12
+    )
+    bias_learning_rate: float = parameter(
+        0.5,
+        "How fast the filter's corrections are put down to the accelerometer's bias",
+        "1/s",
+        ge=0,
+        le=10,
     )
 
 
@@ -62,6 +71,7 @@ class KalmanNoise(Record):
     foot_height_sensor_noise: float
     swing_noise_factor: float
     slip_speed: float
+    bias_learning_rate: float
 
 
 class KalmanState(Record):
@@ -74,7 +84,9 @@ class KalmanState(Record):
     foot_height: Array = shape(4)  # [m] of each foot's centre when it is planted
     level_tolerance: float  # [m] a foot that lands this near its last height is on the same level
     planted: Integers = shape(4)
+    bias: Array = shape(3)  # [m/s²] of the accelerometer, trunk axes
     # Scratch.
+    acceleration: Array = shape(3)  # [m/s²]
     arm: Array = shape(4, 3)  # [m] from the trunk to each foot
     arm_rate: Array = shape(4, 3)  # [m/s]
     inflation: Array = shape(4)  # of each foot's noises
@@ -101,8 +113,10 @@ def _filter(
     if not kf.started:
         _start(bodies, legs, kf, estimate)
     R, p, v = mat(estimate.rotation), vec(kf.x[POSITION]), vec(kf.x[VELOCITY])
+    kf.acceleration[:] = estimate.accel_world - R @ kf.bias - vec3(0.0, 0.0, GRAVITY)
     _observe_feet(bodies, noise, legs, estimate, kf)
-    _predict(noise, kf, estimate)
+    _predict(noise, kf)
+    predicted = vec(kf.x[VELOCITY])
     for leg in range(4):
         trust, inflation = estimate.contact[leg], kf.inflation[leg]
         r, r_dot = vec(kf.arm[leg]), vec(kf.arm_rate[leg])
@@ -119,6 +133,9 @@ def _filter(
             _correct(kf, axis, VELOCITY, 0.0, velocity[axis], variance)
         _correct(kf, 2, FOOT + leg, 0.0, height, inflation * noise.foot_height_sensor_noise)
     _bound_xy_variance(kf)
+    # A steady correction is the bias; a sudden one is not.
+    correction = shortened(kf.x[VELOCITY] - predicted, _MAX_BIAS * kf.dt)
+    kf.bias[:] = shortened(kf.bias - noise.bias_learning_rate * (correction @ R), _MAX_BIAS)
     estimate.position[:], estimate.v_world[:] = vec(kf.x[POSITION]), vec(kf.x[VELOCITY])
     estimate.v_body[:] = R.T @ kf.x[VELOCITY]
 
@@ -129,7 +146,7 @@ def _observe_feet(
 ) -> None:
     """A foot is noisier when it is not trusted, and when it seems to move: it may be slipping."""
     R = mat(estimate.rotation)
-    v = kf.x[VELOCITY] + kf.dt * (estimate.accel_world - vec3(0.0, 0.0, GRAVITY))
+    v = kf.x[VELOCITY] + kf.dt * vec(kf.acceleration)
     for leg in range(4):
         foot = vec(bodies.offset[leg, 0, LINK]) + legs.p[leg]
         kf.arm[leg], kf.arm_rate[leg] = (
@@ -158,11 +175,11 @@ def _start(bodies: Multibody, legs: LegData, kf: KalmanState, estimate: StateEst
 
 
 @kernel
-def _predict(noise: KalmanNoise, kf: KalmanState, estimate: StateEstimate) -> None:
+def _predict(noise: KalmanNoise, kf: KalmanState) -> None:
     """x ← F x + B a, and P ← F P Fᵀ + Q."""
     dt = kf.dt
     kf.x[POSITION] = kf.x[POSITION] + dt * vec(kf.x[VELOCITY])
-    kf.x[VELOCITY] = kf.x[VELOCITY] + dt * (estimate.accel_world - vec3(0.0, 0.0, GRAVITY))
+    kf.x[VELOCITY] = kf.x[VELOCITY] + dt * vec(kf.acceleration)
     for axis in range(3):
         P = kf.P[axis]
         for i in range(6):

@@ -18,7 +18,7 @@ from cheetah.math.rotations import norm
 from cheetah.model.kinematics import LegFrames
 from cheetah.parameters import Parameters, parameter
 
-_DESCENDING = 0.6  # progress through a swing from which a foot may land
+_DESCENDING = 0.65  # progress through a swing from which a foot may land
 _UNLOADED = 0.15  # progress by which the force of its last stance has faded
 _SLOW = 2.0  # [m/s²] × reach is the squared speed below which no leg is left behind
 _MAX_RETRIES = 2  # in one swing
@@ -66,15 +66,18 @@ def react(
     """Change the schedule and the swings for what the feet feel. Return whether it changed."""
     changed, speed = False, norm(desired.v_heading)
     for leg in range(4):
-        force, path = vec(contact.force[leg]), feet.path[leg]
+        force, doubt, path = vec(contact.force[leg]), vec(contact.doubt[leg]), feet.path[leg]
         if s.in_stance[leg]:
             reflexes.retries[leg] = 0
             s.reach_time[leg] = _time_to_full_stretch(frames, d, leg, reflexes.reach)
             continue
         step = level(vec(path[LANDING]) - path[LIFTOFF])
-        against = -dot(force, step) / max(norm(step), 1e-3)
+        against = (-dot(force, step) - abs(dot(doubt, step))) / max(norm(step), 1e-3)
+        # A foot that has met the ground stops, and its own impact explains any doubt.
+        stopped = abs(d.foot_velocity[leg, 2]) < -0.4 * feet.velocity[leg, 2]
+        felt = force[2] - (0.0 if stopped else abs(doubt[2])) > max(contact.threshold, against)
         lagging = dot(vec(feet.position[leg]) - d.foot_position[leg], step) > 0.0
-        if s.progress[leg] > _DESCENDING and force[2] > max(contact.threshold, against):
+        if s.progress[leg] > _DESCENDING and felt:
             s.in_stance[leg], s.elapsed[leg], changed = 1, 0.0, True
             if d.foot_position[leg, 2] > path[LANDING, 2] + _LEDGE * desired.height:
                 reflexes.wary_for = _WARY_TRAVEL * desired.height
@@ -86,7 +89,9 @@ def react(
                 reflexes.stumbles += 1
                 reflexes.wary_for, changed = _WARY_TRAVEL * desired.height, True
     reflexes.wary_for = max(reflexes.wary_for - s.dt * max(speed, 0.5 * desired.height), 0.0)
-    feet.wary = reflexes.wary_for > 0.0
+    feet.wary = (
+        reflexes.wary_for > 0.0 and speed * swing_time(s, 0) < _MAX_WAIT_TRAVEL * desired.height
+    )
     return changed
 
 
