@@ -39,7 +39,10 @@ class MassEstimator:
     def __init__(self, robot: Robot, dt: float) -> None:
         self.load, self._dt = Load(), dt
         self.load.own_mass = self.load.mass = robot.mass
-        self.load.support, self.load.specific_force = robot.weight, GRAVITY
+
+    def reset(self) -> None:
+        """Start from rest, with the mass last found."""
+        self.load.support, self.load.specific_force = self.load.mass * GRAVITY, GRAVITY
 
     def configure(self, parameters: LoadParameters) -> None:
         """Take new parameters."""

@@ -2,13 +2,15 @@
 
 A foot that meets it early stands on it at once. One that finds nothing is pressed down by its
 planned force, and the estimator does not trust it until it lands. One that hits an edge draws back
-and tries again higher, while the gait waits; and then all four step high for a while.
+and tries again higher, while the gait waits; and then all four step high for a while. A leg that is
+left behind lifts before it is straight.
 """
 
 import math
 
 from cheetah.control.desired_state import DesiredState, level
 from cheetah.dynamics.equations import Dynamics
+from cheetah.dynamics.model import FloatingBaseModel
 from cheetah.estimation.contact import ContactState
 from cheetah.gait.footholds import Feet
 from cheetah.gait.scheduler import NEVER, Schedule, swing_time
@@ -43,9 +45,7 @@ class ReflexParameters(Parameters):
     )
 
 
-class Reflexes(Record):
-    """What the reflexes remember."""
-
+class _Memory(Record):
     stumble_force: float  # [N]
     reach: float  # [m] from hip to foot
     retries: Integers = shape(4)  # in this swing
@@ -53,23 +53,43 @@ class Reflexes(Record):
     stumbles: int
 
 
+class Reflexes:
+    """Changes the schedule and the swings for what the feet feel."""
+
+    def __init__(self, model: FloatingBaseModel) -> None:
+        self._model, self.memory = model, _Memory()
+
+    def configure(self, parameters: ReflexParameters) -> None:
+        """Take new parameters."""
+        self.memory.stumble_force = parameters.stumble_force
+        self.memory.reach = parameters.max_extension * self._model.robot.leg_length
+
+    def reset(self) -> None:
+        """Expect level ground."""
+        self.memory.wary_for = 0.0
+
+    def react(self, contact: ContactState, desired: DesiredState, s: Schedule, feet: Feet) -> bool:
+        """Return whether the schedule changed."""
+        model = self._model
+        return _react(model.frames, contact, model.dynamics, desired, self.memory, s, feet)
+
+
 @stage
-def react(
+def _react(
     frames: LegFrames,
     contact: ContactState,
     d: Dynamics,
     desired: DesiredState,
-    reflexes: Reflexes,
+    memory: _Memory,
     s: Schedule,
     feet: Feet,
 ) -> bool:
-    """Change the schedule and the swings for what the feet feel. Return whether it changed."""
     changed, speed = False, norm(desired.v_heading)
     for leg in range(4):
         force, doubt, path = vec(contact.force[leg]), vec(contact.doubt[leg]), feet.path[leg]
         if s.in_stance[leg]:
-            reflexes.retries[leg] = 0
-            s.reach_time[leg] = _time_to_full_stretch(frames, d, leg, reflexes.reach)
+            memory.retries[leg] = 0
+            s.reach_time[leg] = _time_to_full_stretch(frames, d, leg, memory.reach)
             continue
         step = level(vec(path[LANDING]) - path[LIFTOFF])
         against = (-dot(force, step) - abs(dot(doubt, step))) / max(norm(step), 1e-3)
@@ -80,17 +100,17 @@ def react(
         if s.progress[leg] > _DESCENDING and felt:
             s.in_stance[leg], s.elapsed[leg], changed = 1, 0.0, True
             if d.foot_position[leg, 2] > path[LANDING, 2] + _LEDGE * desired.height:
-                reflexes.wary_for = _WARY_TRAVEL * desired.height
-        elif s.progress[leg] > _UNLOADED and against > reflexes.stumble_force and lagging:
+                memory.wary_for = _WARY_TRAVEL * desired.height
+        elif s.progress[leg] > _UNLOADED and against > memory.stumble_force and lagging:
             can_wait = speed * swing_time(s, leg) < _MAX_WAIT_TRAVEL * desired.height
-            if can_wait and reflexes.retries[leg] < _MAX_RETRIES:
+            if can_wait and memory.retries[leg] < _MAX_RETRIES:
                 _try_again(d, leg, s, feet)
-                reflexes.retries[leg] += 1
-                reflexes.stumbles += 1
-                reflexes.wary_for, changed = _WARY_TRAVEL * desired.height, True
-    reflexes.wary_for = max(reflexes.wary_for - s.dt * max(speed, 0.5 * desired.height), 0.0)
+                memory.retries[leg] += 1
+                memory.stumbles += 1
+                memory.wary_for, changed = _WARY_TRAVEL * desired.height, True
+    memory.wary_for = max(memory.wary_for - s.dt * max(speed, 0.5 * desired.height), 0.0)
     feet.wary = (
-        reflexes.wary_for > 0.0 and speed * swing_time(s, 0) < _MAX_WAIT_TRAVEL * desired.height
+        memory.wary_for > 0.0 and speed * swing_time(s, 0) < _MAX_WAIT_TRAVEL * desired.height
     )
     return changed
 

@@ -8,11 +8,11 @@ from cheetah.control.desired_state import DesiredStateCommand
 from cheetah.control.leg_controller import LegController
 from cheetah.estimation.contact import ContactState
 from cheetah.estimation.container import StateEstimatorContainer
-from cheetah.estimation.grip import Grip, update_grip
+from cheetah.estimation.grip import GripEstimator
 from cheetah.estimation.ground import GroundEstimator
 from cheetah.estimation.load import MassEstimator
 from cheetah.gait.footholds import Feet, FootholdRule, plan_footholds
-from cheetah.gait.reflexes import Reflexes, react
+from cheetah.gait.reflexes import Reflexes
 from cheetah.gait.scheduler import GaitScheduler, Schedule
 from cheetah.gait.selector import GaitSelector
 from cheetah.gait.swing import SwingShape, plan_swings
@@ -20,11 +20,9 @@ from cheetah.jit import mat, stage, vec
 from cheetah.locomotion.forces import ForcePlanner
 from cheetah.locomotion.leg_commands import LegGains, command_feet
 from cheetah.locomotion.parameters import LocomotionParameters
-from cheetah.locomotion.targets import FeedbackShare, aim_body
+from cheetah.locomotion.targets import FeedbackShare, aim_body, aim_feet
 from cheetah.records import Report
-from cheetah.wbc.contacts import Contacts
 from cheetah.wbc.controller import WholeBodyController
-from cheetah.wbc.tasks import FeetTarget
 from cheetah.wbc.wbic import WbicResult
 
 
@@ -48,22 +46,25 @@ class Locomotion:
     def __init__(self, owner: Walker) -> None:
         if not isinstance(owner.parameters, LocomotionParameters):
             raise TypeError("to walk, a controller's Parameters must inherit LocomotionParameters")
-        self._owner, dt, parameters = owner, owner.dt, owner.parameters
-        self.estimate, self.model = owner.estimator.estimate, owner.estimator.model
-        self.robot = self.model.robot
+        self._owner, dt, model = owner, owner.dt, owner.estimator.model
+        self.estimate, self.model, self.robot = owner.estimator.estimate, model, model.robot
         self.scheduler, self.command = GaitScheduler(dt), DesiredStateCommand(dt)
-        self.schedule, self.desired = self.scheduler.schedule, self.command.state
         self.selector = GaitSelector(self.robot, self.scheduler)
-        self.terrain, self.scales = GroundEstimator(self.model, dt), MassEstimator(self.robot, dt)
-        self.ground, self.feet, self.reflexes = self.terrain.ground, Feet(), Reflexes()
-        self.grip, self._gains = Grip(), LegGains()
-        self.grip.dt, self.grip.friction = dt, parameters.friction
-        self._contact = owner.estimator.contact.state
+        self.terrain, self.scales = GroundEstimator(model, dt), MassEstimator(self.robot, dt)
+        self.grip, self.reflexes = GripEstimator(model, dt), Reflexes(model)
+        self.mpc, self.wbc = (
+            ForcePlanner(self.robot, dt),
+            WholeBodyController(model, owner.parameters),
+        )
+
+        # What the stages pass to each other.
+        self.schedule, self.desired = self.scheduler.schedule, self.command.state
+        self.ground, self.feet = self.terrain.ground, Feet()
         self.feet.nominal = self.robot.stance_feet
         self.feet.nominal[:, 2] = self.robot.bodies.foot_radius
-        self.mpc = ForcePlanner(self.robot, dt)
-        self.wbc = WholeBodyController(self.model, parameters)
-        self._rule, self._swing, self._share = FootholdRule(), SwingShape(), FeedbackShare()
+        self._contact, self._contacts = owner.estimator.contact.state, self.wbc.contacts.target
+        self._rule, self._swing = FootholdRule(), SwingShape()
+        self._share, self._gains = FeedbackShare(), LegGains()
         self.reset()
 
     @property
@@ -71,31 +72,14 @@ class Locomotion:
         """Whether the robot has stopped stepping, with all four feet down."""
         return bool(self.schedule.duty.min() >= 1 and self.schedule.in_stance.all())
 
-    def _configure(self) -> None:
-        self.parameters = parameters = self._owner.parameters
-        self.command.configure(parameters)
-        self._rule.take(parameters)
-        self._swing.take(parameters)
-        self._share.take(parameters)
-        self._gains.take(parameters)
-        self.grip.most, self.grip.recovery = parameters.friction, parameters.friction_recovery
-        self.grip.sliding_speed = parameters.sliding_speed
-        self.mpc.configure(parameters, parameters.max_force)
-        self.wbc.configure(parameters)
-        self.selector.configure(parameters)
-        self.terrain.configure(parameters)
-        self.scales.configure(parameters)
-        self.reflexes.stumble_force = parameters.stumble_force
-        self.reflexes.reach = parameters.max_extension * self.robot.leg_length
-
     def reset(self) -> None:
         """Start from a stance on all four feet, where the robot is now."""
-        self.terrain.reset(self.estimate)
-        self.reflexes.wary_for, self.feet.wary = 0.0, False
-        self.selector.reset()
-        self.command.reset(self.estimate, self.ground)
-        self.plan_swings()
         self._configure()
+        self.terrain.reset(self.estimate)
+        self.command.reset(self.estimate, self.ground)
+        for part in (self.scales, self.grip, self.reflexes, self.selector):
+            part.reset()
+        self.plan_swings()
 
     def run(self, velocity: ArrayLike, halt: bool = False) -> None:
         """Command the legs for one tick.
@@ -103,50 +87,25 @@ class Locomotion:
         `velocity` is vx and vy [m/s] in the heading frame, and the yaw rate [rad/s].
         With `halt`, the robot brakes and then stands, whatever the gait.
         """
-        owner = self._owner
-        if owner.parameters is not self.parameters:
+        if self._owner.parameters is not self.parameters:
             self._configure()
         self.desired.command[:] = velocity
+        self.feel_ground()
         self.selector.update(self.estimate, self.desired, halt)
-        self.terrain.update(self.estimate)
-        self.scales.update(self._contact, self.estimate)
-        d = self.model.dynamics
-        update_grip(self._contact, self.estimate, d, self.ground, self.grip)
-        feet_changed = react(
-            self.model.frames,
-            self._contact,
-            d,
-            self.desired,
-            self.reflexes,
-            self.schedule,
-            self.feet,
-        )
+        feet_changed = self.reflexes.react(self._contact, self.desired, self.schedule, self.feet)
         feet_changed |= self.scheduler.step()
         self.plan_body()
         self.plan_footholds()
         self.plan_swings()
         if self.mpc.is_due(feet_changed):
             self.plan_forces()
-        wbc = self.wbc
-        _aim_feet(self.schedule, self.feet, wbc.contacts.target, wbc.feet.target)
-        aim_body(
-            self._share,
-            d,
-            self.desired,
-            self.scales.load,
-            wbc.contacts.target,
-            wbc.orientation.target,
-            wbc.position.target,
-        )
-        if self._gains.use_wbc:
-            wbc.run(owner.legs.command)
-        else:
-            wbc.wbic.result.force = wbc.contacts.target.force
-        command_feet(
-            self._gains, self.model.frames, d, self.feet, wbc.contacts.target, owner.legs.command
-        )
-        owner.wbc_in_use = wbc
-        _share_plan(self.schedule, self.feet, wbc.wbic.result, self._contact, owner.report)
+        self._command_legs()
+
+    def feel_ground(self) -> None:
+        """Update `ground`, the friction and the mass, from what the feet feel."""
+        self.terrain.update(self.estimate)
+        self.grip.update(self._contact, self.estimate, self.ground)
+        self.scales.update(self._contact, self.estimate)
 
     def plan_body(self) -> None:
         """Update `desired`, the trunk's reference."""
@@ -164,42 +123,42 @@ class Locomotion:
 
     def plan_forces(self) -> None:
         """Set the planned ground forces, `wbc.contacts.target.force`."""
-        self.mpc.solve(
-            self._rule,
-            self.schedule,
-            self.estimate,
-            self.model.dynamics,
-            self.desired,
-            self.ground,
-            self.feet,
-            self.scales.load,
-            self.grip,
-            self.wbc.contacts.target,
-        )
+        d, plan = self.model.dynamics, (self.schedule, self.estimate, self.desired, self.ground)
+        self.mpc.describe_body(self.estimate, d, self.desired, self.scales.load, self.grip.state)
+        self.mpc.describe_pushes(self._rule, *plan, d, self.feet)
+        self.mpc.solve(self._contacts)
 
+    def _command_legs(self) -> None:
+        owner, wbc, d, contacts = self._owner, self.wbc, self.model.dynamics, self._contacts
+        aim_feet(self.schedule, self.feet, contacts, wbc.feet.target)
+        if self._gains.use_wbc:
+            targets = wbc.orientation.target, wbc.position.target
+            aim_body(self._share, d, self.desired, self.scales.load, contacts, *targets)
+            wbc.run(owner.legs.command)
+            owner.wbc_in_use = wbc
+        else:
+            wbc.wbic.result.force = contacts.force
+        command_feet(self._gains, self.model.frames, d, self.feet, contacts, owner.legs.command)
+        _share_plan(self.schedule, self.feet, wbc.wbic.result, self._contact, owner.report)
 
-@stage
-def _aim_feet(s: Schedule, feet: Feet, contacts: Contacts, target: FeetTarget) -> None:
-    for leg in range(4):
-        contacts.standing[leg], target.swinging[leg] = s.in_stance[leg], 1 - s.in_stance[leg]
-        target.position[leg], target.velocity[leg] = (
-            vec(feet.position[leg]),
-            vec(feet.velocity[leg]),
-        )
-        target.acceleration[leg] = vec(feet.acceleration[leg])
+    def _configure(self) -> None:
+        self.parameters = p = self._owner.parameters
+        for settings in (self._rule, self._swing, self._share, self._gains):
+            settings.take(p)
+        for estimator in (self.terrain, self.scales, self.grip):
+            estimator.configure(p)
+        for part in (self.command, self.selector, self.reflexes, self.mpc, self.wbc):
+            part.configure(p)
 
 
 @stage
 def _share_plan(
     s: Schedule, feet: Feet, wbic: WbicResult, contact: ContactState, report: Report
 ) -> None:
+    """Tell the estimator and the operator what the feet are doing."""
     for leg in range(4):
         contact.phase[leg], report.planned_contact[leg] = s.stance_phase[leg], s.in_stance[leg]
-        report.planned_force[leg], report.swing_path[leg] = (
-            vec(wbic.force[leg]),
-            mat(feet.path[leg]),
-        )
-        report.foothold[leg], report.foot_target[leg] = (
-            vec(feet.foothold[leg]),
-            vec(feet.position[leg]),
-        )
+        report.planned_force[leg] = vec(wbic.force[leg])
+        report.foothold[leg] = vec(feet.foothold[leg])
+        report.foot_target[leg] = vec(feet.position[leg])
+        report.swing_path[leg] = mat(feet.path[leg])

@@ -1,6 +1,7 @@
 """Planning the ground forces: the MPC's problem, from the gait and the body's reference."""
 
 from cheetah.control.desired_state import DesiredState, travel
+from cheetah.control.force_limits import ForceLimits
 from cheetah.dynamics.equations import Dynamics, centroidal_inertia
 from cheetah.estimation.estimate import StateEstimate
 from cheetah.estimation.grip import Grip
@@ -16,11 +17,11 @@ from cheetah.model.robot import Robot
 from cheetah.mpc.dense import MAX_DENSE_HORIZON, DenseMpc
 from cheetah.mpc.problem import MAX_HORIZON, MpcProblem
 from cheetah.mpc.sparse import SparseMpc
-from cheetah.parameters import Gains, Parameters, parameter
+from cheetah.parameters import Gains, parameter
 from cheetah.wbc.contacts import Contacts
 
 
-class MpcParameters(Parameters):
+class MpcParameters(ForceLimits):
     """Weights act along the heading, to the left, and up; or on roll, pitch and yaw."""
 
     mpc_horizon: int = parameter(10, "Steps that the MPC looks ahead", ge=2, le=MAX_HORIZON)
@@ -65,14 +66,14 @@ class ForcePlanner:
         self._ticks_per_solve = self._ticks_left = 0
         self.problem.mass, self.problem.gravity[2] = robot.mass, -GRAVITY
 
-    def configure(self, p: MpcParameters, max_force: float) -> None:
+    def configure(self, p: MpcParameters) -> None:
         """Take new parameters, and solve on the next tick."""
         problem = self.problem
         problem.horizon, problem.step_time = p.mpc_horizon, p.mpc_step
         problem.weights[:6] = p.mpc_angle_weights + p.mpc_position_weights
         problem.weights[6:] = p.mpc_omega_weights + p.mpc_velocity_weights
         problem.force_weight = p.mpc_force_weight / self._robot.weight**2
-        self._plan.max_force = max_force
+        self._plan.max_force = p.max_force
         if not (p.cmpc_use_sparse or p.mpc_horizon > MAX_DENSE_HORIZON):
             self.solver = self._dense
         elif self.solver is self._dense:
@@ -84,26 +85,29 @@ class ForcePlanner:
         self._ticks_left -= 1
         return feet_changed or self._ticks_left <= 0
 
-    def solve(
+    def describe_body(
+        self, estimate: StateEstimate, d: Dynamics, desired: DesiredState, load: Load, grip: Grip
+    ) -> None:
+        """Fill the problem's state, reference and limits."""
+        _describe_body(estimate, d, desired, load, grip, self._plan, self.problem)
+
+    def describe_pushes(
         self,
         rule: FootholdRule,
-        schedule: Schedule,
+        s: Schedule,
         estimate: StateEstimate,
-        d: Dynamics,
         desired: DesiredState,
         ground: Ground,
+        d: Dynamics,
         feet: Feet,
-        load: Load,
-        grip: Grip,
-        contacts: Contacts,
     ) -> None:
+        """Then fill its pushes."""
+        _describe_pushes(rule, s, estimate, d, desired, ground, feet, self._plan, self.problem)
+
+    def solve(self, contacts: Contacts) -> None:
         """Write the forces for now into `contacts`. If the solve fails, they share the weight."""
-        problem, plan = self.problem, self._plan
-        problem.friction = round(grip.friction, 2)
-        _describe_body(estimate, d, desired, load, plan, problem)
-        _describe_pushes(rule, schedule, estimate, d, desired, ground, feet, plan, problem)
-        solved = self.solver.solve(problem)
-        _first_forces(problem, plan, solved, contacts)
+        solved = self.solver.solve(self.problem)
+        _first_forces(self.problem, self._plan, solved, contacts)
         self.solves += 1
         self.failures += not solved
         self._ticks_left = self._ticks_per_solve
@@ -115,14 +119,16 @@ def _describe_body(
     d: Dynamics,
     desired: DesiredState,
     load: Load,
+    grip: Grip,
     plan: _Plan,
     p: MpcProblem,
 ) -> None:
     """Fill the state and its reference, in the heading frame and from the trunk's position."""
     p.mass, p.max_force = (
         load.mass,
-        plan.max_force * max(round(load.mass / load.own_mass * 2) / 2, 1.0),
+        plan.max_force * max(load.mass / load.own_mass, 1.0),
     )
+    p.friction = grip.friction
     plan.heading[:] = heading = rotation_z(estimate.rpy[2])
     lead = wrap_angle(desired.yaw - estimate.rpy[2])
     tilt, wanted = heading.T @ estimate.rotation, heading.T @ desired.rotation

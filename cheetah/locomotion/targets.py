@@ -1,15 +1,17 @@
-"""The trunk's targets for the whole-body controller."""
+"""The targets for the whole-body controller."""
 
 from cheetah.control.desired_state import DesiredState
 from cheetah.dynamics.equations import Dynamics, centroidal_inertia
 from cheetah.estimation.load import Load
+from cheetah.gait.footholds import Feet
+from cheetah.gait.scheduler import Schedule
 from cheetah.jit import Record, cross, mat, stage, vec, vec3
 from cheetah.math import GRAVITY
 from cheetah.math.linalg import inverse
 from cheetah.math.rotations import rotation_exp, rotation_log
 from cheetah.parameters import Parameters, parameter
 from cheetah.wbc.contacts import Contacts
-from cheetah.wbc.tasks import OrientationTarget, PositionTarget
+from cheetah.wbc.tasks import FeetTarget, OrientationTarget, PositionTarget
 
 
 class TargetParameters(Parameters):
@@ -58,3 +60,13 @@ def aim_body(
     position.velocity[:] = v + linear * (desired.velocity - v)
     orientation.rotation[:] = rotation_exp(angular * rotation_log(desired.rotation @ R.T)) @ R
     orientation.omega[:] = omega + angular * (vec3(0.0, 0.0, desired.yaw_rate) - omega)
+
+
+@stage
+def aim_feet(s: Schedule, feet: Feet, contacts: Contacts, target: FeetTarget) -> None:
+    """Make each foot a contact or a task."""
+    for leg in range(4):
+        contacts.standing[leg], target.swinging[leg] = s.in_stance[leg], 1 - s.in_stance[leg]
+        target.position[leg] = vec(feet.position[leg])
+        target.velocity[leg] = vec(feet.velocity[leg])
+        target.acceleration[leg] = vec(feet.acceleration[leg])

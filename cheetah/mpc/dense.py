@@ -3,8 +3,9 @@
 In a steady gait no force is at a limit, so a linear solve comes first. DAQP takes the other cases.
 """
 
+import math
+
 import daqp
-import numpy as np
 
 from cheetah.jit import Array, Record, diagonal, kernel, mat, shape, skew, stage, vec, vec3
 from cheetah.math.linalg import inverse
@@ -13,6 +14,7 @@ from cheetah.mpc.problem import MpcProblem
 MAX_DENSE_HORIZON = 20
 _PUSHES = 4 * MAX_DENSE_HORIZON
 _ITERATION_LIMIT = 500
+_NO_LIMIT = 1e30
 
 
 class _Condensed(Record):
@@ -24,6 +26,9 @@ class _Condensed(Record):
     forces: Array = shape(_PUSHES, 3)  # [N] the optimum without limits
     hessian: Array = shape(9 * _PUSHES * _PUSHES)  # for DAQP: the first n² entries are H, by rows
     gradient: Array = shape(3 * _PUSHES)
+    faces: Array = shape(12 * _PUSHES * _PUSHES)  # likewise, the pyramids' rows
+    lower: Array = shape(7 * _PUSHES)
+    upper: Array = shape(7 * _PUSHES)
     spin: Array = shape(_PUSHES, 3, 3)  # a push's angular impulse per newton, times I⁻¹
     # Sums over the ends of steps k and later, at times T: of 1, T and T²; of the weighted error of
     # the unforced coordinates, alone and times T; and of that of their rates.
@@ -36,40 +41,41 @@ class DenseMpc:
 
     def __init__(self) -> None:
         self._qp = _Condensed()
-        self._limits = (np.nan, np.nan)
-        self._arguments: dict[int, tuple[Array, ...]] = {}  # DAQP's, by the number of pushes
 
     def solve(self, problem: MpcProblem) -> bool:
         """Fill `problem.solution`, and return True; or leave it, and return False."""
-        count, limits = problem.count, (problem.friction, problem.max_force)
         if problem.horizon > MAX_DENSE_HORIZON:
             raise ValueError(f"the dense MPC's horizon is at most {MAX_DENSE_HORIZON}")
-        _condense(problem, self._qp)
-        if _solve_without_limits(problem, self._qp):
+        qp = self._qp
+        _condense(problem, qp)
+        if _solve_without_limits(problem, qp):
             return True
-        if limits != self._limits:
-            self._limits, self._arguments = limits, {}
-        if count not in self._arguments:
-            if len(self._arguments) >= 16:  # a gait uses only a few sizes
-                del self._arguments[next(iter(self._arguments))]
-            self._arguments[count] = self._make_arguments(count, *limits)
-        _write_hessian(problem, self._qp)
-        forces, cost, status, _ = daqp.solve(*self._arguments[count], iter_limit=_ITERATION_LIMIT)
-        if status != 1 or cost != cost:
+        n, m = 3 * problem.count, 4 * problem.count
+        qp.faces[: m * n] = 0.0
+        _write_hessian(problem, qp)
+        _write_limits(problem, qp)
+        H, A = qp.hessian[: n * n].reshape(n, n), qp.faces[: m * n].reshape(m, n)
+        forces, cost, status, _ = daqp.solve(
+            H, qp.gradient[:n], A, qp.upper[: n + m], qp.lower[: n + m], iter_limit=_ITERATION_LIMIT
+        )
+        if status != 1 or math.isnan(cost):
             return False
-        problem.solution[: 3 * count] = forces
+        problem.solution[:n] = forces
         return True
 
-    def _make_arguments(self, count: int, friction: float, max_force: float) -> tuple[Array, ...]:
-        n = 3 * count
-        pyramid = [[1, 0, -friction], [-1, 0, -friction], [0, 1, -friction], [0, -1, -friction]]
-        # Bounds on the forces themselves come first, then those on the pyramid's four faces.
-        upper = np.concatenate([np.tile([1e30, 1e30, max_force], count), np.zeros(4 * count)])
-        lower = np.full(7 * count, -1e30)
-        lower[2:n:3] = 0.0
-        hessian = self._qp.hessian[: n * n].reshape(n, n)
-        faces = np.kron(np.eye(count), pyramid).astype(float)
-        return hessian, self._qp.gradient[:n], faces, upper, lower
+
+@stage
+def _write_limits(p: MpcProblem, qp: _Condensed) -> None:
+    """Bounds on the forces themselves come first, then those on each pyramid's four faces."""
+    n = 3 * p.count
+    for i in range(p.count):
+        qp.lower[3 * i :] = vec3(-_NO_LIMIT, -_NO_LIMIT, 0.0)
+        qp.upper[3 * i :] = vec3(_NO_LIMIT, _NO_LIMIT, p.max_force)
+        for face in range(4):
+            row = 4 * i + face
+            qp.faces[row * n + 3 * i + face // 2] = 1.0 - 2.0 * (face % 2)
+            qp.faces[row * n + 3 * i + 2] = -p.friction
+            qp.lower[n + row], qp.upper[n + row] = -_NO_LIMIT, 0.0
 
 
 @kernel

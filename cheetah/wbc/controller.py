@@ -1,11 +1,12 @@
 """WholeBodyController: tasks and planned forces in, a command for the legs out."""
 
+from cheetah.control.force_limits import ForceLimits
 from cheetah.control.leg_controller import LegCommand
 from cheetah.dynamics.model import FloatingBaseModel
 from cheetah.jit import Array, Record, shape, stage, vec
 from cheetah.model.kinematics import LegFrames
 from cheetah.model.robot import Robot
-from cheetah.parameters import Gains, Parameters, parameter
+from cheetah.parameters import Gains, parameter
 from cheetah.wbc.contacts import ContactSpec
 from cheetah.wbc.kin_wbc import JointTargets, KinWBC
 from cheetah.wbc.stack import MAX_LEVEL, MAX_ROWS, TaskStack
@@ -19,7 +20,7 @@ def _scaled(robot: Robot, gains: tuple[float, ...], time_power: float = 0) -> tu
     return tuple(float(f"{gain * scale:.2g}") for gain in gains)
 
 
-class WbcParameters(Parameters):
+class WbcParameters(ForceLimits):
     """Gains act along the heading, to the left, and up; or on ab/ad, hip and knee."""
 
     kp_body: Gains = parameter((100, 100, 100), "Stiffness of the trunk's position", "1/s²")
@@ -38,14 +39,6 @@ class WbcParameters(Parameters):
         lambda robot: float(f"{0.015 * (robot.mass * robot.stand_height) ** 2:.2g}"),
         "Cost of missing the trunk's acceleration, against that of changing the planned forces",
         "N²·s⁴",
-        gt=0,
-        le=1e6,
-    )
-    friction: float = parameter(0.45, "Friction that planned forces may use", gt=0, le=5)
-    max_force: float = parameter(
-        lambda robot: round(1.6 * robot.weight),
-        "Largest planned force on a foot",
-        "N",
         gt=0,
         le=1e6,
     )

@@ -2,7 +2,7 @@
 
 import functools
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -17,6 +17,7 @@ from sim.trace import Rows
 
 Content: TypeAlias = dict[str, Any]  # of a scenario file
 Trial: TypeAlias = Callable[[Content], float | None]  # takes the keys that all trials share
+Directions: TypeAlias = Sequence[tuple[int, int, int]]
 
 SEEDS = range(5)
 _FALLEN_TILT = math.radians(60)
@@ -63,7 +64,7 @@ def _held(shared: Content, gait: str, velocity: Array, **keys: Any) -> Rows | No
 def speed(
     command: float,
     gait: str,
-    *directions: tuple[int, int, int],
+    directions: Directions,
     tolerance: float = 0.1,
     **keys: Any,
 ) -> Iterator[Trial]:
@@ -77,7 +78,7 @@ def speed(
     return (functools.partial(trial, np.array(way), seed) for seed in SEEDS for way in directions)
 
 
-def kick(size: float, *directions: tuple[int, int, int]) -> Iterator[Trial]:
+def kick(size: float, directions: Directions) -> Iterator[Trial]:
     """Trotting in place, at 8 phases of the gait; no fall for 3 s."""
 
     def trial(direction: Array, phase: float, shared: Content) -> float | None:
@@ -150,8 +151,13 @@ def payload(kilograms: float) -> Iterator[Trial]:
 
 def friction(mu: float) -> Iterator[Trial]:
     """Trotting at 1 m/s, and reaching it within 10 %."""
-    for trial in speed(1.0, "trot", (1, 0, 0), terrain={"floor": _FLOOR | {"mu": mu}}):
-        yield lambda shared, trial=trial: trial(shared) and mu  # type: ignore[misc]
+
+    def trial(seed: int, shared: Content) -> float | None:
+        floor = {"floor": _FLOOR | {"mu": mu}}
+        rows = _held(shared, "trot", np.array([1.0, 0, 0]), seed=seed, terrain=floor)
+        return mu if rows is not None and abs(mean_velocity(rows)[0] - 1) <= 0.1 else None
+
+    return (functools.partial(trial, seed) for seed in SEEDS)
 
 
 def velocity_error(command: float) -> Iterator[Trial]:
