@@ -11,6 +11,7 @@ from cheetah.files.errors import InputError
 from robot.console import exit_statuses
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
+_json_option = click.option("--json", "file", type=_FILE, help="Write the results here too.")
 _trace_option = click.option("--trace", type=_FILE, help="Write a CSV row for every tick.")
 
 
@@ -116,15 +117,57 @@ def run(scenario: str, trace: Path | None, lcm: str | None) -> None:
 @main.command()
 @click.option("--repeats", type=click.IntRange(1, 1000), default=50, show_default=True)
 @click.option("--memory", is_flag=True, help="Measure memory over 10 simulated minutes instead.")
-@click.option("--json", "file", type=_FILE, help="Write the results here too.")
+@_json_option
 def bench(repeats: int, memory: bool, file: Path | None) -> None:
     """Time each stage of a trot, beside Pinocchio, MuJoCo and the C++ original."""
     from sim.bench.memory import format_memory, measure_memory
     from sim.bench.timing import format_times, measure_times
 
-    if file and not file.parent.is_dir():
-        raise InputError(f"{file}: cannot write the results: there is no folder {file.parent}")
+    _check_folder(file)
     result = measure_memory() if memory else measure_times(repeats)
     print(format_memory(result) if memory else format_times(result))
     if file:
         file.write_text(json.dumps(result, indent=2) + "\n", encoding="utf-8")
+
+
+@main.command()
+@click.argument("tests", metavar="[TEST]...", nargs=-1)
+@click.option(
+    "--physics",
+    "engines",
+    type=click.Choice(["native", "mujoco"], case_sensitive=False),
+    multiple=True,
+    default=["native"],
+    show_default=True,
+    help="Give it twice for both.",
+)
+@click.option("--parameters", multiple=True, metavar="FILE", help="Lay a file over the defaults.")
+@click.option("--jobs", type=click.IntRange(1, 256), help="Processes.  [default: one per core]")
+@click.option("--plot", type=_FILE, default="scorecard.png", show_default=True)
+@_json_option
+def score(
+    tests: tuple[str, ...],
+    engines: tuple[str, ...],
+    parameters: tuple[str, ...],
+    jobs: int | None,
+    plot: Path,
+    file: Path | None,
+) -> None:
+    """Find the robot's limits, and show them beside the C++ original's. It takes minutes."""
+    from sim.score.report import draw, score_locally, table
+
+    _check_folder(file)
+    _check_folder(plot)
+    if plot.suffix.lower() not in (".png", ".pdf", ".svg"):
+        raise InputError(f"{plot}: expected a name that ends in .png, .pdf or .svg")
+    scores = score_locally(tests, list(dict.fromkeys(engines)), parameters, jobs)
+    print(table(scores))
+    if file:
+        file.write_text(json.dumps(scores, indent=2) + "\n", encoding="utf-8")
+    draw(scores, plot)
+    print(f"Drawn in {plot}.")
+
+
+def _check_folder(file: Path | None) -> None:
+    if file and not file.parent.is_dir():
+        raise InputError(f"{file}: cannot write the results: there is no folder {file.parent}")

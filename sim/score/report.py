@@ -1,16 +1,39 @@
 """Running the scorecard, and showing it beside the original's."""
 
+import functools
+import multiprocessing
+import signal
 from collections.abc import Mapping, Sequence
-from concurrent.futures import Executor, as_completed
+from concurrent.futures import Executor, ProcessPoolExecutor, as_completed
 from pathlib import Path
 from typing import TypeAlias
 
 from tqdm import tqdm
 
+from cheetah.files.errors import choose
+from sim.run import simulate
 from sim.score.card import TESTS, Test, find_limit
 from sim.score.trials import Content
 
 Scores: TypeAlias = dict[str, dict[str, float | None]]  # by test, then by physics
+
+
+def score_locally(
+    tests: Sequence[str], engines: Sequence[str], parameter_files: Sequence[str], jobs: int | None
+) -> Scores:
+    """Run the named tests, or all of them, on this machine's cores."""
+    names = list(dict.fromkeys(choose("test", name, TESTS) for name in tests)) or list(TESTS)
+    shared = {"parameter_files": list(parameter_files)}
+    for physics in engines:  # compile, and meet any bad input, once and not in every worker
+        simulate(shared | {"physics": physics, "duration": 0.01})
+    ignore_ctrl_c = functools.partial(signal.signal, signal.SIGINT, signal.SIG_IGN)
+    with ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), ignore_ctrl_c) as executor:
+        try:
+            return run_card(executor, names, engines, shared)
+        except BaseException:
+            for worker in multiprocessing.active_children():  # or leaving would wait for them
+                worker.terminate()
+            raise
 
 
 def run_card(
