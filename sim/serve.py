@@ -4,6 +4,7 @@ import contextlib
 import time
 from pathlib import Path
 
+from robot.garbage import collect_if_due, collector_paused
 from robot.link.address import LinkError, simulator_name
 from sim.panel.broadcast import Broadcast
 from sim.panel.hub import Hub
@@ -47,9 +48,11 @@ def serve(
                 loop.turn()
             if session.started:
                 stack.enter_context(tracing(session.simulation, trace))
+                stack.enter_context(collector_paused())
             while not view.closed and (endless or not session.simulation.finished):
                 loop.turn()
                 loop.report_end()
+                collect_if_due()
         hub.publish("state", session.news.state(session.simulation))
         session.news.send_samples()
     return session.simulation

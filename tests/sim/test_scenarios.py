@@ -8,6 +8,7 @@ import yaml
 from scipy.spatial.transform import Rotation
 
 from cheetah import InputError
+from cheetah.files.shipped import find_file
 from sim.run import run_scenario, simulate
 from sim.scenario import load_scenario, make_scenario
 
@@ -167,6 +168,13 @@ def test_a_trace_is_the_same_bytes_in_every_run_and_on_both_links(tmp_path, comp
     trunk = "x,y,z,roll,pitch,yaw,vx,vy,vz,wx,wy,wz"
     header = f"t,{trunk},est_{trunk.replace(',', ',est_')},control_mode,estop,q0,"
     assert first.decode().startswith(header) and first.count(b"\n") == 1 + 1501
+
+
+def test_a_slip_in_a_robot_files_parameters_is_pointed_out(tmp_path, capsys):
+    robot = find_file("robot", "mini-cheetah").read_text() + "parameters: {swing_hieght: 0.1}"
+    (tmp_path / "r.yaml").write_text(robot)
+    simulate({"robot": str(tmp_path / "r.yaml"), "duration": 0.01})
+    assert "ignored 'swing_hieght'. Did you mean 'swing_height'?" in capsys.readouterr().err
 
 
 def test_a_controller_may_not_take_a_simulator_parameters_name(probe, tmp_path):
