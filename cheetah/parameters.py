@@ -1,6 +1,6 @@
 """Typed parameters with units, ranges and defaults that may depend on the robot."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Annotated, Any, Generic, Self, TypeAlias, TypeVar
 
 import pydantic
@@ -21,14 +21,23 @@ class _FromRobot:
 
 
 def parameter(
-    default: Any, description: str, unit: str = "", *, at_start: bool = False, **bounds: Any
+    default: Any,
+    description: str,
+    unit: str = "",
+    *,
+    at_start: bool = False,
+    in_simulation: Any = None,
+    **bounds: Any,
 ) -> Any:
     """Declare a parameter.
 
     `default` is a value, or a function of the Robot. `bounds` are pydantic's: ge, gt, le and lt.
     A parameter marked `at_start` cannot change after the first tick.
+    `in_simulation` takes the place of the default once a simulator attaches.
     """
     extra: dict[str, Any] = {"unit": unit, "at_start": at_start}
+    if in_simulation is not None:
+        extra["in_simulation"] = in_simulation
     field = pydantic.Field(description=description, json_schema_extra=extra, **bounds)
     if callable(default):
         field.metadata.append(_FromRobot(default))
@@ -92,6 +101,17 @@ class ParameterStore(Generic[_Parameters]):
                     "once the run has started. Set it at time 0, or in a parameter file"
                 )
         return result
+
+    def use_simulation_defaults(self, edited: Collection[str]) -> None:
+        """Take each `in_simulation` value, below the robot's own and the `edited` parameters."""
+        changes = {
+            name: extra["in_simulation"]
+            for name, field in self.model.model_fields.items()
+            if isinstance(extra := field.json_schema_extra, dict) and "in_simulation" in extra
+            if not match_name(name, self.robot.parameters)
+        }
+        self.defaults = self.preview(changes, self.defaults)
+        self.current = self.preview({k: v for k, v in changes.items() if not match_name(k, edited)})
 
     def describe(self) -> dict[str, Any]:
         """Return the JSON Schema, with this robot's defaults in it, and the current values."""

@@ -23,6 +23,10 @@ class StopCause(enum.IntEnum):
     COMMAND_INVALID = 6
     CONTROLLER_EXCEPTION = 7
     CONTROLLER_SILENT = 8
+    CONTROLLER_REQUEST = 9
+    FALL = 10
+    JOINT_LIMIT = 11
+    RECOVERY_FAILED = 12
 
     @property
     def text(self) -> str:
@@ -40,6 +44,10 @@ _CAUSES = {
     StopCause.COMMAND_INVALID: "the controller gave a command that is not finite",
     StopCause.CONTROLLER_EXCEPTION: "the controller raised an exception",
     StopCause.CONTROLLER_SILENT: "the controller gave no command in time",
+    StopCause.CONTROLLER_REQUEST: "the controller asked for it",
+    StopCause.FALL: "the robot fell",
+    StopCause.JOINT_LIMIT: "a joint is far beyond its range",
+    StopCause.RECOVERY_FAILED: "the robot could not get up",
 }
 
 

@@ -11,7 +11,7 @@ from cheetah.dynamics.model import FloatingBaseModel
 from cheetah.estimation.container import StateEstimatorContainer
 from cheetah.estimation.estimate import StateEstimate
 from cheetah.model.robot import Robot
-from cheetah.records import Operator, Report
+from cheetah.records import Operator, Report, StopCause
 from robot.drawing import Drawing
 from robot.outbox import Outbox
 from robot.parameters import RobotParameters
@@ -40,6 +40,7 @@ class RobotController:
     draw: Drawing  # shapes for the simulator's window
     outbox: Outbox
     wbc_in_use: Any = None  # set on each tick that a WholeBodyController runs, for LCM
+    stop_request = StopCause.NONE  # which the runner takes after `run`
 
     def initialize(self) -> None:
         """Called once, on the first tick, when the estimate is ready."""
@@ -50,6 +51,10 @@ class RobotController:
 
     def estop(self) -> None:
         """Called in place of `run` on every tick of an e-stop. The legs damp whatever it does."""
+
+    def request_estop(self, cause: StopCause = StopCause.CONTROLLER_REQUEST) -> None:
+        """Make the legs damp, from this tick until the operator asks for Passive."""
+        self.stop_request = cause
 
     def record(self, name: str, value: ArrayLike) -> None:
         """Put a number, or a small array, into the Report under `name`."""

@@ -21,7 +21,8 @@ from robot.parameter_warning import remarks
 MAX_KEYS = 500
 _POINTER = "file_name"
 COLLECTION = "__collection-name__"
-NEVER_SAVED = ("control_mode", "joint_enable")  # loading a file must not start a motion
+# Loading a file must not start a motion, nor bring a simulator's boldness to a real robot.
+NEVER_SAVED = ("control_mode", "joint_enable", "auto_recovery")
 
 
 def saved_files(robot: str, controller: str) -> list[Path]:

@@ -36,6 +36,7 @@ class RunnerParameters:
         self.robot = ParameterStore(RobotParameters, robot)
         self.user = ParameterStore(user, robot)
         self._modes = modes
+        self._edited: set[str] = set()
         for name in self.user.names:
             if match_name(name, self.robot.names):
                 raise InputError(f"{name} is a robot parameter; give the controller's another name")
@@ -45,6 +46,12 @@ class RunnerParameters:
         self.robot.current, self.user.current = self._preview(
             changes, self.robot.current, self.user.current
         )
+        self._edited.update(changes)
+
+    def use_simulation_defaults(self) -> None:
+        """Take the defaults that differ in a simulator. What has been set stays."""
+        self.robot.use_simulation_defaults(self._edited)
+        self.user.use_simulation_defaults(self._edited)
 
     def check(self, edits: Sequence[tuple[str, Mapping[str, Any]]]) -> None:
         """Raise InputError if a series of (label, changes) would be refused. Nothing changes."""

@@ -99,7 +99,7 @@ class RobotRunner:
         if self.stop_cause:
             if self._initialized:
                 self._guarded(own.estop)
-            self._initial_pose = None
+            self._initial_pose, own.stop_request = None, StopCause.NONE
             write_damping(self.commands, self._damping)
         _fill_report(own.estimate, own.time, own.active_mode, self.stop_cause, self.report)
         if own.draw.watched:
@@ -124,7 +124,9 @@ class RobotRunner:
         if not (pose and pose.run(self._legs, own.time - self._first_time)):
             self._initial_pose = None
             own.run()
-        if not self._legs.write_commands(self.commands):
+        if own.stop_request:
+            self._stop(own.stop_request)
+        elif not self._legs.write_commands(self.commands):
             self._stop(StopCause.COMMAND_INVALID)
 
     def _guarded(self, users_code: Callable[..., None], *arguments: Any) -> None:

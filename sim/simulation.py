@@ -82,6 +82,7 @@ class Simulation:
 
     def attach(self, link: Link) -> None:
         """Take a controller. Bad input raises InputError before anything compiles or moves."""
+        link.request("simulate")
         self.controller = link.request("describe")
         if self.controller["robot"] != self.robot.name:
             raise InputError(

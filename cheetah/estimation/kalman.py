@@ -4,6 +4,8 @@ No term couples x, y and z, so it runs as three filters of six states, and its 2
 whose noises are independent, are taken one at a time.
 """
 
+import numpy as np
+
 from cheetah.control.leg_controller import LegData
 from cheetah.estimation.estimate import Estimator, StateEstimate
 from cheetah.jit import Array, Integers, Record, cross, dot, kernel, mat, shape, stage, vec, vec3
@@ -104,6 +106,17 @@ class LinearKFPositionVelocityEstimator(Estimator):
 
     def run(self, sensors: Sensors, legs: LegData, estimate: StateEstimate) -> None:
         _filter(self._bodies, self.noise, legs, self.state, estimate)
+
+    def settle(self) -> None:
+        """Take the robot to be at rest on its feet, on the level where they last stood.
+
+        This ends the drift of a time without planted feet, such as a fall.
+        """
+        kf = self.state
+        kf.x[POSITION, 2] = (kf.foot_height - kf.arm[:, 2]).mean()
+        kf.x[VELOCITY], kf.x[FOOT:] = 0.0, kf.x[POSITION] + kf.arm
+        kf.foot_height, kf.planted[:] = kf.x[FOOT:, 2], 1
+        kf.P = np.diag([1e-4, *[1.0] * 5])
 
 
 @stage

@@ -30,6 +30,10 @@ class Endpoint:
             "parameters": self.runner.parameters.describe(),
         }
 
+    def simulate(self) -> None:
+        """Take the defaults that differ in a simulator."""
+        self.runner.parameters.use_simulation_defaults()
+
     def set(self, values: Message) -> Message:
         """Apply an edit, and answer with all the values in force."""
         self.runner.set_parameters(values)

@@ -4,19 +4,38 @@ from collections.abc import Mapping
 
 from cheetah.locomotion import LocomotionParameters
 from robot import RobotController
-from user.mit_controller.fsm import PASSIVE, ControlFSM, FSMState
+from user.mit_controller.fsm import PASSIVE, ControlFSM, FsmParameters, FSMState
+from user.mit_controller.states.balance_stand import BalanceParameters, BalanceStand
+from user.mit_controller.states.leg_servos import Impedance, JointPD, ServoParameters
 from user.mit_controller.states.locomotion import LocomotionState
 from user.mit_controller.states.passive import Passive
+from user.mit_controller.states.recovery_stand import RecoveryParameters, RecoveryStand
 from user.mit_controller.states.stand_up import StandUp, StandUpParameters
 
 
 class MITController(RobotController):
     """Runs the state that `control_mode` asks for. A subclass may add to `states`."""
 
-    class Parameters(StandUpParameters, LocomotionParameters, RobotController.Parameters):
+    class Parameters(
+        ServoParameters,
+        BalanceParameters,
+        RecoveryParameters,
+        FsmParameters,
+        StandUpParameters,
+        LocomotionParameters,
+        RobotController.Parameters,
+    ):
         """The parameters of all its states."""
 
-    states: tuple[type[FSMState], ...] = (Passive, StandUp, LocomotionState)
+    states: tuple[type[FSMState], ...] = (
+        Passive,
+        StandUp,
+        BalanceStand,
+        LocomotionState,
+        RecoveryStand,
+        JointPD,
+        Impedance,
+    )
 
     @property
     def modes(self) -> Mapping[int, str]:  # type: ignore[override]

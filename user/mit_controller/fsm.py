@@ -1,24 +1,26 @@
 """ControlFSM: takes the robot from the state that it is in to the one that was asked for."""
 
-import enum
 from collections.abc import Iterable
 from typing import ClassVar
 
+from cheetah.estimation.posture import is_upright
+from cheetah.parameters import Parameters, parameter
+from cheetah.records import StopCause
 from robot import RobotController
+from user.mit_controller.safety import FALLEN, Check, SafetyChecker
 
 PASSIVE, STAND_UP, BALANCE_STAND, LOCOMOTION, RECOVERY_STAND = 0, 1, 3, 4, 6
 VISION, BACK_FLIP, FRONT_JUMP, JOINT_PD, IMPEDANCE = 8, 9, 11, 51, 52
+FROM_ANYWHERE = (PASSIVE, RECOVERY_STAND)  # every state leads to these
+_OVERTURNED = f"the robot is not upright. Ask for RecoveryStand ({RECOVERY_STAND}) first"
 
 
-class Check(enum.IntFlag):
-    """What the SafetyChecker watches, beyond what the runner does for every controller."""
+class FsmParameters(Parameters):
+    """What the state machine does of its own accord."""
 
-    NONE = 0
-    ATTITUDE = 1  # a fall ends the state, and it is not entered after one
-    FOOT_TARGETS = 2  # p_des is kept within the leg's reach
-    FORCES = 4  # force_ff is kept within what a leg can push
-    JOINT_LIMITS = 8  # a joint far beyond its range is an e-stop
-    ALL = 15
+    auto_recovery: bool = parameter(
+        False, "Get up after a fall, rather than e-stop. On in a simulator", in_simulation=True
+    )
 
 
 class FSMState:
@@ -63,6 +65,7 @@ class ControlFSM:
     def __init__(self, controller: RobotController, states: Iterable[type[FSMState]]) -> None:
         self._controller = controller
         self.states = {state.mode: state(controller) for state in states}
+        self.safety = SafetyChecker(controller)
         self.transitions = transition_table([type(state) for state in self.states.values()])
         self.current = self.states[PASSIVE]
         self.goal = self._request = PASSIVE
@@ -79,6 +82,8 @@ class ControlFSM:
         while self.current.mode != self.goal and (self.goal == PASSIVE or self.current.can_leave()):
             self._advance()
         self.current.run(self.current.mode != self.goal)
+        if (failed := self.safety.run(self.current.checks)) and failed & FALLEN:
+            self._fall()
 
     def reset(self) -> None:
         """Go to Passive at once, and forget the request."""
@@ -94,15 +99,44 @@ class ControlFSM:
             self.goal = request
 
     def _advance(self) -> None:
+        """Take one step toward the goal, or give the goal up."""
         route = self._route(self.goal)
-        if reason := self.states[route[0]].refusal() if route else self._unreachable(self.goal):
+        if not route:
+            reason = self._unreachable(self.goal)
+        elif self._is_overturned_for(self.states[route[0]]):
+            route = [RECOVERY_STAND]
+            reason = None if self._may_recover() else _OVERTURNED
+        else:
+            reason = self.states[route[0]].refusal()
+        if reason:
             self._refuse(self.goal, reason)
             self.goal = self.current.mode
         else:
             self._switch(route[0])
 
+    def _is_overturned_for(self, state: FSMState) -> bool:
+        """Return whether `state` needs an upright robot, and would not get one."""
+        unwatched = Check.ATTITUDE in state.checks & ~self.current.checks
+        recovered = self.current.mode == RECOVERY_STAND
+        return unwatched and not recovered and not is_upright(self._controller.model)
+
+    def _may_recover(self) -> bool:
+        wanted = self._controller.parameters.auto_recovery or self.goal == RECOVERY_STAND
+        return wanted and RECOVERY_STAND in self.states
+
+    def _fall(self) -> None:
+        if not self._may_recover():
+            self._controller.request_estop(StopCause.FALL)
+            return
+        self._controller.notify(f"The robot fell in {self.current.name}, and is getting up.")
+        if reason := self.states[self.goal].refusal():  # a jump must not follow as a surprise
+            self._refuse(self.goal, reason)
+            self.goal = RECOVERY_STAND
+        self._switch(RECOVERY_STAND)
+
     def _switch(self, mode: int) -> None:
         self.current = self.states[mode]
+        self.safety.reset()
         self.current.enter()
 
     def _refuse(self, mode: int, reason: str) -> None:
@@ -124,14 +158,14 @@ class ControlFSM:
 
 
 def transition_table(states: Iterable[type[FSMState]]) -> dict[int, set[int]]:
-    """Return the states that each state leads straight to. Every one leads to Passive."""
+    """Return the states that each state leads straight to."""
     by_mode = {state.mode: state for state in states}
     return {
         mode: {
             other
             for other, target in by_mode.items()
             if other != mode
-            and (other in (PASSIVE, *state.leads_to) or mode in target.entered_from)
+            and (other in (*FROM_ANYWHERE, *state.leads_to) or mode in target.entered_from)
         }
         for mode, state in by_mode.items()
     }

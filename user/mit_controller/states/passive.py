@@ -1,6 +1,7 @@
 """Passive: limp legs."""
 
-from user.mit_controller.fsm import PASSIVE, Check, FSMState
+from user.mit_controller.fsm import PASSIVE, FSMState
+from user.mit_controller.safety import Check
 
 
 class Passive(FSMState):

@@ -6,7 +6,10 @@ from cheetah.control.jpos_initializer import JPosInitializer
 from cheetah.estimation.posture import is_lying
 from cheetah.jit import Array
 from cheetah.parameters import Parameters, parameter
+from robot import RobotController
 from user.mit_controller.fsm import PASSIVE, STAND_UP, FSMState
+from user.mit_controller.glide import Glide
+from user.mit_controller.safety import Check
 
 _THERE = 0.03  # of the height: no rise is needed for less
 
@@ -37,52 +40,67 @@ class StandUpParameters(Parameters):
     )
 
 
+class Rise:
+    """Leads the feet from `start` to `body_height` below the trunk, and then holds them there.
+
+    `start` and `end` are (4, 3), in the hip frames. Only x and y of `end` count.
+    """
+
+    def __init__(self, controller: RobotController, start: Array, end: Array) -> None:
+        self._controller, self._feet, self._end = controller, start.copy(), end.copy()
+        controller.estimator.contact.plant_all()
+        controller.report.planned_contact[:] = 1.0
+        self._begin()
+
+    def _begin(self) -> None:
+        c = self._controller
+        self._height = c.parameters.body_height
+        self._end[:, 2] = c.robot.bodies.foot_radius - self._height - c.robot.hip_positions[:, 2]
+        self._share = np.abs(self._end - self._feet).max() / self._height
+        duration = c.parameters.stand_up_time * np.sqrt(self._share)
+        self.glide = Glide(self._feet, self._end, c.time, duration)
+
+    @property
+    def arrived(self) -> bool:
+        """Whether the move is over, or too small to wait for."""
+        return bool(self._share < _THERE or self._controller.time >= self.glide.ends_at)
+
+    def run(self) -> None:
+        """Command the legs."""
+        c, command = self._controller, self._controller.legs.command
+        if c.parameters.body_height != self._height:
+            self._begin()
+        self._feet, command.v_des = self.glide.at(c.time)
+        command.p_des = self._feet
+        command.kp_cartesian = c.parameters.stand_up_kp
+        command.kd_cartesian = c.parameters.stand_up_kd
+        command.force_ff[:, 2] = -c.robot.weight / 4
+        command.tau_ff = c.model.dynamics.gravity[6:].reshape(4, 3)
+        c.report.planned_force[:] = 0.0, 0.0, c.robot.weight / 4
+        c.report.foothold[:] = c.report.foot_target[:] = c.model.dynamics.foot_position
+
+
 class StandUp(FSMState):
     """Tucks the feet in if the robot is lying, then pushes them straight down to `body_height`."""
 
     mode, name = STAND_UP, "StandUp"
     entered_from = (PASSIVE,)
     is_waypoint = True
+    checks = Check.ALL & ~Check.HEIGHT
 
     def enter(self) -> None:
         c = self.controller
-        c.estimator.contact.plant_all()
-        c.report.planned_contact[:] = 1.0
+        self._began = c.time
         self._tuck = JPosInitializer(c.robot, c.legs.data.q) if is_lying(c.model) else None
-        self._begin(c.legs.data.p)
-
-    def _begin(self, feet: Array) -> None:
-        """Start a move from `feet`, in the hip frames, to the height that is asked for now."""
-        c = self.controller
-        self._height, self._began, self._start = c.parameters.body_height, c.time, feet.copy()
-        self._travel = np.zeros((4, 3))
-        self._travel[:, 2] = c.robot.bodies.foot_radius - self._height - c.robot.hip_positions[:, 2]
-        self._travel[:, 2] -= feet[:, 2]
-        self._share = np.abs(self._travel).max() / self._height
-        self._duration = max(c.parameters.stand_up_time * np.sqrt(self._share), c.dt)
-        self._feet = self._start
+        self._rise = Rise(c, c.legs.data.p, c.legs.data.p)
 
     def run(self, leaving: bool) -> None:
-        c, command = self.controller, self.controller.legs.command
+        c = self.controller
         if self._tuck:
             if self._tuck.run(c.legs, c.time - self._began):
                 return
-            self._tuck = None
-            self._begin(c.legs.data.p)
-        elif c.parameters.body_height != self._height:
-            self._begin(self._feet)
-        s = min((c.time - self._began) / self._duration, 1.0)
-        command.p_des = self._feet = self._start + self._travel * (s * s * (3 - 2 * s))
-        command.v_des = self._travel * (6 * s * (1 - s) / self._duration)
-        command.kp_cartesian, command.kd_cartesian = (
-            c.parameters.stand_up_kp,
-            c.parameters.stand_up_kd,
-        )
-        command.force_ff[:, 2] = -c.robot.weight / 4
-        command.tau_ff = c.model.dynamics.gravity[6:].reshape(4, 3)
-        c.report.planned_force[:] = 0.0, 0.0, c.robot.weight / 4
-        c.report.foothold[:] = c.report.foot_target[:] = c.model.dynamics.foot_position
+            self._tuck, self._rise = None, Rise(c, c.legs.data.p, c.legs.data.p)
+        self._rise.run()
 
     def can_leave(self) -> bool:
-        arrived = self._share < _THERE or self.controller.time - self._began >= self._duration
-        return not self._tuck and bool(arrived)
+        return not self._tuck and self._rise.arrived

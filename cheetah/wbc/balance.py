@@ -1,0 +1,75 @@
+"""BalanceController: ground forces for a standing robot, taken as one rigid body.
+
+After Focchi et al. (2017), "High-slope terrain locomotion for torque-controlled quadruped robots".
+PD laws give the accelerations wanted of the trunk, and with them a wrench b. The forces
+
+    minimise ‖A f − b‖² + α ‖f‖²
+
+within their friction pyramids, where A sums them into a wrench about the centre of mass.
+"""
+
+import numpy as np
+import quadprog
+
+from cheetah.control.leg_controller import LegCommand
+from cheetah.dynamics.equations import Dynamics, centroidal_inertia
+from cheetah.dynamics.model import FloatingBaseModel
+from cheetah.jit import Array, Record, mat, shape, skew, stage, vec, vec3
+from cheetah.math import GRAVITY
+from cheetah.math.rotations import rotation_log
+from cheetah.wbc.contacts import Contacts
+from cheetah.wbc.tasks import OrientationTarget, PositionTarget
+
+_ALPHA = 1e-3
+_LEVER = 0.3  # × the standing height: a moment costs as much as the force that gives it there
+
+
+class _Wrench(Record):
+    arms: Array = shape(4, 3, 3)  # [m] from the centre of mass to each foot, as cross products
+    b: Array = shape(6)  # [N, N·m] world frame
+
+
+class BalanceController:
+    """A lighter stand-in for the whole-body controller, with the same targets."""
+
+    def __init__(
+        self,
+        model: FloatingBaseModel,
+        contacts: Contacts,
+        orientation: OrientationTarget,
+        position: PositionTarget,
+    ) -> None:
+        self.force = np.zeros((4, 3))  # [N] from the ground on each foot, world frame
+        self._model, self._contacts, self._targets = model, contacts, (orientation, position)
+        self._wrench, self._A = _Wrench(), np.tile(np.eye(3), (2, 4))
+        self._lever, self._cost = _LEVER * model.robot.stand_height, _ALPHA * np.eye(12)
+
+    def run(self, command: LegCommand) -> None:
+        """Write the feet's forces, and the torques that carry the legs, into `command`."""
+        d, contacts, A, b = self._model.dynamics, self._contacts, self._A, self._wrench.b
+        _wanted_wrench(d, *self._targets, self._model.robot.mass, self._wrench)
+        A[3:], b[3:] = np.hstack(tuple(self._wrench.arms)) / self._lever, b[3:] / self._lever
+        x, y, z = contacts.surface.T
+        grip, faces, bounds = contacts.friction * z, np.zeros((4, 5, 4, 3)), np.zeros((4, 5))
+        faces[range(4), :, range(4)] = grip - x, grip + x, grip - y, grip + y, -z
+        # A foot in the air keeps a sliver of room, as the solver cannot take an empty interior.
+        bounds[:, 4] = -contacts.max_force * np.maximum(contacts.standing, 1e-9)
+        H, C = A.T @ A + self._cost, faces.reshape(20, 12)
+        self.force[:] = quadprog.solve_qp(H, A.T @ b, C.T, bounds.ravel())[0].reshape(4, 3)
+        command.force_ff = -self.force @ d.rotation
+        command.tau_ff = d.gravity[6:].reshape(4, 3)
+
+
+@stage
+def _wanted_wrench(
+    d: Dynamics, turn: OrientationTarget, move: PositionTarget, mass: float, out: _Wrench
+) -> None:
+    R = mat(d.rotation)
+    spring, damper = vec(move.position) - d.position, move.velocity - R @ d.nu[3:6]
+    acceleration = move.acceleration + move.kp * spring + move.kd * damper
+    spring, damper = rotation_log(turn.rotation @ R.T), turn.omega - R @ d.nu[:3]
+    alpha = turn.alpha + turn.kp * spring + turn.kd * damper
+    out.b[:3] = mass * (acceleration + vec3(0.0, 0.0, GRAVITY))
+    out.b[3:] = R @ (centroidal_inertia(d) @ (alpha @ R))
+    for leg in range(4):
+        out.arms[leg] = skew(vec(d.foot_position[leg]) - d.position - R @ d.com)

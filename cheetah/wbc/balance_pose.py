@@ -1,0 +1,134 @@
+"""PoseReference: a pose of the trunk over four planted feet, which the legs can reach."""
+
+import math
+
+import numpy as np
+
+from cheetah.dynamics.equations import Dynamics
+from cheetah.dynamics.model import FloatingBaseModel
+from cheetah.estimation.ground import Ground
+from cheetah.jit import Array, Mat3, Record, Vec3, dot, kernel, mat, shape, stage, vec, vec3
+from cheetah.math import GRAVITY
+from cheetah.math.rotations import (
+    frame_from_normal,
+    norm,
+    rotation_exp,
+    rotation_from_rpy,
+    rotation_log,
+    shortened,
+)
+from cheetah.model.multibody import LINK, Multibody
+from cheetah.wbc.tasks import OrientationTarget, PositionTarget
+
+_LEAST_BEND, _KNEE_MARGIN = 0.55, 0.15  # [rad] from straight, and from the knee's limit
+_CLEARANCE = 0.15  # × the standing height, under the trunk
+_LARGEST_BIAS = 1.5 * GRAVITY  # [m/s²]
+
+
+class Pose(Record):
+    """The trunk's pose as asked for, and the reference that follows it."""
+
+    rpy: Array = shape(3)  # [rad] asked for, from parallel to the ground at `heading`
+    height: float  # [m] asked for
+    pace: float  # [1/s] of the reference, which is critically damped
+    integral_gain: float  # [1/s] × the targets' stiffness
+    dt: float  # [s]
+    heading: float  # [rad]
+    turn_left: float  # [rad] from the reference to the pose
+    shortest: Array = shape(4)  # [m] from an ab/ad pivot to its foot
+    longest: Array = shape(4)  # [m]
+    clearance: float  # [m]
+    gyration: float  # [m] that compares a turn with a move
+    offset: Array = shape(3)  # [m] the reference, from the middle of the feet
+    rate: Array = shape(3)  # [m/s]
+
+
+class PoseReference:
+    """Leads the trunk's targets to `pose`, with the centre of mass over the middle of the feet.
+
+    Of a turn, it takes the share that the legs can reach. The targets' feed-forward accelerations
+    integrate their errors, which takes up a payload and the joints' friction.
+    """
+
+    def __init__(
+        self,
+        model: FloatingBaseModel,
+        dt: float,
+        ground: Ground,
+        orientation: OrientationTarget,
+        position: PositionTarget,
+    ) -> None:
+        self.pose, robot = Pose(), model.robot
+        self._records = robot.bodies, model.dynamics, ground, orientation, position
+        pose, q, bodies = self.pose, robot.rest_pose.copy(), robot.bodies
+        pose.dt, pose.clearance = dt, _CLEARANCE * robot.stand_height
+        pose.gyration, pose.integral_gain = robot.stand_height / 2, 0.5 / robot.time_scale
+        folded = np.where(robot.knee_direction > 0, bodies.q_max[:, 2], bodies.q_min[:, 2])
+        for reach, knee in (
+            (pose.longest, robot.straight_knee + robot.knee_direction * _LEAST_BEND),
+            (pose.shortest, folded - robot.knee_direction * _KNEE_MARGIN),
+        ):
+            q[:, 2] = knee
+            reach[:] = np.linalg.norm(robot.foot_positions(q) - robot.hip_positions, axis=1)
+
+    def reset(self) -> None:
+        """Start at rest where the trunk is, and take its heading."""
+        _, d, ground, orientation, position = self._records
+        self.pose.heading = math.atan2(d.rotation[1, 0], d.rotation[0, 0])
+        self.pose.offset, orientation.rotation = d.position - ground.point, d.rotation
+        self.pose.rate[:] = position.acceleration[:] = 0.0
+        orientation.omega[:] = orientation.alpha[:] = 0.0
+
+    def update(self) -> None:
+        """Advance the targets by one tick."""
+        _advance(self.pose, *self._records)
+
+
+@stage
+def _advance(
+    pose: Pose,
+    bodies: Multibody,
+    d: Dynamics,
+    ground: Ground,
+    turn: OrientationTarget,
+    move: PositionTarget,
+) -> None:
+    level, share, step = frame_from_normal(vec(ground.normal), pose.heading), 1.0, 1.0
+    R, offset = level, vec3(0.0, 0.0, 0.0)
+    for _ in range(10):  # bisection
+        R = level @ rotation_from_rpy(share * pose.rpy[0], share * pose.rpy[1], share * pose.rpy[2])
+        com, n = R @ d.com, ground.normal
+        offset = vec3(-com[0], -com[1], pose.height + (n[0] * com[0] + n[1] * com[1]) / n[2])
+        fits, step = _is_reachable(pose, bodies, d, ground, R, ground.point + offset), step / 2
+        if fits and share == 1.0:
+            break
+        share += step if fits else -step
+
+    dt, pace, left = pose.dt, pose.pace, rotation_log(R @ mat(turn.rotation).T)
+    pose.turn_left = norm(left)
+    turn.omega[:] = omega = turn.omega + dt * pace * (pace * left - 2.0 * vec(turn.omega))
+    turn.rotation[:] = rotation_exp(dt * omega) @ turn.rotation
+    rate = pose.rate + dt * pace * (pace * (offset - pose.offset) - 2.0 * vec(pose.rate))
+    pose.offset[:] = pose.offset + dt * rate
+    pose.rate[:] = move.velocity[:] = rate
+    move.position[:] = ground.point + vec(pose.offset)
+
+    gain, miss = dt * pose.integral_gain, rotation_log(turn.rotation @ mat(d.rotation).T)
+    turn.alpha[:] = shortened(turn.alpha + gain * (turn.kp * miss), _LARGEST_BIAS / pose.gyration)
+    miss = vec(move.position) - d.position
+    move.acceleration[:] = shortened(move.acceleration + gain * (move.kp * miss), _LARGEST_BIAS)
+
+
+@kernel
+def _is_reachable(
+    pose: Pose, bodies: Multibody, d: Dynamics, ground: Ground, R: Mat3, position: Vec3
+) -> bool:
+    for leg in range(4):
+        reach = norm(position + R @ bodies.offset[leg, 0, LINK] - d.foot_position[leg])
+        if not pose.shortest[leg] <= reach <= pose.longest[leg]:
+            return False
+    for corner in range(8):
+        above = position + R @ bodies.trunk_corners[corner] - ground.point
+        if dot(above, ground.normal) < pose.clearance:
+            return False
+    return True

@@ -1,0 +1,77 @@
+"""The poses with which a robot gets up, from its description."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cheetah.jit import Array
+from cheetah.model.robot import Robot
+
+# All in radians.
+_LIMIT_MARGIN = 0.05
+_PUSHING_BEND = 1.0  # of a knee that props the trunk up
+_TOWARD_THE_END = 1.1  # of a leg that topples the trunk, from straight down
+# Of ab/ad. In each pose all four legs turn the same way about the trunk's long axis.
+_UNDER_THE_BELLY, _OVER_THE_BACK = 1.4, 0.7
+_LEVER, _CATCH = 1.0, 0.6
+
+
+class RecoveryPoses:
+    """Joint angles (4, 3), within the joints' limits, for knees that bend either way."""
+
+    def __init__(self, robot: Robot) -> None:
+        self._robot, fold = robot, robot.stand_pose.copy()
+        fold[:, 2] = robot.rest_pose[:, 2]
+        frames, down = robot.frames(fold), np.array([0.0, 0.0, -1.0])
+        hip, hip_axis = frames.pivot[:, 1], frames.axis[:, 1]
+        self._thigh_down = fold[:, 1] + _turn(hip_axis, frames.pivot[:, 2] - hip, down)
+        fold[:, 1] += _turn(hip_axis, frames.foot - hip, down)
+        self.fold = self._limited(fold)  # each foot drawn in below its hip
+        # The signs with which a hip raises its knee and swings forward, and ab/ad turns about x.
+        self._raising = np.sign(fold[:, 1] - self._thigh_down)
+        self._forward, self._rolling = -np.sign(hip_axis[:, 1]), np.sign(frames.axis[:, 0, 0])
+
+    def roll(self, low_side: float) -> Array:
+        """Return the pose that rolls it from its back onto its left (+1) or right (−1) side.
+
+        The legs of that side get out of the way under the belly. The others reach behind the
+        back, and push.
+        """
+        low = self._robot.hip_positions[:, 1] * low_side > 0
+        pose = self._pushing(~low, self._raising * math.pi)
+        pose[:, 0] -= low_side * self._rolling * np.where(low, _UNDER_THE_BELLY, _OVER_THE_BACK)
+        return self._limited(pose)
+
+    def lever(self, low_side: float) -> Array:
+        """Return the pose that turns it from its left (+1) or right (−1) side onto its belly.
+
+        The legs of that side press their knees on the ground behind the back. The others spread
+        to catch it.
+        """
+        low, pose = self._robot.hip_positions[:, 1] * low_side > 0, self.fold.copy()
+        pose[low, 1] = (self._thigh_down + self._raising * math.pi)[low]
+        pose[:, 0] -= low_side * self._rolling * np.where(low, _LEVER, _CATCH)
+        return self._limited(pose)
+
+    def topple(self, low_end: float) -> Array:
+        """Return the pose that pushes it off its nose (+1) or its tail (−1)."""
+        low = self._robot.hip_positions[:, 0] * low_end > 0
+        return self._limited(self._pushing(low, low_end * self._forward * _TOWARD_THE_END))
+
+    def _pushing(self, legs: NDArray[np.bool_], swing: Array) -> Array:
+        """Return the fold, but with `legs` stretched out at `swing` [rad] from straight down."""
+        robot, pose = self._robot, self.fold.copy()
+        pose[legs, 1] = (self._thigh_down + swing + self._raising * _PUSHING_BEND / 2)[legs]
+        pose[legs, 2] = (robot.straight_knee + robot.knee_direction * _PUSHING_BEND)[legs]
+        return pose
+
+    def _limited(self, pose: Array) -> Array:
+        bodies = self._robot.bodies
+        return np.clip(pose, bodies.q_min + _LIMIT_MARGIN, bodies.q_max - _LIMIT_MARGIN)
+
+
+def _turn(axes: Array, vectors: Array, toward: Array) -> Array:
+    """Return the angle about each axis that points its vector most nearly `toward`, (4,)."""
+    across, aim = np.cross(axes, vectors), np.cross(axes, toward)
+    return np.arctan2(np.sum(axes * np.cross(across, aim), axis=1), np.sum(across * aim, axis=1))

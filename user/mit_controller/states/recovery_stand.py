@@ -1,0 +1,153 @@
+"""RecoveryStand: from any attitude to a stance."""
+
+import enum
+
+import numpy as np
+
+from cheetah.estimation.posture import foot_depths, is_lying, is_upright
+from cheetah.jit import Array
+from cheetah.parameters import Parameters, parameter
+from cheetah.records import StopCause
+from robot import RobotController
+from user.mit_controller.fsm import LOCOMOTION, RECOVERY_STAND, STAND_UP, FSMState
+from user.mit_controller.glide import Glide
+from user.mit_controller.recovery_poses import RecoveryPoses
+from user.mit_controller.safety import Check
+from user.mit_controller.states.stand_up import Rise
+
+# Times are in units of the robot's time scale, and lengths of its standing height.
+_CALM = 0.1  # [rad] the trunk's turn in that time, below which it has come to rest
+_CALM_FOR = 0.3
+_PATIENCE = 10.0  # after a move, until the next begins however the trunk moves
+_ASTRAY = 0.45  # of a foot from its place in the stance
+_RISEN = 0.7  # of body_height
+_ON_END = 0.8  # the sine of the pitch
+_LEVEL = 0.9  # the cosine of the tilt from which the trunk drops onto its belly
+_TUCKED = 0.7  # of the roll's move, by which the low legs are under the belly
+_FLAT_ON_BACK = 0.3  # the sine of the roll
+_KP = 3.0  # [1/rad] × a joint's torque limit
+_KD = 0.06  # [s/rad]
+
+
+class RecoveryParameters(Parameters):
+    """RecoveryStand's settings."""
+
+    recovery_speed: float = parameter(
+        lambda robot: round(0.9 / robot.time_scale, 1),
+        "Mean speed of the joint that has farthest to go in RecoveryStand",
+        "rad/s",
+        ge=0.5,
+        le=30,
+    )
+    recovery_attempts: int = parameter(
+        8, "Tries at rolling over or rising, before an e-stop", ge=1, le=1000
+    )
+
+
+class Phase(enum.Enum):
+    """What RecoveryStand is doing."""
+
+    FOLD = enum.auto()  # drawing the legs in, and waiting for the trunk to come to rest
+    ROLL = enum.auto()  # turning the trunk onto its side
+    PUSH = enum.auto()  # turning it off its side, or off one end
+    RISE = enum.auto()  # standing up, and then standing
+
+
+class RecoveryStand(FSMState):
+    """Folds the legs, pushes the trunk over until it is upright, and rises.
+
+    It goes by gravity, the gyroscope and the joints alone: no estimate of height survives a fall.
+    """
+
+    mode, name = RECOVERY_STAND, "RecoveryStand"
+    leads_to = (STAND_UP, LOCOMOTION)
+    is_waypoint = True
+    checks = Check.ALL & ~Check.ATTITUDE & ~Check.HEIGHT
+
+    def __init__(self, controller: RobotController) -> None:
+        super().__init__(controller)
+        robot = controller.robot
+        self._poses, self._stance = RecoveryPoses(robot), robot.stance_feet - robot.hip_positions
+        self._up = controller.estimate.rotation[2]  # in the trunk's axes
+
+    def enter(self) -> None:
+        c = self.controller
+        self._attempts, self._low_side, self._moved_at = 0, 1.0, -np.inf
+        astray = np.linalg.norm((c.legs.data.p - self._stance)[:, :2], axis=1).max()
+        if (
+            is_upright(c.model)
+            and not is_lying(c.model)
+            and astray < _ASTRAY * c.robot.stand_height
+        ):
+            self.phase, self._rise = Phase.RISE, Rise(c, c.legs.data.p, c.legs.data.p)
+        else:
+            self._move(Phase.FOLD, self._poses.fold)
+
+    def run(self, leaving: bool) -> None:
+        c, command = self.controller, self.controller.legs.command
+        if np.abs(c.estimate.omega_body).max() * c.robot.time_scale > _CALM:
+            self._moved_at = c.time
+        self._decide()
+        if self.phase is Phase.RISE:
+            self._rise.run()
+            return
+        command.q_des, command.qd_des = self._glide.at(c.time)
+        command.kp_joint = _KP * c.robot.torque_limits
+        command.kd_joint = _KD * c.robot.torque_limits
+
+    def can_leave(self) -> bool:
+        standing = self.phase is Phase.RISE and self._rise.arrived and self._has_risen()
+        return standing and self._is_at_rest(self._rise.glide)
+
+    def _decide(self) -> None:
+        upright = is_upright(self.controller.model)
+        if self.phase is Phase.FOLD:
+            if self._is_at_rest(self._glide):
+                self._try(upright)
+        elif self.phase is Phase.ROLL:
+            if self._up[2] > 0 and self._glide.progress(self.controller.time) > _TUCKED:
+                self._move(Phase.PUSH, self._poses.lever(self._low_side))
+            elif self._is_at_rest(self._glide):
+                self._move(Phase.FOLD, self._poses.fold)
+        elif self.phase is Phase.PUSH:
+            if self._up[2] > _LEVEL or self._is_at_rest(self._glide):
+                self._move(Phase.FOLD, self._poses.fold)
+        elif not upright or (self._is_at_rest(self._rise.glide) and not self._has_risen()):
+            self._move(Phase.FOLD, self._poses.fold)
+        elif self._attempts and self.can_leave():
+            self._attempts = 0
+
+    def _try(self, upright: bool) -> None:
+        """Begin the move that suits the way the folded robot lies."""
+        c, (ahead, left, above) = self.controller, self._up
+        self._attempts += 1
+        if self._attempts > c.parameters.recovery_attempts:
+            c.request_estop(StopCause.RECOVERY_FAILED)
+        elif upright:
+            c.estimator.position_velocity.settle()
+            # On a slope the trunk rises against gravity, so that it stays over its feet.
+            feet = self._stance - c.parameters.body_height * self._up / above
+            self.phase, self._rise = Phase.RISE, Rise(c, c.legs.data.p, feet)
+        elif abs(ahead) > _ON_END:
+            self._move(Phase.PUSH, self._poses.topple(-np.sign(ahead)))
+        else:  # from flat on its back either way will do, and one of them may be blocked
+            either = self._attempts > 1 and abs(left) < _FLAT_ON_BACK
+            self._low_side = -self._low_side if either else -np.copysign(1.0, left)
+            self._move(Phase.ROLL, self._poses.roll(self._low_side))
+
+    def _move(self, phase: Phase, pose: Array) -> None:
+        c, q = self.controller, self.controller.legs.data.q
+        duration = np.abs(pose - q).max() / c.parameters.recovery_speed
+        self.phase, self._glide = phase, Glide(q, pose, c.time, max(duration, c.robot.time_scale))
+        c.estimator.contact.state.phase[:] = 0.0
+        c.report.planned_contact[:] = c.report.planned_force[:] = 0.0
+
+    def _is_at_rest(self, move: Glide) -> bool:
+        """Return whether `move` is over and the trunk is calm, or has had its time to be."""
+        now, scale = self.controller.time, self.controller.robot.time_scale
+        calm = now - self._moved_at > _CALM_FOR * scale
+        return now >= move.ends_at + (0.0 if calm else _PATIENCE * scale)
+
+    def _has_risen(self) -> bool:
+        c = self.controller
+        return bool(foot_depths(c.model).mean() > _RISEN * c.parameters.body_height)
