@@ -60,8 +60,8 @@ def _height_above(robot: Robot, terrain: Terrain, position: Array, R: Array, q: 
     """Return how far [m] the robot in a pose could be lowered before it touches the terrain."""
     frames, corners = robot.frames(q), robot.bodies.trunk_corners
     pairs = [(i, i | bit) for bit in (1, 2, 4) for i in range(8) if not i & bit]
-    starts = np.vstack([corners[[i for i, _ in pairs]], frames.pivot[:, 1], frames.foot])
-    ends = np.vstack([corners[[j for _, j in pairs]], frames.pivot[:, 2], frames.pivot[:, 2]])
+    starts = np.vstack([corners[[i for i, _ in pairs]], frames.foot])
+    ends = np.vstack([corners[[j for _, j in pairs]], frames.pivot[:, 2]])
     lines = position + np.linspace(starts, ends, 101).reshape(-1, 3) @ R.T
     around = np.array([(0, 0), *((math.cos(a), math.sin(a)) for a in np.arange(8) * math.pi / 4)])
     sole = [(*(s * d), -math.sqrt(1 - s * s * (d @ d))) for s in (0.2, 0.4, 0.7) for d in around]

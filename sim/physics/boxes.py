@@ -1,14 +1,24 @@
-"""Collision with boxes: spheres against their faces, and legs and trunk against their edges.
+"""Collision with boxes: spheres against faces, legs and trunk against edges, trunk against corners.
 
 Boxes abut and overlap, so a face or an edge counts only where no other shape covers it.
 """
 
 import math
 
-from cheetah.jit import Vec3, cross, diagonal, dot, kernel, mat, stage, vec, vec3
+from cheetah.jit import Vec3, cross, diagonal, dot, from_rows, kernel, mat, stage, vec, vec3
 from cheetah.math.rotations import clip, norm
 from sim.physics.scenery import Scenery
-from sim.physics.touches import FOOT, KNEE, POINTS, SHIN, THIGH, TRUNK_EDGE, Touches, add_touch
+from sim.physics.touches import (
+    FOOT,
+    KNEE,
+    POINTS,
+    SHIN,
+    THIGH,
+    TRUNK_EDGE,
+    TRUNK_FACE,
+    Touches,
+    add_touch,
+)
 
 _SKIN = 0.005  # [m] more than anything sinks in
 _PROBE = 2e-4  # [m] narrower cracks, and lower ledges, are not felt
@@ -39,6 +49,8 @@ def touch_boxes(s: Scenery, t: Touches, reach: float) -> None:
                 apart = max(apart, max(min(a[k], b[k]), -max(a[k], b[k])) - s.half[box, k])
             if apart < t.margin:
                 _touch_edges(s, t, box, part, a, b, apart)
+        if near_trunk:
+            _touch_corners(s, t, box, middle, trunk_radius)
 
 
 @kernel
@@ -142,3 +154,28 @@ def _touch_edges(
             if not (_covered(s, box, edge + aside) or _covered(s, box, edge - aside)):
                 R = mat(s.rotation[box])
                 add_touch(t, part, box, s.center[box] + R @ p, R @ n, gap)
+
+
+@kernel
+def _touch_corners(s: Scenery, t: Touches, box: int, middle: Vec3, trunk_radius: float) -> None:
+    """Add the touches of a box's corners on the trunk's faces."""
+    R, first = mat(s.rotation[box]), vec(t.center[0])
+    edges = from_rows(first - t.center[1], first - t.center[2], first - t.center[4])
+    for index in range(8):
+        signs = 1.0 - 2.0 * vec3(index & 1, index >> 1 & 1, index >> 2)
+        corner = signs * s.half[box]
+        arm = s.center[box] + R @ corner - middle
+        if norm(arm) > trunk_radius + t.margin:
+            continue
+        gap, normal = -math.inf, signs
+        for k in range(3):
+            length, along = norm(edges[k]), dot(edges[k], arm)
+            if abs(along) / length - length / 2 > gap:
+                gap = abs(along) / length - length / 2
+                normal = edges[k] * math.copysign(1.0 / length, -along)
+        facing, touches = signs * (normal @ R), gap > -4 * _SKIN
+        for k in range(3):  # the corner points at that face, and nothing abuts it
+            probe = corner + _PROBE * signs * (2.0 * diagonal(1.0, 1.0, 1.0)[k] - 1.0)
+            touches = touches and facing[k] > -0.1 and not _covered(s, box, probe)
+        if touches:
+            add_touch(t, TRUNK_FACE + index, box, middle + arm + gap * normal, normal, gap)

@@ -41,10 +41,11 @@ def _touch(s: Scenery, t: Touches, m: int, part: int, p: Vec3, radius: float) ->
     wall, outward = _border(s, m, p)
     if wall > radius + t.margin:
         return
-    if wall > 0.0 and distance > 0.0:  # beside and above the rim
+    if distance > 0.0 and (wall > 0.0 or not _on_surface(s, m, p - distance * normal)):
+        # Past a rim or a crest, the triangle's plane says nothing about the ground.
         distance, normal = norm(p - below), (p - below) / norm(p - below)
-    elif distance < min(wall, -_ON_SURFACE):  # the border is a wall, and a low one is not felt
-        distance, normal = wall, outward
+    elif distance < min(wall, -_ON_SURFACE) and below[2] > s.floor + _ON_SURFACE:
+        distance, normal = wall, outward  # the border is a wall
     elif wall > 0.0:
         return
     add_touch(t, part, MAP + m, p - radius * normal, normal, distance - radius)
@@ -57,9 +58,13 @@ def _touch(s: Scenery, t: Touches, m: int, part: int, p: Vec3, radius: float) ->
         if dot(beside - up, point - below) < 0.0:
             normal = beside / norm(beside)
             distance = dot(normal, p - point)
-            nearest = p - distance * normal
-            if abs(_triangle(s, m, nearest)[0][2] - nearest[2]) < _ON_SURFACE:
+            if _on_surface(s, m, p - distance * normal):
                 add_touch(t, part, MAP + m, p - radius * normal, normal, distance - radius)
+
+
+@kernel
+def _on_surface(s: Scenery, m: int, p: Vec3) -> bool:
+    return abs(_triangle(s, m, p)[0][2] - p[2]) < _ON_SURFACE
 
 
 @kernel

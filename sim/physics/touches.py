@@ -9,7 +9,7 @@ from sim.physics.scenery import FLOOR, Scenery
 MAX_TOUCHES = 64
 # What touches. The parts before POINTS are spheres, and a leg's part is its kind plus the leg.
 CORNER, KNEE, FOOT, POINTS = 0, 8, 12, 16
-SHIN, THIGH, TRUNK_EDGE, JOINT_LIMIT = 16, 20, 24, 36
+SHIN, THIGH, TRUNK_EDGE, TRUNK_FACE, JOINT_LIMIT = 16, 20, 24, 36, 44
 SAME_NORMAL = 0.995  # the cosine of the angle within which two touches of a part are one
 
 
