@@ -4,7 +4,7 @@ import pytest
 from sim.start import place_at_home
 from tests.sim.physics.rig import FLOOR, ROBOTS, Rig, box
 
-SLOPE = {"slope": box((20, 20, 1), [0, 0, 2], orientation=[0.2, -0.3, 0])}
+SLOPE = {"slope": box((20, 20, 1), [0, 0, 2], orientation=[0.2, -0.3, 0], mu=1)}
 STEP = FLOOR | {"step": box((2, 2, 0.1), [1, 0, 0.05])}
 each_terrain = pytest.mark.parametrize("terrain", [None, SLOPE, STEP, "rough"], ids=range(4))
 

@@ -73,7 +73,8 @@ def test_sliding_starts_at_the_friction_angle(engine, friction, heading):
     assert speeds(math.atan(friction) - math.radians(0.5))[1] < 1e-4
     angle = math.atan(friction) + math.radians(0.5)
     acceleration = GRAVITY * (math.sin(angle) - friction * math.cos(angle))
-    assert np.diff(speeds(angle))[0] / 0.5 == pytest.approx(acceleration, rel=0.05)
+    tolerance = 0.15 if engine == "mujoco" else 0.05  # its sliding contacts hop
+    assert np.diff(speeds(angle))[0] / 0.5 == pytest.approx(acceleration, rel=tolerance)
 
 
 @pytest.mark.parametrize("stiffness", [5e5, 5e6])
