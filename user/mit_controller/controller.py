@@ -3,8 +3,10 @@
 from collections.abc import Mapping
 
 from cheetah.locomotion import LocomotionParameters
+from cheetah.plans.parameters import PlanParameters
 from robot import RobotController
 from user.mit_controller.fsm import PASSIVE, ControlFSM, FsmParameters, FSMState
+from user.mit_controller.states.acrobatics import BackFlip, FrontJump
 from user.mit_controller.states.balance_stand import BalanceParameters, BalanceStand
 from user.mit_controller.states.leg_servos import Impedance, JointPD, ServoParameters
 from user.mit_controller.states.locomotion import LocomotionState
@@ -17,6 +19,7 @@ class MITController(RobotController):
     """Runs the state that `control_mode` asks for. A subclass may add to `states`."""
 
     class Parameters(
+        PlanParameters,
         ServoParameters,
         BalanceParameters,
         RecoveryParameters,
@@ -35,6 +38,8 @@ class MITController(RobotController):
         RecoveryStand,
         JointPD,
         Impedance,
+        BackFlip,
+        FrontJump,
     )
 
     @property

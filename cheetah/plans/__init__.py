@@ -1,0 +1,1 @@
+"""Motions that are planned ahead: their files, their optimisation and their playback."""

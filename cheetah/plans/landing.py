@@ -1,0 +1,62 @@
+"""Landing: stops a falling robot with the feet that have touched, without taking a step."""
+
+import numpy as np
+from scipy.optimize import nnls
+
+from cheetah.locomotion.chain import Walker
+
+# Gains are in the robot's time_scale: stiffness × time_scale², and damping × time_scale.
+_STIFFNESS = np.array([6.0, 6.0, 0.0, 0.5, 1.0, 2.0])  # roll, pitch, yaw, x, y, z
+_DAMPING = np.array([5.0, 5.0, 3.0, 3.0, 3.0, 2.2])
+_FOOT_DAMPING = 0.3  # × mass ÷ time_scale: holds a foot that slides or bounces
+_MOMENT_WEIGHT = 3.0  # when friction cannot give everything, staying level comes first
+_EVENNESS = 0.03  # the weight of the forces' own size
+_TOUCH = 2.0  # × contact_force, since legs that swing fast feel some force in the air
+_EDGES = np.array([(1, 0), (-1, 0), (0, 1), (0, -1)])  # of the friction pyramid
+
+
+class Landing:
+    """A spring and damper on the trunk, whose wrench is shared among the feet's friction cones."""
+
+    def __init__(self, owner: Walker) -> None:
+        self._owner, self._robot = owner, owner.estimator.model.robot
+        self.touched = np.zeros(4, dtype=bool)
+
+    def feel(self) -> bool:
+        """Note the feet that feel the ground, and return whether any has done so yet."""
+        contact = self._owner.estimator.contact.state
+        self.touched |= contact.force[:, 2] > _TOUCH * contact.threshold
+        return bool(self.touched.any())
+
+    def run(self) -> None:
+        """Command the legs that have touched. The others keep the command that they have."""
+        owner, robot, down = self._owner, self._robot, self.touched
+        estimate, d, command = (
+            owner.estimator.estimate,
+            owner.estimator.model.dynamics,
+            owner.legs.command,
+        )
+        R, feet = estimate.rotation, owner.estimator.model.frames.foot
+        arms = (feet - d.com) @ R.T
+        x, y, z = robot.stance_feet.mean(axis=0)
+        astray = R @ (feet.mean(axis=0) - (x, y, 0)) - (0, 0, z)  # from the trunk to its place
+        error = np.append(np.cross(R[:, 2], (0, 0, 1)), astray)
+        rate = np.append(estimate.omega_world, estimate.v_world)
+        wanted = (_STIFFNESS * error / robot.time_scale - _DAMPING * rate) / robot.time_scale
+        moment = R @ d.mass_matrix[:3, :3] @ R.T @ wanted[:3]
+        force = robot.mass * wanted[3:] + (0, 0, robot.weight)
+
+        edges = np.column_stack([owner.parameters.friction * _EDGES, np.ones(4)])
+        count, weight = int(down.sum()), _MOMENT_WEIGHT / robot.stand_height
+        moments = np.cross(arms[down, None], edges).reshape(-1, 3)
+        A = np.vstack([weight * moments.T, np.tile(edges.T, count), _EVENNESS * np.eye(4 * count)])
+        shares, _ = nnls(A, np.concatenate([weight * moment, force, np.zeros(4 * count)]))
+        forces = shares.reshape(count, 4) @ edges
+
+        command.force_ff[down] = -forces @ R
+        command.tau_ff[down] = d.gravity[6:].reshape(4, 3)[down]
+        command.kp_joint[down] = command.kd_joint[down] = 0.0
+        command.v_des[down] = -estimate.v_body - np.cross(estimate.omega_body, feet[down])
+        command.kd_cartesian[down] = _FOOT_DAMPING * robot.mass / robot.time_scale
+        owner.estimator.contact.state.phase[:] = 0.5 * down
+        owner.report.planned_contact[:], owner.report.planned_force[down] = down, forces

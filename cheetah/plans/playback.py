@@ -1,0 +1,68 @@
+"""Playback: crouches to a plan's first pose, and follows the plan into the air."""
+
+import math
+
+import numpy as np
+
+from cheetah.jit import Array
+from cheetah.locomotion.chain import Walker
+from cheetah.model.multibody import LINK
+from cheetah.plans.plan import LOAD, PITCH, QD, TAU, Plan, Q, spatial
+
+_LEVELLING = 0.5  # [rad] the most that the hips make up for the trunk's pitch before a landing
+
+
+class Playback:
+    """Joint PD about the plan, with its torques fed forward, in time rather than in ticks."""
+
+    def __init__(self, owner: Walker, plan: Plan) -> None:
+        self._owner, self.plan, self._robot = owner, plan, owner.estimator.model.robot
+        self._start = owner.legs.data.q.copy()
+        self._crouch = spatial(plan.rows[0, Q])
+        self._scale = self._robot.mass / plan.mass  # of its torques and loads
+        self._hip_axes = self._robot.bodies.axis[:, 1, LINK, 1]  # ±1: pitch per hip angle
+        self._heading = owner.estimator.estimate.rotation[:, 0].copy()
+
+    def crouch(self, time: float, duration: float) -> None:
+        """Move from the pose of the start to the plan's first, with the robot's weight carried."""
+        command, s = self._owner.legs.command, min(time / duration, 1.0)
+        travel = self._crouch - self._start
+        self._track(self._start + travel * s * s * (3 - 2 * s), travel * 6 * s * (1 - s) / duration)
+        d = self._owner.estimator.model.dynamics
+        x = self._owner.estimator.model.frames.foot[:, 0] - d.com[0]
+        front = np.clip(x[2:].mean() / min(x[2:].mean() - x[:2].mean(), -1e-3), 0.0, 1.0)
+        loads = self._robot.weight / 2 * np.repeat([front, 1 - front], 2)
+        command.force_ff[:, 2], command.tau_ff = -loads, d.gravity[6:].reshape(4, 3)
+        self._announce(loads)
+
+    def follow(self, time: float) -> None:
+        """Command the plan at `time` [s]. After its end, hold its last pose."""
+        plan, row = self.plan, self.plan.at(time)
+        q, playing = spatial(row[Q]), time < plan.duration
+        q[:, 1] -= self._hip_axes * self._pitch_error(time, row[PITCH])
+        self._track(q, spatial(row[QD]) * playing)
+        self._owner.legs.command.tau_ff = spatial(row[TAU]) * (self._scale * playing)
+        self._announce(self._scale * np.repeat(row[LOAD], 2))
+
+    def _pitch_error(self, time: float, planned: float) -> float:
+        """Return the pitch [rad] that the legs should undo, to point where the plan has them."""
+        flown = (time - self.plan.takeoff) / (self.plan.duration - self.plan.takeoff)
+        forward = self._owner.estimator.estimate.rotation[:, 0]
+        pitch = math.atan2(-forward[2], forward[:2] @ self._heading[:2])
+        error = math.remainder(pitch - planned, math.tau)
+        return min(max(3 * flown - 2, 0.0), 1.0) * min(max(error, -_LEVELLING), _LEVELLING)
+
+    def _track(self, q: Array, qd: Array) -> None:
+        command, parameters = self._owner.legs.command, self._owner.parameters
+        command.q_des, command.qd_des = q, qd
+        command.kp_joint, command.kd_joint = parameters.plan_kp, parameters.plan_kd
+
+    def _announce(self, loads: Array) -> None:
+        """Tell the estimator which feet stand, so that it coasts on the IMU through the air."""
+        report, standing = self._owner.report, loads > 0
+        self._owner.estimator.contact.state.phase[:] = 0.5 * standing
+        report.planned_contact[:], report.planned_force[:] = standing, 0.0
+        report.planned_force[:, 2] = loads
+        report.foothold[:] = report.foot_target[:] = (
+            self._owner.estimator.model.dynamics.foot_position
+        )

@@ -1,0 +1,1 @@
+"""The cheetah-robot command and its tools."""

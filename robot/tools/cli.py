@@ -1,0 +1,32 @@
+"""The cheetah-robot command. The heavy imports wait until there is work, so help is instant."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from robot.console import exit_statuses
+
+_FILE = click.Path(dir_okay=False, path_type=Path)
+_robot_option = click.option(
+    "--robot", metavar="NAME|FILE", default="mini-cheetah", show_default=True, help="The robot."
+)
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+@click.pass_context
+def main(context: click.Context) -> None:
+    """Tools for a robot, its logs and its files."""
+    context.with_resource(exit_statuses())
+
+
+@main.command()
+@click.argument("motion", type=click.Choice(["backflip", "jump"], case_sensitive=False))
+@_robot_option
+@click.option("--distance", type=float, help="Of a jump, in metres.  [default: 1]")
+@click.option("--out", type=_FILE, required=True, help="The YAML file to write.")
+def plan(motion: Any, robot: str, distance: float | None, out: Path) -> None:
+    """Optimise a backflip or a jump within a robot's limits."""
+    from robot.tools.plan import make_plan
+
+    make_plan(motion, robot, distance, out)

@@ -1,0 +1,41 @@
+"""cheetah-robot plan."""
+
+import importlib.util
+import os
+from pathlib import Path
+
+import click
+from tqdm import tqdm
+
+from cheetah.files.errors import InputError
+from cheetah.model.robot import load_robot
+from cheetah.plans.files import plan_text
+from cheetah.plans.plan import Motion
+
+_INSTALL = "pip install 'cheetah-control[plan]', or in a clone: pip install -e '.[plan]'"
+
+
+def make_plan(motion: Motion, robot_name: str, distance: float | None, out: Path) -> None:
+    """Optimise a plan, and write it to `out`. A failure leaves that file as it was."""
+    if importlib.util.find_spec("casadi") is None:
+        raise InputError(f"planning needs CasADi. Install it with: {_INSTALL}")
+    from cheetah.plans.optimizer import PlanningError, optimize
+
+    robot = load_robot(robot_name)
+    if out.suffix.lower() == ".dat":
+        raise InputError(f"{out}: plans are written as YAML. Give a name that ends in .yaml")
+    if not os.access(out.parent, os.W_OK) or not out.parent.is_dir():
+        raise InputError(f"{out}: cannot write the plan: {out.parent} is no folder to write in")
+    if out.resolve() == robot.path:
+        raise InputError(f"{out}: that is the robot's own file. Give the plan another name")
+    with tqdm(desc=f"Optimising a {motion}", unit=" iterations", leave=False, disable=None) as bar:
+        try:
+            plan = optimize(robot, motion, distance, bar.update)
+        except PlanningError as error:
+            advice = ". Try another --distance" if motion == "jump" else ""
+            raise click.ClickException(f"{error}{advice}") from None
+    out.write_text(plan_text(plan), encoding="utf-8")
+    print(
+        f"Wrote {out}: a {motion} for {robot.name}, with {plan.takeoff:.2f} s on the ground and "
+        f"{plan.duration - plan.takeoff:.2f} s in the air. Set {motion}_plan to it."
+    )
