@@ -7,7 +7,7 @@ though it is not part of the plan, so that the flight ends in a state that the l
 
 import math
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import casadi as ca
 import numpy as np
@@ -94,7 +94,12 @@ class _Problem:
         opti = self.opti
         opti.minimize(self.cost)
         opti.callback(lambda _: on_iteration())
-        ipopt = {"print_level": 0, "sb": "yes", "max_iter": MAX_ITERATIONS, "tol": 1e-5}
+        ipopt: dict[str, Any] = {
+            "print_level": 0,
+            "sb": "yes",
+            "max_iter": MAX_ITERATIONS,
+            "tol": 1e-5,
+        }
         opti.solver(
             "ipopt",
             {"expand": True, "print_time": False, "detect_simple_bounds": True},

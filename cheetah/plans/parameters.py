@@ -45,8 +45,10 @@ class PlanParameters(Parameters):
 
     @pydantic.model_validator(mode="after")
     def _load_plans(self, info: pydantic.ValidationInfo) -> Self:
+        if not (robot := info.context):
+            return self
         paths: dict[Motion, Path | None] = {"backflip": self.backflip_plan, "jump": self.jump_plan}
-        for motion, path in paths.items() if (robot := info.context) else ():
+        for motion, path in paths.items():
             if path:
                 with located(f"{motion}_plan"):
                     self._plans[motion] = load_plan(path, motion, robot)

@@ -50,7 +50,7 @@ class PlanarModel:
             0.5 * m * ca.sumsqr(ca.jtimes(com, y, v)) + 0.5 * inertia * ca.jtimes(turn, y, v) ** 2
             for m, inertia, com, turn in masses
         )
-        center = sum(m * com for m, _, com, _ in masses) / robot.mass
+        center: Symbol = sum(m * com for m, _, com, _ in masses) / robot.mass
         momentum = ca.gradient(kinetic, v)
         force = ca.jtimes(momentum, v, a) + ca.jtimes(momentum, y, v)
         force -= ca.gradient(kinetic - robot.weight * center[1], y)

@@ -16,6 +16,7 @@ from user.mit_controller.fsm import Check, FSMState
 
 _LEVEL = 0.15  # [rad] of tilt
 _STILL = 0.2  # speeds, in heights or radians per time_scale
+_STANDING, _RISEN = 0.6, 0.85  # of the height: enough to begin, and to hand over
 _ASTRAY = 0.3  # of the height: how far a foot may be from its place in the stance
 _UNEVEN = 0.15  # of the height: how far apart in height the standing feet may be
 _MISLOADED = 0.25  # of the robot's weight
@@ -44,7 +45,7 @@ class PlannedMotion(FSMState):
         if isinstance(missing := c.parameters.plan(self.motion), str):
             return missing
         robot, feet = c.robot, c.model.frames.foot
-        if -feet[:, 2].min() < 0.6 * robot.stand_height or c.estimate.rotation[2, 2] < 0.5:
+        if self._height() < _STANDING * robot.stand_height or c.estimate.rotation[2, 2] < 0.5:
             return "the robot is not standing"
         if np.abs(feet - robot.stance_feet)[:, :2].max() > _ASTRAY * robot.stand_height:
             return self._unsteadiness() or "the feet are not under the hips"
@@ -73,7 +74,13 @@ class PlannedMotion(FSMState):
                 self._landing.run()
 
     def can_leave(self) -> bool:
-        return self._phase is _Phase.STANCE and self._stance.standing
+        risen = self._height() > _RISEN * self.controller.parameters.body_height
+        return self._phase is _Phase.STANCE and self._stance.standing and risen
+
+    def _height(self) -> float:
+        """Return the trunk's height [m] above its lowest sole."""
+        c = self.controller
+        return float((c.robot.bodies.foot_radius - c.model.frames.foot[:, 2]).max())
 
     def _begin(self, phase: _Phase) -> None:
         self._phase, self._began = phase, self.controller.time
