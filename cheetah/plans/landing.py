@@ -1,7 +1,7 @@
 """Landing: stops a falling robot with the feet that have touched, without taking a step."""
 
 import numpy as np
-from scipy.optimize import nnls
+import quadprog
 
 from cheetah.locomotion.chain import Walker
 
@@ -10,7 +10,7 @@ _STIFFNESS = np.array([6.0, 6.0, 0.0, 0.5, 1.0, 2.0])  # roll, pitch, yaw, x, y,
 _DAMPING = np.array([5.0, 5.0, 3.0, 3.0, 3.0, 2.2])
 _FOOT_DAMPING = 0.3  # × mass ÷ time_scale: holds a foot that slides or bounces
 _MOMENT_WEIGHT = 3.0  # when friction cannot give everything, staying level comes first
-_EVENNESS = 0.03  # the weight of the forces' own size
+_EVENNESS = 1e-3  # the weight of the forces' own size
 _TOUCH = 2.0  # × contact_force, since legs that swing fast feel some force in the air
 _EDGES = np.array([(1, 0), (-1, 0), (0, 1), (0, -1)])  # of the friction pyramid
 
@@ -49,8 +49,12 @@ class Landing:
         edges = np.column_stack([owner.parameters.friction * _EDGES, np.ones(4)])
         count, weight = int(down.sum()), _MOMENT_WEIGHT / robot.stand_height
         moments = np.cross(arms[down, None], edges).reshape(-1, 3)
-        A = np.vstack([weight * moments.T, np.tile(edges.T, count), _EVENNESS * np.eye(4 * count)])
-        shares, _ = nnls(A, np.concatenate([weight * moment, force, np.zeros(4 * count)]))
+        A, b = (
+            np.vstack([weight * moments.T, np.tile(edges.T, count)]),
+            np.append(weight * moment, force),
+        )
+        each = np.eye(4 * count)  # least squares of A s − b, with every share s ≥ 0
+        shares = quadprog.solve_qp(A.T @ A + _EVENNESS * each, b @ A, each, np.zeros(4 * count))[0]
         forces = shares.reshape(count, 4) @ edges
 
         command.force_ff[down] = -forces @ R
