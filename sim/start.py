@@ -22,7 +22,7 @@ def place_robot(robot: Robot, terrain: Terrain, start: Start, seed: int, truth: 
     position, R = _stance_frame(robot, terrain, start)
     q, clearance = robot.rest_pose * (1.25 if start.pose == "lying" else 1, 1, 1), 0.0  # legs sag
     if start.pose == "standing":
-        feet = position + robot.stance_feet @ R.T
+        feet = position + _footprint(robot, R)
         feet[:, 2] = _ground(terrain, feet) + robot.bodies.foot_radius / R[2, 2]
         q, _ = inverse_kinematics(robot.bodies, (feet - position) @ R, robot.stand_pose)
     elif start.pose == "drop":
@@ -77,15 +77,20 @@ def _stance_frame(robot: Robot, terrain: Terrain, start: Start) -> tuple[Array, 
     position, heading = np.array([*start.position, 0.0]), rpy_matrix((0.0, 0.0, start.yaw))
     R = heading
     for _ in range(3):  # leaning moves the feet
-        feet = robot.stance_feet @ R.T
+        feet = _footprint(robot, R)
         plan = np.column_stack([(feet @ heading)[:, :2], np.ones(4)])
         ahead, left, height = np.linalg.lstsq(plan, _ground(terrain, position + feet))[0]
         lean = np.clip(
             [math.atan2(left, math.hypot(1, ahead)), -math.atan(ahead)], -_STEEPEST, _STEEPEST
         )
         R = rpy_matrix((lean[0], lean[1], start.yaw))
-    position[2] = height + robot.stand_height / R[2, 2]
+    position[2] = height + robot.stand_height
     return position, R
+
+
+def _footprint(robot: Robot, R: Array) -> Array:
+    """Return the feet's places from the trunk. Legs stay upright on a slope, to share the load."""
+    return robot.stance_feet[:, :2] @ R.T[:2]
 
 
 def _ground(terrain: Terrain, points: Array) -> Array:

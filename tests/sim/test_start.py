@@ -4,7 +4,7 @@ import pytest
 from sim.start import place_at_home
 from tests.sim.physics.rig import FLOOR, ROBOTS, Rig, box
 
-SLOPE = {"slope": box((20, 20, 1), [0, 0, 2], orientation=[0.2, -0.3, 0], mu=1)}
+SLOPE = {"slope": box((20, 20, 1), [0, 0, 2], orientation=[0.2, -0.3, 0])}
 STEP = FLOOR | {"step": box((2, 2, 0.1), [1, 0, 0.05])}
 each_terrain = pytest.mark.parametrize("terrain", [None, SLOPE, STEP, "rough"], ids=range(4))
 
@@ -15,7 +15,7 @@ def test_standing_has_every_foot_on_the_ground_at_nominal_height(robot, terrain)
     rig = Rig("impulse", robot, terrain, yaw=0.4, position=(2 * (terrain == "rough"), 0))
     feet = rig.feet()
     assert feet[:, 2] == pytest.approx(rig.terrain.height_at(feet[:, 0], feet[:, 1]), abs=1e-6)
-    height = (rig.truth.position - feet.mean(axis=0)) @ rig.rotation[:, 2]
+    height = rig.truth.position[2] - feet[:, 2].mean()
     assert height == pytest.approx(rig.robot.stand_height, abs=0.005)
     assert np.arctan2(rig.rotation[1, 0], rig.rotation[0, 0]) == pytest.approx(0.4)
     assert rig.hold().run(0.5).feet() == pytest.approx(feet, abs=0.002)
