@@ -1,0 +1,135 @@
+"""The real window on a virtual screen, used through its keyboard."""
+
+import os
+import shutil
+import signal
+import subprocess
+import time
+
+import numpy as np
+import pytest
+
+from sim import Client
+from tests.programs import PATIENCE
+
+WALK = "duration: 2\nevents: [{set: {control_mode: 4}, velocity: [0.5, 0, 0.5]}]"
+
+
+def until(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def xdotool(*arguments):
+    done = subprocess.run(["xdotool", *arguments], capture_output=True, text=True, timeout=PATIENCE)
+    assert done.returncode == 0, done.stderr
+    return done.stdout.strip()
+
+
+@pytest.fixture
+def window(screen, start):
+    if not shutil.which("xdotool"):
+        pytest.skip("needs a virtual keyboard: apt install xdotool")
+    screen()
+    program = start("cheetah-sim").expect("Waiting for a controller")
+    found = xdotool("search", "--sync", "--onlyvisible", "--name", "Cheetah simulator")
+    xdotool("windowfocus", "--sync", found)
+    return program
+
+
+def test_the_window_stands_drives_and_tunes_a_controller_that_is_killed_and_restarted(
+    window, start
+):
+    controller = start("mit-ctrl", "m", "s")
+    with Client() as sim:
+
+        def choose_mode(key):
+            until(lambda: xdotool("key", key) or sim.wait(0.1).report.control_mode == int(key))
+
+        sim.wait_for_controller()
+        choose_mode("0")
+        until(lambda: sim.state().position[2] < 0.12)
+        choose_mode("1")
+        until(lambda: sim.state().position[2] > 0.27)
+        choose_mode("4")
+        x = sim.state().position[0]
+        xdotool("keydown", "w")
+        until(lambda: sim.state().command[0] > 0)
+        assert sim.wait(1.5).position[0] - x > 0.6
+        xdotool("keyup", "w")
+        until(lambda: not sim.state().command.any())
+
+        xdotool("key", "ctrl+f")
+        xdotool("type", "body_height\r0.22\r")
+        until(lambda: sim.get("body_height") == 0.22)
+        assert sim.wait(1.0).position[2] == pytest.approx(0.22, abs=0.015)
+        xdotool("key", "space")
+        until(lambda: "operator" in sim.state().estop)
+        sim.request("release")
+
+        controller.process.kill()
+        window.expect("the controller is gone")
+        until(lambda: sim.state().position[2] < 0.12)
+        controller = start("mit-ctrl", "m", "s")
+        sim.wait_for_controller()
+        choose_mode("1")
+        until(lambda: sim.state().position[2] > 0.27)
+
+    os.kill(controller.process.pid, signal.SIGSTOP)  # as at a breakpoint
+    xdotool("key", "ctrl+q")
+    assert window.status() == 0 and "Traceback" not in window.output
+
+
+def test_closing_the_window_ends_the_controller_that_its_button_started(window, tmp_path):
+    with Client() as sim:
+        sim.state()
+        xdotool("mousemove", "50", "18", "click", "1")
+        sim.wait_for_controller()
+    pid = window.process.pid
+    children = subprocess.run(["ps", "-o", "pid=", "--ppid", str(pid)], capture_output=True)
+    assert len(children.stdout.split()) == 2  # the window and the controller
+    xdotool("key", "ctrl+q")
+    assert window.status() == 0
+    for child in children.stdout.split():
+        with pytest.raises(ProcessLookupError):
+            os.kill(int(child), 0)
+
+
+def test_the_trace_is_that_of_a_headless_run_and_the_screenshot_shows_a_robot(
+    screen, start, tmp_path
+):
+    from PyQt5.QtGui import QImage
+
+    screen()
+    (tmp_path / "walk.yaml").write_text(WALK)
+    shot = ["--screenshot", "a.png", "--size", "1200x700"]
+    watched = start("cheetah-sim", "--scenario", "walk.yaml", "--trace", "a.csv", *shot, "--at", 2)
+    assert watched.status() == 0, watched.output
+    assert start("cheetah-sim", "run", "walk.yaml", "--trace", "b.csv").status() == 0
+    assert (tmp_path / "a.csv").read_bytes() == (tmp_path / "b.csv").read_bytes()
+
+    image = QImage(str(tmp_path / "a.png")).convertToFormat(QImage.Format_RGB888)
+    pixels = np.frombuffer(image.bits().asstring(image.sizeInBytes()), np.uint8)
+    middle = pixels.reshape(700, 1200, 3)[150:400, 400:700]
+    assert 0.03 < (middle.max(axis=2) < 130).mean() < 0.5  # a dark robot on a light floor
+
+
+@pytest.mark.parametrize(
+    ("lacking", "words"),
+    [("DISPLAY", "no display"), ("server", "no display"), ("GLX", "libgl1-mesa-dri")],
+)
+def test_what_is_missing_is_explained(screen, start, monkeypatch, tmp_path, lacking, words):
+    screen("-extension", "GLX")
+    if lacking == "DISPLAY":
+        monkeypatch.delenv("DISPLAY")
+        monkeypatch.delenv("QT_QPA_PLATFORM")
+    elif lacking == "server":
+        monkeypatch.setenv("DISPLAY", "closed")  # not of the form [host]:number
+    else:
+        monkeypatch.setenv("QT_XCB_GL_INTEGRATION", "xcb_glx")
+    program = start("cheetah-sim")
+    assert program.status() == 1
+    assert words in program.output and "--headless" in program.output
+    assert "Traceback" not in program.output and "Waiting" not in program.output
