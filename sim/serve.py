@@ -42,6 +42,8 @@ def serve(
             session.start_controller()
         session.show()
         view.wait_until_shown()
+        if not view.closed:
+            session.get_ready()
         loop = _Loop(session)
         with view.ending_the_run():
             while not (session.started or view.closed):

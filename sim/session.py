@@ -36,9 +36,12 @@ class Session:
         return bool(self.simulation.link or self.simulation.ticks)
 
     def show(self) -> None:
-        """Let watchers see the robot where it will start, and get ready for a controller."""
+        """Let watchers see the robot where it will start."""
         self.simulation.place()
         self.news.new_world(self.simulation)
+
+    def get_ready(self) -> None:
+        """Compile, so that a controller need not wait for that."""
         compile_kernels()
         self._compiled = True
         self._announce()
@@ -115,7 +118,7 @@ class Session:
             self._release(f"the simulator has changed its robot to {new.robot.name}")
             link = None
         self.news.send_samples()
-        self.simulation = new
+        self.simulation, old.telemetry = new, None  # which ends its publisher
         try:
             if link:
                 new.link = link  # so that it is let go, if it fails now

@@ -12,7 +12,7 @@ from cheetah.jit import Array, Record, compile_kernels, shape, stage, vec
 from cheetah.math.rotations import rotation_from_quat
 from cheetah.model.checks import check_workable
 from cheetah.model.robot import load_robot
-from cheetah.records import Operator, Report
+from cheetah.records import Operator, Report, StopCause
 from robot.console import has_failure, print_events
 from robot.link.base import Link, Message
 from robot.parameter_files import read_parameter_file
@@ -93,8 +93,10 @@ class Simulation:
         if self.ticks == 0:
             with located(self.scenario.path):
                 self._prepare()
-        elif self._controller_dt() != self.dt:
-            self.tuning.set({"controller_dt": self.dt})
+        else:
+            self.boards.stop_cause = StopCause.NONE  # the silence was that of the one before
+            if self._controller_dt() != self.dt:
+                self.tuning.set({"controller_dt": self.dt})
         link.request("start")
         if self.telemetry:
             link.request("publish", url=self.telemetry.url)

@@ -20,8 +20,8 @@ class Camera:
 
     def frame(self, size: float) -> None:
         """Take the usual view of a robot with legs of `size` [m]."""
-        self.azimuth, self.elevation = math.radians(-112), math.radians(19)
-        self.distance, self._size = 4.6 * size, size  # [m]
+        self.azimuth, self.elevation = math.radians(-108), math.radians(19)
+        self.distance, self._size = 5.0 * size, size  # [m]
         self.focus, self._placed = np.zeros(3), False  # [m]
 
     def follow(self, position: ArrayLike, elapsed: float) -> None:

@@ -34,12 +34,13 @@ class Figure:
     def pose(self, q: ArrayLike) -> Pose:
         """Return it at the joint angles q, (4, 3)."""
         robot = self._robot
-        R, pivots = solids.rotations_about(robot["axis"], q), robot["offset"].copy()
-        rotors = robot["rotor_offset"] + robot["com"][:, :, 1]
+        # Indexed [leg, joint, link or rotor], as in Multibody. Both hang from the link before.
+        turns = solids.rotations_about(robot["axis"], robot["ratio"] * np.expand_dims(q, 2))
+        origins = robot["offset"].copy()
         for j in (1, 2):
-            pivots[:, j] = pivots[:, j - 1] + np.matvec(R[:, j - 1], pivots[:, j])
-            rotors[:, j] = pivots[:, j - 1] + np.matvec(R[:, j - 1], rotors[:, j])
-            R[:, j] = R[:, j - 1] @ R[:, j]
+            origins[:, j] = origins[:, j - 1, :1] + np.matvec(turns[:, j - 1, :1], origins[:, j])
+            turns[:, j] = turns[:, j - 1, :1] @ turns[:, j]
+        R, pivots = turns[:, :, 0], origins[:, :, 0]
         parts = [self._trunk]
         for link, turn, pivot in zip(
             self._links, R.reshape(12, 3, 3), pivots.reshape(12, 3), strict=True
@@ -49,7 +50,7 @@ class Figure:
                 link[:, :3] @ turn.T + pivot,
                 link[:, 3:6] @ turn.T,
             )
-        centers = np.stack([pivots + np.matvec(R, robot["com"][:, :, 0]), rotors], axis=2)
+        centers = origins + np.matvec(turns, robot["com"])
         moment = np.tensordot(robot["mass"], centers, 3) + robot["trunk_mass"] * robot["trunk_com"]
         return Pose(
             np.concatenate(parts),
@@ -58,7 +59,7 @@ class Figure:
         )
 
     def _make_trunk(self) -> Vertices:
-        corners, hips = self._robot["trunk_corners"], self._robot["offset"][:, 0]
+        corners, hips = self._robot["trunk_corners"], self._robot["offset"][:, 0, 0]
         center, (length, width, height) = corners.mean(axis=0), np.ptp(corners, axis=0)
         waist = max(np.ptp(hips[:, 0]) - 0.5 * self.size, 0.3 * length)
         girth = max(width, np.ptp(hips[:, 1]) + 0.2 * self.size)
@@ -79,12 +80,12 @@ class Figure:
     def _make_link(self, leg: int, joint: int) -> Vertices:
         """Return a link in its own frame, with the motor or the foot that it carries."""
         robot, s = self._robot, self.size
-        axis, origin = robot["axis"][leg, joint], np.zeros(3)
-        end = robot["offset"][leg, joint + 1] if joint < 2 else robot["foot_offset"][leg]
+        axis, origin = robot["axis"][leg, joint, 0], np.zeros(3)
+        end = robot["offset"][leg, joint + 1, 0] if joint < 2 else robot["foot_offset"][leg]
         if joint == 0:
-            following = robot["axis"][leg, 1]
+            following = robot["axis"][leg, 1, 0]
             outward = following * (np.sign(following @ end) or 1)
-            inward = -axis * (np.sign(axis @ robot["offset"][leg, 0]) or 1)
+            inward = -axis * (np.sign(axis @ robot["offset"][leg, 0, 0]) or 1)
             parts = [
                 _drum(0.1 * s * inward, 0.14 * s * inward, 0.105 * s, _METAL),
                 _drum(-0.05 * s * outward, end - 0.03 * s * outward, 0.108 * s, _DARK),

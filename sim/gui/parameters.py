@@ -4,15 +4,13 @@ import contextlib
 from pathlib import Path
 from typing import Any
 
-from PyQt5.QtCore import QModelIndex, Qt
+from PyQt5.QtCore import Qt
 from PyQt5.QtGui import QColor
 from PyQt5.QtWidgets import (
-    QComboBox,
     QFileDialog,
     QHBoxLayout,
     QHeaderView,
     QLineEdit,
-    QStyledItemDelegate,
     QTabBar,
     QTreeWidget,
     QTreeWidgetItem,
@@ -24,7 +22,8 @@ from cheetah.files.errors import InputError
 from robot.parameter_files import NEVER_SAVED, read_parameter_file, save_parameter_file, saved_files
 from sim.gui.connection import Connection
 from sim.gui.theme import INK, MUTED, ORANGE, RED, button, label
-from sim.gui.values import choices_of, help_text, schemas_of, typed, written
+from sim.gui.value_editor import ValueEditor
+from sim.gui.values import help_text, schemas_of, written
 from sim.panel.protocol import Message
 
 _OWNERS = ("user", "robot", "simulator")
@@ -109,6 +108,10 @@ class ParameterPanel(QWidget):
         except InputError as error:
             self._say(str(error), RED)
 
+    def resizeEvent(self, event: object) -> None:
+        self.table.setColumnWidth(_VALUE, int(0.29 * self.width()))
+        self.table.setColumnWidth(2, int(0.17 * self.width()))
+
     def _make_table(self) -> QTreeWidget:
         table = QTreeWidget()
         table.setHeaderLabels(["Name", "Value", "Unit"])
@@ -116,12 +119,12 @@ class ParameterPanel(QWidget):
         table.setAlternatingRowColors(True)
         table.setUniformRowHeights(True)
         table.setEditTriggers(QTreeWidget.NoEditTriggers)
-        table.setItemDelegateForColumn(_VALUE, _Editor(self))
+        table.setItemDelegateForColumn(
+            _VALUE, ValueEditor(self, lambda name: self.schemas[name], self.edit)
+        )
         table.itemDelegateForColumn(_VALUE).closeEditor.connect(lambda *_: self._view.setFocus())
         table.header().setStretchLastSection(False)
         table.header().setSectionResizeMode(0, QHeaderView.Stretch)
-        table.setColumnWidth(_VALUE, 92)
-        table.setColumnWidth(2, 48)
         table.currentItemChanged.connect(self._explain)
         table.itemActivated.connect(self._edit_current)
         table.itemClicked.connect(lambda _, at: self._edit_current() if at == _VALUE else None)
@@ -208,33 +211,3 @@ class ParameterPanel(QWidget):
             usual.parent.mkdir(parents=True, exist_ok=True)
         if name := QFileDialog.getSaveFileName(self, "Save", str(usual), _FILES)[0]:
             self.save(Path(name))
-
-
-class _Editor(QStyledItemDelegate):
-    """Offers a list where there is one, and sends what was entered to the panel."""
-
-    def __init__(self, panel: ParameterPanel) -> None:
-        super().__init__(panel)
-        self._panel = panel
-
-    def createEditor(self, parent: QWidget, option: object, index: QModelIndex) -> QWidget:
-        choices = choices_of(self._panel.schemas[index.data(Qt.UserRole)])
-        if not choices:
-            return QLineEdit(index.data(), parent)
-        box = QComboBox(parent)
-        for choice in choices:
-            box.addItem(written(choice), choice)
-        box.setCurrentText(index.data())
-        box.activated.connect(lambda: (self.commitData.emit(box), self.closeEditor.emit(box)))
-        return box
-
-    def setEditorData(self, editor: QWidget, index: QModelIndex) -> None:
-        """Leave what is being typed alone, when news of the values comes."""
-
-    def setModelData(self, editor: QWidget, model: object, index: QModelIndex) -> None:
-        name = index.data(Qt.UserRole)
-        if isinstance(editor, QComboBox) and editor.currentText() != index.data():
-            self._panel.edit(name, editor.currentData())
-        elif isinstance(editor, QLineEdit) and editor.isModified():
-            editor.setModified(False)
-            self._panel.edit(name, typed(editor.text(), self._panel.schemas[name]))

@@ -18,9 +18,8 @@ from sim.gui import shaders  # noqa: E402
 from sim.gui.camera import Camera, seen_from  # noqa: E402
 from sim.gui.ground import Ground  # noqa: E402
 from sim.gui.solids import Array, Vertices, unit  # noqa: E402
-from sim.gui.theme import BLUE, rgba  # noqa: E402
+from sim.gui.theme import BLUE, SKY, rgba  # noqa: E402
 
-SKY = "#edf1f6"
 _TOWARD_SUN = unit(np.array([0.22, 0.12, 1.0]))
 _SHADOW_PIXELS = 128
 _CORNERS = np.array([(*corner, 1.0) for corner in itertools.product((-1, 1), repeat=3)])
@@ -55,9 +54,7 @@ class Renderer:
         if not (self._context.makeCurrent(self._surface) and GL.glGetString(GL.GL_RENDERER)):
             raise NoOpenGLError("this display's does not start")
         self.name = GL.glGetString(GL.GL_RENDERER).decode()
-        self._plain, self._ground, self._shadow = map(
-            self._program, (shaders.PLAIN, shaders.GROUND, shaders.SHADOW)
-        )
+        self._plain, self._shadow = self._program(shaders.PLAIN), self._program(shaders.SHADOW)
         self._buffers: dict[str, tuple[int, Vertices | None]] = {}
         self._targets: tuple[object, Framebuffer, Framebuffer] | None = None
         self._outline = Framebuffer(2 * _SHADOW_PIXELS, 2 * _SHADOW_PIXELS)
@@ -91,7 +88,9 @@ class Renderer:
             )
         self._begin(target, flip @ camera.matrix(width / height), rgba(SKY))
         GL.glEnable(GL.GL_DEPTH_TEST)
-        self._draw_ground(scene.ground, camera, 0, scene.ground.opaque)
+        self._draw_ground(scene.ground, 0, scene.ground.opaque)
+        GL.glLineWidth(1.0)
+        self._draw("ground lines", scene.ground.lines, GL.GL_LINES)
         GL.glEnable(GL.GL_BLEND)
         GL.glDepthMask(False)
         if scene.truth is not None:
@@ -108,13 +107,13 @@ class Renderer:
             self._use(self._plain, placement)
             self._draw(f"lines {number}", lines, GL.GL_LINES)
             self._draw(f"triangles {number}", triangles)
-        self._draw_ground(scene.ground, camera, scene.ground.opaque, None)
+        self._draw_ground(scene.ground, scene.ground.opaque, None)
         if resolved is not target:
             Framebuffer.blitFramebuffer(resolved, target)
         resolved.bind()
-        image = QtGui.QImage(width, height, QtGui.QImage.Format_RGB32)
+        image = QtGui.QImage(width, height, QtGui.QImage.Format_RGBX8888)
         pixels = ctypes.c_void_p(int(image.bits()))
-        GL.glReadPixels(0, 0, width, height, GL.GL_BGRA, GL.GL_UNSIGNED_BYTE, pixels)
+        GL.glReadPixels(0, 0, width, height, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE, pixels)
         return image
 
     def _begin(self, target: Framebuffer, camera: Array, color: tuple[float, ...]) -> None:
@@ -127,18 +126,11 @@ class Renderer:
         GL.glClearColor(*color)
         GL.glClear(GL.GL_COLOR_BUFFER_BIT | GL.GL_DEPTH_BUFFER_BIT)
 
-    def _draw_ground(self, ground: Ground, camera: Camera, first: int, end: int | None) -> None:
-        program, radius = self._ground, min(6 + 2.5 * camera.distance, 55)
-        self._use(program, np.eye(4))
-        program.setUniformValue("sky", *rgba(SKY)[:3])
-        program.setUniformValue("haze", *map(float, camera.focus[:2]), radius**-2, 1.0)
-        GL.glEnable(GL.GL_POLYGON_OFFSET_FILL)
+    def _draw_ground(self, ground: Ground, first: int, end: int | None) -> None:
+        self._use(self._plain, np.eye(4))
+        GL.glEnable(GL.GL_POLYGON_OFFSET_FILL)  # keeps it behind its lines and the shadow
         self._draw("ground", ground.triangles, GL.GL_TRIANGLES, first, end)
         GL.glDisable(GL.GL_POLYGON_OFFSET_FILL)
-        if end is not None:
-            program.setUniformValue("haze", *map(float, camera.focus[:2]), radius**-2, 0.0)
-            GL.glLineWidth(1.0)
-            self._draw("edges", ground.edges, GL.GL_LINES)
 
     def _draw_shadow(self, scene: Scene, width: int, height: int) -> None:
         """Darken the ground under the silhouette, only in the part of the picture near it."""

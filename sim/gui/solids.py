@@ -12,8 +12,8 @@ Vertices: TypeAlias = NDArray[np.float32]  # (n, 10)
 NOTHING: Vertices = np.zeros((0, 10), np.float32)
 
 
-def vertices(points: ArrayLike, normals: ArrayLike = (0, 0, 1), color: ArrayLike = 1.0) -> Vertices:
-    """Return points (…, 3) as vertices. The normals and colours broadcast."""
+def vertices(points: ArrayLike, normals: ArrayLike = 0.0, color: ArrayLike = 1.0) -> Vertices:
+    """Return points (…, 3) as vertices. Normals and colours broadcast; no normal, no light."""
     made = np.empty((*np.shape(points)[:-1], 10), np.float32)
     made[..., :3], made[..., 3:6], made[..., 6:] = points, normals, color
     return made.reshape(-1, 10)

@@ -15,15 +15,15 @@ from sim.gui.camera import Camera
 from sim.gui.connection import Connection
 from sim.gui.figure import Figure
 from sim.gui.ground import Ground
-from sim.gui.renderer import SKY, Renderer, Scene
+from sim.gui.renderer import Renderer, Scene
 from sim.gui.shapes import Shapes, lines_of, triangles_of
 from sim.gui.solids import NOTHING, Array, rotation_of
-from sim.gui.theme import INK, MUTED
+from sim.gui.theme import INK, MUTED, SKY
 from sim.panel.protocol import Message
 
 # Samples per pixel, and pixels drawn per pixel shown. A slow machine steps down this list.
 _QUALITIES = ((4, 1.0), (0, 1.0), (0, 0.75), (0, 0.5))
-_SLOW, _QUICK = 0.025, 0.008  # [s] to draw a frame
+_SLOW, _QUICK = 0.022, 0.008  # [s] to draw a frame
 _HELP = "Drag to orbit · right-drag to pan · wheel to zoom"
 
 
@@ -41,7 +41,7 @@ class View(QWidget):
         self._drawn: tuple[object, ...] = ()
         self._drawing = NOTHING, NOTHING
         self._fresh_drawing: Shapes | None = None
-        self._quality, self._costs = 0, collections.deque[float](maxlen=8)
+        self._quality, self._costs = 0, collections.deque[float](maxlen=5)
         self._changed_at, self._polished = time.perf_counter(), False
         self._grip = QPoint()
         self.setMinimumSize(320, 200)
@@ -143,7 +143,8 @@ class View(QWidget):
                 self._paint_banner(painter, *self.banner)
 
     def _paint_legend(self, painter: QPainter) -> None:
-        x, y = 12, self.height() - 10
+        x, y = 12, self.height() - 8
+        painter.fillRect(0, y - 17, self.width(), 25, QColor(255, 255, 255, 170))
         for name, color in layer.LEGEND.items():
             if name in self.layers:
                 painter.setPen(Qt.NoPen)
@@ -154,7 +155,8 @@ class View(QWidget):
                 x += 28 + painter.fontMetrics().horizontalAdvance(name)
         painter.setPen(QColor(MUTED))
         words = _HELP if self.camera.following else "Free camera: I J K L U O to fly · C to follow"
-        painter.drawText(12, y - 19, words)
+        left = self.width() - 12 - painter.fontMetrics().horizontalAdvance(words)
+        painter.drawText(left, y if left > x else y - 24, words)
 
     def _paint_banner(self, painter: QPainter, text: str, color: str) -> None:
         room, flags = QRect(30, 20, self.width() - 60, 120), Qt.AlignHCenter | Qt.TextWordWrap

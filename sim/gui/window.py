@@ -78,6 +78,8 @@ class MainWindow(QMainWindow):
         self.show()
         self.windowHandle().installEventFilter(self.keyboard)
         docks, wide = self.docks, size.width() >= 1600
+        if size.height() >= 950:  # the driving panel can spare its foot
+            self.setCorner(Qt.BottomLeftCorner, Qt.BottomDockWidgetArea)
         sides = [docks["Drive"], docks["Parameters"]]
         self.resizeDocks(sides, [270, 420] if wide else [236, 330], Qt.Horizontal)
         self.resizeDocks([docks["Plots"]], [size.height() // 4], Qt.Vertical)

@@ -6,7 +6,6 @@ from typing import Any
 
 from cheetah.files.shipped import shipped_names
 from cheetah.jit import Record
-from cheetah.model.multibody import LINK, ROTOR
 from cheetah.records import StopCause
 from robot.loading import GROUP
 from sim.panel.protocol import Message
@@ -26,11 +25,11 @@ def describe_world(simulation: Simulation) -> Message:
             "trunk_corners": bodies.trunk_corners,
             "trunk_mass": bodies.trunk_mass,
             "trunk_com": bodies.trunk_com,
-            "offset": bodies.offset[:, :, LINK],
-            "axis": bodies.axis[:, :, LINK],
+            "offset": bodies.offset,
+            "axis": bodies.axis,
             "mass": bodies.mass,
             "com": bodies.com,
-            "rotor_offset": bodies.offset[:, :, ROTOR],
+            "ratio": bodies.ratio,
             "foot_offset": bodies.foot_offset,
             "foot_radius": bodies.foot_radius,
             "q_min": bodies.q_min,

@@ -6,16 +6,16 @@ import pytest
 
 @pytest.fixture
 def screen(monkeypatch):
-    """Start a virtual screen, with any further arguments of Xvfb, for the programs to come."""
+    """Start a virtual screen for the programs to come."""
     pytest.importorskip("PyQt5.QtWidgets", reason="the window needs PyQt5", exc_type=ImportError)
     if not shutil.which("Xvfb"):
         pytest.skip("needs a virtual screen: apt install xvfb")
     servers = []
 
-    def screen(*arguments):
+    def screen():
         command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1280x720x24", "-nolisten", "tcp"]
         server = subprocess.Popen(
-            [*command, "-noreset", *arguments], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+            [*command, "-noreset"], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
         )
         servers.append(server)
         monkeypatch.setenv("DISPLAY", f":{int(server.stdout.readline())}")

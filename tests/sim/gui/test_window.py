@@ -118,17 +118,17 @@ def test_the_trace_is_that_of_a_headless_run_and_the_screenshot_shows_a_robot(
 
 @pytest.mark.parametrize(
     ("lacking", "words"),
-    [("DISPLAY", "no display"), ("server", "no display"), ("GLX", "libgl1-mesa-dri")],
+    [("DISPLAY", "no display"), ("server", "no display"), ("OpenGL", "libgl1-mesa-dri")],
 )
 def test_what_is_missing_is_explained(screen, start, monkeypatch, tmp_path, lacking, words):
-    screen("-extension", "GLX")
+    screen()
     if lacking == "DISPLAY":
         monkeypatch.delenv("DISPLAY")
         monkeypatch.delenv("QT_QPA_PLATFORM")
     elif lacking == "server":
         monkeypatch.setenv("DISPLAY", "closed")  # not of the form [host]:number
     else:
-        monkeypatch.setenv("QT_XCB_GL_INTEGRATION", "xcb_glx")
+        monkeypatch.setenv("QT_XCB_GL_INTEGRATION", "none")
     program = start("cheetah-sim")
     assert program.status() == 1
     assert words in program.output and "--headless" in program.output
