@@ -126,6 +126,9 @@ class Session:
                 new.attach(link)
             elif own and not self._process:
                 self.start_controller(self._controller)
+        except InputError as error:
+            self._release(str(error))
+            raise
         finally:
             self.news.new_world(new)
             self._announce()

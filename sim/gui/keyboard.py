@@ -54,9 +54,11 @@ class Keyboard(QObject):
 def _name(event: QKeyEvent) -> str | None:
     """Return a pressed key's name, or None if it is meant for a widget."""
     focus, code = QApplication.focusWidget(), event.key()
+    if code == Qt.Key_Space and not isinstance(focus, QLineEdit):  # the e-stop: only text needs it
+        return " "
     typing = isinstance(focus, QLineEdit | QAbstractSpinBox) or QApplication.activePopupWidget()
     if typing or int(event.modifiers() & _COMMAND):
         return None
     if code in _ARROWS:
         return None if isinstance(focus, QAbstractItemView) else _ARROWS[code]
-    return chr(code) if Qt.Key_Space <= code <= Qt.Key_Z else None
+    return chr(code) if Qt.Key_Space < code <= Qt.Key_Z else None

@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 from PyQt5.QtCore import QSize, Qt, QTimer
-from PyQt5.QtGui import QFontDatabase
+from PyQt5.QtGui import QFontDatabase, QTextCursor
 from PyQt5.QtWidgets import (
     QApplication,
     QDockWidget,
@@ -53,6 +53,7 @@ class MainWindow(QMainWindow):
         self.messages.setReadOnly(True)
         self.messages.setMaximumBlockCount(2000)
         self.messages.setFont(QFontDatabase.systemFont(QFontDatabase.FixedFont))
+        self._usual_width = 0  # [px] of the dock that the joints widen
         self._lay_out()
         self._make_view_menu()
         QShortcut("Ctrl+F", self, self._search)
@@ -162,6 +163,7 @@ class MainWindow(QMainWindow):
         self.messages.appendPlainText(text)
         if "\n" in text:  # a traceback
             self._bring_up("Messages")
+            QTimer.singleShot(0, lambda: self.messages.moveCursor(QTextCursor.End))
         elif not (text.endswith("has attached.") or "E-stop:" in text):  # the status line has those
             self.status.mention(text)
 
@@ -169,9 +171,12 @@ class MainWindow(QMainWindow):
         dock, suited = self.docks["Joints"], JointPanel.suits(controller)
         dock.toggleViewAction().setEnabled(suited)
         if suited and dock.isHidden():
+            self._usual_width = self.docks["Parameters"].width()
             self._bring_up("Joints")
-            self.resizeDocks([dock], [max(dock.width(), 460)], Qt.Horizontal)
-        dock.setVisible(suited)
+            self.resizeDocks([dock], [max(self._usual_width, 460)], Qt.Horizontal)
+        elif not suited and not dock.isHidden():
+            dock.hide()
+            self.resizeDocks([self.docks["Parameters"]], [self._usual_width], Qt.Horizontal)
 
     def _next_frame(self) -> None:
         now, keys = time.perf_counter(), self.keyboard

@@ -5,11 +5,14 @@ import shutil
 import signal
 import subprocess
 import time
+from pathlib import Path
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 
 from sim import Client
+from sim.cli import main
 from tests.programs import PATIENCE
 
 WALK = "duration: 2\nevents: [{set: {control_mode: 4}, velocity: [0.5, 0, 0.5]}]"
@@ -26,6 +29,11 @@ def xdotool(*arguments):
     done = subprocess.run(["xdotool", *arguments], capture_output=True, text=True, timeout=PATIENCE)
     assert done.returncode == 0, done.stderr
     return done.stdout.strip()
+
+
+def children(program):
+    pid = program.process.pid
+    return list(map(int, Path(f"/proc/{pid}/task/{pid}/children").read_text().split()))
 
 
 @pytest.fixture
@@ -82,19 +90,28 @@ def test_the_window_stands_drives_and_tunes_a_controller_that_is_killed_and_rest
     assert window.status() == 0 and "Traceback" not in window.output
 
 
-def test_closing_the_window_ends_the_controller_that_its_button_started(window, tmp_path):
+def test_closing_the_window_ends_the_controller_that_its_button_started(window):
     with Client() as sim:
         sim.state()
         xdotool("mousemove", "50", "18", "click", "1")
         sim.wait_for_controller()
-    pid = window.process.pid
-    children = subprocess.run(["ps", "-o", "pid=", "--ppid", str(pid)], capture_output=True)
-    assert len(children.stdout.split()) == 2  # the window and the controller
+    started = children(window)
+    assert len(started) == 2  # the window and the controller
     xdotool("key", "ctrl+q")
     assert window.status() == 0
-    for child in children.stdout.split():
+    for pid in started:
         with pytest.raises(ProcessLookupError):
-            os.kill(int(child), 0)
+            os.kill(pid, 0)
+
+
+def test_a_scenario_outlives_its_window(screen, start, tmp_path):
+    screen()
+    (tmp_path / "wait.yaml").write_text("duration: 0.2")
+    simulator = start("cheetah-sim", "--scenario", "wait.yaml").expect("Waiting for a controller")
+    (window,) = children(simulator)
+    os.kill(window, signal.SIGKILL)
+    start("mcspi-ctrl", "m", "s")
+    assert simulator.status() == 0 and "0.2 s simulated" in simulator.output
 
 
 def test_the_trace_is_that_of_a_headless_run_and_the_screenshot_shows_a_robot(
@@ -133,3 +150,20 @@ def test_what_is_missing_is_explained(screen, start, monkeypatch, tmp_path, lack
     assert program.status() == 1
     assert words in program.output and "--headless" in program.output
     assert "Traceback" not in program.output and "Waiting" not in program.output
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ("--headless --screenshot a.png", "leave out --headless"),
+        ("--screenshot a.gif", "ends in .png"),
+        ("--screenshot nowhere/a.png", "no folder"),
+        ("--demo --screenshot a.png --at 99", "from 0 to 14"),
+        ("--at 1", "needs --screenshot"),
+        ("--size big", "1024x576"),
+    ],
+)
+def test_bad_options_are_explained(arguments, words, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    result = CliRunner().invoke(main, arguments.split())
+    assert result.exit_code == 2 and words in result.output
