@@ -1,10 +1,13 @@
 """Whether the robot is lying or standing, judged by gravity and the joints alone."""
 
+import numpy as np
+
 from cheetah.dynamics.model import FloatingBaseModel
 from cheetah.jit import Array
 
 _UPRIGHT = 0.7  # cosine of the largest tilt
 _RAISED = 0.45  # of the standing height
+_ASTRAY = 0.45  # of the standing height: a foot's distance from its place in the stance
 
 
 def foot_depths(model: FloatingBaseModel) -> Array:
@@ -22,3 +25,10 @@ def is_lying(model: FloatingBaseModel) -> bool:
     return is_upright(model) and bool(
         foot_depths(model).mean() < _RAISED * model.robot.stand_height
     )
+
+
+def is_on_its_feet(model: FloatingBaseModel) -> bool:
+    """Return whether the robot is upright, with every foot about where it would stand."""
+    robot = model.robot
+    astray = np.linalg.norm((model.frames.foot - robot.stance_feet)[:, :2], axis=1).max()
+    return is_upright(model) and not is_lying(model) and bool(astray < _ASTRAY * robot.stand_height)

@@ -10,14 +10,7 @@ from sim.controllers import started_controller
 from sim.run import simulate
 from sim.scenario import make_scenario
 from sim.simulation import Simulation
-
-
-def modes(trace):
-    return [mode for mode, _ in itertools.groupby(trace["control_mode"])]
-
-
-def ask(at, mode):
-    return {"at": at, "set": {"control_mode": mode}}
+from tests.user.driving import ask, modes
 
 
 @pytest.mark.parametrize("robot", ["mini-cheetah", "cheetah-3"])

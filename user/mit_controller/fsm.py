@@ -130,7 +130,8 @@ class ControlFSM:
             return
         self._controller.notify(f"The robot fell in {self.current.name}, and is getting up.")
         if reason := self.states[self.goal].refusal():  # a jump must not follow as a surprise
-            self._refuse(self.goal, reason)
+            if self.goal != self.current.mode:
+                self._refuse(self.goal, reason)
             self.goal = RECOVERY_STAND
         self._switch(RECOVERY_STAND)
 

@@ -13,6 +13,7 @@ from cheetah.parameters import Gains, Parameters, parameter
 from user.mit_controller.fsm import IMPEDANCE, JOINT_PD, PASSIVE, STAND_UP, FSMState
 from user.mit_controller.glide import Glide
 from user.mit_controller.safety import Check
+from user.mit_controller.states.stand_up import stance_stiffness
 
 _Length = Annotated[float, pydantic.Field(ge=-10, le=10)]
 _Feet = Annotated[tuple[_Length, ...], pydantic.Field(min_length=12, max_length=12)]
@@ -44,7 +45,7 @@ class ServoParameters(Parameters):
         None, "Where Impedance holds the feet, in the hip frames; null for the stance", "m"
     )
     impedance_kp: Gains = parameter(
-        lambda robot: _rounded(np.full(3, 2 * robot.weight / robot.stand_height)),
+        lambda robot: [stance_stiffness(robot)] * 3,
         "Stiffness of a foot along x, y and z in Impedance",
         "N/m",
     )

@@ -4,7 +4,7 @@ import enum
 
 import numpy as np
 
-from cheetah.estimation.posture import foot_depths, is_lying, is_upright
+from cheetah.estimation.posture import foot_depths, is_on_its_feet, is_upright
 from cheetah.jit import Array
 from cheetah.parameters import Parameters, parameter
 from cheetah.records import StopCause
@@ -15,11 +15,10 @@ from user.mit_controller.recovery_poses import RecoveryPoses
 from user.mit_controller.safety import Check
 from user.mit_controller.states.stand_up import Rise
 
-# Times are in units of the robot's time scale, and lengths of its standing height.
+# Times are in units of the robot's time scale.
 _CALM = 0.1  # [rad] the trunk's turn in that time, below which it has come to rest
 _CALM_FOR = 0.3
 _PATIENCE = 10.0  # after a move, until the next begins however the trunk moves
-_ASTRAY = 0.45  # of a foot from its place in the stance
 _RISEN = 0.7  # of body_height
 _ON_END = 0.8  # the sine of the pitch
 _LEVEL = 0.9  # the cosine of the tilt from which the trunk drops onto its belly
@@ -73,12 +72,7 @@ class RecoveryStand(FSMState):
     def enter(self) -> None:
         c = self.controller
         self._attempts, self._low_side, self._moved_at = 0, 1.0, -np.inf
-        astray = np.linalg.norm((c.legs.data.p - self._stance)[:, :2], axis=1).max()
-        if (
-            is_upright(c.model)
-            and not is_lying(c.model)
-            and astray < _ASTRAY * c.robot.stand_height
-        ):
+        if is_on_its_feet(c.model):
             self.phase, self._rise = Phase.RISE, Rise(c, c.legs.data.p, c.legs.data.p)
         else:
             self._move(Phase.FOLD, self._poses.fold)

@@ -3,8 +3,10 @@
 import numpy as np
 
 from cheetah.control.jpos_initializer import JPosInitializer
-from cheetah.estimation.posture import is_lying
+from cheetah.estimation.posture import is_lying, is_on_its_feet
 from cheetah.jit import Array
+from cheetah.model.multibody import LINK
+from cheetah.model.robot import Robot
 from cheetah.parameters import Parameters, parameter
 from robot import RobotController
 from user.mit_controller.fsm import PASSIVE, STAND_UP, FSMState
@@ -12,6 +14,12 @@ from user.mit_controller.glide import Glide
 from user.mit_controller.safety import Check
 
 _THERE = 0.03  # of the height: no rise is needed for less
+
+
+def stance_stiffness(robot: Robot) -> float:
+    """Return the legs' stiffness [N/m] that resists a roll three times as hard as gravity aids it."""
+    half_width = np.abs(robot.bodies.offset[:, :, LINK, 1].sum(axis=1)).mean()
+    return float(f"{3 * robot.weight * robot.stand_height / (4 * half_width**2):.2g}")
 
 
 class StandUpParameters(Parameters):
@@ -25,7 +33,7 @@ class StandUpParameters(Parameters):
         le=20,
     )
     stand_up_kp: float = parameter(
-        lambda robot: float(f"{2.5 * robot.weight / robot.stand_height:.2g}"),
+        stance_stiffness,
         "Stiffness of each leg in StandUp",
         "N/m",
         ge=0,
@@ -81,7 +89,7 @@ class Rise:
 
 
 class StandUp(FSMState):
-    """Tucks the feet in if the robot is lying, then pushes them straight down to `body_height`."""
+    """Tucks the feet in unless the robot is on them, then pushes them straight down to `body_height`."""
 
     mode, name = STAND_UP, "StandUp"
     entered_from = (PASSIVE,)
@@ -91,7 +99,10 @@ class StandUp(FSMState):
     def enter(self) -> None:
         c = self.controller
         self._began = c.time
-        self._tuck = JPosInitializer(c.robot, c.legs.data.q) if is_lying(c.model) else None
+        planted = c.report.planned_contact.all() and not is_lying(c.model)  # by the state before
+        self._tuck = (
+            None if planted or is_on_its_feet(c.model) else JPosInitializer(c.robot, c.legs.data.q)
+        )
         self._rise = Rise(c, c.legs.data.p, c.legs.data.p)
 
     def run(self, leaving: bool) -> None:

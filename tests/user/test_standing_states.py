@@ -1,0 +1,76 @@
+"""BalanceStand, JointPD and Impedance, judged by the simulator's truth."""
+
+import numpy as np
+import pytest
+
+from cheetah import InputError
+from tests.user.driving import ROBOTS, ask, at, columns, drive, is_standing, modes, row
+
+
+def pose(sample):
+    return [sample[name] for name in ("roll", "pitch", "yaw", "z")]
+
+
+@pytest.mark.parametrize("method", ["wbc", "qp"])
+@pytest.mark.parametrize(("robot", "payload"), [(ROBOTS[0], 3), (ROBOTS[1], 0)])
+def test_balance_stand_takes_a_pose_about_its_heading_and_squares_up(robot, payload, method):
+    asked = at(0.2, body_roll=0.2, body_pitch=-0.15, body_yaw=0.3, body_height=0.27)
+    events = at(0, control_mode=3, balance_controller=method), asked, ask(2, 1)
+    run = drive(*events, robot=robot, payload=payload, start={"yaw": 3.0}, duration=3.2)
+    error = np.subtract(pose(row(run.trace, 2)), [0.2, -0.15, 3.3 - 2 * np.pi, 0.27])
+    assert np.abs(error[:3]).max() < 0.02 and abs(error[3]) < 0.005
+    assert modes(run.trace) == [3, 1]
+    np.testing.assert_allclose(pose(run.trace[-1])[:3], [0, 0, 3.0], atol=0.05)
+
+
+def test_the_sticks_add_to_the_pose():
+    def hold_sticks(simulation):
+        simulation.operator.left_stick, simulation.operator.right_stick = (0.4, 0.2), (0.6, -0.5)
+
+    run = drive(at(0, control_mode=3, body_pitch=0.1), duration=1.5, watch=hold_sticks)
+    np.testing.assert_allclose(pose(run.trace[-1]), [0.2, 0.2, -0.3, 0.232], atol=0.01)
+
+
+@pytest.mark.parametrize("height", [0.13, 0.29, 0.38])
+def test_a_pose_out_of_reach_is_cut_to_one_that_fits(height):
+    run = drive(
+        ask(0, 3),
+        at(0.1, body_roll=0.7, body_pitch=0.7, body_yaw=0.7, body_height=height),
+        duration=1.5,
+    )
+    last = run.trace[-1]
+    assert modes(run.trace) == [3] and not run.trace["trunk_contact"].any()
+    assert all(last[f"contact{leg}"] for leg in range(4)) and 0 < last["roll"] < 0.7
+    assert last["z"] == pytest.approx(height, abs=0.01)
+
+
+@pytest.mark.parametrize("mode", [3, 51, 52])
+def test_entry_is_smooth_every_time(mode):
+    run = drive(ask(0.5, mode), ask(1.5, 1), ask(3, mode), duration=3.3)
+    assert modes(run.trace) == [1, mode, 1, mode]
+    for time in (0.5, 3):
+        around = run.trace[np.abs(run.trace["t"] - time) < 0.1]
+        assert np.abs(columns(around, "qd")).max() < 0.5
+        assert np.abs(np.diff(columns(around, "tau"), axis=0)).max() < 1.5
+
+
+def test_joint_pd_reaches_its_target_on_a_bench():
+    target = [0.3, -0.5, 1.2, -0.1, -1.0, 2.0] * 2
+    run = drive(at(0, control_mode=51, joint_pd_target=target), start={"pose": "back"}, duration=2)
+    np.testing.assert_allclose(columns(run.trace[-1], "q"), target, atol=0.02)
+
+
+def test_a_joint_target_out_of_range_is_bad_input():
+    with pytest.raises(InputError, match=r"joint_pd_target\[3\]: got 2.0; .* -1.5 to 1.5"):
+        drive(at(1, joint_pd_target=[0, 0, 1, 2, 0, 1] * 2))
+
+
+def test_impedance_sags_by_hookes_law():
+    run = drive(at(0, control_mode=52, impedance_kp=[1500, 1500, 1200]), payload=4, duration=3)
+    assert 0.29 - run.trace["z"][-1] == pytest.approx(4 * 9.81 / (4 * 1200), abs=0.003)
+
+
+@pytest.mark.parametrize("robot", ROBOTS)
+def test_impedance_lifts_a_lying_robot(robot):
+    run = drive(ask(0, 52), robot=robot, start={"pose": "lying"}, duration=2.5)
+    assert is_standing(run.trace[-1], run.robot)
