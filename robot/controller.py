@@ -13,6 +13,7 @@ from cheetah.estimation.estimate import StateEstimate
 from cheetah.model.robot import Robot
 from cheetah.records import Operator, Report, StopCause
 from robot.drawing import Drawing
+from robot.inbox import Handler, Inbox
 from robot.outbox import Outbox
 from robot.parameters import RobotParameters
 
@@ -38,6 +39,7 @@ class RobotController:
     time: float  # [s] since the first tick
     dt: float  # [s]
     draw: Drawing  # shapes for the simulator's window
+    inbox: Inbox
     outbox: Outbox
     wbc_in_use: Any = None  # set on each tick that a WholeBodyController runs, for LCM
     stop_request = StopCause.NONE  # which the runner takes after `run`
@@ -59,6 +61,14 @@ class RobotController:
     def record(self, name: str, value: ArrayLike) -> None:
         """Put a number, or a small array, into the Report under `name`."""
         self.outbox.record(name, value)
+
+    def subscribe(self, channel: str, handler: Handler) -> None:
+        """Have `handler` called between ticks with the bytes of each message on a channel."""
+        self.inbox.subscribe(channel, handler)
+
+    def unsubscribe(self, channel: str) -> None:
+        """Stop a channel's messages."""
+        self.inbox.unsubscribe(channel)
 
     def notify(self, text: str) -> None:
         """Tell the operator something, without printing inside a tick."""

@@ -15,8 +15,8 @@ MAX_EVENTS = 100  # waiting to be taken; further notices are dropped
 class Outbox:
     """Named signals, and events for the bridge to deliver between ticks.
 
-    An event is {"notice": text}, {"traceback": text}, {"signals": every signal's name}
-    or {"drawing": the shapes of a tick that was watched}.
+    An event is {"notice": text}, {"traceback": text}, {"signals": every signal's name},
+    {"channels": those that it wants} or {"drawing": the shapes of a tick that was watched}.
     """
 
     def __init__(self, report: Report) -> None:

@@ -17,6 +17,7 @@ from cheetah.model.checks import check_workable
 from cheetah.model.robot import Robot, load_robot
 from cheetah.records import LegCommands, Operator, Report, Sensors, StopCause
 from robot.controller import RobotController
+from robot.inbox import Inbox
 from robot.outbox import Outbox
 from robot.parameters import PASSIVE, RunnerParameters
 from robot.sensor_check import sensor_fault
@@ -38,6 +39,7 @@ class RobotRunner:
         self.parameters = RunnerParameters(own.Parameters, own.modes, self.robot)
         self.commands, self.report = LegCommands(), Report()
         self.outbox = Outbox(self.report)
+        self.inbox = Inbox(self.outbox)
         self.stop_cause = StopCause.NONE
         self.ticks = 0
         self.after_tick: Callable[[], None] | None = None  # an observer, such as telemetry
@@ -68,13 +70,18 @@ class RobotRunner:
         own = self.controller
         own.robot, own.dt, own.time = self.robot, self.dt, 0.0
         own.report, own.outbox, own.operator = self.report, self.outbox, Operator()
-        own.draw = self.outbox.drawing
+        own.draw, own.inbox = self.outbox.drawing, self.inbox
         own.legs = self._legs = LegController(self.robot)
         estimator = StateEstimatorContainer(self.robot, self.dt, self.parameters.robot.current)
         own.estimator = self._estimator = estimator
         own.estimate, own.model = estimator.estimate, estimator.model
         self._share_parameters()
         self._started = True
+
+    def deliver(self, channel: str, data: bytes) -> None:
+        """Give the controller a message between ticks, if it has subscribed to the channel."""
+        if handler := self.inbox.handlers.get(channel):
+            self._guarded(handler, data)
 
     def inject_exception(self) -> None:
         """Make the controller raise on the next tick, to rehearse that fault."""

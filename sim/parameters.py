@@ -64,6 +64,13 @@ class SimulatorParameters(Parameters):
     imu_orientation_bias: tuple[_Bias, _Bias, _Bias] = parameter(
         _ZERO, "Constant error of the orientation: a tilt about the trunk's x, y and z", "rad"
     )
+    map_rate: float = parameter(
+        10.0, "How often a controller that wants maps gets one; 0 is never", "Hz", ge=0, le=100
+    )
+    map_noise: float = parameter(
+        0.005, "Standard deviation of each height in a map", "m", ge=0, le=1
+    )
+    map_delay: float = parameter(0.1, "Age of a map when it arrives", "s", ge=0, le=5)
     use_spring_damper: bool = parameter(
         False, "Make the terrain soft, by floor_kp and floor_kd (native physics only)"
     )

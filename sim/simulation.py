@@ -17,6 +17,8 @@ from robot.console import has_failure, print_events
 from robot.link.base import Link, Message
 from robot.parameter_files import read_parameter_file
 from sim.boards import Boards
+from sim.courier import Courier
+from sim.maps import Mapper
 from sim.parameters import SimulatorParameters
 from sim.physics.base import Truth, true_bodies
 from sim.physics.engines import physics_engine
@@ -69,6 +71,8 @@ class Simulation:
             from sim.telemetry import SimulatorTelemetry  # its kernel compiles only if it is wanted
 
             self.telemetry = SimulatorTelemetry(bodies, self.truth, lcm)
+        mapper = Mapper(self.terrain, self.truth, scenario.seed)
+        self.courier = Courier(mapper, self.telemetry.url if self.telemetry else None)
 
     @property
     def time(self) -> float:
@@ -109,6 +113,7 @@ class Simulation:
             self.link.close(refusal)
         self.link, self.report = None, Report()
         self.tuning.connect(None, {})
+        self.courier.want([])
 
     def tick(self) -> None:
         """Sense, control, and advance the physics to the next tick."""
@@ -123,7 +128,10 @@ class Simulation:
                 link.request("inject_exception")
             if events := link.tick():
                 self.controller_failed |= has_failure(events)
+                self.courier.note(events)
                 self.on_events(events, time)
+            if self.courier.channels:
+                self.courier.deliver(link, time, self.tuning.store.current)
             commands = link.commands
         if self.telemetry:
             self.telemetry.write(self.ticks, self.dt)

@@ -81,6 +81,13 @@ class Locomotion:
             part.reset()
         self.plan_swings()
 
+    def take_over(self, other: "Locomotion") -> None:
+        """After `reset`, carry on in mid-stride from another that ran until now."""
+        for name in ("schedule", "desired", "ground", "feet"):
+            getattr(self, name).assign(getattr(other, name))
+        self.scales.load.assign(other.scales.load)
+        self.grip.state.assign(other.grip.state)
+
     def run(self, velocity: ArrayLike, halt: bool = False) -> None:
         """Command the legs for one tick.
 

@@ -1,5 +1,6 @@
 """What a simulator sees of a controller."""
 
+import base64
 from typing import Any, TypeAlias
 
 from cheetah.files.errors import InputError
@@ -26,6 +27,10 @@ class Link:
         if "refused" in answer:
             raise InputError(answer["refused"])
         return answer
+
+    def deliver(self, channel: str, data: bytes) -> None:
+        """Give the controller a message between ticks."""
+        self.request("deliver", channel=channel, data=base64.b64encode(data).decode())
 
     def close(self, refusal: str | None = None) -> None:
         """Let the controller go, with the reason if it was turned away."""

@@ -18,5 +18,8 @@ class DirectLink(Link):
         self.runner.step(self.sensors, self.operator)
         return self.runner.outbox.take()
 
+    def deliver(self, channel: str, data: bytes) -> None:
+        self.runner.deliver(channel, data)
+
     def _exchange(self, request: Message) -> Message:
         return self._endpoint.handle(request)

@@ -1,5 +1,6 @@
 """The controller's side of every link: it answers requests about a RobotRunner."""
 
+import base64
 from typing import Any
 
 from cheetah.files.errors import InputError
@@ -57,6 +58,10 @@ class Endpoint:
         from robot.telemetry.controller import ControllerTelemetry
 
         self.runner.after_tick = ControllerTelemetry(self.runner, url).write
+
+    def deliver(self, channel: str, data: str) -> None:
+        """Pass on a message, which is in Base64."""
+        self.runner.deliver(channel, base64.b64decode(data))
 
     def restart(self) -> None:
         """Put a new controller of the same class and parameters in this one's place."""

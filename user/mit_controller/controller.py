@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from cheetah.locomotion import LocomotionParameters
 from cheetah.plans.parameters import PlanParameters
+from cheetah.vision.chain import VisionParameters
 from robot import RobotController
 from user.mit_controller.fsm import PASSIVE, ControlFSM, FsmParameters, FSMState
 from user.mit_controller.states.acrobatics import BackFlip, FrontJump
@@ -13,6 +13,7 @@ from user.mit_controller.states.locomotion import LocomotionState
 from user.mit_controller.states.passive import Passive
 from user.mit_controller.states.recovery_stand import RecoveryParameters, RecoveryStand
 from user.mit_controller.states.stand_up import StandUp, StandUpParameters
+from user.mit_controller.states.vision import Vision
 
 
 class MITController(RobotController):
@@ -25,7 +26,7 @@ class MITController(RobotController):
         RecoveryParameters,
         FsmParameters,
         StandUpParameters,
-        LocomotionParameters,
+        VisionParameters,
         RobotController.Parameters,
     ):
         """The parameters of all its states."""
@@ -36,6 +37,7 @@ class MITController(RobotController):
         BalanceStand,
         LocomotionState,
         RecoveryStand,
+        Vision,
         JointPD,
         Impedance,
         BackFlip,

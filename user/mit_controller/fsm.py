@@ -31,6 +31,7 @@ class FSMState:
     entered_from: ClassVar[tuple[int, ...]] = ()  # states that lead straight to it
     leads_to: ClassVar[tuple[int, ...]] = ()  # either end may declare a transition
     is_waypoint: ClassVar[bool] = False  # whether a route to another state may pass through it
+    fsm: "ControlFSM"  # set once all its states exist
     checks: Check = Check.ALL  # read on every tick, so it may change between phases
 
     def __init__(self, controller: RobotController) -> None:
@@ -42,6 +43,9 @@ class FSMState:
 
     def enter(self) -> None:
         """Take over from the state before, on the same tick."""
+
+    def exit(self) -> None:
+        """Let go of what `enter` took, however the state ends."""
 
     def run(self, leaving: bool) -> None:
         """Command the legs. With `leaving`, another state is waiting for this one to finish."""
@@ -65,9 +69,11 @@ class ControlFSM:
     def __init__(self, controller: RobotController, states: Iterable[type[FSMState]]) -> None:
         self._controller = controller
         self.states = {state.mode: state(controller) for state in states}
+        for each in self.states.values():
+            each.fsm = self
         self.safety = SafetyChecker(controller)
         self.transitions = transition_table([type(state) for state in self.states.values()])
-        self.current = self.states[PASSIVE]
+        self.previous = self.current = self.states[PASSIVE]
         self.goal = self._request = PASSIVE
 
     def run(self, request: int) -> None:
@@ -136,7 +142,8 @@ class ControlFSM:
         self._switch(RECOVERY_STAND)
 
     def _switch(self, mode: int) -> None:
-        self.current = self.states[mode]
+        self.current.exit()
+        self.previous, self.current = self.current, self.states[mode]
         self.safety.reset()
         self.current.enter()
 

@@ -1,0 +1,1 @@
+"""Walking by maps of the ground. `cheetah.vision.chain` puts the parts together."""

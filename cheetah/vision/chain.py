@@ -1,0 +1,139 @@
+"""VisionLocomotion: Locomotion that looks where it steps."""
+
+import numpy as np
+
+from cheetah.estimation.estimate import StateEstimate
+from cheetah.estimation.ground import Ground
+from cheetah.jit import stage, vec
+from cheetah.locomotion.chain import Locomotion, Walker
+from cheetah.locomotion.parameters import LocomotionParameters
+from cheetah.math.rotations import frame_from_normal, rotation_z
+from cheetah.mpc.problem import MpcProblem
+from cheetah.parameters import parameter
+from cheetah.vision.footsteps import (
+    FootstepParameters,
+    choose_footholds,
+    clear_ground,
+    make_footsteps,
+)
+from cheetah.vision.grid import GroundMap, Scan
+from cheetah.vision.lie import Lie, follow_lie, start_lie
+from cheetah.vision.steering import Steering, SteeringParameters, steer
+from cheetah.vision.survey import SurveyParameters, align, survey
+
+
+class VisionParameters(
+    SteeringParameters, FootstepParameters, SurveyParameters, LocomotionParameters
+):
+    """The parameters of VisionLocomotion."""
+
+    vision_gait: str = parameter("trot_walk", "The gait while there is a map")
+    vision_gait_period: float = parameter(
+        lambda robot: round(2.6 * robot.time_scale, 2),
+        "Its period: long enough for a high step",
+        "s",
+        ge=0.1,
+        le=5,
+    )
+    vision_crouch: float = parameter(
+        lambda robot: round(0.07 * robot.stand_height, 2),
+        "How much lower the trunk is on rough ground, for the legs to reach further",
+        "m",
+        ge=0,
+        le=0.2,
+    )
+    vision_map_timeout: float = parameter(
+        0.5, "Time without a map after which the robot walks blind", "s", gt=0, le=60
+    )
+
+
+class VisionLocomotion(Locomotion):
+    """Give each new map to `see`. Without a fresh one, it is plain Locomotion."""
+
+    parameters: VisionParameters
+
+    def __init__(self, owner: Walker) -> None:
+        robot = owner.estimator.model.robot
+        self.map, self.sighted = GroundMap(), False
+        self._steps, self._lie, self._steering = make_footsteps(robot), Lie(), Steering()
+        self._steering.half_size[:2] = np.abs(robot.stance_feet[:, :2]).max(axis=0)
+        self._lie.spacing = 0.16 * robot.stand_height
+        self._lie.blend = owner.dt / (owner.dt + 0.6 * robot.time_scale)
+        self._treads = Ground()  # only its normal is used
+        super().__init__(owner)
+
+    def reset(self) -> None:
+        self.sighted, self._map_age = False, 0.0
+        super().reset()
+
+    @property
+    def overdue(self) -> bool:
+        """Whether it has waited for a map for longer than vision_map_timeout."""
+        return self._map_age > self.parameters.vision_map_timeout
+
+    def see(self, scan: Scan) -> None:
+        """Walk by this map from now on."""
+        survey(scan, self.parameters, self.map)
+        align(self.map, self.ground.soles[self.estimate.contact > 0.5])
+        self._map_age = 0.0
+        if not self.sighted:
+            self.sighted, self._steps.has_chosen[:] = True, 0
+            start_lie(self.ground, self._lie)
+            self._treads.normal = self.ground.normal
+            self._configure()
+
+    def feel_ground(self) -> None:
+        self._map_age += self.schedule.dt
+        if self.sighted and self.overdue:
+            self.sighted = False
+            self._configure()
+        if not self.sighted:
+            super().feel_ground()
+            return
+        self.terrain.update(self.estimate)
+        follow_lie(self.map, self.estimate, self.feet, self._lie, self.ground, self._treads)
+        self.grip.update(self._contact, self.estimate, self._treads)
+        self.scales.update(self._contact, self.estimate)
+
+    def plan_body(self) -> None:
+        if self.sighted:
+            steer(self.map, self.estimate, self._steering, self.desired)
+        super().plan_body()
+
+    def plan_footholds(self) -> None:
+        super().plan_footholds()
+        if self.sighted:
+            choose_footholds(self.map, self.schedule, self.estimate, self._steps, self.feet)
+
+    def plan_swings(self) -> None:
+        super().plan_swings()
+        if self.sighted:
+            clear_ground(self.map, self.schedule, self._steps, self.feet)
+
+    def plan_forces(self) -> None:
+        d, plan = self.model.dynamics, (self.schedule, self.estimate, self.desired, self.ground)
+        self.mpc.describe_body(self.estimate, d, self.desired, self.scales.load, self.grip.state)
+        self.mpc.describe_pushes(self._rule, *plan, d, self.feet)
+        if self.sighted:
+            _stand_on_treads(self.estimate, self._treads, self.mpc.problem)
+        self.mpc.solve(self._contacts)
+
+    def _configure(self) -> None:
+        super()._configure()
+        p, steps, lie, steering = self.parameters, self._steps, self._lie, self._steering
+        steps.search_radius, steps.margin = p.vision_search_radius, p.vision_edge_margin
+        steps.max_rise = lie.max_rise = p.vision_max_rise
+        steps.clearance, lie.crouch = p.swing_height, p.vision_crouch
+        steering.max_speed, steering.rough_speed = p.vision_max_speed, p.vision_rough_speed
+        steering.margin = p.vision_obstacle_margin
+        steering.world_frame_command = p.world_frame_command
+        if self.sighted:
+            gait = {"gait": p.vision_gait, "gait_period": p.vision_gait_period}
+            self.selector.configure(p.model_copy(update=gait))
+
+
+@stage
+def _stand_on_treads(estimate: StateEstimate, treads: Ground, p: MpcProblem) -> None:
+    """The trunk leans with a flight of stairs, but friction acts about the treads' normal."""
+    normal = vec(treads.normal) @ rotation_z(estimate.rpy[2])
+    p.surface[:] = frame_from_normal(normal, 0.0)

@@ -1,0 +1,107 @@
+"""From a scan to a GroundMap: edges, gaps and walls, by greyscale morphology."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cheetah.jit import Array
+from cheetah.model.multibody import rpy_matrix
+from cheetah.parameters import Parameters, parameter
+from cheetah.vision.grid import CELL, MIDDLE, SIDE, GroundMap, Scan
+
+_Grid = NDArray[Any]  # (SIDE, SIDE)
+
+
+class SurveyParameters(Parameters):
+    """What counts as an edge, a gap and a wall."""
+
+    vision_edge_height: float = parameter(
+        0.03, "Rise across three cells of a map that counts as an edge", "m", gt=0, le=1
+    )
+    vision_edge_margin: float = parameter(
+        lambda robot: round(0.2 * robot.stand_height, 2),
+        "How far from edges feet should land",
+        "m",
+        ge=CELL,
+        le=0.3,
+    )
+    vision_max_gap: float = parameter(
+        lambda robot: round(0.5 * robot.leg_length, 2),
+        "Widest gap that is stepped across",
+        "m",
+        ge=0,
+        le=1,
+    )
+    vision_max_rise: float = parameter(
+        lambda robot: round(0.75 * robot.stand_height, 2),
+        "Tallest step, up or down; anything taller is an obstacle",
+        "m",
+        gt=0,
+        le=5,
+    )
+
+
+def survey(scan: Scan, p: SurveyParameters, m: GroundMap) -> None:
+    """Fill `m` from a scan."""
+    height = _median(_median(scan.heights.astype(np.float32)).T).T
+    gap = math.ceil(p.vision_max_gap / (2 * CELL))
+    bridged = _spread(_spread(height, gap, np.maximum), gap, np.minimum)
+    unfit = (_relief(height, 1) > p.vision_edge_height) | (bridged - height > p.vision_edge_height)
+    barrier = _relief(bridged, 1) > p.vision_max_rise
+    if scan.forbidden is not None:
+        unfit |= scan.forbidden
+        barrier |= _spread(_spread(scan.forbidden, gap + 1, np.minimum), gap + 1, np.maximum)
+    m.center, m.axes = scan.center, rpy_matrix((0.0, 0.0, scan.yaw))
+    m.height, m.bridged, m.room = height, bridged, _room(unfit, p.vision_edge_margin)
+
+    pairs = barrier[::2] | barrier[1::2]  # one point in each block of 2 × 2 cells is enough
+    offsets = CELL * (2 * np.argwhere(pairs[:, ::2] | pairs[:, 1::2]) + 0.5 - MIDDLE)
+    m.barrier_count = len(offsets)
+    m.barriers[: len(offsets), :2] = scan.center[:2] + offsets @ m.axes[:2, :2].T
+
+
+def align(m: GroundMap, soles: Array) -> None:
+    """Lift the map to the soles [m] (n, 3) of standing feet. Those near an edge tell nothing."""
+    cells = np.rint((soles - m.center) @ m.axes[:, :2] / CELL).astype(int) + MIDDLE
+    i, j = cells.clip(0, SIDE - 1).T
+    if lifts := sorted((soles[:, 2] - m.height[i, j])[m.room[i, j] > 0]):
+        m.lift = (lifts[len(lifts) // 2] + lifts[(len(lifts) - 1) // 2]) / 2
+
+
+def _median(grid: _Grid) -> _Grid:
+    """Return the median of each row and its two neighbours: less noise, and edges as sharp."""
+    a, b, c, result = grid[:-2], grid[1:-1], grid[2:], grid.copy()
+    result[1:-1] = np.maximum(np.minimum(a, b), np.minimum(np.maximum(a, b), c))
+    return result
+
+
+def _spread(grid: _Grid, radius: int, pick: np.ufunc) -> _Grid:
+    """Return the maximum or minimum within a square around each cell."""
+    for _ in range(2):
+        grid, done = grid.T.copy(), 0
+        while done < radius:
+            shift, before = min(done + 1, radius - done), grid.copy()
+            pick(grid[shift:], before[:-shift], out=grid[shift:])
+            pick(grid[:-shift], before[shift:], out=grid[:-shift])
+            done += shift
+    return grid
+
+
+def _relief(grid: _Grid, radius: int) -> _Grid:
+    return _spread(grid, radius, np.maximum) - _spread(grid, radius, np.minimum)
+
+
+def _room(unfit: _Grid, enough: float) -> _Grid:
+    """Return each cell's distance [m] from an unfit one, as octagons measure it, up to `enough`."""
+    fit, rings = ~unfit, np.zeros(unfit.shape, np.uint8)
+    for ring in range(math.ceil(enough / CELL)):
+        rings += fit
+        before = fit.copy()
+        fit[1:] &= before[:-1]
+        fit[:-1] &= before[1:]
+        before = fit.copy() if ring % 2 else before
+        fit[:, 1:] &= before[:, :-1]
+        fit[:, :-1] &= before[:, 1:]
+    return np.minimum(CELL * rings, enough)

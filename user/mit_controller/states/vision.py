@@ -1,0 +1,51 @@
+"""Vision: walking at the operator's velocity, by maps of the ground."""
+
+from cheetah.vision.chain import VisionLocomotion
+from robot import RobotController
+from robot.map_receiver import MapReceiver
+from user.mit_controller.fsm import LOCOMOTION, VISION
+from user.mit_controller.states.locomotion import LocomotionState
+
+_CLEAR, _BARRIER = (0.2, 0.7, 0.3), (0.85, 0.15, 0.15, 0.6)
+_DRAWN_BARRIERS = 100
+
+
+class Vision(LocomotionState):
+    """Wants maps only while it runs. Without a fresh one, it walks blind and says so."""
+
+    mode, name = VISION, "Vision"
+    entered_from = leads_to = (*LocomotionState.leads_to, LOCOMOTION)
+    chain = VisionLocomotion
+    locomotion: VisionLocomotion
+
+    def __init__(self, controller: RobotController) -> None:
+        super().__init__(controller)
+        self._maps, self._said_blind = MapReceiver(controller), False
+
+    def enter(self) -> None:
+        super().enter()
+        self._maps.start()
+        self._said_blind = False
+
+    def exit(self) -> None:
+        self._maps.stop()
+
+    def run(self, leaving: bool) -> None:
+        if scan := self._maps.take():
+            self.locomotion.see(scan)
+        super().run(leaving)
+        if self.locomotion.overdue != self._said_blind:
+            self._said_blind = self.locomotion.overdue
+            news = "has no fresh map, and walks blind" if self._said_blind else "has a map again"
+            self.controller.notify(f"Vision {news}.")
+        if self.controller.draw.watched and self.locomotion.sighted:
+            self._draw()
+
+    def _draw(self) -> None:
+        """Mark the footholds that were chosen, and the obstacles."""
+        draw, walk = self.controller.draw, self.locomotion
+        for foothold in walk.feet.foothold[walk.schedule.in_stance == 0]:
+            draw.sphere(foothold, 0.015, _CLEAR)
+        barriers = walk.map.barriers[: walk.map.barrier_count]
+        for x, y, _ in barriers[:: len(barriers) // _DRAWN_BARRIERS + 1]:
+            draw.sphere((x, y, walk.estimate.position[2]), 0.015, _BARRIER)
