@@ -8,5 +8,5 @@ class ForceLimits(Parameters):
 
     friction: float = parameter(0.47, "Friction that planned forces may use", gt=0, le=5)
     max_force: float = parameter(
-        lambda robot: round(1.6 * robot.weight), "Largest force on a foot", "N", gt=0, le=1e6
+        lambda robot: round(2.2 * robot.weight), "Largest force on a foot", "N", gt=0, le=1e6
     )

@@ -144,6 +144,10 @@ def _join_cycle(s: Schedule) -> None:
     """Set the clock to where the gait least disagrees with the feet that are, or are not, down."""
     least, best = NEVER, 0.0
     cycle = max(s.period[0], s.period[1], s.period[2], s.period[3])
+    flies = s.duty[0] + s.duty[1] + s.duty[2] + s.duty[3] < 2.0
+    push_off = (
+        0.8 if flies else 0.0
+    )  # of a stance, which the body needs before it leaves the ground
     for candidate in range(100):
         _set_clock(s, cycle * candidate / 100)
         mismatch = 0.0
@@ -155,7 +159,7 @@ def _join_cycle(s: Schedule) -> None:
             elif landing < swing:
                 mismatch += swing - landing
             else:  # its stance should be neither longer nor shorter than the gait's
-                left = max(stance_time(s, leg) - s.elapsed[leg], 0.0)
+                left = max(stance_time(s, leg) - s.elapsed[leg], push_off * stance_time(s, leg))
                 mismatch += 0.2 * abs(landing - swing - left)
         if mismatch < least - _EPSILON:
             least, best = mismatch, cycle * candidate / 100

@@ -12,7 +12,7 @@ from cheetah.gait.scheduler import Schedule, stance_interval
 from cheetah.jit import Array, Record, mat, shape, stage, vec, vec3
 from cheetah.math import GRAVITY
 from cheetah.math.linalg import inverse
-from cheetah.math.rotations import rotation_log, rotation_z, wrap_angle
+from cheetah.math.rotations import frame_from_normal, norm, rotation_log, rotation_z, wrap_angle
 from cheetah.model.robot import Robot
 from cheetah.mpc.dense import MAX_DENSE_HORIZON, DenseMpc
 from cheetah.mpc.problem import MAX_HORIZON, MpcProblem
@@ -36,11 +36,11 @@ class MpcParameters(ForceLimits):
         le=0.2,
     )
     mpc_angle_weights: Gains = parameter((2, 2, 10), "Cost of orientation errors", "1/rad²")
-    mpc_position_weights: Gains = parameter((2, 2, 50), "Cost of position errors", "1/m²")
+    mpc_position_weights: Gains = parameter((6, 6, 50), "Cost of position errors", "1/m²")
     mpc_omega_weights: Gains = parameter(
         (0.01, 0.01, 0.3), "Cost of angular velocity errors", "s²/rad²"
     )
-    mpc_velocity_weights: Gains = parameter((0.2, 0.2, 0.1), "Cost of velocity errors", "s²/m²")
+    mpc_velocity_weights: Gains = parameter((0.3, 0.3, 0.1), "Cost of velocity errors", "s²/m²")
     mpc_force_weight: float = parameter(
         0.3, "Cost of a force the size of the robot's weight", ge=1e-4, le=1e3
     )
@@ -134,7 +134,6 @@ def _describe_body(
     tilt, wanted = heading.T @ estimate.rotation, heading.T @ desired.rotation
     p.state[:3], p.state[3:] = rotation_log(tilt @ (rotation_z(-lead) @ wanted).T), vec3(0, 0, 0)
     p.state[6:], p.state[9:] = heading.T @ estimate.omega_world, heading.T @ estimate.v_world
-    p.surface[:] = wanted
     inverse_inertia = tilt @ inverse(centroidal_inertia(d)) @ tilt.T
     offset = vec(desired.position) - estimate.position
     for k in range(p.horizon):
@@ -162,6 +161,9 @@ def _describe_pushes(
 ) -> None:
     """List a push for each foot in each step in which it stands, at its planned foothold."""
     com = mat(d.rotation) @ d.com
+    # Where the feet have hit edges, the slope is made of treads that are more level than it.
+    normal = vec(ground.normal) @ plan.heading + vec3(0.0, 0.0, 1.0 if feet.wary else 0.0)
+    p.surface[:] = frame_from_normal(normal / norm(normal), 0.0)
     for leg in range(4):
         plan.stance_index[leg], plan.stance_foot[leg] = 0, vec(feet.foothold[leg])
         plan.stance_start[leg], plan.stance_end[leg] = stance_interval(s, leg, 0)
