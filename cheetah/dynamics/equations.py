@@ -194,3 +194,11 @@ def centroidal_inertia(d: Dynamics) -> Mat3:
     """Return the inertia of the whole robot about its centre of mass [kg·m²], in trunk axes."""
     arm = skew(d.com)
     return mat(d.mass_matrix) + d.mass_matrix[3, 3] * (arm @ arm)
+
+
+@kernel
+def angular_momentum(d: Dynamics) -> Vec3:
+    """Return the whole robot's angular momentum about its centre of mass [N·m·s], in trunk axes."""
+    M, nu = d.mass_matrix, d.nu
+    linear = vec3(dot18(M[3], nu), dot18(M[4], nu), dot18(M[5], nu))
+    return vec3(dot18(M[0], nu), dot18(M[1], nu), dot18(M[2], nu)) - cross(d.com, linear)

@@ -133,6 +133,8 @@ class GaitSelector:
         if gait is not self.active:
             self.active = gait
             self._scheduler.set_gait(gait)
+            if gait is self._stand:  # or it would crawl the last centimetre against its friction
+                desired.position[:2] = estimate.position[:2]
 
 
 @stage

@@ -2,7 +2,7 @@
 
 from cheetah.control.desired_state import DesiredState, travel
 from cheetah.control.force_limits import ForceLimits
-from cheetah.dynamics.equations import Dynamics, centroidal_inertia
+from cheetah.dynamics.equations import Dynamics, angular_momentum, centroidal_inertia
 from cheetah.estimation.estimate import StateEstimate
 from cheetah.estimation.grip import Grip
 from cheetah.estimation.ground import Ground
@@ -133,8 +133,10 @@ def _describe_body(
     lead = wrap_angle(desired.yaw - estimate.rpy[2])
     tilt, wanted = heading.T @ estimate.rotation, heading.T @ desired.rotation
     p.state[:3], p.state[3:] = rotation_log(tilt @ (rotation_z(-lead) @ wanted).T), vec3(0, 0, 0)
-    p.state[6:], p.state[9:] = heading.T @ estimate.omega_world, heading.T @ estimate.v_world
     inverse_inertia = tilt @ inverse(centroidal_inertia(d)) @ tilt.T
+    # The legs' angular momentum counts too: once they stop swinging, the trunk has it.
+    p.state[6:] = inverse_inertia @ (tilt @ angular_momentum(d))
+    p.state[9:] = heading.T @ estimate.v_world
     offset = vec(desired.position) - estimate.position
     for k in range(p.horizon):
         t = (k + 1) * p.step_time

@@ -19,7 +19,7 @@ class TargetParameters(Parameters):
 
     wbc_level_share: float = parameter(0.1, "Share of the horizontal error", ge=0, le=1)
     wbc_height_share: float = parameter(0.5, "Share of the vertical error", ge=0, le=1)
-    wbc_angle_share: float = parameter(0.5, "Share of the orientation's error", ge=0, le=1)
+    wbc_angle_share: float = parameter(0.25, "Share of the orientation's error", ge=0, le=1)
 
 
 class FeedbackShare(Record):

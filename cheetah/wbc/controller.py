@@ -33,7 +33,7 @@ class WbcParameters(ForceLimits):
         lambda robot: _scaled(robot, (0.12, 0.12, 0.12)), "Stiffness of the joints", "N·m/rad"
     )
     kd_joint: Gains = parameter(
-        lambda robot: _scaled(robot, (0.23, 0.046, 0.046), 1), "Damping of the joints", "N·m·s/rad"
+        lambda robot: _scaled(robot, (0.092, 0.046, 0.046), 1), "Damping of the joints", "N·m·s/rad"
     )
     wbc_trunk_weight: float = parameter(
         lambda robot: float(f"{0.015 * (robot.mass * robot.stand_height) ** 2:.2g}"),

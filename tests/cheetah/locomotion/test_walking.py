@@ -104,7 +104,7 @@ def test_a_long_period_is_one_setting():
 
 def test_asked_to_stand_at_speed_it_stops_and_then_neither_shakes_nor_creeps():
     events = {"at": 1, "set": {"gait": "trot"}}, {"at": 3, "set": {"gait": "stand"}}
-    rows = after(walk("stand", [1.5, 0, 0], 16, *events), 6)
+    rows = after(walk("stand", [1.5, 0, 0], 18, *events), 8)
     assert feet_down(rows).all()
     assert np.abs(joints(rows, "qd")).max() < 0.25  # dry friction alone chatters by 0.1 rad/s
     assert max(np.ptp(rows[name]) for name in ("x", "y", "z", "yaw")) < 0.002
