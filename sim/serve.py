@@ -108,8 +108,9 @@ class _Loop:
         else:
             period = simulation.dt / simulation.tuning.store.current.simulation_speed
             self._due = min(max(self._due, now - _MAX_LAG), now + period)
+            beyond = simulation.finished and session.endless  # otherwise, stop at the very end
             while self._due <= now and time.perf_counter() < now + _SLICE:
-                if simulation.finished and not session.endless:
+                if simulation.finished and not beyond:
                     break
                 self._news.tick(simulation)
                 self._due, self._heard = self._due + period, now

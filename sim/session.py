@@ -26,6 +26,7 @@ class Session:
         self.paused = self._compiled = False
         self._name, self._listener = name, Listener(name, "controller")
         self._own = contextlib.ExitStack()
+        self._announced = "", ""
         self._controller: str | None = None  # that it last started
         self._process: subprocess.Popen[bytes] | None = None
         simulation.on_events = news.on_events
@@ -158,6 +159,7 @@ class Session:
         robot = self.simulation.scenario.robot
         command = f"mit-ctrl {_SHORT_NAMES.get(robot, shlex.quote(robot))} s"
         phase = "running" if self.simulation.link else "starting" if self._process else "waiting"
-        if phase == "waiting":
+        before, self._announced = self._announced, (phase, command)
+        if phase == "waiting" and before != self._announced:
             print(f"Waiting for a controller. Start one with: {command}", file=sys.stderr)
         self.news.status(phase=phase if self._compiled else "compiling", command=command)

@@ -31,7 +31,7 @@ class DrivingPanel(QWidget):
         self._pad = PadState()
         self.estop = button("", self._press_or_release, "Damp the legs at once (Space)", "estop")
         self.estop.setCheckable(True)
-        self.modes = Choices(connection, "Mode", "control_mode", 2, 8)
+        self.modes = Choices(connection, "Mode", "control_mode", 2, 10)
         self.gaits = Choices(connection, "Gait", "gait", 3, 9)
         self._keys, self._command = KeyMap(), label("", "hint")
         self._speed, self._speed_text = QSlider(Qt.Horizontal), label()
@@ -108,6 +108,7 @@ class DrivingPanel(QWidget):
         self._connection.ask("release" if stopped else "estop")
 
     def _take_controller(self, controller: Message) -> None:
-        self.modes.offer({number: f"{number}  {name}" for number, name in controller["modes"]})
+        # A number that is shown is the mode's key.
+        self.modes.offer({n: f"{n} {name}" if n < 10 else name for n, name in controller["modes"]})
         gaits = choices_of(schemas_of(controller).get("gait", {}))
         self.gaits.offer({name: str(name).replace("_", " ") for name in gaits})

@@ -21,7 +21,7 @@ class History:
         """Take a batch: `t`, and a list for each signal. One from before `now` starts afresh."""
         batch = {name: np.array(values, float) for name, values in samples.items()}
         if batch["t"][0] < self.now:
-            self._batches.clear()
+            self.clear()
         self.now = batch["t"][-1]
         last = self._batches[-1] if self._batches else {}
         if last.keys() == batch.keys() and len(last["t"]) < 250:  # few and long join faster
@@ -29,6 +29,10 @@ class History:
         self._batches.append(batch)
         while self._batches[0]["t"][-1] < self.now - SPAN:
             self._batches.popleft()
+
+    def clear(self) -> None:
+        """Forget everything."""
+        self._batches.clear()
 
     def series(self, name: str) -> tuple[Array, Array]:
         """Return a signal's times [s], which end at 0, and its values."""

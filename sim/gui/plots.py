@@ -54,6 +54,7 @@ class PlotPanel(QWidget):
         row.addWidget(self._plot, 3)
         row.addWidget(self._diagram, 2)
         connection.on("signals", lambda _: self._list_names())
+        connection.on("world", self._forget)
         connection.on("samples", self._take_samples)
         for name in _AT_FIRST:
             self.toggle(name)
@@ -94,6 +95,10 @@ class PlotPanel(QWidget):
         if low < bottom or high > top or top - bottom > 3 * span:
             self._range = low - 0.25 * span, high + 0.25 * span
             self._plot.setYRange(*self._range, padding=0)
+
+    def _forget(self, _: object) -> None:
+        self.history.clear()
+        self._stale = True
 
     def _take_samples(self, samples: dict[str, list[float]]) -> None:
         self.history.add(samples)

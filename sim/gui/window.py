@@ -82,7 +82,7 @@ class MainWindow(QMainWindow):
         if size.height() >= 950:  # the driving panel can spare its foot
             self.setCorner(Qt.BottomLeftCorner, Qt.BottomDockWidgetArea)
         sides = [docks["Drive"], docks["Parameters"]]
-        self.resizeDocks(sides, [270, 420] if wide else [236, 330], Qt.Horizontal)
+        self.resizeDocks(sides, [270, 420] if wide else [248, 330], Qt.Horizontal)
         self.resizeDocks([docks["Plots"]], [size.height() // 4], Qt.Vertical)
         self.view.setFocus()
 
