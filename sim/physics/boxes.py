@@ -44,10 +44,8 @@ def touch_boxes(s: Scenery, t: Touches, reach: float) -> None:
         for part in range(SHIN, TRUNK_EDGE + 12 * near_trunk):
             a, b = _ends(t, part)
             a, b = _local(s, box, a), _local(s, box, b)
-            apart = -math.inf  # along the best of the box's axes
-            for k in range(3):
-                apart = max(apart, max(min(a[k], b[k]), -max(a[k], b[k])) - s.half[box, k])
-            if apart < t.margin:
+            apart = vec3(_apart(a[0], b[0]), _apart(a[1], b[1]), _apart(a[2], b[2])) - s.half[box]
+            if max(apart[0], apart[1], apart[2]) < t.margin:
                 _touch_edges(s, t, box, part, a, b, apart)
         if near_trunk:
             _touch_corners(s, t, box, middle, trunk_radius)
@@ -63,6 +61,12 @@ def _outside(s: Scenery, box: int, p: Vec3) -> float:
     """Return how far a point in the box's frame is beyond its farthest face [m]."""
     h = s.half[box]
     return max(abs(p[0]) - h[0], abs(p[1]) - h[1], abs(p[2]) - h[2])
+
+
+@kernel
+def _apart(a: float, b: float) -> float:
+    """Return how far the interval from a to b is from zero; negative if it holds zero."""
+    return max(min(a, b), -max(a, b))
 
 
 @kernel
@@ -132,11 +136,12 @@ def _add_sphere(s: Scenery, t: Touches, box: int, part: int, n: Vec3, distance: 
 
 @kernel
 def _touch_edges(
-    s: Scenery, t: Touches, box: int, part: int, a: Vec3, b: Vec3, apart: float
+    s: Scenery, t: Touches, box: int, part: int, a: Vec3, b: Vec3, apart: Vec3
 ) -> None:
     """Add the touches of the segment from a to b, by separating axes.
 
-    The gap has a sign, so a segment with no thickness cannot slip through an edge.
+    The gap has a sign, so a segment with no thickness cannot slip through an edge. Where the gap
+    `apart` from a face is larger, the segment touches that face with its end instead.
     """
     axes, h, along = diagonal(1.0, 1.0, 1.0), vec(s.half[box]), b - a
     for k in range(3):
@@ -149,11 +154,20 @@ def _touch_edges(
         gap = dot(n, a - edge)
         share = dot(edge - a, along - along[k] * axes[k]) / length**2
         p = a + share * along
-        if max(apart - 1e-9, -4 * _SKIN) < gap < t.margin and 0 < share < 1 and abs(p[k]) < h[k]:
-            edge, aside = edge + p[k] * axes[k], _PROBE * (u - v)
-            if not (_covered(s, box, edge + aside) or _covered(s, box, edge - aside)):
+        if not (max(apart[i], apart[j], -4 * _SKIN) - 1e-9 < gap < t.margin and 0.0 < share < 1.0):
+            continue
+        # Like a face, an edge goes on into whatever covers it: farther, as a shin may lie askew.
+        buried = _covered(s, box, p)
+        for shift in (0.0, _SKIN, -_SKIN, 4 * _SKIN, -4 * _SKIN):
+            point, aside = edge + (p[k] + shift) * axes[k], _PROBE * (u - v)
+            if abs(point[k]) > h[k] or _covered(s, box, point + aside):
+                continue
+            if not _covered(s, box, point - aside) and (
+                buried or (shift == 0.0 and apart[k] - 1e-9 < gap)
+            ):
                 R = mat(s.rotation[box])
                 add_touch(t, part, box, s.center[box] + R @ p, R @ n, gap)
+                break
 
 
 @kernel

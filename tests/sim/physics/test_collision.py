@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from cheetah import load_robot
 from sim.run import simulate
 from tests.sim.physics.rig import DT, ENGINES, FLOOR, NATIVE, ROBOTS, Rig, box
 
@@ -89,6 +90,17 @@ def test_a_shin_stops_at_an_edge(engine, speed):
     assert rail.momentum()[0][0] > -0.9 * speed * rail.robot.mass
 
 
+@pytest.mark.parametrize("buried", [0, 0.05])
+def test_a_shin_sunk_in_a_soft_floor_still_meets_a_post(buried):
+    post = box((0.04, 0.04, 0.02 + 2 * buried), [0.5, 0.15, 0.01])
+    rig = Rig("spring", terrain={"floor": {"type": "infinite-plane", "mu": 0}, "post": post})
+    rig.truth.q = 0, 0, np.pi / 2  # on its knees, with the shins flat on the floor
+    rig.truth.position[2], rig.truth.v_world[1] = 0.208, 0.2
+    rig.truth.position[0] = 0.5 - rig.feet()[1, 0] + 0.1
+    rig.hold()
+    assert 0.125 < max(rig.run(0.005).feet()[1, 1] for _ in range(50)) < 0.14
+
+
 @each_engine
 @pytest.mark.parametrize("size", [(0.1, 2, 0.5), (0.06, 0.06, 0.5)], ids=["beam", "post"])
 def test_the_trunk_rests_on_a_box_that_none_of_its_corners_reach(engine, size):
@@ -133,3 +145,18 @@ def test_trotting_into_risers_sinks_nothing(engine):
     for row in trace[len(trace) // 2 :: 4]:
         rig.put(row)
         assert rig.sinking() < LIMIT
+
+
+@each_engine
+@pytest.mark.parametrize("kind", ["box", "map"])
+def test_a_round_foot_keeps_its_radius_from_floor_and_wall(engine, kind):
+    robot = load_robot("mini-cheetah")
+    robot.bodies.foot_radius = 0.02
+    wall = {"wall": box((2, 2, 0.06), [1.3, 0, 0.03], mu=0)}
+    if kind == "map":
+        wall = mesh(np.full((3, 3), 0.06), 1, [0.3, -1, 0], mu=0)
+    rig = Rig(engine, robot, {"floor": {"type": "infinite-plane", "mu": 0}} | wall).hold()
+    assert rig.run(0.3).feet()[:, 2] == pytest.approx(0.02, abs=0.002)
+    rig.truth.v_world[0] = 0.3
+    reached = max(rig.run(0.005).feet()[0, 0] for _ in range(80))
+    assert reached == pytest.approx(0.28, abs=0.006)  # MuJoCo's padding is 5 mm
