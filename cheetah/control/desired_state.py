@@ -17,6 +17,9 @@ class CommandParameters(Parameters):
     )
     world_frame_command: bool = parameter(False, "Take vx and vy in the world's axes")
     max_acceleration: float = parameter(2.0, "Limit on changes of speed", "m/s²", gt=0, le=50)
+    max_turn_acceleration: float = parameter(
+        3.5, "Limit on speed × yaw rate, which a turn meets by slowing down", "m/s²", gt=0, le=50
+    )
     max_yaw_acceleration: float = parameter(
         8.0, "Limit on changes of yaw rate", "rad/s²", gt=0, le=200
     )
@@ -40,6 +43,7 @@ class _Limits(Record):
     body_height: float
     world_frame_command: bool
     max_acceleration: float
+    max_turn_acceleration: float
     max_yaw_acceleration: float
     max_height_rate: float
     velocity_leash: float
@@ -111,6 +115,8 @@ def _update(
     if limits.world_frame_command:
         command = heading.T @ command
         desired.v_heading[:] = rotation_z(-dt * desired.yaw_rate) @ desired.v_heading
+    else:
+        command = shortened(command, limits.max_turn_acceleration / (abs(desired.yaw_rate) + 1e-9))
     wanted = command - desired.v_heading
     v_heading = desired.v_heading + shortened(wanted, limits.max_acceleration * dt)
     speeding_up = (v_heading - desired.v_heading) / dt

@@ -40,6 +40,7 @@ class LegData(Record):
     qd: Array = shape(4, 3)  # [rad/s]
     p: Array = shape(4, 3)  # [m] foot, hip frame
     v: Array = shape(4, 3)  # [m/s] foot, relative to the trunk, hip frame
+    omega: Array = shape(4, 3)  # [rad/s] of the foot, relative to the trunk, hip frame
     jacobian: Array = shape(4, 3, 3)  # [m/rad] ∂p/∂q
     tau: Array = shape(4, 3)  # [N·m] what the last command gives now, within the motors' limits
 
@@ -80,6 +81,7 @@ def _update_data(
     for leg in range(4):
         q, qd, J = vec(sensors.q[leg]), vec(sensors.qd[leg]), mat(frames.jacobian[leg])
         data.q[leg], data.qd[leg], data.jacobian[leg], data.v[leg] = q, qd, J, J @ qd
+        data.omega[leg] = qd @ frames.axis[leg]
         data.p[leg] = vec(frames.foot[leg]) - bodies.offset[leg, 0, LINK]
         spring, damper = (
             sent.kp[leg] * (sent.q_des[leg] - q),

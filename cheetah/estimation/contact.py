@@ -28,6 +28,7 @@ from cheetah.parameters import Parameters, parameter
 from cheetah.records import Sensors
 
 _UNKNOWN_DELAY = 0.008  # [s] between a command and its torque, at most
+_LANDED_SPEED = 1.0  # [m/s] downward, which allows for an error in the estimate
 _TRUST_WINDOW = 0.2  # the part of a stance, at each end, over which trust rises and falls
 
 
@@ -100,9 +101,10 @@ def _estimate_contact(
     for leg in range(4):
         _update_force(bodies, d, sensors, legs, state, leg)
         phase = state.phase[leg]
-        state.landed[leg] = phase > 0.0 and (
-            state.landed[leg] or state.force[leg, 2] > state.threshold
-        )
+        # A late command also looks like a force, so the foot must be sure of it, and have stopped.
+        sure = state.force[leg, 2] - abs(state.doubt[leg, 2]) > state.threshold
+        felt = sure and d.foot_velocity[leg, 2] > -_LANDED_SPEED
+        state.landed[leg] = phase > 0.0 and (state.landed[leg] or felt)
         trust = clip(min(phase, 1.0 - phase) / _TRUST_WINDOW, 0.0, 1.0)
         estimate.contact[leg] = state.landed[leg] * trust
 

@@ -90,7 +90,7 @@ class KalmanState(Record):
     # Scratch.
     acceleration: Array = shape(3)  # [m/s²]
     arm: Array = shape(4, 3)  # [m] from the trunk to each foot
-    arm_rate: Array = shape(4, 3)  # [m/s]
+    arm_rate: Array = shape(4, 3)  # [m/s] less the foot's rolling
     inflation: Array = shape(4)  # of each foot's noises
     gain: Array = shape(6)
 
@@ -162,10 +162,11 @@ def _observe_feet(
     v = kf.x[VELOCITY] + kf.dt * vec(kf.acceleration)
     for leg in range(4):
         foot = vec(bodies.offset[leg, 0, LINK]) + legs.p[leg]
-        kf.arm[leg], kf.arm_rate[leg] = (
-            R @ foot,
-            R @ (cross(estimate.omega_body, foot) + legs.v[leg]),
-        )
+        spin = R @ (vec(estimate.omega_body) + legs.omega[leg])
+        rolling = cross(spin, vec3(0.0, 0.0, bodies.foot_radius[leg]))  # of a round foot's centre
+        kf.x[FOOT + leg] = kf.x[FOOT + leg] + kf.dt * rolling
+        kf.arm[leg] = R @ foot
+        kf.arm_rate[leg] = R @ (cross(estimate.omega_body, foot) + legs.v[leg]) - rolling
         slip = (v + kf.arm_rate[leg]) / noise.slip_speed
         doubt = noise.swing_noise_factor * (1.0 - estimate.contact[leg])
         kf.inflation[leg] = 1.0 + doubt + min(dot(slip, slip) ** 2, _MAX_SLIP_INFLATION)

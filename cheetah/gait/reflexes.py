@@ -15,7 +15,7 @@ from cheetah.estimation.contact import ContactState
 from cheetah.gait.footholds import Feet
 from cheetah.gait.scheduler import NEVER, Schedule, swing_time
 from cheetah.gait.swing import LANDING, LIFTOFF
-from cheetah.jit import Integers, Record, dot, kernel, mat, shape, stage, vec
+from cheetah.jit import Array, Integers, Record, dot, kernel, mat, shape, stage, vec
 from cheetah.math.rotations import norm
 from cheetah.model.kinematics import LegFrames
 from cheetah.parameters import Parameters, parameter
@@ -49,6 +49,7 @@ class _Memory(Record):
     stumble_force: float  # [N]
     reach: float  # [m] from hip to foot
     retries: Integers = shape(4)  # in this swing
+    descent: Array = shape(4)  # [m/s] the fastest in this swing
     wary_for: float  # [m] of further travel
     stumbles: int
 
@@ -88,13 +89,14 @@ def _react(
     for leg in range(4):
         force, doubt, path = vec(contact.force[leg]), vec(contact.doubt[leg]), feet.path[leg]
         if s.in_stance[leg]:
-            memory.retries[leg] = 0
+            memory.retries[leg], memory.descent[leg] = 0, 0.0
             s.reach_time[leg] = _time_to_full_stretch(frames, d, leg, memory.reach)
             continue
         step = level(vec(path[LANDING]) - path[LIFTOFF])
         against = (-dot(force, step) - abs(dot(doubt, step))) / max(norm(step), 1e-3)
         # A foot that has met the ground stops, and its own impact explains any doubt.
-        stopped = abs(d.foot_velocity[leg, 2]) < -0.4 * feet.velocity[leg, 2]
+        memory.descent[leg] = max(memory.descent[leg], -d.foot_velocity[leg, 2])
+        stopped = abs(d.foot_velocity[leg, 2]) < 0.4 * memory.descent[leg]
         felt = force[2] - (0.0 if stopped else abs(doubt[2])) > max(contact.threshold, against)
         lagging = dot(vec(feet.position[leg]) - d.foot_position[leg], step) > 0.0
         if s.progress[leg] > _DESCENDING and felt:
@@ -106,7 +108,7 @@ def _react(
             if can_wait and memory.retries[leg] < _MAX_RETRIES:
                 _try_again(d, leg, s, feet)
                 memory.retries[leg] += 1
-                memory.stumbles += 1
+                memory.stumbles, memory.descent[leg] = memory.stumbles + 1, 0.0
                 memory.wary_for, changed = _WARY_TRAVEL * desired.height, True
     memory.wary_for = max(memory.wary_for - s.dt * max(speed, 0.5 * desired.height), 0.0)
     feet.wary = (

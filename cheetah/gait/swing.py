@@ -4,11 +4,13 @@ from cheetah.dynamics.equations import Dynamics
 from cheetah.gait.footholds import Feet
 from cheetah.gait.scheduler import Schedule
 from cheetah.jit import Array, Mat3, Record, Vec3, dot, from_rows, kernel, stage, vec, vec3
+from cheetah.math.rotations import norm
 from cheetah.math.splines import smoothstep
 from cheetah.model.kinematics import LegFrames
 from cheetah.parameters import Parameters, parameter
 
 LIFTOFF, APEX, LANDING = 0, 1, 2
+_HIP_ROOM = 0.42  # of the thigh's length
 
 
 class SwingParameters(Parameters):
@@ -83,12 +85,14 @@ def plan_swings(shape: SwingShape, s: Schedule, frames: LegFrames, d: Dynamics, 
             continue
         path[LANDING] = feet.foothold[leg] - vec3(0.0, 0.0, shape.touchdown_depth)
         path[APEX] = 0.5 * (vec(path[LIFTOFF]) + path[LANDING])
-        path[APEX, 2] = max(path[LIFTOFF, 2], feet.foothold[leg, 2]) + shape.swing_height
+        higher_end = max(path[LIFTOFF, 2], feet.foothold[leg, 2])
+        apex = higher_end + shape.swing_height
         if feet.high_step[leg]:
-            hip = d.position[2] + dot(d.rotation[2], frames.pivot[leg, 1])
-            highest = hip - 0.3 * (hip - feet.foothold[leg, 2])
-            wanted = min(path[LIFTOFF, 2] + shape.high_step_height, highest)
-            path[APEX, 2] = max(path[APEX, 2], wanted)
+            apex = max(apex, path[LIFTOFF, 2] + shape.high_step_height)
+        # A foot drawn up to its hip could go on, over the top.
+        hip = d.position[2] + dot(d.rotation[2], frames.pivot[leg, 1])
+        highest = hip - _HIP_ROOM * norm(vec(frames.pivot[leg, 2]) - frames.pivot[leg, 1])
+        path[APEX, 2] = max(min(apex, highest), path[LIFTOFF, 2])
         duration = s.elapsed[leg] + s.remaining[leg]
         motion = swing_point(path, float(feet.high_step[leg]), s.progress[leg], duration)
         if s.duty[leg] == 0.0 and s.progress[leg] >= 0.5:  # a held foot rides along

@@ -205,3 +205,30 @@ def test_a_world_frame_command_goes_straight_while_the_robot_spins():
     rows = after(walk("trot", [0.8, 0, 2], 6, parameters={"cmpc_gait": 19}), 3)
     means = [rows[name].mean() for name in ("vx", "vy", "wz")]
     assert means == pytest.approx([0.8, 0, 2], abs=0.05)
+
+
+def test_late_commands_are_not_taken_for_the_ground():
+    step = {
+        "type": "box",
+        "mu": 0.5,
+        "depth": 8,
+        "width": 8,
+        "height": 0.24,
+        "position": [4.8, 0, 0],
+    }
+    terrain = {"floor": FLOOR, "step": step | {"orientation": [0, 0, 0]}}
+    rows = after(walk("trot", [0.5, 0, 0], 7, terrain=terrain, delay=0.004), 6)
+    assert rows["z"].mean() == pytest.approx(0.12 + 0.29, abs=0.015)
+
+
+def test_round_feet_roll_without_fooling_the_estimate(tmp_path):
+    file = tmp_path / "round.yaml"
+    file.write_text(ROBOT.path.read_text().replace("radius: 0}", "radius: 0.025}"))
+    assert load_robot(file).bodies.foot_radius.min() == 0.025
+    rows = after(walk("trot", [1.5, 0, 0], 5, robot=str(file)), 3)
+    assert mean_velocity(rows)[0] == pytest.approx(1.5, rel=0.02)
+
+
+def test_a_turn_too_tight_for_the_speed_is_taken_slower():
+    forward, _, turn = mean_velocity(after(walk("trot", [3, 0, 2], 6), 4))
+    assert (forward, turn) == pytest.approx((1.75, 2), rel=0.05)

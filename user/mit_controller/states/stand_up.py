@@ -9,7 +9,7 @@ from cheetah.model.multibody import LINK
 from cheetah.model.robot import Robot
 from cheetah.parameters import Parameters, parameter
 from robot import RobotController
-from user.mit_controller.fsm import PASSIVE, STAND_UP, FSMState
+from user.mit_controller.fsm import LOCOMOTION, PASSIVE, STAND_UP, FSMState
 from user.mit_controller.glide import Glide
 from user.mit_controller.safety import Check
 
@@ -104,6 +104,7 @@ class StandUp(FSMState):
             None if planted or is_on_its_feet(c.model) else JPosInitializer(c.robot, c.legs.data.q)
         )
         self._rise = Rise(c, c.legs.data.p, c.legs.data.p)
+        self._passing_through = not self._tuck and self.fsm.goal == LOCOMOTION
 
     def run(self, leaving: bool) -> None:
         c = self.controller
@@ -114,4 +115,5 @@ class StandUp(FSMState):
         self._rise.run()
 
     def can_leave(self) -> bool:
-        return not self._tuck and self._rise.arrived
+        # Locomotion finds its own height, once the robot is on its feet.
+        return not self._tuck and (self._passing_through or self._rise.arrived)
