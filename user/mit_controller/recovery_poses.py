@@ -13,8 +13,8 @@ _LIMIT_MARGIN = 0.05
 _PUSHING_BEND = 1.0  # of a knee that props the trunk up
 _TOWARD_THE_END = 1.1  # of a leg that topples the trunk, from straight down
 # Of ab/ad. In each pose all four legs turn the same way about the trunk's long axis.
-_UNDER_THE_BELLY, _OVER_THE_BACK = 1.4, 0.7
-_LEVER, _CATCH = 1.0, 0.6
+_UNDER_THE_BELLY, _BEHIND_THE_BACK, _ACROSS_THE_BACK = 1.4, 0.7, 1.3
+_LEVER, _CATCH = 0.5, 0.6
 
 
 class RecoveryPoses:
@@ -31,6 +31,11 @@ class RecoveryPoses:
         # The signs with which a hip raises its knee and swings forward, and ab/ad turns about x.
         self._raising = np.sign(fold[:, 1] - self._thigh_down)
         self._forward, self._rolling = -np.sign(hip_axis[:, 1]), np.sign(frames.axis[:, 0, 0])
+        # A raised leg pushes best from across the back, if its plane passes clear of the trunk.
+        pivots, edge = np.abs(robot.hip_positions[:, 1:]), robot.bodies.trunk_corners[0, 1:]
+        normal = math.cos(_ACROSS_THE_BACK), math.sin(_ACROSS_THE_BACK)
+        clear = np.abs(frames.pivot[:, 2, 1]) - pivots[:, 0] > (edge - pivots) @ normal
+        self._reach = np.where(clear, _ACROSS_THE_BACK, _BEHIND_THE_BACK)
 
     def roll(self, low_side: float) -> Array:
         """Return the pose that rolls it from its back onto its left (+1) or right (−1) side.
@@ -40,7 +45,7 @@ class RecoveryPoses:
         """
         low = self._robot.hip_positions[:, 1] * low_side > 0
         pose = self._pushing(~low, self._raising * math.pi)
-        pose[:, 0] -= low_side * self._rolling * np.where(low, _UNDER_THE_BELLY, _OVER_THE_BACK)
+        pose[:, 0] -= low_side * self._rolling * np.where(low, _UNDER_THE_BELLY, self._reach)
         return self._limited(pose)
 
     def lever(self, low_side: float) -> Array:

@@ -12,7 +12,8 @@ from cheetah.plans.plan import Motion
 from cheetah.plans.playback import Playback
 from robot import RobotController
 from user.mit_controller import fsm
-from user.mit_controller.fsm import Check, FSMState
+from user.mit_controller.fsm import FSMState
+from user.mit_controller.safety import Check
 
 _LEVEL = 0.15  # [rad] of tilt
 _STILL = 0.2  # speeds, in heights or radians per time_scale

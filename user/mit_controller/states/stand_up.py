@@ -13,11 +13,12 @@ from user.mit_controller.fsm import LOCOMOTION, PASSIVE, STAND_UP, FSMState
 from user.mit_controller.glide import Glide
 from user.mit_controller.safety import Check
 
+_SLACK = 0.03  # of the leg's length: keeps the joints' targets near, even for a straight leg
 _THERE = 0.03  # of the height: no rise is needed for less
 
 
 def stance_stiffness(robot: Robot) -> float:
-    """Return the legs' stiffness [N/m] that resists a roll three times as hard as gravity aids it."""
+    """Return a leg's stiffness [N/m] that resists a roll three times as much as gravity aids it."""
     half_width = np.abs(robot.bodies.offset[:, :, LINK, 1].sum(axis=1)).mean()
     return float(f"{3 * robot.weight * robot.stand_height / (4 * half_width**2):.2g}")
 
@@ -56,6 +57,9 @@ class Rise:
 
     def __init__(self, controller: RobotController, start: Array, end: Array) -> None:
         self._controller, self._feet, self._end = controller, start.copy(), end.copy()
+        robot = controller.robot
+        self._levers_squared = np.sum(robot.leg_jacobians(robot.stand_pose) ** 2, axis=1)
+        self._slack = (_SLACK * robot.leg_length) ** 2 * np.eye(3)
         controller.estimator.contact.plant_all()
         controller.report.planned_contact[:] = 1.0
         self._begin()
@@ -78,10 +82,15 @@ class Rise:
         c, command = self._controller, self._controller.legs.command
         if c.parameters.body_height != self._height:
             self._begin()
-        self._feet, command.v_des = self.glide.at(c.time)
-        command.p_des = self._feet
-        command.kp_cartesian = c.parameters.stand_up_kp
-        command.kd_cartesian = c.parameters.stand_up_kd
+        self._feet, velocity = self.glide.at(c.time)
+        # The springs act in the joint boards, where no delay can make an unloaded leg shake.
+        J, data = c.legs.data.jacobian, c.legs.data
+        Jt = J.swapaxes(1, 2)
+        wanted = Jt @ np.stack([self._feet - data.p, velocity], axis=2)
+        step = np.linalg.solve(Jt @ J + self._slack, wanted)
+        command.q_des, command.qd_des = data.q + step[..., 0], step[..., 1]
+        command.kp_joint = c.parameters.stand_up_kp * self._levers_squared
+        command.kd_joint = c.parameters.stand_up_kd * self._levers_squared
         command.force_ff[:, 2] = -c.robot.weight / 4
         command.tau_ff = c.model.dynamics.gravity[6:].reshape(4, 3)
         c.report.planned_force[:] = 0.0, 0.0, c.robot.weight / 4
@@ -89,7 +98,7 @@ class Rise:
 
 
 class StandUp(FSMState):
-    """Tucks the feet in unless the robot is on them, then pushes them straight down to `body_height`."""
+    """Tucks the feet in, unless it is on them, and pushes them straight down to `body_height`."""
 
     mode, name = STAND_UP, "StandUp"
     entered_from = (PASSIVE,)
