@@ -14,13 +14,16 @@ _PUSHING_BEND = 1.0  # of a knee that props the trunk up
 _TOWARD_THE_END = 1.1  # of a leg that topples the trunk, from straight down
 # Of ab/ad. In each pose all four legs turn the same way about the trunk's long axis.
 _UNDER_THE_BELLY, _BEHIND_THE_BACK, _ACROSS_THE_BACK = 1.4, 0.7, 1.3
-_LEVER, _CATCH = 0.5, 0.6
+_SHORT_LEVER, _LONG_LEVER, _CATCH = 0.5, 1.0, 0.6
 
 
 class RecoveryPoses:
-    """Joint angles (4, 3), within the joints' limits, for knees that bend either way."""
+    """Joint angles (4, 3), within the joints' limits, for knees that bend either way.
 
-    def __init__(self, robot: Robot) -> None:
+    No one way of rolling suits every build. The `second` pushes less far, and levers farther.
+    """
+
+    def __init__(self, robot: Robot, second: bool = False) -> None:
         self._robot, fold = robot, robot.stand_pose.copy()
         fold[:, 2] = robot.rest_pose[:, 2]
         frames, down = robot.frames(fold), np.array([0.0, 0.0, -1.0])
@@ -35,7 +38,8 @@ class RecoveryPoses:
         pivots, edge = np.abs(robot.hip_positions[:, 1:]), robot.bodies.trunk_corners[0, 1:]
         normal = math.cos(_ACROSS_THE_BACK), math.sin(_ACROSS_THE_BACK)
         clear = np.abs(frames.pivot[:, 2, 1]) - pivots[:, 0] > (edge - pivots) @ normal
-        self._reach = np.where(clear, _ACROSS_THE_BACK, _BEHIND_THE_BACK)
+        self._reach = np.where(clear & (not second), _ACROSS_THE_BACK, _BEHIND_THE_BACK)
+        self._lever = _LONG_LEVER if second else _SHORT_LEVER
 
     def roll(self, low_side: float) -> Array:
         """Return the pose that rolls it from its back onto its left (+1) or right (−1) side.
@@ -56,7 +60,7 @@ class RecoveryPoses:
         """
         low, pose = self._robot.hip_positions[:, 1] * low_side > 0, self.fold.copy()
         pose[low, 1] = (self._thigh_down + self._raising * math.pi)[low]
-        pose[:, 0] -= low_side * self._rolling * np.where(low, _LEVER, _CATCH)
+        pose[:, 0] -= low_side * self._rolling * np.where(low, self._lever, _CATCH)
         return self._limited(pose)
 
     def topple(self, low_end: float) -> Array:

@@ -22,6 +22,7 @@ _PATIENCE = 10.0  # after a move, until the next begins however the trunk moves
 _RISEN = 0.7  # of body_height
 _ON_END = 0.8  # the sine of the pitch
 _LEVEL = 0.9  # the cosine of the tilt from which the trunk drops onto its belly
+_PAST_THE_SIDE = 0.25  # the cosine of the tilt from which more push would roll it too far
 _TUCKED = 0.7  # of the roll's move, by which the low legs are under the belly
 _FLAT_ON_BACK = 0.3  # the sine of the roll
 _KP = 3.0  # [1/rad] × a joint's torque limit
@@ -66,7 +67,8 @@ class RecoveryStand(FSMState):
     def __init__(self, controller: RobotController) -> None:
         super().__init__(controller)
         robot = controller.robot
-        self._poses, self._stance = RecoveryPoses(robot), robot.stance_feet - robot.hip_positions
+        self._ways = RecoveryPoses(robot), RecoveryPoses(robot, second=True)
+        self._stance = robot.stance_feet - robot.hip_positions
         self._up = controller.estimate.rotation[2]  # in the trunk's axes
 
     def enter(self) -> None:
@@ -93,13 +95,18 @@ class RecoveryStand(FSMState):
         standing = self.phase is Phase.RISE and self._rise.arrived and self._has_risen()
         return standing and self._is_at_rest(self._rise.glide)
 
+    @property
+    def _poses(self) -> RecoveryPoses:
+        return self._ways[self._attempts % 2 == 0]
+
     def _decide(self) -> None:
         upright = is_upright(self.controller.model)
         if self.phase is Phase.FOLD:
             if self._is_at_rest(self._glide):
                 self._try(upright)
         elif self.phase is Phase.ROLL:
-            if self._up[2] > 0 and self._glide.progress(self.controller.time) > _TUCKED:
+            tucked = self._glide.progress(self.controller.time) > _TUCKED
+            if self._up[2] > (0.0 if tucked else _PAST_THE_SIDE):
                 self._move(Phase.PUSH, self._poses.lever(self._low_side))
             elif self._is_at_rest(self._glide):
                 self._move(Phase.FOLD, self._poses.fold)
@@ -124,9 +131,11 @@ class RecoveryStand(FSMState):
             self.phase, self._rise = Phase.RISE, Rise(c, c.legs.data.p, feet)
         elif abs(ahead) > _ON_END:
             self._move(Phase.PUSH, self._poses.topple(-np.sign(ahead)))
-        else:  # from flat on its back either way will do, and one of them may be blocked
-            either = self._attempts > 1 and abs(left) < _FLAT_ON_BACK
-            self._low_side = -self._low_side if either else -np.copysign(1.0, left)
+        else:
+            if self._attempts == 1 or abs(left) > _FLAT_ON_BACK:
+                self._low_side = -np.copysign(1.0, left)
+            elif self._attempts % 2 == 0:  # either side will do, and one of them may be blocked
+                self._low_side = -self._low_side
             self._move(Phase.ROLL, self._poses.roll(self._low_side))
 
     def _move(self, phase: Phase, pose: Array) -> None:
