@@ -109,6 +109,8 @@ class _Problem:
             solution = opti.solve()
         except RuntimeError:
             status = opti.stats()["return_status"].replace("_", " ").lower()
+            if status == "nonipopt exception thrown":  # how CasADi passes on Ctrl-C
+                raise KeyboardInterrupt from None
             raise PlanningError(
                 f"no motion was found within the limits of {self.robot.name} (Ipopt: {status})"
             ) from None
