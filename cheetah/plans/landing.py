@@ -3,6 +3,7 @@
 import numpy as np
 import quadprog
 
+from cheetah.jit import Array
 from cheetah.locomotion.chain import Walker
 
 # Gains are in the robot's time_scale: stiffness × time_scale², and damping × time_scale.
@@ -13,6 +14,7 @@ _MOMENT_WEIGHT = 3.0  # when friction cannot give everything, staying level come
 _EVENNESS = 1e-3  # the weight of the forces' own size
 _TOUCH = 2.0  # × contact_force, since legs that swing fast feel some force in the air
 _EDGES = np.array([(1, 0), (-1, 0), (0, 1), (0, -1)])  # of the friction pyramid
+_LEVI_CIVITA = np.cross(np.eye(3)[:, None], np.eye(3)).reshape(3, 9)
 
 
 class Landing:
@@ -40,7 +42,7 @@ class Landing:
         arms = (feet - d.com) @ R.T
         x, y, z = robot.stance_feet.mean(axis=0)
         astray = R @ (feet.mean(axis=0) - (x, y, 0)) - (0, 0, z)  # from the trunk to its place
-        error = np.append(np.cross(R[:, 2], (0, 0, 1)), astray)
+        error = np.append((R[1, 2], -R[0, 2], 0.0), astray)
         rate = np.append(estimate.omega_world, estimate.v_world)
         wanted = (_STIFFNESS * error / robot.time_scale - _DAMPING * rate) / robot.time_scale
         moment = R @ d.mass_matrix[:3, :3] @ R.T @ wanted[:3]
@@ -48,7 +50,7 @@ class Landing:
 
         edges = np.column_stack([owner.parameters.friction * _EDGES, np.ones(4)])
         count, weight = int(down.sum()), _MOMENT_WEIGHT / robot.stand_height
-        moments = np.cross(arms[down, None], edges).reshape(-1, 3)
+        moments = _crosses(arms[down], edges)
         A, b = (
             np.vstack([weight * moments.T, np.tile(edges.T, count)]),
             np.append(weight * moment, force),
@@ -60,7 +62,12 @@ class Landing:
         command.force_ff[down] = -forces @ R
         command.tau_ff[down] = d.gravity[6:].reshape(4, 3)[down]
         command.kp_joint[down] = command.kd_joint[down] = 0.0
-        command.v_des[down] = -estimate.v_body - np.cross(estimate.omega_body, feet[down])
+        command.v_des[down] = -estimate.v_body - _crosses(estimate.omega_body, feet[down])
         command.kd_cartesian[down] = _FOOT_DAMPING * robot.mass / robot.time_scale
         owner.estimator.contact.state.phase[:] = 0.5 * down
         owner.report.planned_contact[:], owner.report.planned_force[down] = down, forces
+
+
+def _crosses(a: Array, b: Array) -> Array:
+    """Return a × b for every pair of their rows, since np.cross is too slow for a tick."""
+    return (b @ (a @ _LEVI_CIVITA).reshape(-1, 3, 3)).reshape(-1, 3)

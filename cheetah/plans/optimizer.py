@@ -15,6 +15,7 @@ import numpy as np
 from cheetah.files.errors import InputError
 from cheetah.jit import Array
 from cheetah.model.robot import Robot
+from cheetah.plans.phases import LANDING, PHASES, REAR, Phase, first_guess
 from cheetah.plans.plan import Motion, Plan, planar
 from cheetah.plans.planar import JOINTS, PITCH, PlanarModel, Symbol, X, Z
 
@@ -28,19 +29,6 @@ _JOINT_MARGIN = 0.25  # [rad] from a limit
 _HIP_SWING = 1.8  # [rad] at most, from the stance
 _JUMP = 1.0  # [m] unless another distance is asked for
 _LONGEST_JUMP = 10  # leg lengths: no more is worth trying
-
-
-class _Phase(NamedTuple):
-    standing: tuple[int, ...]  # 0 for the front feet, 1 for the hind
-    intervals: int
-    durations: tuple[float, float, float]  # least, guess and most, in the robot's time_scale
-
-
-_PUSH = _Phase((0, 1), 20, (0.6, 1.4, 2.2))
-_REAR = _Phase((1,), 14, (0.15, 0.8, 1.6))
-_FLIGHT = _Phase((), 28, (1.0, 2.7, 4.5))
-_LANDING = _Phase((0, 1), 14, (1.0, 2.0, 2.5))
-_PHASES = (_PUSH, _REAR, _FLIGHT, _LANDING)
 
 
 class PlanningError(RuntimeError):
@@ -85,9 +73,12 @@ class _Problem:
         self.torque = planar(np.minimum(b.torque_limit, b.peak_torque))
         self.clearance = _CLEARANCE * robot.leg_length
         self.cost: Symbol = 0
-        self.phases = [self._add_phase(phase) for phase in _PHASES]
+        self.phases = [self._add_phase(phase) for phase in PHASES]
         self._join(turn, distance)
-        self._guess(turn, distance or 0.0)
+        guesses = first_guess(self.stance, turn, distance or 0.0, robot.time_scale)
+        for knots, (y, v) in zip(self.phases, guesses, strict=True):
+            self.opti.set_initial(knots.y, y)
+            self.opti.set_initial(knots.v, v)
 
     def solve(self, on_iteration: Callable[[], object]) -> Array:
         """Return the plan's rows."""
@@ -125,7 +116,7 @@ class _Problem:
         at_knots = [np.interp(times, times[1:] - steps / 2, effort) for effort in efforts]
         return np.vstack([times, state, at_knots]).T
 
-    def _add_phase(self, phase: _Phase) -> _Knots:
+    def _add_phase(self, phase: Phase) -> _Knots:
         opti, model, robot, n = self.opti, self.model, self.robot, phase.intervals
         duration = opti.variable()
         least, guess, most = robot.time_scale * np.array(phase.durations)
@@ -141,7 +132,7 @@ class _Problem:
                 for pair in (0, 1)
             )
         )
-        limit = LANDING_EFFORT if phase is _LANDING else EFFORT
+        limit = LANDING_EFFORT if phase is LANDING else EFFORT
         opti.subject_to(opti.bounded(-limit, ca.vec(effort), limit))
         stall, no_load = planar(robot.bodies.stall_torque), planar(robot.bodies.no_load_speed)
         for joint, speed in enumerate(EFFORT * no_load, JOINTS.start):
@@ -192,13 +183,13 @@ class _Problem:
         for front in (knees[0], feet[0]):
             opti.subject_to(front - ca.vertcat(knees[1], feet[1]) >= self.clearance)
 
-    def _place_feet(self, phase: _Phase, progress: float, y: Symbol, v: Symbol) -> None:
+    def _place_feet(self, phase: Phase, progress: float, y: Symbol, v: Symbol) -> None:
         """Standing feet keep still. The others rise clear, and come down at the end."""
         heights, velocities = self.model.feet(y)[Z, :], self.model.foot_jacobian(y) @ v
         for pair in (0, 1):
             if pair in phase.standing:
                 self.opti.subject_to(velocities[2 * pair : 2 * pair + 2] == 0)
-            elif phase is _REAR:
+            elif phase is REAR:
                 self.opti.subject_to(heights[pair] >= 0.2 * self.clearance * progress**2)
             elif progress < 1:
                 arch = min(4 * progress, 8 * (1 - progress), 2)
@@ -239,22 +230,3 @@ class _Problem:
         opti.subject_to(landing.y[PITCH, -1] == turn)
         lean = model.center_of_mass(landing.y[:, -1])[X] - ca.sum2(feet[X, :]) / 2
         opti.subject_to(opti.bounded(-span / 4, lean, span / 4))
-
-    def _guess(self, turn: float, distance: float) -> None:
-        """Guess the stance's joint angles throughout, and a trunk that is thrown along an arc."""
-        height, rear_up = self.stance[Z], turn / 4
-        waypoints = [  # x, z and pitch between the phases
-            (0, 0.7 * height, 0),
-            (0, height, 0),
-            (0.1 * distance, 1.3 * height, rear_up),
-            (distance, height, turn),
-            (distance, 0.7 * height, turn),
-        ]
-        for i, (phase, knots) in enumerate(zip(_PHASES, self.phases, strict=True)):
-            s = np.linspace(0, 1, phase.intervals + 1)
-            y = np.tile(self.stance[:, None], len(s))
-            y[:3] = np.linspace(waypoints[i], waypoints[i + 1], len(s)).T
-            y[Z] += 4 * height * s * (1 - s) * (phase is _FLIGHT)
-            step = phase.durations[1] * self.robot.time_scale / phase.intervals
-            self.opti.set_initial(knots.y, y)
-            self.opti.set_initial(knots.v, np.gradient(y, step, axis=1))
