@@ -5,7 +5,11 @@ root=$(dirname "${BASH_SOURCE[0]}")/..
 "$root/scripts/setup.sh"
 
 if [[ -n ${DISPLAY:-}${WAYLAND_DISPLAY:-} || $OSTYPE == darwin* ]]; then
-    exec "$root/.venv/bin/cheetah-sim" --demo "$@"
+    status=0
+    "$root/.venv/bin/cheetah-sim" --demo "$@" || status=$?
+    [[ $status == 1 && $# == 0 ]] || exit "$status"
+    echo "The window did not work, so the demo runs without it." >&2
+else
+    echo "There is no display, so the demo runs without its window." >&2
 fi
-echo "There is no display, so the demo runs without its window." >&2
 exec "$root/.venv/bin/cheetah-sim" run demo "$@"

@@ -13,7 +13,7 @@ def physics_engine(name: str) -> type[Physics]:
 
         return NativePhysics
     if importlib.util.find_spec("mujoco") is None:
-        raise InputError("MuJoCo is not installed. Install it with: pip install 'mujoco>=3.3.5'")
+        raise InputError("MuJoCo is not installed. Install it with: pip install 'mujoco>=4.2'")
     from sim.physics.mujoco_engine import MujocoPhysics
 
     return MujocoPhysics

@@ -12,7 +12,7 @@ from cheetah.math.linalg import add_scaled18, copy, dot18, inverse
 from sim.physics.contacts import MAX_CONTACTS, ContactSet
 from sim.physics.touches import JOINT_LIMIT
 
-SOFT_LAYER = 0.004  # [m] of a soft floor, with rigid ground beneath
+SOFT_LAYER = 0.003  # [m] of a soft floor, with rigid ground beneath
 _MAX_SWEEPS = 60
 _TOLERANCE = 1e-6  # [m/s] the largest change in a sweep that ends the iteration
 _RECOVERY = 0.2  # the part of a penetration that one step undoes
