@@ -21,13 +21,14 @@ Directions: TypeAlias = Sequence[tuple[int, int, int]]
 
 SEEDS = range(5)
 _FALLEN_TILT = math.radians(60)
+_LOCOMOTION = 4  # its control_mode
 _WALKING_SPEED = 0.5  # [m/s] onto steps and slopes
 _FLOOR = {"type": "infinite-plane", "mu": 0.5, "height": 0.0}
 
 
 def run_until_fall(shared: Content, gait: str, events: list[Content], **keys: Any) -> Rows | None:
-    """Return the trace, or None as soon as the trunk touches, tilts past 60°, or e-stops."""
-    first = {"at": 0, "set": {"control_mode": 4, "gait": gait}}
+    """Return the trace, or None as soon as the trunk touches, tilts past 60°, or it gives up."""
+    first = {"at": 0, "set": {"control_mode": _LOCOMOTION, "gait": gait}}
     content = shared | keys | {"events": [*shared.get("events", []), first, *events]}
     simulation = Simulation(make_scenario(content), on_events=lambda events, time: None)
     blocks: list[Rows] = []
@@ -41,7 +42,8 @@ def run_until_fall(shared: Content, gait: str, events: list[Content], **keys: An
             simulation.trace.flush()
             rows = blocks[-1]
             tilted = np.cos(rows["roll"]) * np.cos(rows["pitch"]) < math.cos(_FALLEN_TILT)
-            if tilted.any() or rows["trunk_contact"].any() or rows["estop"].any():
+            gave_up = (rows["estop"] == 1) | (rows["control_mode"] != _LOCOMOTION)
+            if (tilted | gave_up).any() or rows["trunk_contact"].any():
                 return None
     return np.concatenate(blocks)
 
