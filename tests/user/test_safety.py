@@ -39,6 +39,7 @@ def is_damping(commands):
 def overreach(self, leaving):
     command = self.controller.legs.command
     command.p_des[0], command.force_ff[1] = (0, 0, -5), (3e3, 0, -4e3)
+    command.p_des[1], command.kp_cartesian[0] = (0, 0, -5), 100.0
 
 
 def test_foot_targets_and_forces_are_clipped_with_one_warning_each():
@@ -46,7 +47,7 @@ def test_foot_targets_and_forces_are_clipped_with_one_warning_each():
     assert len(notices(runner, sensors)) == 2 and not runner.stop_cause
     command, stretched = runner.controller.legs.command, ROBOT.foot_positions(np.zeros(12))
     reach = np.linalg.norm(stretched[0] - ROBOT.hip_positions[0])
-    np.testing.assert_allclose(command.p_des[0], (0, 0, -reach))
+    np.testing.assert_allclose(command.p_des[:2, 2], (-reach, -5))  # no spring pulls the second
     np.testing.assert_allclose(command.force_ff[1], 4 * ROBOT.weight * np.array([0.6, 0, -0.8]))
 
 

@@ -111,7 +111,8 @@ def _check(
     if limits.down_for > limits.longest_down:
         failed |= Check.HEIGHT.value
     for leg in range(4):
-        if checks & Check.FOOT_TARGETS.value and _shorten(c.p_des[leg], limits.reach[leg]):
+        pulled = checks & Check.FOOT_TARGETS.value and norm(vec(c.kp_cartesian[leg])) > 0.0
+        if pulled and _shorten(c.p_des[leg], limits.reach[leg]):
             failed |= Check.FOOT_TARGETS.value
         if checks & Check.FORCES.value and _shorten(c.force_ff[leg], limits.force):
             failed |= Check.FORCES.value
