@@ -24,6 +24,7 @@ class Choices(QWidget):
         self._grid, column = QGridLayout(), QVBoxLayout(self)
         self._grid.setSpacing(4)
         self._more: QPushButton | None = None
+        self._pointed: Any = None
         column.setContentsMargins(0, 0, 0, 0)
         column.addWidget(label(title, "heading"))
         column.addLayout(self._grid)
@@ -60,6 +61,21 @@ class Choices(QWidget):
             if wrap or 0 <= index < len(values):
                 self.choose(values[index % len(values)])
 
+    def point(self, step: int) -> None:
+        """Move a mark without asking for anything, so that the way to a mode starts no other."""
+        values, start = (
+            list(self.names),
+            self._current() if self._pointed is None else self._pointed,
+        )
+        if start in values:
+            self._pointed = values[min(max(values.index(start) + step, 0), len(values) - 1)]
+            self._light()
+
+    def confirm(self) -> None:
+        """Ask for the marked value."""
+        value, self._pointed = self._pointed, None
+        self.choose(value)
+
     def _add(self, text: str, value: Any) -> QPushButton:
         made = button(text, functools.partial(self.choose, value), style="choice")
         made.setCheckable(True)
@@ -76,6 +92,7 @@ class Choices(QWidget):
         current = self._current()
         for value, each in self.buttons.items():
             each.setChecked(value == current)
+            each.setDown(value == self._pointed)
         if self._more:
             inside = current in self.names and current not in self.buttons
             text = (

@@ -18,7 +18,8 @@ from sim.panel.protocol import Message
 _SIDEWAYS, _TURNING = 0.5, 1.5  # top sideways speed ÷ top speed; top yaw rate [rad/s]
 _D_PAD = {"up": 1, "down": -1, "right": 1, "left": -1}
 _PAD_HELP = (
-    "Left stick walks, right stick turns. The d-pad picks mode and gait. Back is the e-stop."
+    "Left stick walks, right stick turns. The d-pad picks a gait, or points at a mode "
+    "for Start to enter. Back is the e-stop."
 )
 
 
@@ -68,7 +69,9 @@ class DrivingPanel(QWidget):
             if name == "back":
                 self._connection.ask("estop")
             elif name in ("up", "down"):
-                self.modes.shift(_D_PAD[name])
+                self.modes.point(_D_PAD[name])
+            elif name == "start":
+                self.modes.confirm()
             elif name in ("left", "right"):
                 self.gaits.shift(_D_PAD[name])
         self.send()

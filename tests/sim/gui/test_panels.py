@@ -193,3 +193,15 @@ def test_a_gamepad_drives_from_when_it_is_plugged_in_until_it_is_pulled_out(owne
     assert "estop" in sent()
     sdl2.SDL_JoystickDetachVirtual(index)
     assert sent()["drive"]["velocity"] == [0, 0, 0] and gamepad.name is None
+
+
+def test_pointing_past_a_mode_does_not_start_it(owner):
+    modes = DrivingPanel(owner, Keyboard(), Gamepad()).modes
+    modes.offer({4: "Walk", 9: "Flip", 11: "Jump"})
+    owner.latest["values"] = {"control_mode": 4}
+    owner.requests.clear()
+    modes.point(1)
+    modes.point(1)
+    assert not owner.requests
+    modes.confirm()
+    assert [each["arguments"] for each in owner.requests] == [{"values": {"control_mode": 11}}]
