@@ -28,8 +28,9 @@ _NUMBERED_GAITS = {  # by cmpc_gait; any other number is a trot
     8: "pace",
 }
 # Speeds in units of the height per time_scale, which is 1.7 m/s for the Mini Cheetah.
-_THROWN = 1.0
-_SETTLED, _PUSHED, _RUN_ABOVE, _RUN_DOWN_TO = 0.07, 0.2, 1.4, 1.2
+_SETTLED, _PUSHED, _THROWN = 0.07, 0.2, 1.0
+_RUN_ABOVE, _RUN_DOWN_TO = 1.4, 1.2
+_LEAST_STRETCH = 0.6  # of a gait's period
 
 
 class GaitParameters(Parameters):
@@ -98,11 +99,8 @@ class GaitSelector:
         self._pace.max_sweep = math.inf if p.gait_period else p.max_stance_sweep
         if self._request == (request := (p.gait_file, p.gait, p.gait_period)):
             return
-        self._request, self._auto, gaits = (
-            request,
-            p.gait == AUTO,
-            load_gaits(self._robot, p.gait_file),
-        )
+        self._request, self._auto = request, p.gait == AUTO
+        gaits = load_gaits(self._robot, p.gait_file)
         self._always_stands = not self._auto and gaits[p.gait].stands
         slow = gaits["trot" if self._auto or self._always_stands else p.gait]
         fast = gaits["flying_trot"] if self._auto else slow
@@ -160,4 +158,4 @@ def _measure_pace(
     pace.speed, longest_stance = norm(desired.v_heading), 0.0
     for leg in range(4):
         longest_stance = max(longest_stance, s.duty[leg] * s.period[leg])
-    s.stretch = clip(pace.max_sweep / (longest_stance * pace.speed + 1e-9), 0.6, 1.0)
+    s.stretch = clip(pace.max_sweep / (longest_stance * pace.speed + 1e-9), _LEAST_STRETCH, 1.0)
