@@ -48,6 +48,7 @@ class ReflexParameters(Parameters):
 class _Memory(Record):
     stumble_force: float  # [N]
     reach: float  # [m] from hip to foot
+    surprise: float  # [m] the most that the ground can be above where a foot is aimed
     retries: Integers = shape(4)  # in this swing
     descent: Array = shape(4)  # [m/s] the fastest in this swing
     wary_for: float  # [m] of further travel
@@ -62,7 +63,7 @@ class Reflexes:
 
     def configure(self, parameters: ReflexParameters) -> None:
         """Take new parameters."""
-        self.memory.stumble_force = parameters.stumble_force
+        self.memory.stumble_force, self.memory.surprise = parameters.stumble_force, math.inf
         self.memory.reach = parameters.max_extension * self._model.robot.leg_length
 
     def reset(self) -> None:
@@ -99,6 +100,7 @@ def _react(
         stopped = abs(d.foot_velocity[leg, 2]) < 0.4 * memory.descent[leg]
         felt = force[2] - (0.0 if stopped else abs(doubt[2])) > max(contact.threshold, against)
         lagging = dot(vec(feet.position[leg]) - d.foot_position[leg], step) > 0.0
+        felt = felt and d.foot_position[leg, 2] < path[LANDING, 2] + memory.surprise
         if s.progress[leg] > _DESCENDING and felt:
             s.in_stance[leg], s.elapsed[leg], changed = 1, 0.0, True
             if d.foot_position[leg, 2] > path[LANDING, 2] + _LEDGE * desired.height:

@@ -48,7 +48,7 @@ class SwingShape(Record):
 
 
 @kernel
-def _blend(progress: float, begin: float, end: float, duration: float) -> Vec3:
+def blend(progress: float, begin: float, end: float, duration: float) -> Vec3:
     """Return a blend from 0 to 1 over a part of the swing, with its two time derivatives."""
     b, db, ddb = smoothstep((progress - begin) / (end - begin))
     span = (end - begin) * duration
@@ -63,9 +63,9 @@ def swing_point(path: Array, squareness: float, progress: float, duration: float
     foot rises before it goes across, and is across before it is down.
     """
     step = vec(path[LANDING]) - path[LIFTOFF]
-    across = _blend(progress, 0.3 * squareness, 1.0 - 0.2 * squareness, duration)
-    up = _blend(progress, 0.0, 0.5 - 0.05 * squareness, duration)
-    down = _blend(progress, 0.5 + 0.1 * squareness, 1.0, duration)
+    across = blend(progress, 0.3 * squareness, 1.0 - 0.2 * squareness, duration)
+    up = blend(progress, 0.0, 0.5 - 0.05 * squareness, duration)
+    down = blend(progress, 0.5 + 0.1 * squareness, 1.0, duration)
     z = (path[APEX, 2] - path[LIFTOFF, 2]) * up + (path[LANDING, 2] - path[APEX, 2]) * down
     motion = from_rows(step[0] * across, step[1] * across, z).T
     return from_rows(path[LIFTOFF] + motion[0], motion[1], motion[2])

@@ -1,13 +1,20 @@
 """VisionLocomotion: Locomotion that looks where it steps."""
 
+from typing import Self
+
 import numpy as np
+import pydantic
+from numpy.typing import ArrayLike
 
 from cheetah.estimation.estimate import StateEstimate
 from cheetah.estimation.ground import Ground
+from cheetah.files.errors import choose, located
+from cheetah.gait.selector import AUTO
 from cheetah.jit import stage, vec
 from cheetah.locomotion.chain import Locomotion, Walker
 from cheetah.locomotion.parameters import LocomotionParameters
 from cheetah.math.rotations import frame_from_normal, rotation_z
+from cheetah.model.robot import Robot
 from cheetah.mpc.problem import MpcProblem
 from cheetah.parameters import parameter
 from cheetah.vision.footsteps import (
@@ -29,14 +36,14 @@ class VisionParameters(
 
     vision_gait: str = parameter("trot_walk", "The gait while there is a map")
     vision_gait_period: float = parameter(
-        lambda robot: round(2.6 * robot.time_scale, 2),
+        lambda robot: round(2.35 * robot.time_scale, 2),
         "Its period: long enough for a high step",
         "s",
         ge=0.1,
         le=5,
     )
     vision_crouch: float = parameter(
-        lambda robot: round(0.07 * robot.stand_height, 2),
+        lambda robot: round(0.1 * robot.stand_height, 2),
         "How much lower the trunk is on rough ground, for the legs to reach further",
         "m",
         ge=0,
@@ -45,6 +52,18 @@ class VisionParameters(
     vision_map_timeout: float = parameter(
         0.5, "Time without a map after which the robot walks blind", "s", gt=0, le=60
     )
+
+    def choices(self, robot: Robot) -> dict[str, list[str]]:
+        choices = super().choices(robot)
+        return choices | {"vision_gait": [name for name in choices["gait"] if name != AUTO]}
+
+    @pydantic.model_validator(mode="after")
+    def _check_vision_gait(self, info: pydantic.ValidationInfo) -> Self:
+        if info.context:
+            with located("vision_gait"):
+                names = self.choices(info.context)["vision_gait"]
+                self.__dict__["vision_gait"] = choose("gait", self.vision_gait, names)
+        return self
 
 
 class VisionLocomotion(Locomotion):
@@ -82,6 +101,10 @@ class VisionLocomotion(Locomotion):
             self._treads.normal = self.ground.normal
             self._configure()
 
+    def run(self, velocity: ArrayLike, halt: bool = False) -> None:
+        gait = self._owner.parameters.gait  # vision_gait replaces it, but not its wish to stand
+        super().run(velocity, halt or gait == "stand" or (gait == AUTO and not np.any(velocity)))
+
     def feel_ground(self) -> None:
         self._map_age += self.schedule.dt
         if self.sighted and self.overdue:
@@ -96,7 +119,7 @@ class VisionLocomotion(Locomotion):
         self.scales.update(self._contact, self.estimate)
 
     def plan_body(self) -> None:
-        if self.sighted:
+        if self.sighted and self.desired.command.any():
             steer(self.map, self.estimate, self._steering, self.desired)
         super().plan_body()
 
@@ -130,6 +153,9 @@ class VisionLocomotion(Locomotion):
         if self.sighted:
             gait = {"gait": p.vision_gait, "gait_period": p.vision_gait_period}
             self.selector.configure(p.model_copy(update=gait))
+            # The map says where the ground is. A shin that brushes an edge must not undo a step.
+            self.reflexes.memory.stumble_force = np.inf
+            self.reflexes.memory.surprise = p.vision_edge_height
 
 
 @stage

@@ -4,8 +4,21 @@ from cheetah.control.desired_state import level
 from cheetah.estimation.estimate import StateEstimate
 from cheetah.gait.footholds import Feet
 from cheetah.gait.scheduler import Schedule
-from cheetah.gait.swing import APEX, LANDING, LIFTOFF, swing_point
-from cheetah.jit import Array, Integers, Record, Vec3, dot, kernel, mat, shape, stage, vec, vec3
+from cheetah.gait.swing import APEX, LANDING, LIFTOFF, blend
+from cheetah.jit import (
+    Array,
+    Integers,
+    Record,
+    Vec3,
+    dot,
+    from_rows,
+    kernel,
+    mat,
+    shape,
+    stage,
+    vec,
+    vec3,
+)
 from cheetah.math.rotations import clip, norm, rotation_z
 from cheetah.model.robot import Robot
 from cheetah.parameters import Parameters, parameter
@@ -13,6 +26,7 @@ from cheetah.vision.grid import CELL, MIDDLE, SIDE, GroundMap, cell_at, height_a
 
 # Costs, against 1 for each m² that a foothold is moved ahead or back.
 _SIDEWAYS = 1.0  # more, for each m² to the side
+_TIPPING = 2.0  # for each m² that it and its partner together shift the line of support
 _CRAMPED = 12.0  # for each m² of room that it lacks
 _SCRAPING = 4.0  # for each m² by which the shank would be in the ground
 _SWERVING = 3.0  # for each m² from the last choice, at mid-swing; none at first, and ever more
@@ -41,8 +55,10 @@ class Footsteps(Record):
     clearance: float  # [m] above the highest ground under a swing
     knee: Array = shape(4, 3)  # [m] from the sole in a stance, heading frame
     chosen: Array = shape(4, 3)  # [m] world
+    move: Array = shape(4, 3)  # [m] to there, from the foothold of blind walking
     has_chosen: Integers = shape(4)
-    squareness: Array = shape(4)  # see swing_point
+    climb: Array = shape(4)  # from 0 to 1: how much it must rise before it goes across
+    drop: Array = shape(4)  # and be across before it comes down
 
 
 def make_footsteps(robot: Robot) -> Footsteps:
@@ -71,6 +87,9 @@ def choose_footholds(
         local, progress = (wanted - m.center) @ axes, s.progress[leg]
         swerving = steps.has_chosen[leg] * _SWERVING * (progress / (1.01 - progress)) ** 2
         stood = feet.path[leg, LIFTOFF, 2] - feet.nominal[leg, 2]
+        partner = 3 - leg  # diagonally opposite; it counts while both swing
+        line = level(heading @ (vec(feet.nominal[partner]) - feet.nominal[leg]))
+        across = steps.has_chosen[partner] / norm(line) * vec3(-line[1], line[0], 0.0)
         row, column = cell_at(m, wanted)
         least, best = _UNFIT, vec(feet.foothold[leg])
         for i in range(max(row - radius, 0), min(row + radius + 1, SIDE)):
@@ -81,6 +100,7 @@ def choose_footholds(
                 move = axes @ vec3(_way_into(i, local[0]), _way_into(j, local[1]), 0.0)
                 swerve = max(norm(level(wanted + move - steps.chosen[leg])) - CELL, 0.0)
                 cost = dot(move, move) + _SIDEWAYS * (move @ heading)[1] ** 2
+                cost += _TIPPING * dot(across, move + steps.move[partner]) ** 2
                 cost += _CRAMPED * (steps.margin - m.room[i, j]) ** 2 + swerving * swerve**2
                 if cost < least:
                     sole = wanted + move + vec3(0.0, 0.0, z)
@@ -88,7 +108,7 @@ def choose_footholds(
                     if cost < least:
                         least, best = cost, sole + vec3(0.0, 0.0, feet.nominal[leg, 2])
         feet.foothold[leg] = steps.chosen[leg] = best
-        steps.has_chosen[leg] = 1
+        steps.move[leg], steps.has_chosen[leg] = level(best) - wanted, 1
 
 
 @kernel
@@ -110,10 +130,10 @@ def _scrape(m: GroundMap, sole: Vec3, knee: Vec3) -> float:
 
 @stage
 def clear_ground(m: GroundMap, s: Schedule, steps: Footsteps, feet: Feet) -> None:
-    """Raise each swing over the highest ground under it, and square it by as much as that rises."""
+    """Raise each swing over the highest ground under it, and time it to go around edges."""
     for leg in range(4):
         if s.in_stance[leg] or s.duty[leg] == 0.0:
-            steps.squareness[leg] = 0.0
+            steps.climb[leg] = steps.drop[leg] = 0.0
             continue
         path = feet.path[leg]
         start, end = vec(path[LIFTOFF]), vec(path[LANDING])
@@ -122,9 +142,15 @@ def clear_ground(m: GroundMap, s: Schedule, steps: Footsteps, feet: Feet) -> Non
             top = height_at(m, start + k / _SAMPLES * (end - start)) + feet.nominal[leg, 2]
             crest = max(crest, min(top, low + steps.max_rise))
         path[APEX, 2] = max(path[APEX, 2], crest + steps.clearance)
-        if s.progress[leg] < 0.3:  # later, a change of shape would be a jolt
-            steps.squareness[leg] = clip((crest - low) / steps.clearance - 0.5, 0.0, 1.0)
-        squareness = max(steps.squareness[leg], feet.high_step[leg])
-        motion = swing_point(path, squareness, s.progress[leg], s.elapsed[leg] + s.remaining[leg])
-        feet.position[leg], feet.velocity[leg] = motion[0], motion[1]
+        if s.progress[leg] < 0.3:  # later, a change of timing would be a jolt
+            steps.climb[leg] = clip((crest - start[2]) / steps.clearance - 0.5, 0.0, 1.0)
+            steps.drop[leg] = clip((crest - end[2]) / steps.clearance - 0.5, 0.0, 1.0)
+        climb, drop = max(steps.climb[leg], feet.high_step[leg]), steps.drop[leg]
+        progress, duration = s.progress[leg], s.elapsed[leg] + s.remaining[leg]
+        across = blend(progress, 0.3 * climb, 1.0 - max(0.15 * climb, 0.2 * drop), duration)
+        up = blend(progress, 0.0, 0.5 - 0.15 * drop * (1.0 - climb), duration)
+        down = blend(progress, 0.5 + 0.1 * climb, 1.0, duration)
+        z = (path[APEX, 2] - start[2]) * up + (end[2] - path[APEX, 2]) * down
+        motion = from_rows((end[0] - start[0]) * across, (end[1] - start[1]) * across, z).T
+        feet.position[leg], feet.velocity[leg] = start + motion[0], motion[1]
         feet.acceleration[leg] = motion[2]

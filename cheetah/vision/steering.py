@@ -1,15 +1,17 @@
 """The operator's command, slowed for rough ground and turned aside by obstacles."""
 
+import math
+
 from cheetah.control.desired_state import DesiredState, level
 from cheetah.estimation.estimate import StateEstimate
-from cheetah.jit import Array, Record, dot, shape, stage, vec, vec3
+from cheetah.jit import Array, Mat3, Record, Vec3, dot, kernel, shape, stage, vec, vec3
 from cheetah.math.rotations import clip, norm, rotation_z, shortened
 from cheetah.parameters import Parameters, parameter
 from cheetah.vision.grid import CELL, GroundMap, cell_at
 
 _APPROACH = 2.0  # [1/s] speed toward an obstacle, for each metre of room that is left
-_RETREAT = 0.1  # [m/s] from one that is too near
-_PASSES = 6
+_SLACK = 0.01  # [m/s] of approach that may be left over
+_PASSES, _FENCES = 8, 6
 _LOOK = 16  # samples of the ground from each corner of the stance, along the way
 
 
@@ -39,6 +41,10 @@ class Steering(Record):
     margin: float  # [m]
     world_frame_command: bool
     half_size: Array = shape(3)  # [m] of the stance; z is 0
+    # Scratch, in the heading frame: each fence asks for toward · command ≤ allowed.
+    toward: Array = shape(_FENCES, 3)
+    allowed: Array = shape(_FENCES)  # [m/s]
+    fence: Array = shape(_FENCES)  # [m] from the trunk, along `toward`
 
 
 @stage
@@ -58,19 +64,41 @@ def steer(m: GroundMap, estimate: StateEstimate, steering: Steering, desired: De
     # The third coordinate is the speed of a corner in the turn, so that all three are in m/s.
     u = shortened(v, limit) + vec3(0.0, 0.0, clip(arm * desired.command[2], -limit, limit))
 
+    fences = _fence_in(m, here, heading, steering)
     for _ in range(_PASSES):
-        worst, remedy = 0.0, vec3(0.0, 0.0, 0.0)
-        for k in range(m.barrier_count):
-            p = (m.barriers[k] - here) @ heading
-            near = vec3(clip(p[0], -half[0], half[0]), clip(p[1], -half[1], half[1]), 0.0)
-            distance = norm(p - near)
-            n = (p - near) / distance if distance > 0.0 else p / (norm(p) + 1e-9)
-            toward = vec3(n[0], n[1], (near[0] * n[1] - near[1] * n[0]) / arm)
-            excess = dot(toward, u) - max(_APPROACH * (distance - steering.margin), -_RETREAT)
-            if excess > worst:
-                worst, remedy = excess, n
-        if worst == 0.0:
-            break
-        u = u - worst * remedy
+        worst = 0.0
+        for k in range(fences):
+            excess = max(dot(u, steering.toward[k]) - steering.allowed[k], 0.0)
+            u, worst = u - excess * level(steering.toward[k]), max(worst, excess)
+    if worst > _SLACK:  # hemmed in
+        u = vec3(0.0, 0.0, 0.0)
     v = frame @ shortened(level(u), limit)
     desired.command[:] = vec3(v[0], v[1], u[2] / arm)
+
+
+@kernel
+def _fence_in(m: GroundMap, here: Vec3, heading: Mat3, steering: Steering) -> int:
+    """Put a straight fence before the nearest barrier that is behind none yet, and so on.
+
+    Return their number. A whole wall is one fence, so nothing slows a slide along it.
+    """
+    half = vec(steering.half_size)
+    for count in range(_FENCES):
+        distance, nearest, outline = math.inf, half, half
+        for k in range(m.barrier_count):
+            p, fenced = (m.barriers[k] - here) @ heading, False
+            for each in range(count):
+                fenced |= dot(p, steering.toward[each]) > steering.fence[each]
+            near = vec3(clip(p[0], -half[0], half[0]), clip(p[1], -half[1], half[1]), 0.0)
+            if not fenced and norm(p - near) < distance:
+                distance, nearest, outline = norm(p - near), p, near
+        if distance == math.inf:
+            return count
+        n = (nearest - outline) / distance if distance > 0.0 else nearest / (norm(nearest) + 1e-9)
+        turning = (outline[0] * n[1] - outline[1] * n[0]) / norm(half)
+        steering.toward[count] = vec3(n[0], n[1], turning)
+        steering.fence[count] = dot(nearest, n) - 2.0 * CELL
+        # Within the margin it comes no nearer, and within half of it, it backs away.
+        room = max(distance - steering.margin, min(distance - 0.5 * steering.margin, 0.0))
+        steering.allowed[count] = _APPROACH * room
+    return _FENCES

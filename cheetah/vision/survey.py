@@ -11,7 +11,7 @@ from cheetah.model.multibody import rpy_matrix
 from cheetah.parameters import Parameters, parameter
 from cheetah.vision.grid import CELL, MIDDLE, SIDE, GroundMap, Scan
 
-_Grid = NDArray[Any]  # (SIDE, SIDE)
+_Grid = NDArray[Any]  # square
 
 
 class SurveyParameters(Parameters):
@@ -47,12 +47,12 @@ def survey(scan: Scan, p: SurveyParameters, m: GroundMap) -> None:
     """Fill `m` from a scan."""
     height = _median(_median(scan.heights.astype(np.float32)).T).T
     gap = math.ceil(p.vision_max_gap / (2 * CELL))
-    bridged = _spread(_spread(height, gap, np.maximum), gap, np.minimum)
-    unfit = (_relief(height, 1) > p.vision_edge_height) | (bridged - height > p.vision_edge_height)
-    barrier = _relief(bridged, 1) > p.vision_max_rise
+    bridged = _closed(height, gap)
+    unfit = (_relief(height) > p.vision_edge_height) | (bridged - height > p.vision_edge_height)
+    barrier = _relief(bridged) > p.vision_max_rise
     if scan.forbidden is not None:
         unfit |= scan.forbidden
-        barrier |= _spread(_spread(scan.forbidden, gap + 1, np.minimum), gap + 1, np.maximum)
+        barrier |= ~_closed(~scan.forbidden, gap + 1)
     m.center, m.axes = scan.center, rpy_matrix((0.0, 0.0, scan.yaw))
     m.height, m.bridged, m.room = height, bridged, _room(unfit, p.vision_edge_margin)
 
@@ -78,19 +78,32 @@ def _median(grid: _Grid) -> _Grid:
 
 
 def _spread(grid: _Grid, radius: int, pick: np.ufunc) -> _Grid:
-    """Return the maximum or minimum within a square around each cell."""
-    for _ in range(2):
-        grid, done = grid.T.copy(), 0
-        while done < radius:
-            shift, before = min(done + 1, radius - done), grid.copy()
-            pick(grid[shift:], before[:-shift], out=grid[shift:])
-            pick(grid[:-shift], before[shift:], out=grid[:-shift])
-            done += shift
-    return grid
+    """Return the maximum or minimum within an octagon around each cell: a sum of four lines.
+
+    The result lacks a border of `radius` cells.
+    """
+    slanted = round(radius / (2 + math.sqrt(2)))
+    straight = radius - 2 * slanted
+    width, side, flat = len(grid), len(grid) - 2 * radius, grid.ravel()
+    lines = ((1, straight), (width, straight), (width + 1, slanted), (width - 1, slanted))
+    for stride, half in lines:
+        covered = 1
+        while covered <= 2 * half:  # each pass doubles the length of the line
+            shift = min(covered, 2 * half + 1 - covered)
+            flat, covered = pick(flat[: -shift * stride], flat[shift * stride :]), covered + shift
+    return np.resize(flat, (side, width))[:, 2 * slanted : 2 * slanted + side]
 
 
-def _relief(grid: _Grid, radius: int) -> _Grid:
-    return _spread(grid, radius, np.maximum) - _spread(grid, radius, np.minimum)
+def _closed(grid: _Grid, radius: int) -> _Grid:
+    """Return the grid with each dip filled that is too narrow for the octagon."""
+    padded = np.pad(grid, 2 * radius, "edge")
+    return _spread(_spread(padded, radius, np.maximum), radius, np.minimum)
+
+
+def _relief(grid: _Grid) -> _Grid:
+    """Return the range of heights in each cell and its eight neighbours."""
+    padded = np.pad(grid, 1, "edge")
+    return _spread(padded, 1, np.maximum) - _spread(padded, 1, np.minimum)
 
 
 def _room(unfit: _Grid, enough: float) -> _Grid:

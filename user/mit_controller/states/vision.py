@@ -3,7 +3,7 @@
 from cheetah.vision.chain import VisionLocomotion
 from robot import RobotController
 from robot.map_receiver import MapReceiver
-from user.mit_controller.fsm import LOCOMOTION, VISION
+from user.mit_controller.fsm import BALANCE_STAND, LOCOMOTION, RECOVERY_STAND, STAND_UP, VISION
 from user.mit_controller.states.locomotion import LocomotionState
 
 _CLEAR, _BARRIER = (0.2, 0.7, 0.3), (0.85, 0.15, 0.15, 0.6)
@@ -14,7 +14,8 @@ class Vision(LocomotionState):
     """Wants maps only while it runs. Without a fresh one, it walks blind and says so."""
 
     mode, name = VISION, "Vision"
-    entered_from = leads_to = (*LocomotionState.leads_to, LOCOMOTION)
+    leads_to = (STAND_UP, BALANCE_STAND, LOCOMOTION)
+    entered_from = (*leads_to, RECOVERY_STAND)
     chain = VisionLocomotion
     locomotion: VisionLocomotion
 
