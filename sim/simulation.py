@@ -58,7 +58,9 @@ class Simulation:
         self.truth = self.physics.truth
         self.sensors = SensorModel(self.truth, scenario.seed)
         self.tuning = Tuning(self.robot, self._configure)
-        self.trace, self.summary = TraceRecorder(), Summary(0.7 * self.robot.stand_height)
+        floor = float(self.terrain.height_at(*scenario.start.position))
+        self.summary = Summary(0.7 * self.robot.stand_height, floor if floor > -math.inf else 0.0)
+        self.trace = TraceRecorder()
         self.trace.sinks.append(self.summary)
         self.link: Link | None = None
         self.operator, self.report = Operator(), Report()

@@ -16,6 +16,7 @@ class Summary:
     """A sink of the trace. A fall is the trunk down, or tilted past 60°, after it has stood."""
 
     standing_height: float  # [m] above which the robot counts as having stood
+    floor: float = 0.0  # [m] the ground at the start, from which heights count
     duration: float = 0.0  # [s]
     distance: float = 0.0  # [m] along the ground
     turned: float = 0.0  # [rad] to the left
@@ -24,6 +25,7 @@ class Summary:
     stood_at: float | None = None  # [s]
     fell_at: float | None = None
     estop_at: float | None = None
+    diverged_at: float | None = None
     _last: tuple[float, float, float, float] | None = None  # t, x, y, yaw
 
     def __call__(self, rows: Rows) -> None:
@@ -33,20 +35,25 @@ class Summary:
         self.distance += step
         self.top_speed = max(self.top_speed, step / max(end["t"] - t, 0.25))
         self.turned += float(np.unwrap([yaw, *rows["yaw"]])[-1] - yaw)
-        self.duration, self.final_height = float(end["t"]), float(end["z"])
+        self.duration, self.final_height = float(end["t"]), float(end["z"]) - self.floor
         self._last = end["t"], end["x"], end["y"], end["yaw"]
 
         level = np.cos(rows["roll"]) * np.cos(rows["pitch"]) > math.cos(_FALLEN_TILT)
         up = level & (rows["trunk_contact"] == 0)
         on_feet = np.any([rows[f"contact{leg}"] for leg in range(4)], axis=0)
         if self.stood_at is None:
-            self.stood_at = _first(rows, up & on_feet & (rows["z"] > self.standing_height))
+            high = rows["z"] - self.floor > self.standing_height
+            self.stood_at = _first(rows, up & on_feet & high)
         if self.stood_at is not None and self.fell_at is None:
             self.fell_at = _first(rows, ~up & (rows["t"] > self.stood_at))
         if self.estop_at is None:
             self.estop_at = _first(rows, rows["estop"] == 1)
+        if self.diverged_at is None:
+            self.diverged_at = _first(rows, ~np.isfinite(rows["z"] + rows["yaw"]))
 
     def __str__(self) -> str:
+        if self.diverged_at is not None:
+            return f"The physics diverged at {self.diverged_at:.3f} s, under forces far too large."
         if self.fell_at is not None:
             outcome = f"went down at {self.fell_at:.2f} s"
         elif self.stood_at is None:

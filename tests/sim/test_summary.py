@@ -1,0 +1,24 @@
+"""What the summary says of a run."""
+
+import pytest
+
+from sim.run import run_scenario
+from sim.scenario import make_scenario
+
+
+@pytest.mark.parametrize("height", [-0.5, 2])
+@pytest.mark.parametrize(
+    ("pose", "outcome", "end"),
+    [("standing", "stayed up", "0.29 m high"), ("lying", "never stood", "0.05 m high")],
+)
+def test_heights_count_from_the_ground_at_the_start(compiled, height, pose, outcome, end):
+    terrain = {"ground": {"type": "infinite-plane", "height": height}}
+    scenario = make_scenario({"duration": 0.1, "start": {"pose": pose}, "terrain": terrain})
+    said = str(run_scenario(scenario, None).summary)
+    assert outcome in said and end in said
+
+
+def test_physics_that_diverged_is_named(compiled):
+    far_stand = {"set": {"go_home": True, "home_pos": [1e4, 1e4, 1e4]}}
+    simulation = run_scenario(make_scenario({"duration": 1, "events": [far_stand]}), None)
+    assert "The physics diverged" in str(simulation.summary)
