@@ -83,7 +83,8 @@ class ParameterStore(Generic[_Parameters]):
             if name := match_name(given, self.names):
                 values[name] = value
         with located(f"{robot.path}: parameters" if robot.parameters else "default parameters"):
-            self.defaults = validate(model, values, robot)
+            filled = validate(model, values, robot)
+            self.defaults = validate(model, dict(filled), robot)  # pydantic skips class defaults
         self.current = self.defaults
 
     def preview(self, changes: Mapping[str, Any], base: _Parameters | None = None) -> _Parameters:

@@ -94,3 +94,12 @@ def test_parameters_of_another_base_are_explained():
 
     with pytest.raises(InputError, match="must inherit"):
         RobotRunner(Foreign, "m")
+
+
+def test_a_default_that_an_edit_could_not_give_is_refused_at_once():
+    class Unbounded(RobotController):
+        class Parameters(RobotController.Parameters):
+            limit: float = float("inf")
+
+    with pytest.raises(InputError, match="default parameters: limit: got inf; expected a finite"):
+        RobotRunner(Unbounded, "m")
