@@ -8,11 +8,13 @@ from typing import Annotated, Any, Literal, Self
 import pydantic
 from pydantic import Field
 
-from cheetah.files.errors import InputError, located
+from cheetah.files.errors import InputError, located, match_name
 from cheetah.files.reader import read_yaml
 from cheetah.files.schema import FileModel, validate
 from cheetah.files.shipped import config_folder, find_file
 from cheetah.model.robot import Robot
+
+AUTO = "auto"  # not a gait: the selector picks one
 
 _Fraction = Annotated[float, Field(ge=0, le=1)]
 _Period = Annotated[float, Field(ge=0.1, le=10)]
@@ -49,18 +51,27 @@ class Gait(FileModel):
 
 class _GaitFile(FileModel):
     format: Literal[1] = 1
-    stand_height: float | None = Field(None, gt=0)  # [m] if given, periods scale to the robot
+    stand_height: float | None = Field(None, ge=0.02, le=5)  # [m] if given, periods scale from it
     gaits: dict[str, Gait] = Field(max_length=1000)
+
+    @pydantic.field_validator("gaits")
+    @classmethod
+    def _check_names(cls, gaits: dict[str, Gait]) -> dict[str, Gait]:
+        if match_name(AUTO, gaits):
+            raise InputError(f"{AUTO} names the automatic choice; give this gait another name")
+        if (stand := match_name("stand", gaits)) and not gaits[stand].stands:
+            raise InputError(f"{stand} is how the robot stops, so its duty must be 1")
+        return gaits
 
 
 def load_gaits(robot: Robot, extra: Path | None = None) -> dict[str, Gait]:
     """Return the standard gaits by name, and over them those of the file `extra`."""
     files = [_standard_gaits(), *([_read(find_file("gait", extra))] if extra else [])]
-    gaits = {}
+    gaits: dict[str, Gait] = {}
     for file in files:
         scale = math.sqrt(robot.stand_height / (file.stand_height or robot.stand_height))
         for name, gait in file.gaits.items():
-            gaits[name] = gait.scaled(scale)
+            gaits[match_name(name, _standard_gaits().gaits) or name] = gait.scaled(scale)
     return gaits
 
 

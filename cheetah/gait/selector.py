@@ -1,5 +1,6 @@
 """Which gait to run now, and how fast, given the one that was asked for."""
 
+import contextlib
 import math
 from pathlib import Path
 from typing import Any, Self
@@ -9,14 +10,14 @@ import pydantic
 from cheetah.control.desired_state import DesiredState, level
 from cheetah.estimation.estimate import StateEstimate
 from cheetah.files.errors import choose, located
-from cheetah.gait.gaits import Gait, load_gaits
+from cheetah.gait.gaits import AUTO, Gait, load_gaits
 from cheetah.gait.scheduler import GaitScheduler, Schedule
 from cheetah.jit import Record, stage
 from cheetah.math.rotations import clip, norm
 from cheetah.model.robot import Robot
 from cheetah.parameters import Parameters, parameter
 
-AUTO = "auto"
+_WHOLE_NUMBER = pydantic.TypeAdapter(int)
 _NUMBERED_GAITS = {  # by cmpc_gait; any other number is a trot
     1: "bound",
     2: "pronk",
@@ -54,7 +55,8 @@ class GaitParameters(Parameters):
 
     @classmethod
     def implied_changes(cls, changes: Any) -> dict[str, Any]:
-        if (number := changes.get("cmpc_gait")) in range(20):
+        with contextlib.suppress(pydantic.ValidationError):  # which the field itself explains
+            number = _WHOLE_NUMBER.validate_python(changes.get("cmpc_gait"))
             gait = _NUMBERED_GAITS.get(number % 10, "trot")
             return {"gait": gait, "world_frame_command": number >= 10}
         return {"cmpc_gait": None} if "gait" in changes else {}

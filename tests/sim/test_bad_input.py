@@ -130,6 +130,9 @@ def test_massless_legs(refusal):
         ("period", "perod", "gaits.hop|Did you mean 'period'?"),
         ("0, 0, 0, 0", "0, 0", "gaits.hop.touchdown: got [0, 0]|4 entries"),
         ("}}", "", "broken YAML"),
+        ("gaits", "stand_height: 29\ngaits", "stand_height: got 29|at most 5"),
+        ("hop", "Auto", "auto names the automatic choice"),
+        ("hop", "stand", "duty must be 1"),
     ],
 )
 def test_gait_file(refusal, old, new, parts):

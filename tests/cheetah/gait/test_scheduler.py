@@ -91,3 +91,10 @@ def test_a_file_adds_gaits_and_periods_scale_with_the_robot(tmp_path):
     file.write_text("gaits:\n  hover: {period: 0.4, duty: 0}\n")
     with pytest.raises(InputError, match=r"mine.yaml: gaits.hover.duty"):
         load_gaits(ROBOT, file)
+
+
+def test_a_file_replaces_a_standard_gait_in_any_spelling(tmp_path):
+    file = tmp_path / "mine.yaml"
+    file.write_text("gaits:\n  Flying-Trot: {period: 0.4, duty: 0.3}\n")
+    gaits = load_gaits(ROBOT, file)
+    assert list(gaits) == list(GAITS) and gaits["flying_trot"].duty == (0.3,) * 4

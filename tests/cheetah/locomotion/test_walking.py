@@ -197,8 +197,9 @@ def test_a_failed_solve_is_counted_and_the_feet_share_the_weight():
     ("number", "gait"), [(0, "trot"), (1, "bound"), (4, "stand"), (8, "pace"), (15, "flying_trot")]
 )
 def test_the_originals_numbers_select_their_gaits(number, gait):
-    parameters = LocomotionParameters.for_robot(ROBOT, cmpc_gait=number)
-    assert (parameters.gait, parameters.world_frame_command) == (gait, number >= 10)
+    for given in (number, float(number), str(number)):
+        parameters = LocomotionParameters.for_robot(ROBOT, cmpc_gait=given)
+        assert (parameters.gait, parameters.world_frame_command) == (gait, number >= 10)
 
 
 def test_a_world_frame_command_goes_straight_while_the_robot_spins():
