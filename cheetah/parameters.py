@@ -79,9 +79,12 @@ class ParameterStore(Generic[_Parameters]):
             for marker in field.metadata
             if isinstance(marker, _FromRobot)
         }
-        for given, value in robot.parameters.items():
-            if name := match_name(given, self.names):
-                values[name] = value
+        described = {
+            name: value
+            for given, value in robot.parameters.items()
+            if (name := match_name(given, self.names))
+        }
+        values |= model.implied_changes(described) | described
         with located(f"{robot.path}: parameters" if robot.parameters else "default parameters"):
             filled = validate(model, values, robot)
             self.defaults = validate(model, dict(filled), robot)  # pydantic skips class defaults

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from cheetah import load_robot
+from cheetah import Robot, load_robot
 from cheetah.gait.gaits import load_gaits
 from cheetah.locomotion import LocomotionParameters
 from sim.controllers import started_controller
@@ -200,6 +200,8 @@ def test_the_originals_numbers_select_their_gaits(number, gait):
     for given in (number, float(number), str(number)):
         parameters = LocomotionParameters.for_robot(ROBOT, cmpc_gait=given)
         assert (parameters.gait, parameters.world_frame_command) == (gait, number >= 10)
+    described = ROBOT.description.model_copy(update={"parameters": {"cmpc_gait": number}})
+    assert LocomotionParameters.for_robot(Robot(described)).gait == gait
 
 
 def test_a_world_frame_command_goes_straight_while_the_robot_spins():
