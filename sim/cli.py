@@ -70,7 +70,8 @@ def main(
     """The simulator. Alone, it opens its window and waits for a controller: mit-ctrl m s."""
     context.with_resource(exit_statuses(interrupted=1 if context.invoked_subcommand else 0))
     if context.invoked_subcommand:
-        if robot or terrain or demo or scenario or trace or screenshot or size or lcm is not None:
+        given = (robot, terrain, scenario, trace, screenshot, at, size, lcm)
+        if demo or any(option is not None for option in given):
             raise InputError(f"the options of `{context.invoked_subcommand}` go after that word")
         return
     from cheetah.files.shipped import find_file
@@ -122,8 +123,10 @@ def bench(repeats: int, memory: bool, file: Path | None) -> None:
     """Time each stage of a trot, beside Pinocchio, MuJoCo and the C++ original."""
     from sim.bench.memory import format_memory, measure_memory
     from sim.bench.timing import format_times, measure_times
+    from sim.outputs import check_output
+    from sim.scenario import Scenario
 
-    _check_folder(file)
+    check_output(file, Scenario())
     result = measure_memory() if memory else measure_times(repeats)
     print(format_memory(result) if memory else format_times(result))
     if file:
@@ -154,10 +157,12 @@ def score(
     file: Path | None,
 ) -> None:
     """Find the robot's limits, and show them beside the C++ original's. It takes minutes."""
+    from sim.outputs import check_output
+    from sim.scenario import make_scenario
     from sim.score.report import draw, score_locally, table
 
-    _check_folder(file)
-    _check_folder(plot)
+    for output in (file, plot):
+        check_output(output, make_scenario({"parameter_files": list(parameters)}))
     if plot.suffix.lower() not in (".png", ".pdf", ".svg"):
         raise InputError(f"{plot}: expected a name that ends in .png, .pdf or .svg")
     scores = score_locally(tests, list(dict.fromkeys(engines)), parameters, jobs)
@@ -166,8 +171,3 @@ def score(
         file.write_text(json.dumps(scores, indent=2) + "\n", encoding="utf-8")
     draw(scores, plot)
     print(f"Drawn in {plot}.")
-
-
-def _check_folder(file: Path | None) -> None:
-    if file and not file.parent.is_dir():
-        raise InputError(f"{file}: cannot write the results: there is no folder {file.parent}")

@@ -173,6 +173,21 @@ def test_a_trace_that_cannot_be_written(refusal, trace):
     assert trace in refusal("", arguments=["s.yaml", "--trace", trace])
 
 
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        ("score estimate --parameters p.txt --json p.txt", "overwrite an input"),
+        ("bench --json p.txt/times.json", "no folder"),
+        ("--at 0 run demo", "go after that word"),
+    ],
+)
+def test_other_commands_check_before_they_work(refusal, arguments, said):
+    Path("p.txt").write_text("gait: pace")
+    result = CliRunner().invoke(main, arguments.split(), catch_exceptions=False)
+    assert result.exit_code == 2 and said in result.stderr
+    assert Path("p.txt").read_text() == "gait: pace"
+
+
 @pytest.mark.parametrize("command", ["sim.cli:main", "user.commands:mit_ctrl"])
 def test_help_does_not_load_the_compiler(start, command):
     module, function = command.split(":")
