@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from cheetah.estimation.estimate import StateEstimate
 from cheetah.estimation.ground import Ground
 from cheetah.files.errors import choose, located
-from cheetah.gait.selector import AUTO
+from cheetah.gait.gaits import AUTO
 from cheetah.jit import stage, vec
 from cheetah.locomotion.chain import Locomotion, Walker
 from cheetah.locomotion.parameters import LocomotionParameters
