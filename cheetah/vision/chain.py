@@ -1,5 +1,6 @@
 """VisionLocomotion: Locomotion that looks where it steps."""
 
+from collections.abc import Iterator
 from typing import Self
 
 import numpy as np
@@ -70,6 +71,7 @@ class VisionLocomotion(Locomotion):
     """Give each new map to `see`. Without a fresh one, it is plain Locomotion."""
 
     parameters: VisionParameters
+    _reading: Iterator[None] | None  # what is left to do for the newest map
 
     def __init__(self, owner: Walker) -> None:
         robot = owner.estimator.model.robot
@@ -82,7 +84,7 @@ class VisionLocomotion(Locomotion):
         super().__init__(owner)
 
     def reset(self) -> None:
-        self.sighted, self._map_age = False, 0.0
+        self.sighted, self._map_age, self._reading = False, 0.0, None
         super().reset()
 
     @property
@@ -91,10 +93,13 @@ class VisionLocomotion(Locomotion):
         return self._map_age > self.parameters.vision_map_timeout
 
     def see(self, scan: Scan) -> None:
-        """Walk by this map from now on."""
-        survey(scan, self.parameters, self.map)
+        """Walk by this map a few ticks from now. It is skipped if the last is still being read."""
+        self._reading = self._reading or self._read(scan)
+
+    def _read(self, scan: Scan) -> Iterator[None]:
+        yield from survey(scan, self.parameters, self.map)
         align(self.map, self.ground.soles[self.estimate.contact > 0.5])
-        self._map_age = 0.0
+        self._map_age, self._reading = 0.0, None
         if not self.sighted:
             self.sighted, self._steps.has_chosen[:] = True, 0
             start_lie(self.ground, self._lie)
@@ -106,6 +111,8 @@ class VisionLocomotion(Locomotion):
         super().run(velocity, halt or gait == "stand" or (gait == AUTO and not np.any(velocity)))
 
     def feel_ground(self) -> None:
+        if self._reading:
+            next(self._reading, None)
         self._map_age += self.schedule.dt
         if self.sighted and self.overdue:
             self.sighted = False

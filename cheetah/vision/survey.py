@@ -1,6 +1,7 @@
 """From a scan to a GroundMap: edges, gaps and walls, by greyscale morphology."""
 
 import math
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -43,19 +44,22 @@ class SurveyParameters(Parameters):
     )
 
 
-def survey(scan: Scan, p: SurveyParameters, m: GroundMap) -> None:
-    """Fill `m` from a scan."""
+def survey(scan: Scan, p: SurveyParameters, m: GroundMap) -> Iterator[None]:
+    """Fill `m` from a scan, in parts that are each short enough for a tick. The last writes `m`."""
     height = _median(_median(scan.heights.astype(np.float32)).T).T
     gap = math.ceil(p.vision_max_gap / (2 * CELL))
     bridged = _closed(height, gap)
+    yield
     unfit = (_relief(height) > p.vision_edge_height) | (bridged - height > p.vision_edge_height)
     barrier = _relief(bridged) > p.vision_max_rise
+    yield
     if scan.forbidden is not None:
         unfit |= scan.forbidden
         barrier |= ~_closed(~scan.forbidden, gap + 1)
+    room = _room(unfit, p.vision_edge_margin)
+    yield
     m.center, m.axes = scan.center, rpy_matrix((0.0, 0.0, scan.yaw))
-    m.height, m.bridged, m.room = height, bridged, _room(unfit, p.vision_edge_margin)
-
+    m.height, m.bridged, m.room = height, bridged, room
     pairs = barrier[::2] | barrier[1::2]  # one point in each block of 2 × 2 cells is enough
     offsets = CELL * (2 * np.argwhere(pairs[:, ::2] | pairs[:, 1::2]) + 0.5 - MIDDLE)
     m.barrier_count = len(offsets)

@@ -19,7 +19,7 @@ X, Y = CELL * (np.indices((SIDE, SIDE)) - MIDDLE)
 
 def surveyed(heights, forbidden=None, yaw=0.0):
     noise = np.random.default_rng(0).normal(0, 0.003, X.shape)
-    survey(Scan(heights + noise, np.zeros(3), yaw, forbidden), P, m := GroundMap())
+    list(survey(Scan(heights + noise, np.zeros(3), yaw, forbidden), P, m := GroundMap()))
     return m
 
 

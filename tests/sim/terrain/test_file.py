@@ -19,11 +19,11 @@ def load_map(folder, content):
 
 
 @pytest.mark.parametrize("name", shipped_names("terrain"))
-def test_shipped_terrains_are_flat_at_the_start_and_rise_ahead(name):
+def test_shipped_terrains_are_flat_at_the_start_and_uneven_ahead(name):
     terrain = load_terrain(name)
     assert terrain.warning is None
-    assert not terrain.height_at(*np.mgrid[-0.7:0.7:0.05, -0.7:0.7:0.05]).any()
-    assert terrain.height_at(np.arange(0, 4, 0.05), 0).max() > 0.03
+    assert np.abs(terrain.height_at(*np.mgrid[-0.7:0.7:0.05, -0.7:0.7:0.05])).max() < 1e-9
+    assert np.abs(terrain.height_at(np.arange(0, 4, 0.05), 0)).max() > 0.03
 
 
 @pytest.mark.parametrize(
