@@ -27,6 +27,11 @@ class StopCause(enum.IntEnum):
     FALL = 10
     JOINT_LIMIT = 11
     RECOVERY_FAILED = 12
+    MOTOR_FAULT = 13
+    MOTOR_HOT = 14
+    RADIO_LOST = 15
+    PANEL_LOST = 16
+    SHUTDOWN = 17
 
     @property
     def text(self) -> str:
@@ -48,6 +53,11 @@ _CAUSES = {
     StopCause.FALL: "the robot fell",
     StopCause.JOINT_LIMIT: "a joint is far beyond its range",
     StopCause.RECOVERY_FAILED: "the robot could not get up",
+    StopCause.MOTOR_FAULT: "a motor or its board reports a fault",
+    StopCause.MOTOR_HOT: "a motor is too hot",
+    StopCause.RADIO_LOST: "the radio was lost",
+    StopCause.PANEL_LOST: "the operator's panel was lost",
+    StopCause.SHUTDOWN: "the program is ending",
 }
 
 

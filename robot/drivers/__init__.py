@@ -1,0 +1,1 @@
+"""Drivers for motors, IMUs and radios: each a pure codec and a thin transport."""

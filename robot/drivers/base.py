@@ -1,0 +1,110 @@
+"""What every driver is. A driver reads no clock in `step`, so that it also runs in lock step."""
+
+import math
+from collections.abc import Mapping
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+
+from cheetah.files.schema import FileModel, validate
+from cheetah.jit import Array
+from robot.link.address import LinkError
+from robot.rig import Device, Joint
+
+NEVER = -math.inf  # the time of a sample that has not come
+
+
+class DeviceError(LinkError):
+    """A device cannot be opened, or does not answer. The message gives the remedy."""
+
+
+class Driver:
+    """Talks to one device. Building one checks its options, and touches no hardware.
+
+    Other threads read its results, so `step` replaces them whole, and never changes them in place.
+    """
+
+    class Options(FileModel):
+        """Subclass this to declare what the rig file may give under `options`."""
+
+    lcm_types: ClassVar[Mapping[str, str]] = {}  # the type of each channel of `raw`
+
+    def __init__(self, device: Device, port: Any = None) -> None:
+        """`port` is an open one, such as an emulator's, to use in place of the device's."""
+        self.device, self.port = device, port
+        self.options: Any = validate(self.Options, device.options)
+        self.good = self.bad = 0  # frames that were taken, and that were refused as corrupt
+
+    def open(self) -> None:
+        """Open the port, unless one was given, and set the device up, or raise DeviceError."""
+
+    def step(self, now: float) -> None:
+        """Exchange what is due at `now` [s], without waiting. A lost device is only silent."""
+        raise NotImplementedError(f"{type(self).__name__} must define step()")
+
+    def close(self) -> None:
+        """Close the port."""
+
+
+class MotorCommands(NamedTuple):
+    """What a bus is to send, in joint coordinates."""
+
+    targets: Array  # (5, joints of the bus): q_des, qd_des, kp, kd and tau_ff
+    enable: bool
+
+
+class MotorReadings(NamedTuple):
+    """The last valid reading of each joint of a bus, in joint coordinates."""
+
+    time: Array  # [s] when it arrived
+    q: Array  # [rad]
+    qd: Array  # [rad/s]
+    temperature: Array  # [°C], NaN where the motor does not tell
+    fault: str = ""  # what a motor or board reports at present, with the joint's name
+
+
+class MotorDriver(Driver):
+    """One bus of motors. Each `step` sends `commands`, and renews `readings`.
+
+    It follows `commands.enable` with the motors' own sequences, and reads while they are disabled.
+    """
+
+    def __init__(
+        self, device: Device, joints: Mapping[str, Joint], period: float, port: Any = None
+    ) -> None:
+        """`period` is the time between steps [s]."""
+        super().__init__(device, port)
+        self.joints, self.period, count = joints, period, len(joints)
+        self.commands = MotorCommands(np.zeros((5, count)), enable=False)
+        self.readings = MotorReadings(
+            np.full(count, NEVER), np.zeros(count), np.zeros(count), np.full(count, np.nan)
+        )
+
+
+class ImuSample(NamedTuple):
+    """A sample in the trunk's axes. It is passed on even if it is not finite."""
+
+    time: float = NEVER  # [s] when its oldest part arrived
+    quat: tuple[float, ...] = (1.0, 0.0, 0.0, 0.0)  # (w, x, y, z), to a world whose z is up
+    omega_body: tuple[float, ...] = (0.0, 0.0, 0.0)  # [rad/s]
+    accel_body: tuple[float, ...] = (0.0, 0.0, 0.0)  # [m/s²] specific force
+
+
+class ImuDriver(Driver):
+    """An IMU. Each `step` renews `sample`, if more has come."""
+
+    sample = ImuSample()
+
+
+class RadioFrame(NamedTuple):
+    """What the receiver last heard from the transmitter."""
+
+    time: float = NEVER  # [s] when it arrived
+    channels: tuple[float, ...] = (0.0,) * 16  # each from −1 to 1
+    failsafe: bool = False  # the receiver says that it has lost the transmitter
+
+
+class RadioDriver(Driver):
+    """A radio receiver. Each `step` renews `frame`, if another has come."""
+
+    frame = RadioFrame()

@@ -1,0 +1,111 @@
+"""The format of a rig file, which says what is wired where."""
+
+from pathlib import Path
+from typing import Any, Literal, Self
+
+import pydantic
+from pydantic import Field
+
+from cheetah.files.errors import InputError, located, spelled_out
+from cheetah.files.reader import read_yaml
+from cheetah.files.schema import FileModel, Vector, validate
+from cheetah.files.shipped import find_file
+from cheetah.model.description import JOINT_KINDS, LEG_NAMES
+
+JOINTS = [f"{leg}_{kind}" for leg in LEG_NAMES for kind in JOINT_KINDS]  # at 3 × leg + joint
+
+
+class Device(FileModel):
+    """Something that one driver talks to."""
+
+    driver: str  # a shipped driver's name, or file.py:Class
+    port: str  # a device file, a CAN channel or a network adapter
+    options: dict[str, Any] = Field(default_factory=dict)  # which the driver checks
+
+
+class Imu(Device):
+    """An IMU, and how it is mounted."""
+
+    mounting: Vector = (0.0, 0.0, 0.0)  # [rad] roll, pitch and yaw of its axes in the trunk's
+
+
+class Motor(FileModel):
+    """A kind of MIT-frame motor. The ranges are those of its firmware."""
+
+    family: Literal["mit", "cubemars", "damiao", "robstride"] = "mit"  # the layout of its replies
+    position_range: float = Field(gt=0, le=1e3)  # ± [rad]
+    velocity_range: float = Field(gt=0, le=1e3)  # ± [rad/s]
+    torque_range: float = Field(gt=0, le=1e4)  # ± [N·m]
+
+
+class Joint(FileModel):
+    """A joint's motor: q = (motor angle − offset) × sign × belt."""
+
+    bus: str
+    id: int = Field(ge=1, le=255)  # CAN: the motor's. SPIne: 1 to 6. EtherCAT: 1 to 12
+    sign: Literal[1, -1] = 1
+    offset: float = Field(0.0, ge=-100, le=100)  # [rad] at the motor
+    belt: float = Field(1.0, ge=0.01, le=100)  # turns of the joint per turn of the motor
+    gain_scale: float | None = Field(None, gt=0, le=1e4)  # of kp and kd on the wire; None: belt²
+    motor: str | Motor | None = None  # on CAN: a preset's name, or the ranges
+
+
+class Rig(FileModel):
+    """A robot's wiring. Paths are relative to `folder`."""
+
+    format: Literal[1] = 1
+    robot: str
+    buses: dict[str, Device] = Field(min_length=1, max_length=12)
+    joints: dict[str, Joint]  # all of JOINTS, in that order
+    imu: Imu
+    radio: Device | None = None
+    _path: Path = pydantic.PrivateAttr(Path("rig"))
+
+    @pydantic.field_validator("joints", mode="before")
+    @classmethod
+    def _all_joints(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        named = spelled_out("joint", given, JOINTS)
+        if missing := [name for name in JOINTS if name not in named]:
+            raise InputError(f"lacks {', '.join(missing)}")
+        return {name: named[name] for name in JOINTS}
+
+    @pydantic.model_validator(mode="after")
+    def _check_addresses(self) -> Self:
+        taken: dict[tuple[str, int], str] = {}
+        for name, joint in self.joints.items():
+            if joint.bus not in self.buses:
+                buses = ", ".join(self.buses)
+                raise InputError(f"joints.{name}.bus: got {joint.bus!r}; expected one of {buses}")
+            if (other := taken.setdefault((joint.bus, joint.id), name)) != name:
+                raise InputError(f"{other} and {name} both have id {joint.id} on {joint.bus!r}")
+        return self
+
+    @property
+    def path(self) -> Path:
+        """Its file, for messages."""
+        return self._path
+
+    @property
+    def folder(self) -> Path:
+        """What its paths are relative to."""
+        return self._path.parent
+
+    def joints_on(self, bus: str) -> dict[str, Joint]:
+        """Return the joints of one bus, by name."""
+        return {name: joint for name, joint in self.joints.items() if joint.bus == bus}
+
+
+def load_rig(name: str | Path, folder: Path = Path()) -> Rig:
+    """Return a shipped rig, such as "mini-cheetah-can", or the one in a file."""
+    path = find_file("rig", name, folder)
+    return make_rig(read_yaml(path), path)
+
+
+def make_rig(content: dict[str, Any], path: Path = Path("rig")) -> Rig:
+    """Return the rig that a file at `path` would be, if it held `content`."""
+    with located(path):
+        rig = validate(Rig, content)
+    rig._path = path
+    return rig
