@@ -73,12 +73,18 @@ class Sensors(Record):
     q: Array = shape(4, 3)  # [rad]
     qd: Array = shape(4, 3)  # [rad/s]
     stop_cause: int  # a StopCause, while the boards damp on their own
-    # The truth, which only a simulator has and only the cheater estimators read.
+    # The truth, which only a simulator has, for the cheater estimators and for logs.
     has_truth: bool
     true_position: Array = shape(3)  # [m] world
     true_quat: Array = shape(4)
     true_v_world: Array = shape(3)  # [m/s]
     true_omega_body: Array = shape(3)  # [rad/s]
+    true_q: Array = shape(4, 3)  # [rad]
+    true_qd: Array = shape(4, 3)  # [rad/s]
+    true_tau: Array = shape(4, 3)  # [N·m] the motors', after limits and before joint friction
+    true_foot_force: Array = shape(4, 3)  # [N] from the terrain, world frame
+    true_foot_touched: Array = shape(4)  # 1 if it touched the terrain since the last tick
+    true_trunk_touched: bool
 
 
 class Operator(Record):

@@ -90,10 +90,8 @@ def _sample(
     bus_works: bool,
     out: Sensors,
 ) -> None:
-    out.time, out.has_truth = time, True
-    out.true_position[:], out.true_v_world[:] = vec(truth.position), vec(truth.v_world)
-    out.true_omega_body[:] = vec(truth.omega_body)
-    copy(truth.quat, out.true_quat)
+    out.time = time
+    _copy_truth(truth, out)
     now = past.count % _MEMORY
     past.time[now], past.rotation[now] = time, rotation_from_quat(truth.quat)
     past.omega_body[now], past.v_world[now] = vec(truth.omega_body), vec(truth.v_world)
@@ -106,6 +104,21 @@ def _sample(
         _sample_imu(imu, past, row, imu_works, out)
     for leg in range(4 * bus_works):
         out.q[leg], out.qd[leg], out.leg_time[leg] = vec(truth.q[leg]), vec(truth.qd[leg]), time
+
+
+@kernel
+def _copy_truth(truth: Truth, out: Sensors) -> None:
+    out.has_truth, out.true_trunk_touched = True, truth.trunk_touched
+    out.true_position[:], out.true_v_world[:] = vec(truth.position), vec(truth.v_world)
+    out.true_omega_body[:] = vec(truth.omega_body)
+    copy(truth.quat, out.true_quat)
+    for leg in range(4):
+        out.true_q[leg], out.true_qd[leg] = vec(truth.q[leg]), vec(truth.qd[leg])
+        out.true_tau[leg], out.true_foot_force[leg] = (
+            vec(truth.tau[leg]),
+            vec(truth.foot_force[leg]),
+        )
+        out.true_foot_touched[leg] = truth.foot_touched[leg]
 
 
 @kernel
