@@ -73,6 +73,7 @@ class Sensors(Record):
     q: Array = shape(4, 3)  # [rad]
     qd: Array = shape(4, 3)  # [rad/s]
     stop_cause: int  # a StopCause, while the boards damp on their own
+    disabled: bool  # the operator has not switched the motors on
     # The truth, which only a simulator has, for the cheater estimators and for logs.
     has_truth: bool
     true_position: Array = shape(3)  # [m] world

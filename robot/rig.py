@@ -50,6 +50,17 @@ class Joint(FileModel):
     motor: str | Motor | None = None  # on CAN: a preset's name, or the ranges
 
 
+class Safety(FileModel):
+    """When the watchdog damps the legs, or refuses to enable them."""
+
+    sensor_timeout: float = Field(0.02, gt=0, le=1)  # [s] since a motor's or the IMU's last reading
+    command_timeout: float = Field(0.02, gt=0, le=1)  # [s] since the last sample that was answered
+    radio_timeout: float = Field(0.1, gt=0, le=2)  # [s]
+    panel_timeout: float = Field(0.25, gt=0, le=2)  # [s]
+    max_temperature: float = Field(80.0, gt=0, le=200)  # [°C]
+    pose_tolerance: float | None = Field(0.5, gt=0)  # [rad] at the first enabling; None: any pose
+
+
 class Rig(FileModel):
     """A robot's wiring. Paths are relative to `folder`."""
 
@@ -59,6 +70,7 @@ class Rig(FileModel):
     joints: dict[str, Joint]  # all of JOINTS, in that order
     imu: Imu
     radio: Device | None = None
+    safety: Safety = Field(default_factory=Safety)
     _path: Path = pydantic.PrivateAttr(Path("rig"))
 
     @pydantic.field_validator("joints", mode="before")

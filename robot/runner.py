@@ -94,16 +94,16 @@ class RobotRunner:
         own = self.controller
         own.operator = operator = operator or self._no_operator
         own.time = self.ticks * own.dt
-        if fault := sensor_fault(sensors, self._sensor_timeout):
-            self._stop(fault)
-        else:
+        if not (fault := sensor_fault(sensors, self._sensor_timeout)):
             self._legs.update_data(sensors, self.commands)
             self._guarded(self._estimator.run, sensors, self._legs.data)
+        elif not sensors.disabled:
+            self._stop(fault)
         if sensors.stop_cause or operator.estop:
             self._stop(sensors.stop_cause or StopCause.OPERATOR)
-        if not self.stop_cause:
+        if not (self.stop_cause or sensors.disabled):
             self._guarded(self._control)
-        if self.stop_cause:
+        if self.stop_cause or sensors.disabled:
             if self._initialized:
                 self._guarded(own.estop)
             self._initial_pose, own.stop_request = None, StopCause.NONE

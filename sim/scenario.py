@@ -17,7 +17,16 @@ MAX_EVENTS = 20_000
 _Speed = Annotated[float, Field(ge=-50, le=50)]
 _Place = Annotated[float, Field(ge=-1e4, le=1e4)]
 Fault = Literal[
-    "imu_nan", "imu_silent", "bus_silent", "bus_corrupt", "controller_stall", "controller_exception"
+    "imu_nan",
+    "imu_silent",
+    "bus_silent",
+    "bus_corrupt",
+    "controller_stall",
+    "controller_exception",
+    "motor_fault",
+    "motor_hot",
+    "radio_lost",
+    "panel_lost",
 ]
 
 
