@@ -1,21 +1,38 @@
 """What every driver is. A driver reads no clock in `step`, so that it also runs in lock step."""
 
+import errno
 import math
+import os
 from collections.abc import Mapping
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cheetah.files.schema import FileModel, validate
-from cheetah.jit import Array
 from robot.link.address import LinkError
 from robot.rig import Device, Joint
+
+Array: TypeAlias = NDArray[Any]  # that of cheetah.jit would load the compiler
 
 NEVER = -math.inf  # the time of a sample that has not come
 
 
 class DeviceError(LinkError):
     """A device cannot be opened, or does not answer. The message gives the remedy."""
+
+
+def cannot_open(port: str, error: Exception, group: str) -> DeviceError:
+    """Explain why a device file did not open. `group` is the one that may use such files."""
+    number = getattr(error, "errno", None)
+    remedies: dict[int | None, str] = {
+        errno.ENOENT: "Check that it is plugged in, and `port` in the rig file",
+        errno.EACCES: f"Run `sudo usermod -aG {group} $USER`, and log in again",
+        errno.EBUSY: "Another program is using it",
+        errno.EAGAIN: "Another program is using it",
+    }
+    remedy = remedies.get(number, "Check `port` and `options` in the rig file")
+    return DeviceError(f"cannot open {port}: {os.strerror(number) if number else error}. {remedy}")
 
 
 class Driver:
@@ -27,13 +44,16 @@ class Driver:
     class Options(FileModel):
         """Subclass this to declare what the rig file may give under `options`."""
 
-    lcm_types: ClassVar[Mapping[str, str]] = {}  # the type of each channel of `raw`
-
     def __init__(self, device: Device, port: Any = None) -> None:
         """`port` is an open one, such as an emulator's, to use in place of the device's."""
         self.device, self.port = device, port
         self.options: Any = validate(self.Options, device.options)
         self.good = self.bad = 0  # frames that were taken, and that were refused as corrupt
+
+    @property
+    def address(self) -> object:
+        """What no two drivers of a rig may share."""
+        return os.path.realpath(self.device.port)
 
     def open(self) -> None:
         """Open the port, unless one was given, and set the device up, or raise DeviceError."""
@@ -76,6 +96,7 @@ class MotorDriver(Driver):
         super().__init__(device, port)
         self.joints, self.period, count = joints, period, len(joints)
         self.commands = MotorCommands(np.zeros((5, count)), enable=False)
+        self.is_enabled = False  # the motors have been through their sequence, and get `commands`
         self.readings = MotorReadings(
             np.full(count, NEVER), np.zeros(count), np.zeros(count), np.full(count, np.nan)
         )

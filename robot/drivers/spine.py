@@ -1,0 +1,87 @@
+"""The driver of one SPIne board: two legs of a Mini Cheetah, on SPI."""
+
+import time
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+from pydantic import Field
+
+from robot.drivers import spine_codec as codec
+from robot.drivers.base import Array, MotorDriver, MotorReadings
+from robot.drivers.joint_map import JointMap, Ranges, check_ids
+from robot.drivers.spi_port import open_spi
+from robot.rig import Device, Joint
+
+_RANGES = Ranges(12.5, 65.0, 500.0, 5.0, 18.0)  # fixed in the board's firmware
+# The enable flag on successive steps, with a neutral command. The board acts on its edges, and each
+# level lasts two steps in case one is lost. It rises three times, as on the original robot.
+_ENABLING = (1, 1, 0, 0, 1, 1, 0, 0, 1)
+_DISABLING = (1, 1, 0, 0)  # neutral first, or a motor keeps its gains until it is enabled again
+_REPLY_AGE = 2  # transfers
+
+
+class SpineDriver(MotorDriver):
+    """IDs 1 to 3 are the ab/ad, hip and knee of slot 0, and 4 to 6 those of slot 1."""
+
+    class Options(MotorDriver.Options):
+        speed: int = Field(6_000_000, ge=100_000, le=50_000_000)  # [Hz] of the clock
+        timeout: float = Field(0.005, gt=0, le=1)  # [s] for an emulated board's reply
+
+    def __init__(
+        self, device: Device, joints: Mapping[str, Joint], period: float, port: Any = None
+    ) -> None:
+        super().__init__(device, joints, period, port)
+        check_ids(joints, 6, "a SPIne board has two legs of three")
+        self._map = JointMap(joints, [_RANGES] * len(joints), np.float32)
+        self._places = np.array([codec.wire_index(joint.id) for joint in joints.values()])
+        self._wire = np.zeros((5, 6), np.float32)
+        self._enable = False
+        self._sequence: Iterator[int] = iter(())
+        self.sent, self.sent_flag = self._map.neutral, 0  # the last command, in joint coordinates
+        self.flags: tuple[int, ...] = (0, 0)  # of the last reply
+
+    def open(self) -> None:
+        if self.port is None:
+            self.port = open_spi(self.device.port, self.options.speed, self.options.timeout)
+        self._send_neutral((0,) * _REPLY_AGE)  # the replies to these date from an earlier run
+
+    def step(self, now: float) -> None:
+        targets, enable = self.commands
+        if enable != self._enable:
+            self._enable, self._sequence = enable, iter(_ENABLING if enable else _DISABLING)
+        flag = next(self._sequence, None)
+        self.is_enabled = enable and flag is None
+        targets, fault = self._map.checked(targets) if self.is_enabled else (self._map.neutral, "")
+        frame = self._transfer(targets, int(enable) if flag is None else flag)
+        times, q, qd, temperature, _ = self.readings
+        if reply := codec.decode_reply(frame):
+            self.good, self.flags = self.good + 1, reply.flags
+            position, velocity = reply.position[self._places], reply.velocity[self._places]
+            q, qd = self._map.to_joint(position, velocity)
+            # No motor can say exactly 0, so that is one from which the board has never heard.
+            times = np.where(np.logical_or(position, velocity), now, times)
+        elif not codec.is_silence(frame):
+            self.bad += 1
+        if self.flags == codec.ESTOP:
+            fault = f"{self._map.names[0]}: the e-stop of its SPIne board is pressed"
+        self.readings = MotorReadings(times, q, qd, temperature, fault)
+
+    def close(self) -> None:
+        if self.port is not None:
+            self._send_neutral(_DISABLING if self.sent_flag else (0, 0))
+            self.port.close()
+            self.port, self.is_enabled = None, False
+
+    def _send_neutral(self, flags: tuple[int, ...]) -> None:
+        for flag in flags:
+            self._transfer(self._map.neutral, flag)
+            time.sleep(self.period)
+
+    def _transfer(self, targets: Array, flag: int) -> bytes:
+        self.sent, self.sent_flag = targets, flag
+        self._wire[:, self._places] = self._map.to_motor(targets)
+        try:
+            return bytes(self.port.xfer2(list(codec.encode_command(self._wire, (flag, flag)))))
+        except OSError:
+            return b""
