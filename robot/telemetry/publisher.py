@@ -17,7 +17,7 @@ import lcm_types
 from robot.telemetry.ring import Columns, Ring, ring_size
 
 _NAP = 0.002  # [s] between looks at an empty ring
-_DTYPES = {"float": "f4", "double": "f8", "int32_t": "i4", "int64_t": "i8"}
+_DTYPES = {"float": "f4", "double": "f8", "int16_t": "i2", "int32_t": "i4", "int64_t": "i8"}
 
 
 def drain(ring: Ring, types: Mapping[str, str], bus: lcm.LCM) -> int:

@@ -1,0 +1,100 @@
+"""From a rig to its drivers."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from types import MappingProxyType
+from typing import Any, TypeVar
+
+from cheetah.files.errors import InputError, located, match_name, unknown_name
+from cheetah.files.schema import validate
+from robot.class_files import load_class, names_a_file
+from robot.drivers.base import Driver, ImuDriver, MotorDriver, RadioDriver
+from robot.drivers.can_bus import CanDriver
+from robot.drivers.ethercat import EthercatDriver
+from robot.drivers.microstrain import Microstrain
+from robot.drivers.motors import motor_of
+from robot.drivers.sbus import Sbus
+from robot.drivers.spine import SpineDriver
+from robot.drivers.vectornav import VectorNav
+from robot.rig import Device, Rig
+
+_Kind = TypeVar("_Kind", bound=Driver)
+
+SHIPPED: dict[str, type[Driver]] = {
+    "spine": SpineDriver,
+    "can": CanDriver,
+    "ethercat": EthercatDriver,
+    "microstrain": Microstrain,
+    "vectornav": VectorNav,
+    "sbus": Sbus,
+}
+
+
+@dataclass(frozen=True)
+class Drivers:
+    """A rig's drivers. Iterating gives (name, driver): each bus, then "imu" and "radio"."""
+
+    buses: dict[str, MotorDriver]
+    imu: ImuDriver
+    radio: RadioDriver | None
+
+    def __iter__(self) -> Iterator[tuple[str, Driver]]:
+        yield from self.buses.items()
+        yield "imu", self.imu
+        if self.radio is not None:
+            yield "radio", self.radio
+
+
+def build_drivers(
+    rig: Rig, period: float, ports: Mapping[str, Any] = MappingProxyType({})
+) -> Drivers:
+    """Return a rig's drivers, unopened, or raise InputError. No hardware is touched.
+
+    `period` is the time between a bus's steps [s]. `ports` has open ones to use, by driver's name.
+    """
+    with located(rig.path):
+        for name, joint in rig.joints.items():
+            if joint.motor is not None:
+                with located(f"joints.{name}.motor"):
+                    motor_of(joint)
+        buses = {}
+        for name, device in rig.buses.items():
+            if name in ("imu", "radio"):
+                raise InputError(f"buses.{name}: that is the name of the {name}. Choose another")
+            if not (joints := rig.joints_on(name)):
+                raise InputError(f"buses.{name}: no joint is on it. Remove it, or give it joints")
+            kind = _driver_class(rig, f"buses.{name}", device, MotorDriver)
+            buses[name] = kind(device, joints, period, ports.get(name))
+        imu, radio = _driver_class(rig, "imu", rig.imu, ImuDriver)(rig.imu, ports.get("imu")), None
+        if rig.radio:
+            radio = _driver_class(rig, "radio", rig.radio, RadioDriver)(
+                rig.radio, ports.get("radio")
+            )
+        drivers = Drivers(buses, imu, radio)
+        _check_ports(drivers)
+    return drivers
+
+
+def _driver_class(rig: Rig, key: str, device: Device, base: type[_Kind]) -> type[_Kind]:
+    """Return the class that a device names, having checked the device's options against it."""
+    shipped = {name: kind for name, kind in SHIPPED.items() if issubclass(kind, base)}
+    with located(f"{key}.driver"):
+        if names_a_file(device.driver):
+            kind = load_class("driver", base, device.driver, rig.folder)
+        elif name := match_name(device.driver, shipped):
+            kind = shipped[name]
+        else:
+            raise InputError(f"{unknown_name('driver', device.driver, shipped)}, or file.py:Class")
+    with located(f"{key}.options"):
+        validate(kind.Options, device.options)
+    return kind
+
+
+def _check_ports(drivers: Drivers) -> None:
+    earlier: list[tuple[str, object]] = []
+    for name, driver in drivers:
+        key = f"buses.{name}" if name in drivers.buses else name
+        if driver.port is None:
+            if other := next((k for k, address in earlier if address == driver.address), None):
+                raise InputError(f"{key}.port: got {driver.device.port!r}, which {other} uses too")
+            earlier.append((key, driver.address))
