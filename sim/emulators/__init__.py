@@ -1,0 +1,1 @@
+"""Devices that behave as their firmware does, written without the drivers' codecs."""

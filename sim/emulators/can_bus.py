@@ -1,0 +1,97 @@
+"""MIT-frame motors on a CAN bus."""
+
+import collections
+from collections.abc import Container
+from typing import NamedTuple
+
+import can
+
+from sim.emulators.bus import Bus
+from sim.emulators.mit_motor import MitMotor
+
+_REGISTER_REQUEST = 0x7FF
+_ROBSTRIDE_MASTER = 0xFD
+_OVER_CURRENT = {"cubemars": 2, "damiao": 0xA}
+_OVERHEATED = 120.0  # [°C]
+_QUEUE = 256  # frames that a host may leave unread
+
+
+class Frame(NamedTuple):
+    """What a host receives."""
+
+    identifier: int
+    data: bytes
+    is_error: bool = False
+
+
+_CRC_ERROR = Frame(0x88, bytes([0, 0, 0, 0x08, 0, 0, 0, 0]), True)  # as SocketCAN reports one
+
+
+class CanBus(Bus):
+    """It is also a CanPort, on which the reply is there as soon as `send` returns."""
+
+    def __init__(self, motors: list[MitMotor], master_id: int | None = None) -> None:
+        self._motors, self._master_id = {motor.id: motor for motor in motors}, master_id
+        super().__init__(dict(self._motors))
+        telling = {
+            "motor_fault": [motor.id for motor in motors if motor.family in _OVER_CURRENT],
+            "motor_hot": [motor.id for motor in motors if motor.family != "mit"],
+        }
+        self.struck_by = {fault: ids[:1] for fault, ids in telling.items() if ids}
+        self._faulty = self._hot = False
+        self._now = self._temperature_before = 0.0
+        self._unread: collections.deque[Frame] = collections.deque()
+
+    def advance(self, now: float, faults: Container[str]) -> None:
+        """Let the motors' clocks reach `now` [s]."""
+        super().advance(now, faults)
+        self._now = now
+        if ("motor_fault" in faults) != self._faulty:
+            self._faulty = not self._faulty
+            for motor in map(self._motors.__getitem__, self.struck_by.get("motor_fault", ())):
+                motor.fault_code = _OVER_CURRENT[motor.family] * self._faulty
+        if ("motor_hot" in faults) != self._hot:
+            self._hot = not self._hot
+            for motor in map(self._motors.__getitem__, self.struck_by.get("motor_hot", ())):
+                temperature = _OVERHEATED if self._hot else self._temperature_before
+                self._temperature_before, motor.temperature = motor.temperature, temperature
+        for motor in self._motors.values():
+            motor.advance(now)
+
+    def deliver(self, identifier: int, data: bytes) -> Frame | None:
+        """Put a standard data frame on the bus, and return what comes back."""
+        self.received += 1
+        asks_register = identifier == _REGISTER_REQUEST and len(data) == 8
+        motor = self._motors.get(data[0] if asks_register else identifier)
+        if motor is None or not motor.plugged:
+            return None
+        reply = motor.read_register(data) if asks_register else motor.receive(data)
+        if reply is None or self.silent:
+            return None
+        if self.corrupt:  # a controller never passes on a frame that fails its CRC
+            return _CRC_ERROR if self.received % 2 else Frame(self._reply_id(motor), reply[:4])
+        return Frame(self._reply_id(motor), reply)
+
+    def send(self, message: can.Message, /, timeout: float | None = None) -> None:
+        """Take a frame from the host."""
+        if message.is_extended_id or message.is_remote_frame:
+            return
+        reply = self.deliver(message.arbitration_id, bytes(message.data))
+        if reply and len(self._unread) < _QUEUE:
+            self._unread.append(reply)
+
+    def recv(self, timeout: float | None = None) -> can.Message | None:
+        """Return the oldest unread frame, without waiting."""
+        if not self._unread:
+            return None
+        identifier, data, is_error = self._unread.popleft()
+        return can.Message(self._now, identifier, False, is_error_frame=is_error, data=data)
+
+    def shutdown(self) -> None:
+        """Let the host go."""
+        self._unread.clear()
+
+    def _reply_id(self, motor: MitMotor) -> int:
+        if motor.family == "cubemars":
+            return motor.id
+        return self._master_id or (_ROBSTRIDE_MASTER if motor.family == "robstride" else 0)

@@ -1,0 +1,120 @@
+"""EmulatedHardware: everything that a rig file lists, between the physics and a host's drivers."""
+
+from collections.abc import Container, Iterable
+from typing import Any
+
+import numpy as np
+
+from cheetah.files.errors import InputError, choose, located
+from cheetah.model.robot import Robot
+from cheetah.records import LegCommands, Sensors
+from robot.drivers.motors import motor_of
+from robot.rig import JOINTS, Rig
+from sim.emulators.bus import Bus
+from sim.emulators.can_bus import CanBus
+from sim.emulators.imu import Imu
+from sim.emulators.microstrain import Microstrain
+from sim.emulators.mit_motor import MitMotor
+from sim.emulators.radio import SbusReceiver, Transmitter
+from sim.emulators.spine_board import SpineBoard
+from sim.emulators.ti_board import TiChain
+from sim.emulators.vectornav import VectorNav
+
+FAULTS = (
+    "imu_nan",
+    "imu_silent",
+    "bus_silent",
+    "bus_corrupt",
+    "motor_fault",
+    "motor_hot",
+    "radio_lost",
+)
+_MOTOR_FAULTS = ("motor_fault", "motor_hot")
+_IMUS = {"microstrain": Microstrain, "vectornav": VectorNav}
+_HIGHEST_ID = {"spine": 6, "can": 255, "ethercat": 12}
+_DIVERGED = 1e9  # [rad] or [rad/s]
+
+
+class EmulatedHardware:
+    """Each tick: `sense`, let the drivers use `ports`, then `act`. It reads no clock."""
+
+    def __init__(self, rig: Rig, robot: Robot, unplugged: Iterable[str] = ()) -> None:
+        """`rig` is how the robot is truly wired, whatever the drivers are told."""
+        self.rig, self.transmitter = rig, Transmitter()
+        self.unplugged = {choose("joint", name, JOINTS) for name in unplugged}  # may change
+        with located(rig.path):
+            self.buses = {name: _make_bus(rig, name) for name in rig.buses}
+            self.imu: Imu = _IMUS[_emulated("imu", rig.imu.driver, _IMUS)](rig.imu.mounting)
+            if rig.radio:
+                _emulated("radio", rig.radio.driver, ["sbus"])
+        self.receiver = SbusReceiver(self.transmitter)
+        self.ports: dict[str, Any] = {**self.buses, "imu": self.imu, "radio": self.receiver}
+        joints = rig.joints.values()
+        self.motors = {name: self.buses[j.bus].motors[j.id] for name, j in rig.joints.items()}
+        self._offset = np.array([joint.offset for joint in joints]).reshape(4, 3)
+        self._ratio = np.array([joint.sign * joint.belt for joint in joints]).reshape(4, 3)
+        self._to_joint = self._ratio ** np.array([1, 1, -2, -2, -1])[:, None, None]  # of a law
+
+        # Each of these strikes only the first bus that can report it, so that the rest can damp.
+        self.struck_by: dict[str, list[str]] = {}  # the joints, for motor_fault and motor_hot
+        self._spared: dict[str, set[str]] = {name: set() for name in self.buses}
+        for fault in _MOTOR_FAULTS:
+            for name, bus in self.buses.items():
+                if fault in self.struck_by or not (ids := bus.struck_by.get(fault)):
+                    self._spared[name].add(fault)
+                else:
+                    on_bus = rig.joints_on(name)
+                    self.struck_by[fault] = [joint for joint in on_bus if on_bus[joint].id in ids]
+        self.inexpressible = set(_MOTOR_FAULTS) - set(self.struck_by)  # faults with no sign here
+        if rig.radio is None:
+            self.inexpressible.add("radio_lost")
+        self._turn_shafts(np.broadcast_to(robot.rest_pose, (4, 3)), np.zeros((4, 3)))
+
+    def sense(self, sensors: Sensors, faults: Container[str] = ()) -> None:
+        """Bring every device to `sensors.time`, with these of FAULTS in force."""
+        now, active = sensors.time, {fault for fault in FAULTS if fault in faults}
+        self._turn_shafts(sensors.q, sensors.qd)
+        for name, bus in self.buses.items():
+            bus.advance(now, active - self._spared[name])
+        self.imu.sense(sensors, active)
+        self.receiver.advance(now, active)
+
+    def act(self, commands: LegCommands) -> None:
+        """Fill `commands` with what the motors are doing now. A limp one has no gains or torque."""
+        motors = self.motors.values()
+        laws = np.array([motor.law() for motor in motors]).T.reshape(5, 4, 3)
+        laws[0] -= self._offset
+        laws *= self._to_joint
+        commands.q_des[:], commands.qd_des[:], commands.kp[:] = laws[0], laws[1], laws[2]
+        commands.kd[:], commands.tau_ff[:] = laws[3], laws[4]
+        commands.enable = any(motor.enabled for motor in motors)
+
+    def _turn_shafts(self, q: Any, qd: Any) -> None:
+        angles = (q / self._ratio + self._offset).ravel().tolist()
+        speeds = (qd / self._ratio).ravel().tolist()
+        for (name, motor), angle, speed in zip(self.motors.items(), angles, speeds, strict=True):
+            motor.plugged = name not in self.unplugged
+            if abs(angle) + abs(speed) < _DIVERGED:
+                motor.angle, motor.speed = angle, speed
+
+
+def _make_bus(rig: Rig, name: str) -> Bus:
+    device, joints = rig.buses[name], rig.joints_on(name)
+    driver = _emulated(f"buses.{name}", device.driver, _HIGHEST_ID)
+    if not joints:
+        raise InputError(f"buses.{name}: no joint is on it")
+    motors = []
+    for joint_name, joint in joints.items():
+        with located(f"joints.{joint_name}"):
+            if joint.id > _HIGHEST_ID[driver]:
+                raise InputError(f"id: got {joint.id}; expected 1 to {_HIGHEST_ID[driver]}")
+            if driver == "can":
+                motors.append(MitMotor(joint.id, motor_of(joint)))
+    if driver == "can":
+        return CanBus(motors, device.options.get("master_id"))
+    return (SpineBoard if driver == "spine" else TiChain)(joint.id for joint in joints.values())
+
+
+def _emulated(key: str, driver: str, known: Iterable[str]) -> str:
+    with located(f"{key}.driver: cannot be emulated"):
+        return choose("driver", driver, known)

@@ -1,0 +1,108 @@
+"""A SPIne board: SPI on one side, and two legs' CAN buses on the other."""
+
+import array
+import functools
+import math
+import operator
+import struct
+from collections.abc import Container, Iterable
+
+from robot.rig import Motor
+from sim.emulators.bus import LIMP, Bus, Law
+from sim.emulators.mit_motor import ENTER, EXIT, KD_RANGE, KP_RANGE, MitMotor
+
+TRANSFER_SIZE = 132  # [bytes]
+_P, _V, _T = 12.5, 65.0, 18.0
+_MOTOR = Motor(position_range=_P, velocity_range=_V, torque_range=_T)
+_SOFT_STOPS = (1.5, 5.0, math.inf)  # ± [rad] at the ab/ad, hip and knee motors
+_SOFT_KP, _SOFT_KD = 100.0, 0.4
+_ESTOP_FLAGS = 0xDEAD
+_COMMAND, _REPLY, _WORDS = struct.Struct("<30fI"), struct.Struct("<12f2I"), struct.Struct("<14I")
+
+
+class SpineBoard(Bus):
+    """It is also a SpiPort. IDs 1 to 3 are slot 0's ab/ad, hip and knee; 4 to 6 are slot 1's."""
+
+    def __init__(self, ids: Iterable[int] = range(1, 7)) -> None:
+        motors = {i: MitMotor((i - 1) % 3 + 1, _MOTOR) for i in ids}
+        super().__init__(dict(motors))
+        self.struck_by = {"motor_fault": list(motors)}
+        self.estop = False  # its e-stop input is low
+        # Each motor with its column: in every field of a frame, 2 × joint + slot.
+        self._columns = [(2 * ((i - 1) % 3) + (i - 1) // 3, motor) for i, motor in motors.items()]
+        self._enabled = self._faulty = False
+        self._positions, self._velocities = [0.0] * 6, [0.0] * 6  # as each motor last said
+        self._prepared = bytes(TRANSFER_SIZE)
+
+    def advance(self, now: float, faults: Container[str]) -> None:
+        """Let the motors' clocks reach `now` [s]."""
+        super().advance(now, faults)
+        self._faulty = "motor_fault" in faults
+        for _, motor in self._columns:
+            motor.advance(now)
+
+    def transfer(self, sent: bytes) -> bytes:
+        """Return the reply that was ready beforehand, then act on `sent`, whatever its checksum."""
+        self.received += 1
+        reply = bytearray(self._prepared)
+        if len(sent) == TRANSFER_SIZE:
+            self._act(_COMMAND.unpack_from(_swapped(sent)))
+        if self.corrupt:
+            reply[self.received % 56] ^= 0x40
+        return bytes(len(sent)) if self.silent else bytes(reply[: len(sent)])
+
+    def xfer2(self, data: list[int], /) -> list[int]:
+        """Transfer as spidev does."""
+        return list(self.transfer(bytes(data)))
+
+    def _act(self, fields: tuple[float, ...]) -> None:
+        enable = bool(int(fields[30]) & 1)  # slot 0's flag switches both legs
+        stopped = self.estop or self._faulty
+        flags, frames = [_ESTOP_FLAGS * stopped] * 2, []
+        for column, _ in self._columns:
+            p, v, kp, kd, t = LIMP if stopped else fields[column:30:6]
+            position, stop = self._positions[column], _SOFT_STOPS[column // 2]
+            if abs(position) >= stop and not stopped:
+                v, kp, kd = 0.0, 0.0, _SOFT_KD
+                t += _SOFT_KP * (math.copysign(stop, position) - position)
+                flags[column % 2] |= 1 << column // 2
+            frames.append(command_frame((p, v, kp, kd, t)))
+        self._prepared = _framed(_REPLY.pack(*self._positions, *self._velocities, *flags))
+        for (column, motor), frame in zip(self._columns, frames, strict=True):
+            if motor.plugged:  # otherwise its last position is repeated, with no indication
+                if enable != self._enabled:
+                    motor.receive(ENTER if enable else EXIT)
+                word = int.from_bytes(motor.receive(frame)[1:6])
+                self._positions[column] = (word >> 24) * 2 * _P / 0xFFFF - _P
+                self._velocities[column] = (word >> 12 & 0xFFF) * 2 * _V / 0xFFF - _V
+        self._enabled = enable
+
+
+def command_frame(law: Law) -> bytes:
+    """Return the CAN frame that the board makes, with no guard against the special frames."""
+    p, v, kp, kd, t = law
+    return (
+        _code(p + _P, 2 * _P, 0xFFFF) << 48
+        | _code(v + _V, 2 * _V, 0xFFF) << 36
+        | _code(kp, KP_RANGE, 0xFFF) << 24
+        | _code(kd, KD_RANGE, 0xFFF) << 12
+        | _code(t + _T, 2 * _T, 0xFFF)
+    ).to_bytes(8)
+
+
+def _code(above_lowest: float, span: float, top: int) -> int:
+    """NaN becomes the bottom of the range, as it does through C's fmaxf."""
+    if above_lowest >= span:
+        return top
+    return int(above_lowest * top / span) if above_lowest > 0 else 0
+
+
+def _framed(body: bytes) -> bytes:
+    checksum: int = functools.reduce(operator.xor, _WORDS.unpack(body))
+    return _swapped(body + checksum.to_bytes(4, "little")).ljust(TRANSFER_SIZE, b"\0")
+
+
+def _swapped(data: bytes) -> bytes:
+    words = array.array("H", data)
+    words.byteswap()
+    return words.tobytes()
