@@ -31,6 +31,14 @@ def saved_files(robot: str, controller: str) -> list[Path]:
     return [folder / "robot.yaml", folder / f"{controller}.yaml"]
 
 
+def save_for_next_start(robot: str, controller: str, sets: Mapping[str, Any]) -> list[Path]:
+    """Save the "robot" and "user" values where `f` loads them, and return the two files."""
+    paths = saved_files(robot, controller)
+    for kind, path in zip(("robot", "user"), paths, strict=True):
+        save_parameter_file(path, sets[kind], kind)
+    return paths
+
+
 def read_parameter_file(path: Path, schemas: Mapping[str, Any]) -> tuple[dict[str, Any], str]:
     """Return a file's values for the parameters in `schemas`, and one warning or "".
 

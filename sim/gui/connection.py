@@ -10,7 +10,8 @@ from PyQt5.QtCore import QObject, pyqtSignal
 from PyQt5.QtNetwork import QLocalSocket
 
 from robot.link.address import socket_path
-from sim.panel.protocol import ROLE, Message, request
+from robot.remote.protocol import ROLE, request
+from sim.panel.protocol import Message
 
 Reply = Callable[[Any], object]
 

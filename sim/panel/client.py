@@ -12,7 +12,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from cheetah.files.errors import InputError, choose
 from robot.link.address import LinkError, connect, simulator_name
-from sim.panel.protocol import MAX_RATE, ROLE, Message, request
+from robot.remote.protocol import ROLE, request
+from sim.panel.protocol import MAX_RATE, Message
 
 
 class Client:

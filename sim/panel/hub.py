@@ -9,7 +9,8 @@ import threading
 from typing import Any
 
 from robot.link.address import Listener
-from sim.panel.protocol import MAX_CONNECTIONS, MAX_REQUEST_BYTES, ROLE, Message, encode
+from robot.remote.protocol import ROLE, encode
+from sim.panel.protocol import MAX_CONNECTIONS, MAX_REQUEST_BYTES, Message
 
 _BACKLOG = 256  # messages of each kind that wait for a slow reader; older ones are dropped
 

@@ -2,12 +2,11 @@
 
 import importlib.metadata
 from pathlib import Path
-from typing import Any
 
 from cheetah.files.shipped import shipped_names
-from cheetah.jit import Record
 from cheetah.records import StopCause
 from robot.loading import GROUP
+from robot.remote.news import describe_report, describe_shape, fields_of
 from sim.panel.protocol import Message
 from sim.simulation import Simulation
 
@@ -16,25 +15,8 @@ PLANE = "plane"  # the name of the terrain of a scenario that gives none
 
 def describe_world(simulation: Simulation) -> Message:
     """Return the robot's shape and the terrain's, and the others that there are to choose."""
-    robot, bodies = simulation.robot, simulation.physics.bodies
     return {
-        "robot": {
-            "name": robot.name,
-            "weight": robot.weight,
-            "leg_length": robot.leg_length,
-            "trunk_corners": bodies.trunk_corners,
-            "trunk_mass": bodies.trunk_mass,
-            "trunk_com": bodies.trunk_com,
-            "offset": bodies.offset,
-            "axis": bodies.axis,
-            "mass": bodies.mass,
-            "com": bodies.com,
-            "ratio": bodies.ratio,
-            "foot_offset": bodies.foot_offset,
-            "foot_radius": bodies.foot_radius,
-            "q_min": bodies.q_min,
-            "q_max": bodies.q_max,
-        },
+        "robot": describe_shape(simulation.robot, simulation.physics.bodies),
         "terrain": _describe_terrain(simulation),
         "robots": shipped_names("robot"),
         "terrains": list(dict.fromkeys([PLANE, *shipped_names("terrain")])),
@@ -66,17 +48,11 @@ def parameter_values(simulation: Simulation) -> Message:
 
 def describe_state(simulation: Simulation, recorded: list[str]) -> Message:
     """Return the truth and the Report. `recorded` names the Report's signals."""
-    report = _fields(simulation.report)
-    report["signals"] = dict(zip(recorded, report["signals"], strict=False))
     cause = simulation.report.stop_cause if simulation.link else StopCause.NONE
     return {
         "time": simulation.time,
-        **_fields(simulation.truth),
-        "report": report if simulation.link else None,
+        **fields_of(simulation.truth),
+        "report": describe_report(simulation.report, recorded) if simulation.link else None,
         "command": simulation.operator.velocity.tolist(),
         "estop": StopCause(cause or simulation.operator.estop * StopCause.OPERATOR).text,
     }
-
-
-def _fields(record: Record) -> dict[str, Any]:
-    return {name: record.array[name][0].tolist() for name in record.dtype.names or ()}

@@ -11,19 +11,15 @@ from cheetah.files.errors import InputError, choose, located, match_name
 from cheetah.files.schema import FileModel, validate
 from robot.link.address import LinkError
 from robot.parameters import PASSIVE
+from robot.remote.protocol import MAX_STREAMS, Drive, Twist
 from sim.panel.hub import Peer
 from sim.panel.news import PLANE, parameter_values
-from sim.panel.protocol import MAX_RATE, MAX_STEPS, MAX_STREAMS, Message
+from sim.panel.protocol import MAX_RATE, MAX_STEPS, Message
 from sim.session import Session
 
-_Speed = Annotated[float, Field(ge=-50, le=50)]
-_Twist = tuple[_Speed, _Speed, _Speed]
-_Axis = Annotated[float, Field(ge=-1, le=1)]
-_Trigger = Annotated[float, Field(ge=0, le=1)]
 _STILL = (0.0, 0.0, 0.0)
-_BUTTONS = "a b x y left_bumper right_bumper left_stick_button right_stick_button back start"
 
-_OPS: dict[str, type[FileModel]] = {}
+_OPS: dict[str, type[FileModel]] = {"drive": Drive}
 
 
 def _op(method: Callable[..., Any]) -> Callable[..., Any]:
@@ -103,24 +99,10 @@ class Requests:
             simulation.operator.estop = False
         return {name: in_force[name] for name in names}
 
-    @_op
-    def drive(
-        self,
-        velocity: _Twist = _STILL,
-        left_stick: tuple[_Axis, _Axis] = (0.0, 0.0),
-        right_stick: tuple[_Axis, _Axis] = (0.0, 0.0),
-        left_trigger: _Trigger = 0.0,
-        right_trigger: _Trigger = 0.0,
-        buttons: tuple[str, ...] = (),
-    ) -> None:
+    def drive(self, **wanted: Any) -> None:
         """Be the operator. This input holds until another comes, or its sender leaves."""
-        held = [choose("button", name, _BUTTONS.split()) for name in buttons]
-        operator, self._driver = self._session.simulation.operator, self._peer
-        operator.velocity[:] = velocity
-        operator.left_stick[:], operator.right_stick[:] = left_stick, right_stick
-        operator.left_trigger, operator.right_trigger = left_trigger, right_trigger
-        for name in _BUTTONS.split():
-            setattr(operator, name, name in held)
+        Drive(**wanted).write(self._session.simulation.operator)
+        self._driver = self._peer
 
     @_op
     def estop(self) -> None:
@@ -151,7 +133,7 @@ class Requests:
         return self.state()
 
     @_op
-    def kick(self, linear: _Twist = _STILL, angular: _Twist = _STILL) -> None:
+    def kick(self, linear: Twist = _STILL, angular: Twist = _STILL) -> None:
         """Add a velocity [m/s] and an angular velocity [rad/s] to the trunk, in its own axes."""
         self._started().simulation.kick(linear, angular)
 

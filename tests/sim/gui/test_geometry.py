@@ -10,12 +10,12 @@ pytest.importorskip("PyQt5.QtWidgets", reason="the window needs PyQt5", exc_type
 
 from cheetah import FloatingBaseModel, RobotState
 from robot.drawing import Drawing
+from robot.remote.protocol import encode
 from sim.gui import solids
 from sim.gui.figure import Figure
 from sim.gui.ground import Ground
 from sim.gui.shapes import triangles_of
 from sim.panel.news import describe_world
-from sim.panel.protocol import encode
 from sim.scenario import make_scenario
 from sim.simulation import Simulation
 

@@ -9,8 +9,9 @@ import pytest
 
 from cheetah.files.errors import InputError
 from robot.link.address import LinkError, connect, simulator_name
+from robot.remote.protocol import ROLE, request
 from sim import Client
-from sim.panel.protocol import MAX_REQUEST_BYTES, ROLE, request
+from sim.panel.protocol import MAX_REQUEST_BYTES
 
 ARTIST = """
 from robot import RobotController
