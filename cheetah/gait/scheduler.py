@@ -145,9 +145,8 @@ def _join_cycle(s: Schedule) -> None:
     least, best = NEVER, 0.0
     cycle = max(s.period[0], s.period[1], s.period[2], s.period[3])
     flies = s.duty[0] + s.duty[1] + s.duty[2] + s.duty[3] < 2.0
-    push_off = (
-        0.8 if flies else 0.0
-    )  # of a stance, which the body needs before it leaves the ground
+    # Of a stance, which the body needs before it leaves the ground.
+    push_off = 0.8 if flies else 0.0
     for candidate in range(100):
         _set_clock(s, cycle * candidate / 100)
         mismatch = 0.0

@@ -14,11 +14,14 @@ from cheetah.files.shipped import find_file
 from cheetah.jit import Array
 from cheetah.math import GRAVITY
 from cheetah.math.arrays import checked
+from cheetah.model.chains import Chains
 from cheetah.model.description import JOINT_KINDS, LEG_NAMES, Description
 from cheetah.model.inverse_kinematics import inverse_kinematics
 from cheetah.model.kinematics import LegFrames, forward_kinematics
 from cheetah.model.multibody import LINK, Multibody, build_multibody
+from cheetah.model.urdf.importer import import_urdf
 
+URDF_SUFFIXES = (".urdf", ".xacro", ".xml")
 _SHORT_NAMES = {"m": "mini-cheetah", "3": "cheetah-3"}
 
 
@@ -44,21 +47,21 @@ class Robot:
         ]
         self._stand_seed = np.array([leg.stand for leg in self.legs])
 
-        knee_axes = self.bodies.axis[:, 2, LINK]
-        thighs = np.cross(knee_axes, self.bodies.offset[:, 2, LINK])
-        shanks = np.cross(knee_axes, self.bodies.foot_offset)
-        lengths = np.linalg.norm(thighs, axis=1) + np.linalg.norm(shanks, axis=1)
-        self.leg_length = float(lengths.min())  # [m] hip to foot, stretched
-        sines = np.sum(np.cross(shanks, thighs) * knee_axes, axis=1)
-        self.straight_knee = np.arctan2(sines, np.sum(shanks * thighs, axis=1))  # [rad] (4,)
+        self.chains, bodies = Chains.of(self.bodies), self.bodies
+        knees = self._stand_seed[:, 2]
+        self.straight_knee = self.chains.straight_knees(knees)  # [rad] (4,)
         # +1 where the knee bends to angles above `straight_knee`, and −1 where below.
-        self.knee_direction = np.sign(self._stand_seed[:, 2] - self.straight_knee)
-        hips = self.bodies.offset[:, :2, LINK, 2].sum(axis=1) - self.bodies.foot_radius
+        self.knee_direction = np.sign(knees - self.straight_knee)
+        stops = np.stack([bodies.q_min[:, 2], bodies.q_max[:, 2]]) - self.straight_knee
+        # [rad] (2, 4) the least and the most that each knee can bend its way
+        self.knee_bends = np.sort(self.knee_direction * stops, axis=0).clip(0.0, math.pi)
+        longest, shortest = self.chains.spans(self.knee_bends)
+        self.leg_length = float(longest.min())  # [m] hip to foot, as stretched as the knee allows
+        hips = self.chains.pose(self._stand_seed).points[:, 1, 2] - bodies.foot_radius
+        lowest = max(0.4 * self.stand_height, float((shortest - hips).max()))
         tallest = max(0.95 * self.leg_length - float(hips.max()), self.stand_height)
-        self.height_range = (
-            round(0.4 * self.stand_height, 2),
-            math.ceil(100 * tallest) / 100,
-        )  # [m]
+        # [m] the least and the most that `body_height` can be
+        self.height_range = min(round(lowest, 2), self.stand_height), math.ceil(100 * tallest) / 100
         self.time_scale = math.sqrt(self.stand_height / GRAVITY)  # [s] of the body as a pendulum
 
     def foot_positions(self, q: ArrayLike) -> Array:
@@ -103,8 +106,13 @@ class Robot:
 
 
 def load_robot(name: str | Path, folder: Path = Path()) -> Robot:
-    """Return a shipped robot, such as "mini-cheetah", or the one in a file relative to `folder`."""
+    """Return a shipped robot, such as "mini-cheetah", or the one in a YAML file or a URDF.
+
+    A file's name is relative to `folder`.
+    """
     path = find_file("robot", _SHORT_NAMES.get(str(name).lower(), name), folder)
+    if path.suffix.lower() in URDF_SUFFIXES:
+        return Robot(import_urdf(path).description, path.resolve())
     content = read_yaml(path)
     with located(path):
         return Robot(validate(Description, content), path.resolve())

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cheetah.jit import Array
+from cheetah.model.chains import turn_toward
 from cheetah.model.robot import Robot
 
 # All in radians.
@@ -28,8 +29,8 @@ class RecoveryPoses:
         fold[:, 2] = robot.rest_pose[:, 2]
         frames, down = robot.frames(fold), np.array([0.0, 0.0, -1.0])
         hip, hip_axis = frames.pivot[:, 1], frames.axis[:, 1]
-        self._thigh_down = fold[:, 1] + _turn(hip_axis, frames.pivot[:, 2] - hip, down)
-        fold[:, 1] += _turn(hip_axis, frames.foot - hip, down)
+        self._thigh_down = fold[:, 1] + turn_toward(hip_axis, frames.pivot[:, 2] - hip, down)
+        fold[:, 1] += turn_toward(hip_axis, frames.foot - hip, down)
         self.fold = self._limited(fold)  # each foot drawn in below its hip
         # The signs with which a hip raises its knee and swings forward, and ab/ad turns about x.
         self._raising = np.sign(fold[:, 1] - self._thigh_down)
@@ -78,9 +79,3 @@ class RecoveryPoses:
     def _limited(self, pose: Array) -> Array:
         bodies = self._robot.bodies
         return np.clip(pose, bodies.q_min + _LIMIT_MARGIN, bodies.q_max - _LIMIT_MARGIN)
-
-
-def _turn(axes: Array, vectors: Array, toward: Array) -> Array:
-    """Return the angle about each axis that points its vector most nearly `toward`, (4,)."""
-    across, aim = np.cross(axes, vectors), np.cross(axes, toward)
-    return np.arctan2(np.sum(axes * np.cross(across, aim), axis=1), np.sum(across * aim, axis=1))

@@ -1,0 +1,61 @@
+"""A URDF's XML, within limits of size and nesting."""
+
+import codecs
+from pathlib import Path
+from xml.etree.ElementTree import Element, TreeBuilder
+from xml.parsers import expat
+
+from cheetah.files.errors import InputError, shown
+from cheetah.files.reader import MAX_BYTES, MAX_DEPTH, read_bytes
+
+MAX_ELEMENTS = 200_000
+XACRO = "is a xacro file, and not yet a URDF. Expand it first: xacro FILE > robot.urdf"
+
+
+class _Builder:
+    def __init__(self) -> None:
+        self.tree, self._depth, self._count = TreeBuilder(), 0, 0
+
+    def start(self, tag: str, attributes: dict[str, str]) -> None:
+        self._depth, self._count = self._depth + 1, self._count + 1
+        if tag.startswith("xacro:"):
+            raise InputError(XACRO)
+        if self._depth > MAX_DEPTH:
+            raise InputError(f"is nested deeper than the limit of {MAX_DEPTH} levels")
+        if self._count > MAX_ELEMENTS:
+            raise InputError(f"holds more than the limit of {MAX_ELEMENTS:,} elements")
+        self.tree.start(tag, attributes)
+
+    def end(self, tag: str) -> None:
+        self._depth -= 1
+        self.tree.end(tag)
+
+    def doctype(self, name: str, system: str | None, public: str | None, declares: int) -> None:
+        if declares or system:
+            raise InputError("has a <!DOCTYPE> that may declare entities. Remove it")
+
+
+def read_document(path: Path) -> Element:
+    """Return the <robot> element of a file."""
+    # Plain expat, as Gazebo's tags use prefixes that many files never declare.
+    builder, parser = _Builder(), expat.ParserCreate()
+    parser.StartElementHandler, parser.EndElementHandler = builder.start, builder.end
+    parser.StartDoctypeDeclHandler = builder.doctype
+    content = read_bytes(path, MAX_BYTES).removeprefix(codecs.BOM_UTF8)
+    text = content.lstrip()
+    try:
+        parser.Parse(text, True)
+    except expat.ExpatError as error:
+        line = error.lineno + content[: len(content) - len(text)].count(b"\n")
+        raise InputError(
+            f"line {line}, column {error.offset + 1}: broken XML: {expat.ErrorString(error.code)}. "
+            "Close every tag and quote, and save the file as UTF-8"
+        ) from None
+    except InputError:
+        raise
+    except (ValueError, LookupError):
+        raise InputError("declares an encoding that cannot be read. Save it as UTF-8") from None
+    root = builder.tree.close()
+    if root.tag != "robot":
+        raise InputError(f"begins with the element {shown(root.tag)}; expected a URDF's <robot>")
+    return root
