@@ -9,11 +9,19 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from robot.cli import main
     from robot.controller import RobotController
+    from robot.hardware.bridge import HardwareBridge
     from robot.runner import RobotRunner
+    from robot.simulation_bridge import SimulationBridge
 
-__all__ = ["RobotController", "RobotRunner", "main"]
+__all__ = ["HardwareBridge", "RobotController", "RobotRunner", "SimulationBridge", "main"]
 
-_MODULES = {"RobotController": "controller", "RobotRunner": "runner", "main": "cli"}
+_MODULES = {
+    "HardwareBridge": "hardware.bridge",
+    "RobotController": "controller",
+    "RobotRunner": "runner",
+    "SimulationBridge": "simulation_bridge",
+    "main": "cli",
+}
 
 
 def __getattr__(name: str) -> Any:

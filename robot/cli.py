@@ -2,16 +2,18 @@
 
 import sys
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from cheetah.files.errors import InputError, located
-from robot.console import exit_statuses
+from robot.console import exit_statuses, lcm_option
 
 if TYPE_CHECKING:
     from robot.controller import RobotController
+    from robot.hardware.bridge import HardwareBridge
     from robot.runner import RobotRunner
+    from robot.simulation_bridge import SimulationBridge
 
 
 def main(controller: "type[RobotController] | str", arguments: Sequence[str] | None = None) -> None:
@@ -21,8 +23,14 @@ def main(controller: "type[RobotController] | str", arguments: Sequence[str] | N
     @click.argument("robot")
     @click.argument("target", type=click.Choice(["s", "r"], case_sensitive=False))
     @click.argument("saved", type=click.Choice(["f"], case_sensitive=False), required=False)
+    @click.option("--rig", metavar="NAME|FILE", help="On a robot: what is wired where.")
+    @click.option("--dry-run", is_flag=True, help="On a robot: read all, and enable nothing.")
+    @click.option("--torque-limit", type=float, metavar="N·m", help="On a robot: cap every joint.")
+    @lcm_option("On a robot: where telemetry goes, and a panel attaches.")
     @click.option("--parent", type=int, hidden=True)  # see SimulationBridge
-    def command(robot: str, target: str, saved: str | None, parent: int | None) -> None:
+    def command(
+        robot: str, target: str, saved: str | None, parent: int | None, **on_robot: Any
+    ) -> None:
         """Run this controller.
 
         \b
@@ -32,28 +40,42 @@ def main(controller: "type[RobotController] | str", arguments: Sequence[str] | N
         f      load the parameter files that you saved
         """
         with exit_statuses():
-            if target == "r":
-                raise InputError("this version has no hardware drivers. Use s for the simulator")
-            _run(controller, robot, bool(saved), parent)
+            given = [name for name, value in on_robot.items() if value not in (None, False)]
+            if given and target == "s":
+                raise InputError(f"--{given[0].replace('_', '-')} is for a robot (r), not for s")
+            runner = _runner(controller, robot, bool(saved))
+            bridge = _to_robot(runner, **on_robot) if target == "r" else _to_sim(runner, parent)
+            bridge.run()
+            sys.exit(int(bridge.controller_failed))
 
     command(arguments)
 
 
-def _run(
-    controller: "type[RobotController] | str", robot: str, saved: bool, parent: int | None
-) -> None:
+def _runner(controller: "type[RobotController] | str", robot: str, saved: bool) -> "RobotRunner":
     from robot.loading import load_controller
     from robot.runner import RobotRunner
-    from robot.simulation_bridge import SimulationBridge
 
     runner = RobotRunner(
         load_controller(controller) if isinstance(controller, str) else controller, robot
     )
     if saved:
         _load_saved(runner)
-    bridge = SimulationBridge(runner, parent)
-    bridge.run()
-    sys.exit(int(bridge.controller_failed))
+    return runner
+
+
+def _to_sim(runner: "RobotRunner", parent: int | None) -> "SimulationBridge":
+    from robot.simulation_bridge import SimulationBridge
+
+    return SimulationBridge(runner, parent)
+
+
+def _to_robot(runner: "RobotRunner", rig: str | None, **options: Any) -> "HardwareBridge":
+    if sys.platform != "linux":
+        raise InputError("a robot's computer must run Linux")
+    from robot.hardware.bridge import HardwareBridge
+    from robot.hardware.rigs import rig_for
+
+    return HardwareBridge(runner, rig_for(runner.robot, rig), **options)
 
 
 def _load_saved(runner: "RobotRunner") -> None:

@@ -7,6 +7,8 @@ import sys
 from collections.abc import Iterator
 from typing import Any
 
+import click
+
 from cheetah.files.errors import InputError
 from robot.link.address import LinkError
 
@@ -25,6 +27,19 @@ def exit_statuses(interrupted: int = 0) -> Iterator[None]:
     except KeyboardInterrupt:
         print("Stopped.", file=sys.stderr)
         sys.exit(interrupted)
+
+
+def _lcm_url(context: click.Context, option: click.Parameter, given: str | None) -> str | None:
+    if given and "://" not in given:
+        raise click.BadParameter(f"{given!r} is not a URL. For the default one, put --lcm last")
+    return given
+
+
+def lcm_option(purpose: str) -> Any:
+    """Return the option `--lcm [URL]`, whose value is "" where the URL is left out."""
+    return click.option(
+        "--lcm", is_flag=False, flag_value="", callback=_lcm_url, metavar="[URL]", help=purpose
+    )
 
 
 def print_events(events: list[dict[str, Any]], time: float) -> None:

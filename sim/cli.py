@@ -8,36 +8,12 @@ from pathlib import Path
 import click
 
 from cheetah.files.errors import InputError
-from robot.console import exit_statuses
+from robot.console import exit_statuses, lcm_option
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 _json_option = click.option("--json", "file", type=_FILE, help="Write the results here too.")
 _trace_option = click.option("--trace", type=_FILE, help="Write a CSV row for every tick.")
-
-
-def _lcm_url(context: click.Context, option: click.Parameter, given: str | None) -> str | None:
-    if given and "://" not in given:
-        raise click.BadParameter(f"{given!r} is not a URL. For the default one, put --lcm last")
-    return given
-
-
-_lcm_option = click.option(
-    "--lcm",
-    is_flag=False,
-    flag_value="",
-    callback=_lcm_url,
-    metavar="[URL]",
-    help="Publish every tick on LCM.",
-)
-
-
-def _size(_: click.Context, option: click.Parameter, given: str | None) -> tuple[int, int] | None:
-    if given is None:
-        return None
-    found = re.fullmatch(r"\s*(\d{3,4})\s*[x×*, ]\s*(\d{3,4})\s*", given, re.IGNORECASE)
-    if not (found and 1024 <= int(found[1]) <= 7680 and 576 <= int(found[2]) <= 4320):
-        raise click.BadParameter(f"got {given!r}; expected from 1024x576 to 7680x4320")
-    return int(found[1]), int(found[2])
+_lcm_option = lcm_option("Publish every tick on LCM.")
 
 
 @click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})

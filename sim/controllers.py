@@ -15,6 +15,7 @@ from robot.link.direct import DirectLink
 from robot.link.shared import SharedMemoryLink
 from robot.loading import load_controller
 from robot.runner import RobotRunner
+from sim.scenario import SHIPPED_RIGS
 from sim.simulation import Simulation
 
 
@@ -27,6 +28,11 @@ def started_controller(simulation: Simulation) -> Iterator[Link]:
         runner = RobotRunner(controller, simulation.robot)  # on any link, to find bad input here
     if scenario.link == "direct":
         yield DirectLink(runner)
+        return
+    if scenario.link in SHIPPED_RIGS:
+        from sim.hardware_link import scenario_link
+
+        yield scenario_link(simulation, runner)
         return
     name = f"run-{secrets.token_hex(8)}"
     with (

@@ -13,6 +13,7 @@ from cheetah.files.shipped import find_file
 
 MAX_DURATION = 86_400  # [s]
 MAX_EVENTS = 20_000
+SHIPPED_RIGS = {"spine": "mini-cheetah", "can": "mini-cheetah-can", "ethercat": "cheetah-3"}
 
 _Speed = Annotated[float, Field(ge=-50, le=50)]
 _Place = Annotated[float, Field(ge=-1e4, le=1e4)]
@@ -65,7 +66,8 @@ class Scenario(FileModel):
     robot: str = "mini-cheetah"
     controller: str = "mit"
     physics: Literal["native", "mujoco"] = "native"
-    link: Literal["direct", "shared-memory"] = "direct"
+    link: Literal["direct", "shared-memory", "spine", "can", "ethercat"] = "direct"
+    rig: str | None = None  # on the last three links, in place of the shipped one
     terrain: str | dict[Any, Any] | None = None  # a name, a file, or a file's mapping
     duration: float = Field(10.0, gt=0, le=MAX_DURATION)  # [s]
     seed: int = Field(0, ge=0, le=2**63)
@@ -87,6 +89,12 @@ class Scenario(FileModel):
     def _left_empty(cls, value: Any, info: pydantic.ValidationInfo) -> Any:
         empty: Any = {} if info.field_name == "start" else []
         return empty if value is None else value
+
+    @pydantic.model_validator(mode="after")
+    def _check_rig(self) -> Self:
+        if self.rig and self.link not in SHIPPED_RIGS:
+            raise InputError(f"`rig` is given without a `link` of: {', '.join(SHIPPED_RIGS)}")
+        return self
 
     @property
     def path(self) -> Path:

@@ -32,6 +32,13 @@ from sim.trace import TraceRecorder
 from sim.tuning import Tuning
 
 _HOLD_STANCE = 1  # the control_mode of StandUp
+_EMULATED = "emulated hardware (link: spine, can or ethercat)"
+_DEVICE_FAULTS = {
+    "motor_fault": f"{_EMULATED} whose motors report faults",
+    "motor_hot": f"{_EMULATED} whose motors report their temperature",
+    "radio_lost": f"{_EMULATED} with a radio",
+    "panel_lost": _EMULATED,
+}
 
 
 class Simulation:
@@ -98,6 +105,7 @@ class Simulation:
         self.tuning.connect(link, self.controller["parameters"])
         if self.ticks == 0:
             with located(self.scenario.path):
+                self._check_faults(link)
                 self._prepare()
         else:
             self.boards.stop_cause = StopCause.NONE  # the silence was that of the one before
@@ -121,12 +129,13 @@ class Simulation:
         """Sense, control, and advance the physics to the next tick."""
         time, link, boards, commands = self.ticks * self.dt, self.link, self.boards, None
         self._player.play(self.ticks)
-        if link and "controller_stall" not in self.faults:
-            self.sensors.sample(time, self.faults, link.sensors)
+        faults = self.faults - link.acted_out if link and self.faults else self.faults
+        if link and "controller_stall" not in faults:
+            self.sensors.sample(time, faults, link.sensors)
             if boards.stop_cause != link.sensors.stop_cause:
                 link.sensors.stop_cause = boards.stop_cause
             link.operator.assign(self.operator)
-            if "controller_exception" in self.faults:
+            if "controller_exception" in faults:
                 link.request("inject_exception")
             if events := link.tick():
                 self.controller_failed |= has_failure(events)
@@ -164,6 +173,12 @@ class Simulation:
 
     def _controller_dt(self) -> float:
         return self.tuning.sets["robot"]["values"]["controller_dt"]
+
+    def _check_faults(self, link: Link) -> None:
+        for i, event in enumerate(self.scenario.events):
+            if event.fault in _DEVICE_FAULTS and event.fault not in link.acted_out:
+                needs = _DEVICE_FAULTS[event.fault]
+                raise InputError(f"events[{i}].fault: {event.fault} needs {needs}")
 
     def _prepare(self) -> None:
         """Put the values of time 0 in force, check the later ones, and build the world."""

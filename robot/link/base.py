@@ -16,6 +16,7 @@ class Link:
     operator: Operator
     commands: LegCommands
     report: Report
+    acted_out: frozenset[str] = frozenset()  # the faults that it suffers itself, in its devices
 
     def tick(self) -> list[Message]:
         """Run the controller once, and return the events of its Outbox."""

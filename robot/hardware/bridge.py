@@ -1,0 +1,191 @@
+"""HardwareBridge: runs a controller on a robot."""
+
+import contextlib
+import json
+import math
+import select
+import signal
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from cheetah.files.errors import InputError
+from cheetah.records import Operator, Sensors
+from robot.console import has_failure
+from robot.drivers.registry import build_drivers
+from robot.garbage import collect_if_due, collector_paused
+from robot.hardware import realtime
+from robot.hardware.envelope import Envelope
+from robot.hardware.wire import Answer, Wire, wire_pair
+from robot.link.address import LinkError
+from robot.link.base import Message
+from robot.link.endpoint import Endpoint
+from robot.rig import Rig
+from robot.runner import RobotRunner
+from robot.telemetry.feed import lcm_url
+
+_TIMING_PERIOD = 1.0  # [s]
+_LAST_WORDS = 10.0  # [s] that the other processes get to end
+
+
+class HardwareBridge:
+    """Starts the watchdog and the station, then answers each sample that the watchdog sends.
+
+    `lcm` is a URL other than the default one. `torque_limit` [N·m] caps every joint. A dry run
+    never enables the motors.
+    """
+
+    def __init__(
+        self,
+        runner: RobotRunner,
+        rig: Rig,
+        lcm: str | None = None,
+        dry_run: bool = False,
+        torque_limit: float | None = None,
+    ) -> None:
+        if torque_limit is not None and not 0 < torque_limit < math.inf:
+            raise InputError(f"--torque-limit: got {torque_limit}; expected a torque above 0")
+        build_drivers(rig, runner.dt)  # refuses a bad rig before the wait for the compiler
+        runner.set_parameters({"sensor_timeout": rig.safety.sensor_timeout, "control_mode": 0})
+        self.runner, self.rig, self.controller_failed = runner, rig, False
+        self._lcm, self._dry_run, self._torque_limit = lcm_url(lcm or ""), dry_run, torque_limit
+        self._endpoint, self._timing = Endpoint(runner), realtime.Timing(runner.dt)
+        self._sensors, self._operator, self._answer = Sensors(), Operator(), Answer()
+
+    def run(self) -> None:
+        """Serve until a signal ends it. Raise LinkError if the devices or the watchdog fail."""
+        for number in realtime.ENDING_SIGNALS:
+            signal.signal(number, signal.default_int_handler)
+        self._endpoint.start()
+        self._open_lcm()
+        with self._other_processes() as watchdog, collector_paused():
+            if not self._take_privileges():
+                self._station.send({"notice": realtime.NO_PRIVILEGE})
+            self._station.send({"notice": self._greeting()})
+            with contextlib.suppress(LinkError):
+                self._serve()
+            if watchdog.wait():
+                raise LinkError(f"the watchdog ended with status {watchdog.returncode}")
+
+    def _open_lcm(self) -> None:
+        try:
+            self._endpoint.publish(self._lcm)
+        except LinkError as error:
+            print(f"Warning: {error}\nGoing on with the radio alone.", file=sys.stderr)
+            self._lcm = ""
+
+    def _greeting(self) -> str:
+        if self._dry_run:
+            return f"Dry run of {self.rig.path}: the motors stay off. Ctrl-C ends it."
+        radio = "move the radio's run switch from off to on, or " if self.rig.radio else ""
+        return (
+            f"Ready, with {self.rig.path}. To enable the motors, {radio}pick a mode in the panel."
+        )
+
+    @contextlib.contextmanager
+    def _other_processes(self) -> Iterator["subprocess.Popen[bytes]"]:
+        runner = self.runner
+        damping = runner.parameters.robot.current.estop_damping
+        guard = {
+            "rig": self.rig.model_dump(mode="json"),
+            "path": str(self.rig.path),
+            "period": runner.dt,
+            "envelope": vars(Envelope.of(runner.robot, damping, self._torque_limit)),
+            "dry_run": self._dry_run,
+            "lcm": self._lcm,
+        }
+        front = {"robot": str(runner.robot.path), "lcm": self._lcm}
+        to_watchdog, to_station, between = wire_pair(), wire_pair(), wire_pair()
+        self._watchdog = Wire(to_watchdog[0], self._sensors, self._operator)
+        self._station = Wire(to_station[0])
+        self._station.send({"controller": self._endpoint.describe()})
+        station = _start("station", front, controller=to_station[1], watchdog=between[0])
+        watchdog = _start("watchdog_process", guard, controller=to_watchdog[1], station=between[1])
+        try:
+            select.select([self._watchdog], [], [])
+            if failure := (self._watchdog.receive() or {}).get("failed"):
+                raise LinkError(f"{self.rig.path}: {failure}")
+            yield watchdog
+        finally:
+            self._watchdog.send({"quit": True})
+            self._watchdog.close()
+            self._station.send({"timing": {"controller": self._timing.summary()}})
+            for number in realtime.ENDING_SIGNALS:  # the motors are not off yet
+                signal.signal(number, signal.SIG_IGN)
+            for process in (watchdog, station):
+                with contextlib.suppress(subprocess.TimeoutExpired):
+                    process.wait(_LAST_WORDS)
+
+    def _take_privileges(self) -> bool:
+        realtime.take_cores(is_watchdog=False)
+        return realtime.lock_memory() & realtime.set_priority(realtime.CONTROLLER)
+
+    def _serve(self) -> None:
+        """The watchdog's messages come first, so a tick that overran is made up at once."""
+        waiting, timed = [self._watchdog, self._station], 0.0
+        while True:
+            ready = select.select(waiting, [], [])[0]
+            if self._watchdog not in ready:
+                try:
+                    self._serve_station()
+                except LinkError:  # the radio needs no station
+                    waiting.pop()
+            elif message := self._watchdog.receive():
+                self._edit(message["edit"])
+            else:
+                self._tick()
+                collect_if_due()
+            if self._sensors.time > timed + _TIMING_PERIOD:
+                timed = self._sensors.time
+                self._station.send({"timing": {"controller": self._timing.summary()}})
+
+    def _tick(self) -> None:
+        runner, sensors, answer, began = self.runner, self._sensors, self._answer, time.monotonic()
+        if began - sensors.time > self.rig.safety.command_timeout:
+            return  # the watchdog would not take the answer
+        runner.step(sensors, self._operator)
+        answer.sampled, answer.stop_cause = sensors.time, runner.stop_cause
+        self._watchdog.send_records(answer, runner.commands)
+        self._timing.add(sensors.time, began, time.monotonic())
+        if events := runner.outbox.take():
+            self.controller_failed |= has_failure(events)
+            self._station.send({"events": events})
+        self._station.send_records(sensors, self._operator, runner.commands, runner.report)
+
+    def _edit(self, changes: Mapping[str, Any]) -> None:
+        self._station.send({"values": apply_edit(self._endpoint, changes)})
+
+    def _serve_station(self) -> None:
+        if request := self._station.receive():
+            self._station.send(self._endpoint.handle(request) | {"id": request.get("id")})
+
+
+def apply_edit(endpoint: Endpoint, changes: Mapping[str, Any]) -> Message:
+    """Apply what a controller has of the watchdog's edit, and return the values in force."""
+    runner = endpoint.runner
+    names = runner.parameters.robot.names + runner.parameters.user.names
+    values: Message = {}
+    for name in filter(names.__contains__, changes):  # singly: a refused gait holds up no mode
+        try:
+            values = endpoint.set({name: changes[name]})["values"]
+        except InputError as refusal:
+            runner.outbox.notify(f"Refused: {refusal}")
+    return values
+
+
+def _start(module: str, job: Message, **wires: socket.socket) -> "subprocess.Popen[bytes]":
+    """Start a process that outlives this one, and that Ctrl-C at the terminal does not reach."""
+    numbers = {name: end.fileno() for name, end in wires.items()}
+    text = json.dumps(job | numbers, default=lambda array: array.tolist())
+    with contextlib.ExitStack() as ends:
+        for end in wires.values():
+            ends.enter_context(end)
+        return subprocess.Popen(
+            [sys.executable, "-Pm", f"robot.hardware.{module}", text],
+            stdin=subprocess.DEVNULL,
+            pass_fds=list(numbers.values()),
+            start_new_session=True,
+        )

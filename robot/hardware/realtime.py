@@ -1,0 +1,120 @@
+"""Priorities, locked memory, and periodic work that keeps statistics of its timing."""
+
+import ctypes
+import os
+import resource
+import signal
+import time
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+# SCHED_FIFO priorities. The kernel's threaded interrupts are at 50.
+WATCHDOG, BUS, IMU, RADIO, STATUS, CONTROLLER = 82, 80, 78, 76, 74, 45
+ENDING_SIGNALS = signal.SIGINT, signal.SIGTERM, signal.SIGHUP
+_MCL_CURRENT_AND_FUTURE = 3
+_BIN, _BINS = 5e-6, 4000  # [s] of the histograms
+
+NO_PRIVILEGE = """\
+Running without real-time priority or locked memory, so a busy computer will stop the robot.
+Run with sudo, or put these lines in /etc/security/limits.d/cheetah.conf and log in again:
+    YOUR_USER - rtprio 90
+    YOUR_USER - memlock unlimited"""
+
+
+def set_priority(priority: int) -> bool:
+    """Make the calling thread SCHED_FIFO. Return whether that was allowed."""
+    try:
+        os.sched_setscheduler(0, os.SCHED_FIFO | os.SCHED_RESET_ON_FORK, os.sched_param(priority))
+    except PermissionError:
+        return False
+    return True
+
+
+def lock_memory() -> bool:
+    """Keep this process from ever waiting for a page. Return whether that was allowed."""
+    limited = resource.getrlimit(resource.RLIMIT_MEMLOCK)[0] != resource.RLIM_INFINITY
+    if limited and os.geteuid() != 0:  # a later allocation would fail at the limit
+        return False
+    return ctypes.CDLL(None).mlockall(_MCL_CURRENT_AND_FUTURE) == 0
+
+
+def take_cores(is_watchdog: bool) -> None:
+    """Keep the watchdog and the controller on different cores.
+
+    The kernel throttles all real-time threads of a core on which one spins. And on a core of
+    their own, the watchdog's threads run in order of priority, with no contest for the GIL.
+    """
+    *others, last = sorted(os.sched_getaffinity(0))
+    os.sched_setaffinity(0, [last] if is_watchdog or not others else others)
+
+
+class Timing:
+    """How late some periodic work began, and how long it took."""
+
+    def __init__(self, period: float) -> None:
+        self.period, self.missed = period, 0
+        self._counts = np.zeros((2, _BINS), np.int64)
+        self._jitter, self._work = (row.data for row in self._counts)
+        self._most_jitter = self._most_work = 0.0
+
+    def add(self, due: float, began: float, ended: float) -> None:
+        """Count one cycle. It missed its deadline if it ended after the next was due."""
+        jitter, work = max(began - due, 0.0), ended - began
+        self._jitter[min(int(jitter / _BIN), _BINS - 1)] += 1
+        self._work[min(int(work / _BIN), _BINS - 1)] += 1
+        self._most_jitter = max(self._most_jitter, jitter)
+        self._most_work = max(self._most_work, work)
+        self.missed += ended - due > self.period
+
+    def summary(self) -> dict[str, float]:
+        """Return the counts, and the median, 99th percentile and maximum of both times [µs]."""
+        sums = self._counts.cumsum(axis=1)
+        result = {"period": 1e6 * self.period, "cycles": int(sums[0, -1]), "missed": self.missed}
+        for name, row, most in zip(
+            ("jitter", "work"), sums, (self._most_jitter, self._most_work), strict=True
+        ):
+            for label, share in (("p50", 0.5), ("p99", 0.99)):
+                upper_edge = (int(row.searchsorted(share * row[-1])) + 1) * _BIN
+                result[f"{name}_{label}"] = round(1e6 * min(upper_edge, most))
+            result[f"{name}_max"] = round(1e6 * most)
+        return result
+
+
+def run_periodically(
+    phases: Sequence[tuple[float, Callable[[float], None]]],
+    timing: Timing,
+    running: Callable[[], bool],
+) -> None:
+    """Call each function with the time, at its fraction of every period of the monotonic clock.
+
+    All threads share that grid. Periods that have passed are counted as missed, and not made up.
+    """
+    period = timing.period
+    cycle = int(time.monotonic() / period) + 1
+    while running():
+        for phase, work in phases:
+            due = (cycle + phase) * period
+            if (wait := due - time.monotonic()) > 0:
+                time.sleep(wait)
+            work(began := time.monotonic())
+            timing.add(due, began, ended := time.monotonic())
+        skipped = max(int(ended / period) - cycle - 1, 0)
+        timing.missed, cycle = timing.missed + skipped, cycle + 1 + skipped
+
+
+def timing_table(timings: dict[str, dict[str, float]]) -> str:
+    """Return the summaries of several threads, for people."""
+    width = max(map(len, timings), default=0)
+    lines = [
+        f"{'':{width}}  {'':>7}  {'Wake-up jitter, µs':^20}  {'Work, µs':^20}",
+        f"{'':{width}}  {'Cycles':>7}" + 2 * f"  {'p50':>6}{'p99':>7}{'max':>7}" + "  Missed  Bad",
+    ]
+    for name, row in timings.items():
+        times = (
+            f"  {row[f'{kind}_p50']:6}{row[f'{kind}_p99']:7}{row[f'{kind}_max']:7}"
+            for kind in ("jitter", "work")
+        )
+        counts = f"  {row['missed']:6}  {row.get('bad', ''):>3}"
+        lines.append(f"{name:{width}}  {row['cycles']:7}{''.join(times)}{counts}".rstrip())
+    return "\n".join(lines)

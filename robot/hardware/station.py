@@ -1,0 +1,155 @@
+"""The station: the process that prints and speaks LCM, so that the other two never have to."""
+
+import base64
+import contextlib
+import itertools
+import json
+import select
+import signal
+import sys
+import time
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from cheetah.files.errors import InputError, match_name
+from cheetah.model.robot import Robot, load_robot
+from cheetah.records import LegCommands, Operator, Report, Sensors
+from robot.hardware.realtime import ENDING_SIGNALS, timing_table
+from robot.hardware.wire import Wire
+from robot.link.address import LinkError
+from robot.link.base import Message
+from robot.remote.server import PanelServer
+from robot.telemetry.listener import Listener
+
+_POLL = 0.005  # [s]
+_PATIENCE = 0.5  # [s] for an answer
+_MAX_BURST = 200  # messages taken from one wire between looks at the panel
+_READOUT_PERIOD = 1.0  # [s] in a dry run
+
+
+class Station:
+    """What a panel may see and do. It ends with the watchdog."""
+
+    def __init__(self, robot: Robot, controller: int, watchdog: int, url: str) -> None:
+        self.robot = robot
+        self.signal_names: list[str] = []
+        self.sensors, self.operator = Sensors(), Operator()
+        self.commands, self.report = LegCommands(), Report()
+        self.status: Message = {"motors": "off", "cause": "", "in_charge": "", "timing": {}}
+        self.status |= {"radio": False, "dry_run": False}
+        records = self.sensors, self.operator, self.commands, self.report
+        self._controller, self._watchdog = Wire(controller, *records), Wire(watchdog)
+        self._wires = [self._watchdog, self._controller]
+        self.controller: Message = (self._controller.receive() or {})["controller"]
+        self._numbers, self._answer = itertools.count(1), Message()
+        self._listener = Listener(url) if url else None
+        self._server = PanelServer(self, url) if url else None
+
+    def set(self, values: dict[str, Any]) -> None:
+        """Apply an edit whole, or raise InputError. The watchdog decides on control_mode."""
+        key = next((name for name in values if match_name(name, ["control_mode"])), None)
+        rest = {name: value for name, value in values.items() if name != key}
+        if key is not None:
+            if values != {key: 0}:  # a stop must not wait for the controller
+                self._ask(self._controller, op="check", arguments={"edits": [["set", values]]})
+            self._ask(self._watchdog, control_mode=int(float(values[key])))
+        if rest or self._controller in self._wires:  # which also waits for the new mode
+            self._ask(self._controller, op="set", arguments={"values": rest})
+
+    def drive(self, operator: Operator) -> None:
+        """Pass on the panel's sticks, which also show that it is alive."""
+        self._watchdog.send_records(operator)
+
+    def run(self) -> None:
+        """Serve until the watchdog has ended, then print the timing."""
+        shown = time.monotonic()
+        while self._watchdog in self._wires:
+            time.sleep(_POLL)
+            self._read_wires()
+            if self._server and self._listener:
+                self._server.poll()
+                for channel, data in self._listener.take():
+                    arguments = {"channel": channel, "data": base64.b64encode(data).decode()}
+                    self._controller.send({"op": "deliver", "arguments": arguments})
+            if self.status["dry_run"] and time.monotonic() > shown + _READOUT_PERIOD:
+                shown = time.monotonic()
+                _print(self._readout())
+        if self._server:
+            self._server.close()
+        if "watchdog" in self.status["timing"]:
+            _print(timing_table(self.status["timing"]))
+
+    def _ask(self, wire: Wire, **request: Any) -> None:
+        number, deadline = next(self._numbers), time.monotonic() + _PATIENCE
+        if not wire.send(request | {"id": number}):
+            raise LinkError("the robot cannot take the request")
+        while self._answer.get("id") != number:
+            if (left := deadline - time.monotonic()) < 0:
+                raise LinkError("the controller does not answer")
+            select.select(self._wires, [], [], left)
+            self._read_wires()
+        if "refused" in self._answer:
+            raise InputError(self._answer["refused"].removeprefix("set: "))
+
+    def _read_wires(self) -> None:
+        for wire in self._wires[::-1]:
+            try:
+                for _ in range(_MAX_BURST):
+                    if (message := wire.receive()) is None:
+                        break
+                    self._take(message)
+            except LinkError:
+                self._wires.remove(wire)
+
+    def _take(self, message: Message) -> None:
+        if not message and self._server:
+            self._server.on_tick()
+        if message.get("id"):
+            self._answer = message
+        self.status |= message.get("status", {})
+        self.status["timing"] |= message.get("timing", {})
+        if values := message.get("values"):
+            for each in self.controller["parameters"].values():
+                each["values"] = {name: values[name] for name in each["values"]}
+        if "notice" in message:
+            self._say(message["notice"])
+        for event in message.get("events", ()):
+            self._take_event(event)
+
+    def _take_event(self, event: Mapping[str, Any]) -> None:
+        self.signal_names = event.get("signals", self.signal_names)
+        if "channels" in event and self._listener:
+            self._listener.listen_to(event["channels"])
+        text = event.get("notice") or event.get("traceback") or ""
+        if text and not text.startswith("E-stop:"):  # the watchdog says that, with more detail
+            self._say(text.rstrip())
+
+    def _say(self, text: str) -> None:
+        _print(text)
+        if self._server:
+            self._server.notify(text)
+
+    def _readout(self) -> str:
+        legs = " | ".join(" ".join(f"{q:5.2f}" for q in leg) for leg in self.sensors.q)
+        roll, pitch, yaw = np.degrees(self.report.rpy)
+        radio = "heard" if self.status["radio"] else "silent"
+        line = f"q {legs}  roll {roll:.0f}° pitch {pitch:.0f}° yaw {yaw:.0f}°  radio {radio}"
+        return f"{line}  FAULT: {self.status['cause']}" if self.status["cause"] else line
+
+
+def _print(text: str) -> None:
+    with contextlib.suppress(OSError):  # the terminal may have hung up
+        print(text, file=sys.stderr, flush=True)
+
+
+def main(job: Message) -> None:
+    """Outlast any signal, to tell how the others ended."""
+    for number in ENDING_SIGNALS:
+        signal.signal(number, signal.SIG_IGN)
+    Station(load_robot(job["robot"]), job["controller"], job["watchdog"], job["lcm"]).run()
+
+
+if __name__ == "__main__":
+    main(json.loads(sys.argv[1]))

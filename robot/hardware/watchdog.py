@@ -1,0 +1,197 @@
+"""Watchdog: the only way from a controller to the motors."""
+
+import collections
+import enum
+from typing import Any
+
+import numpy as np
+
+from cheetah.files.errors import InputError
+from cheetah.jit import Array
+from cheetah.records import LegCommands, StopCause
+from robot.drivers.base import NEVER, MotorCommands
+from robot.drivers.registry import Drivers
+from robot.hardware.envelope import Envelope
+from robot.hardware.operators import PANEL, RADIO, Operators
+from robot.hardware.readings import Fault, Readings
+from robot.rig import Safety
+
+_FIRST_ANSWER = 5.0  # [s] for a controller's `initialize`, while the legs damp
+_SETTLING = 0.5, 3.0  # [s] of damping before the motors go off: at least, and at most
+_STILL = 0.2  # [rad/s]
+
+
+class State(enum.Enum):
+    """What the motors are doing."""
+
+    OFF = enum.auto()
+    STARTING = enum.auto()  # damping, until the controller answers
+    DRIVEN = enum.auto()
+    STOPPED = enum.auto()  # damping, until the operator asks for Passive
+    SETTLING = enum.auto()  # damping, until the robot has sunk and they can go off
+
+
+class Watchdog:
+    """Each period: `command`, then every driver's step, then `sense`. It reads no clock.
+
+    It trusts nothing from the controller, and never waits for it.
+    """
+
+    def __init__(
+        self, drivers: Drivers, safety: Safety, envelope: Envelope, dry_run: bool = False
+    ) -> None:
+        self.state = State.OFF
+        self.fault: Fault | None = None  # that stopped it
+        self.readings = Readings(drivers.buses, drivers.imu, safety)
+        self.operators = Operators(drivers.radio, safety, envelope.stand_height)
+        self.edits: collections.deque[dict[str, Any]] = collections.deque()  # for the controller
+        self.notices: collections.deque[str] = collections.deque(maxlen=100)  # for the operator
+        self._buses, self._safety, self._envelope = drivers.buses, safety, envelope
+        self._dry_run, self._pose_tolerance, self._ending = dry_run, safety.pose_tolerance, False
+        self._now = self._since = self._answered = self._commanded = NEVER
+        self._unfit: Fault | None = Fault(StopCause.JOINTS_SILENT, "all")  # of the readings
+        self._limp, self._damping = np.zeros((5, 12)), np.zeros((5, 12))
+        self._damping[3] = envelope.damping
+        self._targets = self._damping
+
+    @property
+    def finished(self) -> bool:
+        """Whether the motors have gone off after `end`."""
+        return self._ending and self.state is State.OFF
+
+    def request_mode(self, control_mode: int, who: str = PANEL) -> None:
+        """Pass on an operator's control_mode, or raise InputError. 0 is off, and any other on."""
+        if control_mode == 0:
+            self._switch_off()
+        elif refusal := self._refusal(who):
+            raise InputError(f"control_mode {control_mode} is refused: {refusal}")
+        else:
+            if self.state is not State.DRIVEN and self.state is not State.STARTING:
+                self._enter(State.STARTING, f"Motors on, with the {who} in charge.")
+            self.operators.in_charge, self._pose_tolerance = who, None
+        self.edits.append({"control_mode": control_mode})
+
+    def answer(self, sampled: float, commands: LegCommands, stop_cause: int) -> None:
+        """Take the controller's answer to the sensors of the time `sampled`."""
+        if self.state not in (State.STARTING, State.DRIVEN) or sampled <= self._since:
+            return
+        c = commands
+        targets = np.array((c.q_des, c.qd_des, c.kp, c.kd, c.tau_ff)).reshape(5, 12)
+        if stop_cause:
+            self._stop(self._unfit or Fault(StopCause(stop_cause)))
+        elif not (np.isfinite(targets).all() and targets[2:4].min() >= 0):
+            self._stop(Fault(StopCause.COMMAND_INVALID))
+        elif self._now - sampled <= self._safety.command_timeout:
+            capped = self._envelope.capped(targets, self.readings.q, self.readings.qd)
+            self._targets = capped if commands.enable else self._limp
+            self.state, self._answered = State.DRIVEN, sampled
+
+    def command(self, now: float) -> None:
+        """Decide what the buses send in this period."""
+        late = now - self._answered > self._safety.command_timeout + 1e-9
+        if self.state is State.STARTING:
+            late = now - self._since > _FIRST_ANSWER
+        elif self.state is State.SETTLING:
+            still = np.abs(self.readings.qd).max() < _STILL and not self._unfit
+            if now - self._since > _SETTLING[not still]:
+                self._enter(State.OFF, "Motors off.")
+        if late:
+            self._stop(Fault(StopCause.CONTROLLER_SILENT))
+        idle = self._limp if self.state is State.OFF else self._damping
+        self._send(self._targets if self.state is State.DRIVEN else idle)
+        self._commanded = now
+
+    def step_bus(self, name: str, now: float) -> None:
+        """Step a bus, which must not repeat its last command if `command` is no longer called."""
+        if now - self._commanded > self._safety.command_timeout and self.state is State.DRIVEN:
+            self._stop(Fault(StopCause.CONTROLLER_SILENT, "the watchdog itself was held up"))
+            self._send(self._damping)
+        self._buses[name].step(now)
+
+    def sense(self, now: float) -> None:
+        """Judge the readings and the operators, and fill in what the controller gets."""
+        self._now, self._unfit = now, self.readings.gather(now)
+        changes = self.operators.listen(now)
+        if self._unfit:
+            self._stop(self._unfit)
+        if cause := self.operators.stop_cause():
+            self._stop(Fault(cause))
+        if changes:
+            self._obey_radio(changes)
+        sensors = self.readings.sensors
+        sensors.stop_cause = self.fault.cause if self.fault else StopCause.NONE
+        sensors.disabled = self.state is State.OFF or self.state is State.SETTLING
+
+    def end(self, cause: StopCause) -> None:
+        """Damp, then switch the motors off for good."""
+        if not self._ending:
+            self._ending = True
+            self._stop(Fault(cause))
+            if self.state is State.STOPPED:
+                self._enter(State.SETTLING)
+
+    def status(self) -> dict[str, Any]:
+        """Return what a panel shows."""
+        fault = self.fault or self._unfit
+        return {
+            "motors": {State.OFF: "off", State.DRIVEN: "on"}.get(self.state, "damping"),
+            "cause": str(fault) if fault else "",
+            "in_charge": self.operators.in_charge,
+            "radio": self.operators.radio_heard,
+            "dry_run": self._dry_run,
+        }
+
+    def _refusal(self, who: str) -> str:
+        operators = self.operators
+        if self._ending:
+            return StopCause.SHUTDOWN.text
+        if self._dry_run:
+            return "this is a dry run"
+        if self.fault:
+            return f"{self.fault}. Ask for Passive (0), or switch the radio to off, to release it"
+        if who == PANEL and operators.in_charge == RADIO:
+            return "the radio is in charge. Put its run switch to off"
+        if who == PANEL and not operators.panel_heard:
+            return "nobody could stop the robot. Attach a panel, or use the radio"
+        if unfit := self._unfit or operators.stop_cause().text:
+            return str(unfit)
+        tolerance = self._pose_tolerance
+        if tolerance and (odd := self._envelope.odd_pose(self.readings.q, tolerance)):
+            return (
+                f"this is no resting pose: {odd}. Lay the legs alike on both sides. "
+                "If they are, the rig is wrong: run cheetah-robot calibrate"
+            )
+        return ""
+
+    def _obey_radio(self, changes: dict[str, Any]) -> None:
+        try:
+            if "control_mode" in changes:
+                self.request_mode(changes.pop("control_mode"), RADIO)
+        except InputError as refusal:
+            self.notices.append(f"The radio's {refusal}.")
+        if changes and self.operators.in_charge == RADIO:
+            self.edits.append(changes)
+        elif not self.operators.in_charge:
+            self.operators.dismiss()
+
+    def _switch_off(self) -> None:
+        self.operators.dismiss()
+        if not self._ending:
+            self.fault = None
+        if self.state is not State.OFF and self.state is not State.SETTLING:
+            self._enter(State.SETTLING)
+
+    def _stop(self, fault: Fault) -> None:
+        if self.state is State.DRIVEN or self.state is State.STARTING:
+            self.fault = fault
+            self._enter(State.STOPPED, f"E-stop: {fault}. The legs are damping.")
+
+    def _enter(self, state: State, notice: str = "") -> None:
+        self.state, self._since = state, self._now
+        if notice:
+            self.notices.append(notice)
+
+    def _send(self, targets: Array) -> None:
+        for name, bus in self._buses.items():
+            at = self.readings.places[name]
+            bus.commands = MotorCommands(targets[:, at], self.state is not State.OFF)
