@@ -43,6 +43,10 @@ WALK = {  # stands up, walks along a curve from 1.5 s, and stops on a fault at 2
 
 @pytest.fixture(scope="module")
 def heard():
+    return listen_to(WALK)
+
+
+def listen_to(scenario):
     """Each channel's fields as arrays, with the trace, when the publisher runs in this process."""
     bus, messages, feeds = lcm.LCM("memq://"), collections.defaultdict(list), []
     bus.subscribe(".*", lambda name, data: messages[name].append(TYPES[name].decode(data)))
@@ -53,7 +57,7 @@ def heard():
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Feed, "_start", start)
-        simulation, blocks = Simulation(make_scenario(WALK), lcm="memq://"), []
+        simulation, blocks = Simulation(make_scenario(scenario), lcm="memq://"), []
         simulation.trace.sinks.append(lambda rows: blocks.append(rows.copy()))
         with started_controller(simulation) as link:
             simulation.attach(link)
@@ -122,11 +126,15 @@ def test_the_estimate_and_the_legs_are_the_controllers(heard):
     assert close(legs["p"][1300], robot.foot_positions(legs["q"][1300]) - robot.hip_positions)
 
 
-def test_the_command_has_its_cartesian_part_and_is_damping_in_an_estop(heard):
-    trace, command = heard["trace"], heard["leg_control_command"]
-    standing_up = np.flatnonzero((trace["control_mode"] == 1) & (trace["estop"] == 0))[-1]
-    assert command["kp_cartesian"][standing_up].min() > 0
-    assert command["p_des"][standing_up, 2::3] == pytest.approx([-0.28] * 4, abs=0.03)
+def test_the_command_has_its_cartesian_part():
+    heard = listen_to({"duration": 2, "events": [{"set": {"control_mode": 52}}]})
+    command = heard["leg_control_command"]
+    assert command["kp_cartesian"][-1].min() > 0
+    assert command["p_des"][-1] == pytest.approx(heard["leg_control_data"]["p"][-1], abs=0.05)
+
+
+def test_the_command_is_damping_in_an_estop(heard):
+    command = heard["leg_control_command"]
     assert command["kd_joint"][-1].min() > 0
     assert not any(values[-1].any() for field, values in command.items() if field != "kd_joint")
 
