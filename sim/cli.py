@@ -16,6 +16,15 @@ _trace_option = click.option("--trace", type=_FILE, help="Write a CSV row for ev
 _lcm_option = lcm_option("Publish every tick on LCM.")
 
 
+def _size(_: click.Context, option: click.Parameter, given: str | None) -> tuple[int, int] | None:
+    if given is None:
+        return None
+    found = re.fullmatch(r"\s*(\d{3,4})\s*[x×*, ]\s*(\d{3,4})\s*", given, re.IGNORECASE)
+    if not (found and 1024 <= int(found[1]) <= 7680 and 576 <= int(found[2]) <= 4320):
+        raise click.BadParameter(f"got {given!r}; expected from 1024x576 to 7680x4320")
+    return int(found[1]), int(found[2])
+
+
 @click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
 @click.option("--robot", metavar="NAME|FILE", help="The robot.  [default: mini-cheetah]")
 @click.option(

@@ -69,8 +69,8 @@ class Operators:
         if before is None:
             return {}
         sticks = self._from_radio
-        sticks.velocity = request.velocity
-        sticks.left_stick, sticks.right_stick = request.left_stick, request.right_stick
+        sticks.velocity[:] = request.velocity
+        sticks.left_stick[:], sticks.right_stick[:] = request.left_stick, request.right_stick
         asked = self._asked = dict(request.parameters)
         if "cmpc_gait" in asked:
             knob = self._knob(request.height)

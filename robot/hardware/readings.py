@@ -38,7 +38,7 @@ class Readings:
         """Fill `sensors`, and return what is wrong with them, if anything."""
         sensors, sample, reported = self.sensors, self._imu.sample, ""
         sensors.time, sensors.imu_time = now, sample.time
-        sensors.quat, sensors.omega_body, sensors.accel_body = sample[1:]
+        sensors.quat[:], sensors.omega_body[:], sensors.accel_body[:] = sample[1:]
         for name, bus in self._buses.items():
             at, readings = self.places[name], bus.readings
             self._time[at], self._temperature[at] = readings.time, readings.temperature

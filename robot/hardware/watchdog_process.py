@@ -136,13 +136,13 @@ def main(job: Message) -> None:
     for number in realtime.ENDING_SIGNALS:
         signal.signal(number, lambda *_: setattr(supervisor, "ending", StopCause.SHUTDOWN))
     with contextlib.ExitStack() as stack:
-        try:
-            for name, driver in drivers:
-                stack.callback(driver.close)
+        for name, driver in drivers:
+            stack.callback(driver.close)
+            try:
                 driver.open()
-        except (InputError, LinkError, OSError) as error:
-            supervisor.controller.send({"failed": f"{name}: {error}"})
-            sys.exit(1)
+            except (InputError, LinkError, OSError) as error:
+                supervisor.controller.send({"failed": f"{name}: {error}"})
+                sys.exit(1)
         if job["lcm"]:
             supervisor.after_sense = _raw_telemetry(drivers, job["lcm"])
         stack.enter_context(collector_paused())

@@ -6,7 +6,7 @@ import yaml
 
 from cheetah.files.errors import InputError
 from cheetah.records import StopCause
-from robot.rig import load_rig
+from robot.rig import JOINTS, load_rig
 from tests.user.driving import ask, at, columns, drive, is_standing
 
 LINKS = {"spine": "mini-cheetah", "can": "mini-cheetah", "ethercat": "cheetah-3"}
@@ -34,9 +34,10 @@ def damping_from(link, fault, **keys):
     driven = [0.0]
 
     def watch(simulation):
-        motors = simulation.boards.active
-        feed_forward = np.abs(motors.tau_ff) / simulation.robot.torque_limits  # of one code
-        if motors.kp.any() or feed_forward.max() > 0.002 or not (motors.kd > 0).sum() >= 9:
+        motors, struck = simulation.boards.active, simulation.link.hardware.struck_by.get(fault, ())
+        feed_forward = np.abs(motors.tau_ff) / simulation.robot.torque_limits  # zero has no code
+        limp = {JOINTS[j] for j in np.flatnonzero(motors.kd == 0)}
+        if motors.kp.any() or feed_forward.max() > 0.002 or limp - set(struck):
             driven[0] = simulation.time
 
     run = over(link, TROT, {"at": 0.2, "fault": fault}, duration=0.6, watch=watch, **keys)
