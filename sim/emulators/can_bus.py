@@ -1,7 +1,8 @@
 """MIT-frame motors on a CAN bus."""
 
 import collections
-from collections.abc import Container
+import itertools
+from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 import can
@@ -30,8 +31,10 @@ _CRC_ERROR = Frame(0x88, bytes([0, 0, 0, 0x08, 0, 0, 0, 0]), True)  # as SocketC
 class CanBus(Bus):
     """It is also a CanPort, on which the reply is there as soon as `send` returns."""
 
-    def __init__(self, motors: list[MitMotor], master_id: int | None = None) -> None:
-        self._motors, self._master_id = {motor.id: motor for motor in motors}, master_id
+    def __init__(self, motors: list[MitMotor], master_ids: Sequence[int] = ()) -> None:
+        """The motors take `master_ids` in turn, as the identifiers of their replies."""
+        self._motors = {motor.id: motor for motor in motors}
+        self._master_ids = dict(zip(self._motors, itertools.cycle(master_ids), strict=False))
         super().__init__(dict(self._motors))
         telling = {
             "motor_fault": [motor.id for motor in motors if motor.family in _OVER_CURRENT],
@@ -94,4 +97,5 @@ class CanBus(Bus):
     def _reply_id(self, motor: MitMotor) -> int:
         if motor.family == "cubemars":
             return motor.id
-        return self._master_id or (_ROBSTRIDE_MASTER if motor.family == "robstride" else 0)
+        usual = _ROBSTRIDE_MASTER if motor.family == "robstride" else 0
+        return self._master_ids.get(motor.id, usual)

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from cheetah.files.errors import InputError, choose, located
+from cheetah.files.errors import InputError, choose, located, match_name
 from cheetah.model.robot import Robot
 from cheetah.records import LegCommands, Sensors
 from robot.drivers.motors import motor_of
-from robot.rig import JOINTS, Rig
+from robot.rig import JOINTS, Device, Rig
 from sim.emulators.bus import Bus
 from sim.emulators.can_bus import CanBus
 from sim.emulators.imu import Imu
@@ -30,7 +30,7 @@ FAULTS = (
     "radio_lost",
 )
 _MOTOR_FAULTS = ("motor_fault", "motor_hot")
-_IMUS = {"microstrain": Microstrain, "vectornav": VectorNav}
+_IMUS = ("microstrain", "vectornav")
 _HIGHEST_ID = {"spine": 6, "can": 255, "ethercat": 12}
 _DIVERGED = 1e9  # [rad] or [rad/s]
 
@@ -44,7 +44,9 @@ class EmulatedHardware:
         self.unplugged = {choose("joint", name, JOINTS) for name in unplugged}  # may change
         with located(rig.path):
             self.buses = {name: _make_bus(rig, name) for name in rig.buses}
-            self.imu: Imu = _IMUS[_emulated("imu", rig.imu.driver, _IMUS)](rig.imu.mounting)
+            self.imu: Imu = Microstrain(rig.imu.mounting)
+            if _emulated("imu", rig.imu.driver, _IMUS) == "vectornav":
+                self.imu = VectorNav(rig.imu.mounting, *_numbers(rig.imu, "baud")[:1])
             if rig.radio:
                 _emulated("radio", rig.radio.driver, ["sbus"])
         self.receiver = SbusReceiver(self.transmitter)
@@ -111,8 +113,14 @@ def _make_bus(rig: Rig, name: str) -> Bus:
             if driver == "can":
                 motors.append(MitMotor(joint.id, motor_of(joint)))
     if driver == "can":
-        return CanBus(motors, device.options.get("master_id"))
+        return CanBus(motors, _numbers(device, "master_id"))
     return (SpineBoard if driver == "spine" else TiChain)(joint.id for joint in joints.values())
+
+
+def _numbers(device: Device, option: str) -> list[int]:
+    """Return an option that is one whole number or several. The driver explains a bad one."""
+    given = device.options.get(match_name(option, device.options) or option)
+    return [n for n in (given if isinstance(given, list) else [given]) if isinstance(n, int)]
 
 
 def _emulated(key: str, driver: str, known: Iterable[str]) -> str:

@@ -10,6 +10,15 @@ LEFT_Y, RIGHT_X, RIGHT_Y, LEFT_X, SELECT, A, GO, B, RUN, _UNUSED, SPEED_KNOB, HE
     12
 )
 GAIT_NUMBERS = {0: 1, 1: 2, 2: 3, 3: 4, 5: 5, 6: 6, 7: 7, 8: 8}  # to 3 A + B
+MODES = {
+    "off": 0,
+    "stand_up": 1,  # which the radio has only as a recovery stand
+    "balance_stand": 3,
+    "locomotion": 4,
+    "recovery_stand": 6,
+    "vision": 8,
+    "backflip": 9,
+}
 # The run and select switches, and 3 A + B where it is not the gait's, for each control_mode.
 _SWITCHES = {
     0: (UP, UP, None),

@@ -1,0 +1,1 @@
+"""The emulators on the wall clock, behind the real libraries: `cheetah-sim emulate`."""

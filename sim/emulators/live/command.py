@@ -1,0 +1,91 @@
+"""`cheetah-sim emulate`. The heavy imports wait until there is work."""
+
+import contextlib
+import json
+import math
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from cheetah.files.errors import InputError
+
+_FILE = click.Path(dir_okay=False, path_type=Path)
+_ROBOT_OPTIONS = ("rig", "write_rig", "wiring", "scenario", "stand", "trace")
+_BENCH_OPTIONS = ("id", "inertia", "friction", "damping")
+
+
+def _load_option(name: str, default: float, least: float, text: str) -> Any:
+    kind = click.FloatRange(least, 100)
+    return click.option(name, type=kind, default=default, metavar="X", show_default=True, help=text)
+
+
+@click.command()
+@click.option("--rig", metavar="NAME|FILE", help="What to emulate.  [default: mini-cheetah]")
+@click.option("--write-rig", type=_FILE, help="Write the rig here, with the emulator's ports.")
+@click.option("--wiring", metavar="NAME|FILE", help="The true wiring, if --rig is to be wrong.")
+@click.option("--scenario", metavar="NAME|FILE", help="Play this once a controller runs, and exit.")
+@click.option("--stand", is_flag=True, help="Hold the trunk in a test stand.")
+@click.option("--trace", type=_FILE, help="Write a CSV row for every tick.")
+@click.option("--json", "file", type=_FILE, help="Write the results here, at the end.")
+@click.option("--bench", metavar="MOTOR", help="Emulate one CAN motor instead, such as ak80-9.")
+@click.option("--id", type=click.IntRange(1, 255), default=1, help="On the bench: its ID.")
+@_load_option("--inertia", 0.005, 1e-5, "On the bench: kg·m² at the output.")
+@_load_option("--friction", 0.2, 0, "On the bench: dry friction, N·m.")
+@_load_option("--damping", 0.01, 0, "On the bench: viscous friction, N·m·s/rad.")
+@click.pass_context
+def emulate(context: click.Context, file: Path | None, bench: str | None, **given: Any) -> None:
+    """Stand in for a robot's devices in real time, for `mit-ctrl m r --rig FILE`."""
+    if sys.platform != "linux":
+        raise InputError("the emulator needs Linux, as a robot's computer does")
+    for name in _ROBOT_OPTIONS if bench else _BENCH_OPTIONS:
+        if context.get_parameter_source(name) is not click.core.ParameterSource.DEFAULT:
+            option = f"--{name.replace('_', '-')}"
+            raise InputError(f"{option} {'does not go with' if bench else 'needs'} --bench")
+    if bench:
+        results = _bench(bench, file, *(given[name] for name in _BENCH_OPTIONS))
+    else:
+        results = _robot(file, *(given[name] for name in _ROBOT_OPTIONS))
+    if file:
+        file.write_text(json.dumps(results, indent=2) + "\n", encoding="utf-8")
+
+
+def _bench(name: str, file: Path | None, identifier: int, *load: float) -> dict[str, Any]:
+    from sim.emulators.bench import Load
+    from sim.emulators.live.on_bench import emulate_bench
+    from sim.outputs import check_output
+    from sim.scenario import Scenario
+
+    if math.isnan(sum(load)):
+        raise InputError("--inertia, --friction and --damping must be numbers")
+    check_output(file, Scenario())
+    return emulate_bench(name, identifier, Load(*load))
+
+
+def _robot(
+    file: Path | None,
+    rig: str | None,
+    write_rig: Path | None,
+    wiring: str | None,
+    scenario: str | None,
+    stand: bool,
+    trace: Path | None,
+) -> dict[str, Any]:
+    if write_rig is None:
+        raise InputError("give --write-rig FILE: the controller finds the devices by that file")
+    from sim.emulators.live.inputs import check_outputs, read_inputs
+
+    inputs = read_inputs(rig, wiring, scenario)
+    check_outputs(inputs, write_rig, trace, file)
+
+    from sim.emulators.live.on_robot import Emulation
+
+    emulation = Emulation(inputs.scenario, inputs.wiring, stand)
+    with trace.open("w", encoding="utf-8", newline="") if trace else contextlib.nullcontext() as csv:
+        results = emulation.run(inputs.rig, write_rig, scenario is None, csv)
+    print(
+        f"{emulation.simulation.summary}\nThe emulator ran {results['ticks']} ticks, "
+        f"lost {results['lost']} while it was held up, and used {results['cpu']:.0%} of a core."
+    )
+    return results

@@ -1,0 +1,145 @@
+"""LiveLink: what a Simulation has in place of a controller, when that is a program on real ports."""
+
+import collections
+import time
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from cheetah.files.errors import choose, located
+from cheetah.gait.selector import GaitParameters
+from cheetah.model.robot import Robot
+from cheetah.parameters import Parameters, ParameterStore, parameter
+from cheetah.records import LegCommands, Operator, Report, Sensors, StopCause
+from robot.link.base import Link, Message
+from sim.emulators.hardware import FAULTS, EmulatedHardware
+from sim.emulators.live.harness import Harness
+from sim.emulators.radio import GAIT_NUMBERS, MODES, Transmitter
+
+GAITS = {GaitParameters.implied_changes({"cmpc_gait": n})["gait"]: n for n in GAIT_NUMBERS}
+_PHASE = 0.6  # of a period. The bridge's buses run at 0, so they find the physics done
+_MOST_BEHIND = 2  # periods that are made up. Beyond that the world loses time
+_MOST_CHANGES = 10_000
+_NO_TORQUE = 0.02  # of a joint's limit: above the error of quantisation
+_NO_SPEED = 0.1  # [rad/s] likewise
+
+
+class RadioParameters(Parameters):
+    """Those of a controller's parameters that mean something on the far side of its ports."""
+
+    control_mode: int = parameter(0, "The state that the radio asks for")
+    gait: str = parameter("trot", "The gait that the radio asks for")
+    cmpc_gait: int | None = parameter(None, "The same, by Cheetah-Software's number")
+    controller_dt: float = parameter(
+        0.002, "Time between the emulator's ticks", "s", ge=0.0002, le=0.02, at_start=True
+    )
+
+
+class LiveLink(Link):
+    """A tick lasts one period of the wall clock, in which the devices answer the host.
+
+    The physics then runs through that period, as it does in lock step.
+    """
+
+    harness: Harness
+
+    def __init__(
+        self, hardware: EmulatedHardware, robot: Robot, faults: Callable[[], set[str]]
+    ) -> None:
+        self.hardware, self._robot, self._faults = hardware, robot, faults
+        self.acted_out = frozenset(FAULTS) - hardware.inexpressible
+        self.sensors, self.operator = Sensors(), Operator()
+        self.commands, self.report = LegCommands(), Report()
+        self.radio = ParameterStore(RadioParameters, robot)
+        self.hands_off = False  # the operator leaves the radio at "off" for now
+        self.typed_faults: dict[str, float] = {}  # with the monotonic time at which each ends
+        self.motors = "off"  # or "limp", "damping" or "driven"
+        self.changes: collections.deque[dict[str, Any]] = collections.deque(maxlen=_MOST_CHANGES)
+        self.cycles = self.lost = 0  # periods that ran, and that passed while it was held up
+        self._gait, self._requested = 0, (0, [0.0] * 3, 0)
+        self._shifted, self._slot = Sensors(), 0
+        self._in_force: set[str] = set()
+        self._least_torque = _NO_TORQUE * robot.bodies.torque_limit
+
+    def tick(self) -> list[Message]:
+        dt, sensors = self.radio.current.controller_dt, self._shifted
+        sensors.assign(self.sensors)  # the devices' clock also runs while the world stands still
+        sensors.imu_time += self.cycles * dt - sensors.time
+        sensors.time = self.cycles * dt
+        self.cycles += 1
+        self._work_radio()
+        self._renew_faults()
+        self.hardware.sense(sensors, self._in_force)
+        self.harness.flush()
+        self.harness.serve(self._deadline(dt))
+        self.hardware.act(self.commands)
+        if (motors := self._doing()) == self.motors:
+            return []
+        stopped = motors == "damping" and self.motors == "driven"
+        self.report.stop_cause = StopCause.OPERATOR if stopped else StopCause.NONE  # for the trace
+        self.motors = motors
+        self._note_change()
+        return [{"notice": f"Motors: {motors}."}]
+
+    def _deadline(self, dt: float) -> float:
+        current = int(time.monotonic() / dt - _PHASE) + 1
+        self._slot += 1
+        if current - self._slot > _MOST_BEHIND:
+            self.lost += (current - self._slot) * (self.cycles > 1)
+            self._slot = current
+        return (self._slot + _PHASE) * dt
+
+    def _work_radio(self) -> None:
+        mode = 0 if self.hands_off else self.radio.current.control_mode
+        if (wanted := (mode, self.operator.velocity.tolist(), self._gait)) != self._requested:
+            self.hardware.transmitter.request(*wanted)
+            self._requested, self.report.control_mode = wanted, mode
+
+    def _renew_faults(self) -> None:
+        typed = {name for name, end in self.typed_faults.items() if end > time.monotonic()}
+        if (faults := self._faults() | typed) != self._in_force:
+            self._in_force = faults
+            self._note_change()
+
+    def _doing(self) -> str:
+        c = self.commands
+        if not c.enable:
+            return "off"
+        if c.kp.any() or (abs(c.tau_ff) > self._least_torque).any():
+            return "driven"
+        if (c.kd * (abs(c.qd_des) > _NO_SPEED)).any():
+            return "driven"
+        return "damping" if c.kd.any() else "limp"
+
+    def _note_change(self) -> None:
+        times = {"monotonic": time.monotonic(), "time": self.sensors.time}
+        self.changes.append(times | {"motors": self.motors, "faults": sorted(self._in_force)})
+
+    def _exchange(self, request: Message) -> Message:
+        arguments = request["arguments"]
+        match request["op"]:
+            case "describe":
+                return {
+                    "robot": self._robot.name,
+                    "controller": "Emulated hardware",
+                    "modes": [(number, name) for name, number in MODES.items()],
+                    "parameters": {"robot": self.radio.describe()},
+                }
+            case "set":
+                self.radio.current, self._gait = self._preview(arguments["values"])
+                return {"values": self.radio.current.model_dump()}
+            case "check":
+                self.radio.started = True
+                for label, changes in arguments["edits"]:
+                    with located(label):
+                        self._preview(changes)
+        return {}
+
+    def _preview(self, changes: Mapping[str, Any]) -> tuple[RadioParameters, int]:
+        """Return the parameters and the gait's number after an edit, or raise InputError."""
+        values, gait = self.radio.preview(changes), self._gait
+        if "gait" in changes:
+            gait = GAITS[choose("gait on the radio", values.gait, GAITS)]
+        elif "cmpc_gait" in changes and values.cmpc_gait is not None:
+            gait = values.cmpc_gait
+        Transmitter.check(values.control_mode, gait)
+        return values, gait

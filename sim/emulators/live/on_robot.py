@@ -1,0 +1,133 @@
+"""Running a whole emulated robot, in real time."""
+
+import collections
+import shlex
+import time
+from pathlib import Path
+from typing import Any, TextIO
+
+from cheetah.files.errors import InputError, match_name
+from robot.garbage import collect_if_due
+from robot.rig import Rig
+from sim.emulators.hardware import FAULTS, EmulatedHardware
+from sim.emulators.live.hands import Hands, Keyboard
+from sim.emulators.live.harness import Harness
+from sim.emulators.live.link import LiveLink, RadioParameters
+from sim.emulators.live.process import in_real_time
+from sim.emulators.live.wires import Switchboard
+from sim.parameters import SimulatorParameters
+from sim.scenario import Scenario
+from sim.simulation import Simulation
+from sim.trace import CsvTrace, Rows
+
+_GREETING = 0.5  # [s] of frames from a host, in which it sees the radio at "off"
+_ENABLING = 5.0  # [s] that the world then waits for the motors
+_LISTEN_EVERY = 10  # ticks
+
+
+class Emulation:
+    """A scenario's world behind the devices of `wiring`."""
+
+    def __init__(self, scenario: Scenario, wiring: Rig, stand: bool) -> None:
+        _check_events(scenario)
+        self.simulation = simulation = Simulation(scenario)
+        hardware = EmulatedHardware(wiring, simulation.robot)
+        self.link = LiveLink(hardware, simulation.robot, lambda: simulation.faults)
+        self._stand, self._hands, self._keyboard = stand, Hands(simulation, self.link), Keyboard()
+        self._unwritten: collections.deque[Rows] = collections.deque()
+        self._trace: CsvTrace | None = None
+
+    def run(self, rig: Rig, path: Path, endless: bool, trace: TextIO | None) -> dict[str, Any]:
+        """Write `rig` to `path`, serve whoever opens it, and return the results."""
+        simulation, link = self.simulation, self.link
+        with Switchboard(str(path.resolve())) as board:
+            link.harness = Harness(link.hardware, board)
+            self._prepare(trace)
+            began, used, fifo = time.monotonic(), time.process_time(), False
+            with in_real_time() as fifo:
+                link.harness.write_rig(rig, simulation.robot, path)
+                print(self._greeting(rig, path, endless), flush=True)
+                if not endless:
+                    self._await_host()
+                while not self._hands.finished and (endless or not simulation.finished):
+                    simulation.tick()
+                    self._between_ticks()
+            load = (time.process_time() - used) / (time.monotonic() - began)
+        simulation.trace.flush()
+        self._write_rows(len(self._unwritten) * 1000)
+        summary = {name: value for name, value in vars(simulation.summary).items() if name[0] != "_"}
+        timing = {"period": simulation.dt, "ticks": link.cycles, "lost": link.lost}
+        timing |= {"cpu": round(load, 3), "sched_fifo": fifo}
+        return {"format": 1, **timing, "summary": summary, "changes": list(link.changes)}
+
+    def _prepare(self, trace: TextIO | None) -> None:
+        simulation = self.simulation
+        if self._stand:
+            simulation.tuning.set({"go_home": True})
+        simulation.attach(self.link)
+        if self._stand:
+            simulation.go_home()
+            simulation.truth.position[:] = simulation.tuning.store.current.home_pos
+        if trace:
+            self._trace = CsvTrace(trace)
+            simulation.trace.sinks.append(lambda rows: self._unwritten.append(rows.copy()))
+
+    def _greeting(self, rig: Rig, path: Path, endless: bool) -> str:
+        robot = self.simulation.robot
+        name = {"mini-cheetah": "m", "cheetah-3": "3"}.get(rig.robot, str(robot.path))
+        command = shlex.join(["mit-ctrl", name, "r", "--rig", str(path), "--lcm", "memq://"])
+        then = "Type `help` for what you can do here." if endless else "The scenario waits for it."
+        return f"Ready. In another terminal: {command}\n{then}"
+
+    def _await_host(self) -> None:
+        """Hold the world at time 0, until a host runs its buses and has obeyed the radio."""
+        link, dt, buses = self.link, self.simulation.dt, self.link.hardware.buses.values()
+        link.hands_off, heard, frames = True, 0.0, 0
+        while heard < _GREETING and not self._hands.finished:
+            self._tick_frozen()
+            before, frames = frames, sum(bus.received for bus in buses)
+            heard += dt * (frames > before)
+        link.hands_off = False
+        for _ in range(round(_ENABLING / dt) if link.radio.current.control_mode else 0):
+            if link.motors == "driven" or self._hands.finished:
+                break
+            self._tick_frozen()
+
+    def _tick_frozen(self) -> None:
+        self.simulation.sensors.sample(0.0, (), self.link.sensors)
+        self.simulation.on_events(self.link.tick(), 0.0)
+        self._between_ticks()
+
+    def _between_ticks(self) -> None:
+        if self.link.cycles % _LISTEN_EVERY == 0:
+            if answer := self._hands.obey(self._keyboard.line()):
+                print(answer, flush=True)
+            collect_if_due()
+        self._hands.hold()
+        self._write_rows(2)
+
+    def _write_rows(self, count: int) -> None:
+        """Writing a whole block of the trace at once would silence the devices for too long."""
+        while self._trace and self._unwritten and count > 0:
+            rows = self._unwritten.popleft()
+            self._trace(rows[:count])
+            if len(rows) > count:
+                self._unwritten.appendleft(rows[count:])
+            count -= len(rows)
+
+
+def _check_events(scenario: Scenario) -> None:
+    ours = RadioParameters.model_fields
+    for i, event in enumerate(scenario.events):
+        place = f"{scenario.path}: events[{i}]"
+        if event.fault and event.fault not in FAULTS:
+            raise InputError(
+                f"{place}.fault: {event.fault} is no fault of a device. "
+                f"The emulator has {', '.join(FAULTS)}"
+            )
+        for name in event.set:
+            if not match_name(name, [*ours, *SimulatorParameters.model_fields]):
+                raise InputError(
+                    f"{place}.set: the radio cannot set {name}. The emulator takes "
+                    f"{', '.join(ours)} and the simulator's parameters"
+                )

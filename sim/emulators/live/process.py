@@ -1,0 +1,30 @@
+"""What makes the emulator's process keep time, and end tidily."""
+
+import contextlib
+import os
+import signal
+import sys
+from collections.abc import Iterator
+
+from robot.garbage import collector_paused
+from robot.hardware import realtime
+
+_PRIORITY = realtime.WATCHDOG + 3  # hardware waits for nobody
+_NO_PRIORITY = """\
+Warning: running without real-time priority, so on a busy computer the devices answer late, and the
+controller's watchdog stops the robot. Lengthen the time-outs under `safety` in the rig, run with
+sudo, or put this line in /etc/security/limits.d/cheetah.conf and log in again:
+    YOUR_USER - rtprio 90"""
+
+
+@contextlib.contextmanager
+def in_real_time() -> Iterator[bool]:
+    """Yield whether SCHED_FIFO was allowed. A signal ends the block, and not the program."""
+    with collector_paused(), contextlib.suppress(KeyboardInterrupt):
+        if not (allowed := realtime.set_priority(_PRIORITY)):
+            print(_NO_PRIORITY, file=sys.stderr)
+        signal.signal(signal.SIGHUP, signal.default_int_handler)
+        try:
+            yield allowed
+        finally:
+            os.sched_setscheduler(0, os.SCHED_OTHER, os.sched_param(0))
