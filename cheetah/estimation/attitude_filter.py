@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 
+from cheetah.math import GRAVITY
 from cheetah.math.quaternions import (
     IDENTITY,
     Quat,
@@ -13,7 +14,6 @@ from cheetah.math.quaternions import (
     turn,
 )
 
-_GRAVITY = 9.81  # [m/s²]
 _SMOOTHING = 0.25  # [s] of each of two lags, which together average the footfalls away
 _GAIN, _REST_GAIN = 0.3, 1.0  # [1/s] at which a tilt error decays, in motion and at rest
 _BIAS_GAIN = 0.02  # [1/s²]
@@ -36,7 +36,7 @@ class AttitudeFilter:
     def __init__(self) -> None:
         self.quat: Quat = IDENTITY  # body to world
         self.bias: Sequence[float] = (0.0, 0.0, 0.0)  # [rad/s] of the gyro, in the body's axes
-        self._smooth: Sequence[float] = (0.0, 0.0, _GRAVITY)  # [m/s²] world axes, after one lag
+        self._smooth: Sequence[float] = (0.0, 0.0, GRAVITY)  # [m/s²] world axes, after one lag
         self._mean: Sequence[float] = self._smooth  # and after both
         self._time_at_rest, self._has_started = 0.0, False
 

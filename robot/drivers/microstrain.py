@@ -4,10 +4,11 @@ import functools
 import struct
 import time
 
+from cheetah.math import GRAVITY
 from robot.drivers import mip_codec as mip
 from robot.drivers.base import DeviceError
 from robot.drivers.packets import PacketStream
-from robot.drivers.serial_imu import GRAVITY, SerialImu
+from robot.drivers.serial_imu import SerialImu
 
 _SET_UP = {  # by purpose. The first byte of a setting is 1 to write it, and 2 to read it
     "use the standard mode": mip.encode(mip.SYSTEM, 0x10, b"\1\1"),

@@ -10,7 +10,6 @@ from robot.drivers.packets import PacketFormat, PacketStream
 from robot.drivers.serial_port import SerialDriver
 from robot.rig import Device
 
-GRAVITY = 9.81  # [m/s²] in one g
 _WORLDS = {"enu": IDENTITY, "ned": (0.0, 0.5**0.5, 0.5**0.5, 0.0)}  # to east-north-up
 
 

@@ -13,12 +13,15 @@ from robot.drivers.joint_map import JointMap, Ranges, check_ids
 from robot.drivers.spi_port import open_spi
 from robot.rig import Device, Joint
 
-_RANGES = Ranges(12.5, 65.0, 500.0, 5.0, 18.0)  # fixed in the board's firmware
+# Fixed in the board's firmware, where positions reach 12.5. It would make a special CAN frame of a
+# command with every field at its top, so they stop short of that.
+_RANGES = Ranges(12.499, 65.0, 500.0, 5.0, 18.0)
 # The enable flag on successive steps, with a neutral command. The board acts on its edges, and each
 # level lasts two steps in case one is lost. It rises three times, as on the original robot.
 _ENABLING = (1, 1, 0, 0, 1, 1, 0, 0, 1)
 _DISABLING = (1, 1, 0, 0)  # neutral first, or a motor keeps its gains until it is enabled again
 _REPLY_AGE = 2  # transfers
+_MOVING = 1.0  # [rad/s] at which a motor's position changes by several counts in every step
 
 
 class SpineDriver(MotorDriver):
@@ -58,9 +61,11 @@ class SpineDriver(MotorDriver):
         if reply := codec.decode_reply(frame):
             self.good, self.flags = self.good + 1, reply.flags
             position, velocity = reply.position[self._places], reply.velocity[self._places]
-            q, qd = self._map.to_joint(position, velocity)
-            # No motor can say exactly 0, so that is one from which the board has never heard.
-            times = np.where(np.logical_or(position, velocity), now, times)
+            last_q, (q, qd) = q, self._map.to_joint(position, velocity)
+            # The board repeats a silent motor's last words. No motor can say exactly 0, which is
+            # what the board starts with, nor turn fast and stay where it was.
+            is_new = (q != last_q) | (np.abs(velocity) < _MOVING)
+            times = np.where(is_new & np.logical_or(position, velocity), now, times)
         elif not codec.is_silence(frame):
             self.bad += 1
         if self.flags == codec.ESTOP:
