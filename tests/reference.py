@@ -15,5 +15,9 @@ def shared_file(name):
     return path
 
 
+def vectors(name):
+    return json.loads(shared_file(f"vectors/{name}.json").read_text())
+
+
 def reference(name):
     return json.loads(shared_file(f"reference/{name}.json").read_text())
