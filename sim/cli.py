@@ -9,6 +9,7 @@ import click
 
 from cheetah.files.errors import InputError
 from robot.console import exit_statuses, lcm_option
+from sim.emulators.live.command import emulate
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 _json_option = click.option("--json", "file", type=_FILE, help="Write the results here too.")
@@ -156,3 +157,6 @@ def score(
         file.write_text(json.dumps(scores, indent=2) + "\n", encoding="utf-8")
     draw(scores, plot)
     print(f"Drawn in {plot}.")
+
+
+main.add_command(emulate)

@@ -82,7 +82,9 @@ def _robot(
     from sim.emulators.live.on_robot import Emulation
 
     emulation = Emulation(inputs.scenario, inputs.wiring, stand)
-    with trace.open("w", encoding="utf-8", newline="") if trace else contextlib.nullcontext() as csv:
+    with (
+        trace.open("w", encoding="utf-8", newline="") if trace else contextlib.nullcontext() as csv
+    ):
         results = emulation.run(inputs.rig, write_rig, scenario is None, csv)
     print(
         f"{emulation.simulation.summary}\nThe emulator ran {results['ticks']} ticks, "

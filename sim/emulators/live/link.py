@@ -1,4 +1,4 @@
-"""LiveLink: what a Simulation has in place of a controller, when that is a program on real ports."""
+"""LiveLink: what a Simulation has in place of a controller that runs behind real ports."""
 
 import collections
 import time

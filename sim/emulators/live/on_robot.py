@@ -43,7 +43,7 @@ class Emulation:
         with Switchboard(str(path.resolve())) as board:
             link.harness = Harness(link.hardware, board)
             self._prepare(trace)
-            began, used, fifo = time.monotonic(), time.process_time(), False
+            began, used = time.monotonic(), time.process_time()
             with in_real_time() as fifo:
                 link.harness.write_rig(rig, simulation.robot, path)
                 print(self._greeting(rig, path, endless), flush=True)
@@ -55,7 +55,9 @@ class Emulation:
             load = (time.process_time() - used) / (time.monotonic() - began)
         simulation.trace.flush()
         self._write_rows(len(self._unwritten) * 1000)
-        summary = {name: value for name, value in vars(simulation.summary).items() if name[0] != "_"}
+        summary = {
+            name: value for name, value in vars(simulation.summary).items() if name[0] != "_"
+        }
         timing = {"period": simulation.dt, "ticks": link.cycles, "lost": link.lost}
         timing |= {"cpu": round(load, 3), "sched_fifo": fifo}
         return {"format": 1, **timing, "summary": summary, "changes": list(link.changes)}

@@ -121,7 +121,9 @@ class CanWire(_Terminal):
         self._heard += data
         replies = bytearray()
         for identifier, payload in self._frames():
-            if identifier <= _HIGHEST_STANDARD_ID and (got := self._bus.deliver(identifier, payload)):
+            if identifier <= _HIGHEST_STANDARD_ID and (
+                got := self._bus.deliver(identifier, payload)
+            ):
                 field = got.identifier | _CAN_ERROR * got.is_error
                 replies += _CAN_HEADER.pack(_CAN_START, 0, len(got.data), field) + got.data
                 replies.append(_CAN_END)
