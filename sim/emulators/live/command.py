@@ -35,7 +35,7 @@ def _load_option(name: str, default: float, least: float, text: str) -> Any:
 @_load_option("--friction", 0.2, 0, "On the bench: dry friction, N·m.")
 @_load_option("--damping", 0.01, 0, "On the bench: viscous friction, N·m·s/rad.")
 @click.pass_context
-def emulate(context: click.Context, file: Path | None, bench: str | None, **given: Any) -> None:
+def emulate(context: click.Context, /, file: Path | None, bench: str | None, **given: Any) -> None:
     """Stand in for a robot's devices in real time, for `mit-ctrl m r --rig FILE`."""
     if sys.platform != "linux":
         raise InputError("the emulator needs Linux, as a robot's computer does")

@@ -1,5 +1,6 @@
 """Harness: a wire for every emulated device, and the rig file that leads to them."""
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -42,7 +43,7 @@ class Harness:
         """Write `rig` with our ports. Whoever waits for the file finds it whole."""
         content = rig.model_dump(mode="json", exclude_unset=True)
         if rig.robot != robot.name:
-            content["robot"] = str(robot.path.resolve())
+            content["robot"] = os.path.realpath(str(robot.path))
         for name, device in content["buses"].items():
             wire, options = self._buses[name], device.pop("options", {})
             if isinstance(wire, CanWire):

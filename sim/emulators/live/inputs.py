@@ -36,7 +36,7 @@ def read_inputs(rig_name: str | None, wiring_name: str | None, name: str | None)
     wiring = rig_for(robot, wiring_name) if wiring_name else rig
     if _drivers(wiring) != _drivers(rig):
         raise InputError(f"{wiring.path}: buses: got {_drivers(wiring)}; expected {_drivers(rig)}")
-    scenario = scenario.model_copy(update={"robot": str(robot.path.resolve())})
+    scenario = scenario.model_copy(update={"robot": os.path.realpath(str(robot.path))})
     return Inputs(scenario, _with_radio(rig), _with_radio(wiring))
 
 
