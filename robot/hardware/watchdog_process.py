@@ -146,9 +146,9 @@ def main(job: Message) -> None:
         if job["lcm"]:
             supervisor.after_sense = _raw_telemetry(drivers, job["lcm"])
         stack.enter_context(collector_paused())
+        supervisor.controller.send({"ready": True})  # before the first sample
         threads = _start_threads(supervisor, drivers, period)
         stack.callback(threads.stop)
-        supervisor.controller.send({"ready": True})
         _report(supervisor, drivers, threads)
     sys.exit(int(threads.failed))
 
