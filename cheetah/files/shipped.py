@@ -1,12 +1,14 @@
 """Finding the files that ship in config/."""
 
 import difflib
+import functools
 import os
 from pathlib import Path
 
 from cheetah.files.errors import InputError, match_name, shown, unknown_name
 
 
+@functools.cache
 def config_folder() -> Path:
     """Return config/, which is inside the package in an install and beside it in a clone."""
     package = Path(__file__).resolve().parent.parent

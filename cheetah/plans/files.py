@@ -43,6 +43,7 @@ def load_plan(path: Path, motion: Motion, robot: Robot) -> Plan:
     return plan
 
 
+@functools.lru_cache(8)  # every edit of a parameter asks, between two ticks
 def shipped_plan(motion: Motion, robot: Robot) -> Plan:
     """Return the shipped plan of `motion` for `robot`, or raise InputError."""
     name = match_name(f"{robot.name}-{motion}", shipped_names("plan"))

@@ -13,6 +13,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from cheetah.files.errors import InputError
+from cheetah.mpc.sparse import SparseMpc
 from cheetah.records import Operator, Sensors
 from robot.console import has_failure
 from robot.drivers.registry import build_drivers
@@ -60,6 +61,7 @@ class HardwareBridge:
         for number in realtime.ENDING_SIGNALS:
             signal.signal(number, signal.default_int_handler)
         self._endpoint.start()
+        SparseMpc()  # loads its solver, which would hold up a tick for longer than the time-out
         self._open_lcm()
         with self._other_processes() as watchdog, collector_paused():
             if not self._take_privileges():
@@ -167,8 +169,10 @@ def apply_edit(endpoint: Endpoint, changes: Mapping[str, Any]) -> Message:
     """Apply what a controller has of the watchdog's edit, and return the values in force."""
     runner = endpoint.runner
     names = runner.parameters.robot.names + runner.parameters.user.names
-    values: Message = {}
-    for name in filter(names.__contains__, changes):  # singly: a refused gait holds up no mode
+    known, values = {name: changes[name] for name in changes if name in names}, Message()
+    with contextlib.suppress(InputError):
+        return endpoint.set(known)["values"]
+    for name in known:  # singly, so that a refused gait holds up no mode
         try:
             values = endpoint.set({name: changes[name]})["values"]
         except InputError as refusal:
