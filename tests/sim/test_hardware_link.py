@@ -1,11 +1,13 @@
 """The real drivers and watchdog, in lock step with emulated devices."""
 
+import collections
+
 import numpy as np
 import pytest
 import yaml
 
 from cheetah.files.errors import InputError
-from cheetah.records import StopCause
+from cheetah.records import LegCommands, StopCause
 from robot.rig import JOINTS, load_rig
 from tests.user.driving import ask, at, columns, drive, is_standing
 
@@ -131,3 +133,33 @@ def test_a_run_repeats_exactly(link):
 def test_what_cannot_be_acted_out_is_refused(keys, message):
     with pytest.raises(InputError, match=message):
         drive(**keys)
+
+
+def test_it_trots_when_every_mpc_tick_overruns():
+    """A solve takes three periods and any other tick half of one, so answers queue up."""
+    answers, late = collections.deque(), []
+
+    def slow_down(simulation):
+        link, dt = simulation.link, simulation.dt
+        deliver, mpc = link.watchdog.answer, link.runner.controller.fsm.states[4].locomotion.mpc
+        solves, free = mpc.solves, 0.0
+
+        def answer(sampled, commands, stop_cause):
+            nonlocal solves, free
+            free = max(free, sampled) + (3 * dt if mpc.solves > solves else dt / 2)
+            solves, copy = mpc.solves, LegCommands()
+            copy.assign(commands)
+            answers.append((free, sampled, copy, stop_cause))
+            while answers and answers[0][0] <= sampled + dt / 2 + 1e-9:  # when the buses send
+                late.append(sampled > answers[0][1])
+                deliver(*answers.popleft()[1:])
+
+        link.watchdog.answer = answer
+
+    def watch(simulation):
+        if simulation.ticks == 1:
+            slow_down(simulation)
+
+    trace = over("spine", TROT, {"velocity": [1.5, 0, 0], "ramp": 1}, duration=3, watch=watch).trace
+    assert np.mean(late) > 0.3 and not trace["estop"].any() and not trace["trunk_contact"].any()
+    assert trace["vx"][-500:].mean() == pytest.approx(1.5, rel=0.05)
