@@ -63,6 +63,7 @@ class HardwareBridge:
         self._endpoint.start()
         SparseMpc()  # loads its solver, which would hold up a tick for longer than the time-out
         self._open_lcm()
+        realtime.lock_memory()  # it takes seconds, which must be over before the motors can go on
         with self._other_processes() as watchdog, collector_paused():
             if not self._take_privileges():
                 self._station.send({"notice": realtime.NO_PRIVILEGE})
