@@ -81,17 +81,20 @@ def _pointed_at(path: Path, content: Mapping[str, Any], schemas: Mapping[str, An
         return find_file("parameter", content[key], path.parent)
 
 
-def save_parameter_file(path: Path, values: Mapping[str, Any], kind: str = "user") -> None:
+def save_parameter_file(
+    path: Path, values: Mapping[str, Any], kind: str = "user", comment: str = ""
+) -> None:
     """Replace the file at `path` whole, or raise InputError and leave it as it was.
 
     `values` are as their owner describes them. `kind` is "simulator", "robot" or "user".
+    A file of a few changes, from any set, has a `comment` in place of its kind.
     """
     names = sorted(name for name in values if name not in NEVER_SAVED)
     width = max(map(len, names), default=0)
-    lines = [f"{COLLECTION}: {kind}-parameters", ""]
-    lines += [f"{name:{width}}: {_spelt(values[name])}" for name in names]
+    lines = [f"# {line}" for line in comment.splitlines()] or [f"{COLLECTION}: {kind}-parameters"]
+    lines += ["", *(f"{name:{width}}: {_spelt(values[name])}" for name in names)]
     try:
-        _replace(Path(os.path.realpath(path)), "\n".join(lines) + "\n")
+        replace_file(path, "\n".join(lines) + "\n")
     except OSError as error:
         raise InputError(f"{path}: cannot be saved: {error.strerror}") from None
 
@@ -113,7 +116,9 @@ def _spelt(value: Any) -> str:
     return line.strip()[1:-1]
 
 
-def _replace(path: Path, text: str) -> None:
+def replace_file(path: Path, text: str) -> None:
+    """Write a file in one step, so that a crash or a full disk leaves the old one as it was."""
+    path = Path(os.path.realpath(path))
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.parent / f".{secrets.token_hex(8)}.tmp"
     try:

@@ -61,24 +61,31 @@ def read_yaml(
     It is then added to `repeated`.
     """
     with located(path):
-        content = _IDLE_TABS.sub(rb"\1", read_bytes(path, MAX_BYTES))
-        try:
-            _check_size(content)
-            loader = _Loader(content)
-            loader.first_key_wins = first_key_wins
-            loader.repeated = [] if repeated is None else repeated
-            document = loader.get_single_data()
-        except yaml.MarkedYAMLError as error:
-            raise InputError(_syntax_message(error, content)) from None
-        except yaml.reader.ReaderError as error:
-            raise InputError(f"byte {error.position} is not text. Save the file as UTF-8") from None
-        except InputError:
-            raise
-        except (ValueError, KeyError, AttributeError) as error:  # a value that defies its !!tag
-            raise InputError(f"broken YAML: {error}") from None
+        document = parse_yaml(read_bytes(path, MAX_BYTES), first_key_wins, repeated)
         if document is not None and not isinstance(document, dict):
             raise InputError(f"got {shown(document)}; expected lines of the form `key: value`")
     return {str(key): value for key, value in (document or {}).items()}
+
+
+def parse_yaml(
+    content: bytes, first_key_wins: bool = False, repeated: list[str] | None = None
+) -> Any:
+    """Return the value that some YAML spells, by the rules of `read_yaml`."""
+    content = _IDLE_TABS.sub(rb"\1", content)
+    try:
+        _check_size(content)
+        loader = _Loader(content)
+        loader.first_key_wins = first_key_wins
+        loader.repeated = [] if repeated is None else repeated
+        return loader.get_single_data()
+    except yaml.MarkedYAMLError as error:
+        raise InputError(_syntax_message(error, content)) from None
+    except yaml.reader.ReaderError as error:
+        raise InputError(f"byte {error.position} is not text. Save the file as UTF-8") from None
+    except InputError:
+        raise
+    except (ValueError, KeyError, AttributeError) as error:  # a value that defies its !!tag
+        raise InputError(f"broken YAML: {error}") from None
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
