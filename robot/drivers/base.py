@@ -22,14 +22,18 @@ class DeviceError(LinkError):
     """A device cannot be opened, or does not answer. The message gives the remedy."""
 
 
+class DeviceBusyError(DeviceError):
+    """Another program holds a device, and may be driving the robot."""
+
+
 def cannot_open(port: str, error: Exception, group: str) -> DeviceError:
     """Explain why a device file did not open. `group` is the one that may use such files."""
     number = getattr(error, "errno", None)
+    if number in (errno.EBUSY, errno.EAGAIN):
+        return DeviceBusyError(f"cannot open {port}: another program is using it. Stop that first")
     remedies: dict[int | None, str] = {
         errno.ENOENT: "Check that it is plugged in, and `port` in the rig file",
         errno.EACCES: f"Run `sudo usermod -aG {group} $USER`, and log in again",
-        errno.EBUSY: "Another program is using it",
-        errno.EAGAIN: "Another program is using it",
     }
     remedy = remedies.get(number, "Check `port` and `options` in the rig file")
     return DeviceError(f"cannot open {port}: {os.strerror(number) if number else error}. {remedy}")

@@ -11,6 +11,7 @@ ENTER = bytes.fromhex("fffffffffffffffc")  # motor mode
 EXIT = bytes.fromhex("fffffffffffffffd")
 SET_ZERO = bytes.fromhex("fffffffffffffffe")
 NEUTRAL = bytes.fromhex("7fff7ff0000007ff")  # eight zeros would be full negative torque
+REGISTERS, RANGE_REGISTERS = 0x7FF, (21, 22, 23)  # Damiao's; of position, velocity and torque
 
 REPLY_SIZES = {"mit": (6, 7), "cubemars": (8, 6), "damiao": (8,), "robstride": (8,)}  # usual first
 _CUBEMARS_ERRORS = {
@@ -88,6 +89,11 @@ def decode_reply(motor: Motor, data: bytes | bytearray) -> Reply | None:
         fault = _DAMIAO_ERRORS.get(status, f"error {status}") if status > 1 else ""
         return Reply(data[0] & 0xF, *state, float(max(data[6:])), fault, status == 1)
     return Reply(data[0], *state, int.from_bytes(data[6:], signed=True) / 10)
+
+
+def register_request(motor_id: int, register: int) -> bytes:
+    """Return what asks a Damiao motor, at the identifier REGISTERS, for a register's value."""
+    return bytes([motor_id, 0, 0x33, register, 0, 0, 0, 0])
 
 
 def reply_identifiers(motor: Motor, motor_id: int, master_ids: Iterable[int] = ()) -> set[int]:

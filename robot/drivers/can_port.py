@@ -51,6 +51,8 @@ def open_can(channel: str, options: CanOptions) -> CanPort:
         known = sorted(can.VALID_INTERFACES)
         raise DeviceError(unknown_name("CAN interface", options.interface, known))
     settings: dict[str, Any] = {"bitrate": options.bitrate, **options.passed_on}
+    if interface == "serial":  # it waits for this long, whatever `recv` is told
+        settings.setdefault("timeout", 0)
     try:
         bus = can.Bus(channel, interface, ignore_config=True, **settings)
     except Exception as error:  # each interface raises what its maker's library does

@@ -44,6 +44,10 @@ class Drivers:
         if self.radio is not None:
             yield "radio", self.radio
 
+    def in_opening_order(self) -> list[tuple[str, Driver]]:
+        """Return them with the IMU first: its port's lock keeps a second program off the motors."""
+        return sorted(self, key=lambda named: named[0] != "imu")
+
 
 def build_drivers(
     rig: Rig, period: float, ports: Mapping[str, Any] = MappingProxyType({})

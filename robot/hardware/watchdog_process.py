@@ -136,7 +136,7 @@ def main(job: Message) -> None:
     for number in realtime.ENDING_SIGNALS:
         signal.signal(number, lambda *_: setattr(supervisor, "ending", StopCause.SHUTDOWN))
     with contextlib.ExitStack() as stack:
-        for name, driver in drivers:
+        for name, driver in drivers.in_opening_order():
             stack.callback(driver.close)
             try:
                 driver.open()
