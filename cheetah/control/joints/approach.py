@@ -1,0 +1,62 @@
+"""Joining a motion smoothly, from wherever the joints are."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cheetah.jit import Array
+
+_SHORTEST = 0.3  # [s]
+_PEAK_RATE = 1.875  # of the quintic, over its mean
+
+
+class Motion(NamedTuple):
+    """Joint angles at an instant, with their first two derivatives."""
+
+    q: Array  # [rad]
+    qd: Array  # [rad/s]
+    qdd: Array  # [rad/s²]
+
+    @classmethod
+    def still(cls, q: ArrayLike) -> Self:
+        """Return the joints at rest at the angles q."""
+        angles = np.array(q, float)
+        return cls(angles, np.zeros_like(angles), np.zeros_like(angles))
+
+
+class Approach:
+    """A minimum-jerk blend from rest at `start`, at the time `now`, into a motion.
+
+    It is as long as it takes to reach `goal` with no joint faster than `speed` [rad/s].
+    """
+
+    def __init__(self, start: ArrayLike, goal: ArrayLike, now: float, speed: float) -> None:
+        self._start, self._began = np.array(start, float), now
+        distance = float(np.abs(np.subtract(goal, self._start)).max())
+        self._duration = max(_PEAK_RATE * distance / speed, _SHORTEST)
+        self.ends_at = now + self._duration  # [s]
+
+    def share(self, time: float) -> float:
+        """Return how far it has come, from 0 to 1."""
+        return self._blend(time)[0]
+
+    def toward(self, target: Motion, time: float) -> Motion:
+        """Return start + b(t) (target − start), with its derivatives."""
+        if time >= self.ends_at:
+            return target
+        (b, db, ddb), gap = self._blend(time), target.q - self._start
+        return Motion(
+            self._start + b * gap,
+            db * gap + b * target.qd,
+            ddb * gap + 2 * db * target.qd + b * target.qdd,
+        )
+
+    def _blend(self, time: float) -> tuple[float, float, float]:
+        T = self._duration
+        s = min(max((time - self._began) / T, 0.0), 1.0)
+        return (
+            s**3 * (10 - 15 * s + 6 * s * s),
+            30 * (s * (1 - s)) ** 2 / T,
+            60 * s * (1 - s) * (1 - 2 * s) / T**2,
+        )

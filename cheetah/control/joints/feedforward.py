@@ -1,0 +1,53 @@
+"""The torque that a motion needs, so that the gains are left with only the errors."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cheetah.dynamics.model import FloatingBaseModel, RobotState
+from cheetah.jit import Array
+from cheetah.math.arrays import checked
+from cheetah.model.robot import Robot
+
+_LEVEL = (1.0, 0.0, 0.0, 0.0)
+_AT_REST = np.zeros((4, 3))
+
+
+def friction_compensation(
+    qd: ArrayLike, viscous: ArrayLike, dry: ArrayLike, smoothing: float = 0.05
+) -> Array:
+    """Return viscous × qd + dry × tanh(qd / smoothing) [N·m], where smoothing is in rad/s.
+
+    Give it the desired rate: the measured one would feed its noise back.
+    """
+    rate = np.asarray(qd, float)
+    return np.multiply(viscous, rate) + np.multiply(dry, np.tanh(rate / smoothing))
+
+
+class FeedForward:
+    """Torques (4, 3) for legs in the air, on a trunk that is held at the attitude `quat`."""
+
+    def __init__(self, robot: Robot) -> None:
+        self._model, self._bodies = FloatingBaseModel(robot), robot.bodies
+
+    def gravity(self, q: ArrayLike, quat: ArrayLike = _LEVEL) -> Array:
+        """Return G(q) [N·m], which holds the legs still."""
+        return self.inverse_dynamics(q, _AT_REST, _AT_REST, quat)
+
+    def inverse_dynamics(
+        self, q: ArrayLike, qd: ArrayLike, qdd: ArrayLike, quat: ArrayLike = _LEVEL
+    ) -> Array:
+        """Return M(q) q̈ + C(q, q̇) + G(q) [N·m], rotors included."""
+        self._model.set_state(RobotState(quat=quat, q=q, qd=qd))
+        d = self._model.dynamics
+        inertial = d.mass_matrix[6:, 6:] @ checked("qdd", qdd, (12,))
+        return (inertial + d.coriolis[6:] + d.gravity[6:]).reshape(4, 3)
+
+    def friction(self, qd: ArrayLike) -> Array:
+        """Return what the robot's joint friction takes [N·m] at the rates qd."""
+        rate = checked("qd", qd, (4, 3))
+        return friction_compensation(rate, self._bodies.damping, self._bodies.friction)
+
+    def inertia(self, q: ArrayLike) -> Array:
+        """Return the inertia [kg·m²] that each joint feels while the others are locked."""
+        self._model.set_state(RobotState(q=q))
+        return self._model.mass_matrix().diagonal()[6:].reshape(4, 3)

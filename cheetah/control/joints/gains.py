@@ -1,0 +1,52 @@
+"""Choosing a joint's gains."""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cheetah.files.errors import InputError
+from cheetah.jit import Array
+
+
+def gains_from_bandwidth(
+    inertia: ArrayLike, bandwidth: ArrayLike, damping_ratio: ArrayLike = 1.0
+) -> tuple[Array, Array]:
+    """Return kp = I ω² and kd = 2 ζ I ω, for an inertia [kg·m²] and a natural frequency [Hz]."""
+    given = {"inertia": inertia, "bandwidth": bandwidth, "damping_ratio": damping_ratio}
+    for name, values in given.items():
+        if not np.all(np.isfinite(values) & np.greater_equal(values, 0)):
+            raise InputError(f"{name}: got {values!s}; expected finite numbers of at least 0")
+    mass, omega = np.asarray(inertia, float), 2 * math.pi * np.asarray(bandwidth, float)
+    return mass * omega**2, 2 * np.asarray(damping_ratio, float) * mass * omega
+
+
+class ContactGains:
+    """Gains that blend from a swing's to a stance's, and back, so that the torque never jumps.
+
+    `stance` and `swing` are each (kp, kd). `ramp` is the share of a stance that each blend takes.
+    """
+
+    def __init__(
+        self,
+        stance: tuple[ArrayLike, ArrayLike],
+        swing: tuple[ArrayLike, ArrayLike],
+        ramp: float = 0.2,
+    ) -> None:
+        if not 0 < ramp <= 0.5:
+            raise InputError(f"ramp: got {ramp}; expected a number above 0 and at most 0.5")
+        self._stance, self._swing, self._ramp = stance, swing, ramp
+
+    def at(self, stance_phase: ArrayLike) -> tuple[Array, Array]:
+        """Return kp and kd, with a row for each leg.
+
+        A leg's `stance_phase` goes from 0 to 1 through its stance, and is 0 in swing.
+        """
+        phase = np.asarray(stance_phase, float)[..., None]
+        s = np.clip(np.minimum(phase, 1 - phase) / self._ramp, 0, 1)
+        share = s * s * (3 - 2 * s)
+        kp, kd = (
+            share * np.asarray(stance, float) + (1 - share) * np.asarray(swing, float)
+            for stance, swing in zip(self._stance, self._swing, strict=True)
+        )
+        return kp, kd
