@@ -96,16 +96,16 @@ class GaitSelector:
         self._request: tuple[Any, ...] = ()
         self.active: Gait | None = None
 
-    def configure(self, p: GaitParameters) -> None:
-        """Take new parameters."""
+    def configure(self, p: GaitParameters, own: Gait | None = None) -> None:
+        """Take new parameters. `own` takes the place of any gait that they name, but a stand."""
         self._pace.max_sweep = math.inf if p.gait_period else p.max_stance_sweep
-        if self._request == (request := (p.gait_file, p.gait, p.gait_period)):
+        if self._request == (request := (p.gait_file, p.gait, p.gait_period, own)):
             return
         self._request, self._auto = request, p.gait == AUTO
         gaits = load_gaits(self._robot, p.gait_file)
         self._always_stands = not self._auto and gaits[p.gait].stands
-        slow = gaits["trot" if self._auto or self._always_stands else p.gait]
-        fast = gaits["flying_trot"] if self._auto else slow
+        slow = own or gaits["trot" if self._auto or self._always_stands else p.gait]
+        fast = gaits["flying_trot"] if self._auto and not own else slow
         self._stand, self._recovery = gaits["stand"], gaits["flying_trot"]
         self._slow, self._fast = (
             gait.scaled(p.gait_period / max(gait.period)) if p.gait_period else gait

@@ -18,6 +18,7 @@ from cheetah.gait.selector import GaitSelector
 from cheetah.gait.swing import SwingShape, plan_swings
 from cheetah.jit import mat, stage, vec
 from cheetah.locomotion.forces import ForcePlanner
+from cheetah.locomotion.hooks import BodyOffset, Hooks, apply_footholds, apply_swings
 from cheetah.locomotion.leg_commands import LegGains, command_feet
 from cheetah.locomotion.parameters import LocomotionParameters
 from cheetah.locomotion.targets import FeedbackShare, aim_body, aim_feet
@@ -32,15 +33,16 @@ class Walker(Protocol):
     legs: LegController
     estimator: StateEstimatorContainer
     report: Report
+    time: float
     dt: float
     wbc_in_use: Any
     parameters: Any  # LocomotionParameters, or a subclass
 
 
-class Locomotion:
+class Locomotion(Hooks):
     """Walks. Call `run` once per tick, and `reset` before the first tick after a pause.
 
-    Each `plan_` method is one stage, which a subclass can replace alone.
+    A subclass can override any of the Hooks, or replace a whole stage: a `plan_` method.
     """
 
     def __init__(self, owner: Walker) -> None:
@@ -65,7 +67,15 @@ class Locomotion:
         self._contact, self._contacts = owner.estimator.contact.state, self.wbc.contacts.target
         self._rule, self._swing = FootholdRule(), SwingShape()
         self._share, self._gains = FeedbackShare(), LegGains()
+        self._own_body, self._own_footholds, self._own_swings = map(
+            self.overrides, ("body_offset", "choose_foothold", "swing_point")
+        )
         self.reset()
+
+    @property
+    def time(self) -> float:
+        """The owner's time [s]."""
+        return self._owner.time
 
     @property
     def standing(self) -> bool:
@@ -75,6 +85,7 @@ class Locomotion:
     def reset(self) -> None:
         """Start from a stance on all four feet, where the robot is now."""
         self._configure()
+        self._offset = BodyOffset()
         self.terrain.reset(self.estimate)
         self.command.reset(self.estimate, self.ground)
         for part in (self.scales, self.grip, self.reflexes, self.selector):
@@ -102,8 +113,15 @@ class Locomotion:
         feet_changed = self.reflexes.react(self._contact, self.desired, self.schedule, self.feet)
         feet_changed |= self.scheduler.step()
         self.plan_body()
+        if self._own_body:
+            wanted = None if halt else self.body_offset()
+            self._offset.apply(wanted, self.parameters.max_height_rate, self.desired)
         self.plan_footholds()
+        if self._own_footholds:
+            apply_footholds(self, self.schedule, self.feet)
         self.plan_swings()
+        if self._own_swings:
+            apply_swings(self, self.schedule, self.feet)
         if self.mpc.is_due(feet_changed):
             self.plan_forces()
         self._command_legs()
@@ -154,8 +172,9 @@ class Locomotion:
             settings.take(p)
         for estimator in (self.terrain, self.scales, self.grip):
             estimator.configure(p)
-        for part in (self.command, self.selector, self.reflexes, self.mpc, self.wbc):
+        for part in (self.command, self.reflexes, self.mpc, self.wbc):
             part.configure(p)
+        self.selector.configure(p, self.choose_gait())
 
 
 @stage

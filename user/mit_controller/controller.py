@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from cheetah.locomotion import Locomotion
 from cheetah.plans.parameters import PlanParameters
 from cheetah.vision.chain import VisionParameters
 from robot import RobotController
@@ -17,7 +18,7 @@ from user.mit_controller.states.vision import Vision
 
 
 class MITController(RobotController):
-    """Runs the state that `control_mode` asks for. A subclass may add to `states`."""
+    """Runs the state that `control_mode` asks for. A subclass may set `chain` and `states`."""
 
     class Parameters(
         PlanParameters,
@@ -31,6 +32,7 @@ class MITController(RobotController):
     ):
         """The parameters of all its states."""
 
+    chain: type[Locomotion] = Locomotion  # how the Locomotion state walks
     states: tuple[type[FSMState], ...] = (
         Passive,
         StandUp,

@@ -13,11 +13,11 @@ class LocomotionState(FSMState):
     mode, name = LOCOMOTION, "Locomotion"
     entered_from: ClassVar[tuple[int, ...]] = (STAND_UP,)
     leads_to: ClassVar[tuple[int, ...]] = (STAND_UP,)
-    chain = Locomotion
+    chain: ClassVar[type[Locomotion] | None] = None  # or else the controller's
 
     def __init__(self, controller: RobotController) -> None:
         super().__init__(controller)
-        self.locomotion = self.chain(controller)
+        self.locomotion = (self.chain or getattr(controller, "chain", Locomotion))(controller)
 
     def enter(self) -> None:
         self.locomotion.reset()
