@@ -20,6 +20,7 @@ from robot.parameter_warning import remarks
 
 MAX_KEYS = 500
 _POINTER = "file_name"
+_PATH_FORMATS = ("path", "file-path")  # in a JSON Schema
 COLLECTION = "__collection-name__"
 # Loading a file must not start a motion, nor bring a simulator's boldness to a real robot.
 NEVER_SAVED = ("control_mode", "joint_enable", "auto_recovery")
@@ -137,11 +138,18 @@ def with_paths(
     values: Mapping[str, Any], schemas: Mapping[str, Any], folder: Path
 ) -> dict[str, Any]:
     """Return `values`, with those that are paths taken from `folder`."""
-    resolved = dict(values)
-    for name, value in values.items():
-        options = schemas[name].get("anyOf", [schemas[name]])
-        if isinstance(value, str) and any(each.get("format") == "path" for each in options):
+    return {name: _with_path(value, schemas[name], folder) for name, value in values.items()}
+
+
+def _with_path(value: Any, schema: Mapping[str, Any], folder: Path) -> Any:
+    for option in schema.get("anyOf", [schema]):
+        if isinstance(value, str) and option.get("format") in _PATH_FORMATS:
             path = user_path(value, folder)
             is_bare_name = value.replace("-", "_").isidentifier() and not path.is_file()
-            resolved[name] = value if is_bare_name else str(path.absolute())
-    return resolved
+            return value if is_bare_name else str(path.absolute())
+        if isinstance(value, list | tuple) and option.get("type") == "array":
+            kinds = option.get("prefixItems", []) + [option.get("items", {})] * len(value)
+            return [_with_path(*each, folder) for each in zip(value, kinds, strict=False)]
+        if isinstance(value, dict) and isinstance(kind := option.get("additionalProperties"), dict):
+            return {key: _with_path(entry, kind, folder) for key, entry in value.items()}
+    return value
