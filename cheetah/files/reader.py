@@ -17,6 +17,7 @@ _INTEGER = re.compile(r"[-+]?\d{1,100}$")
 _FLOAT = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$|[-+]?\.inf$|\.nan$", re.IGNORECASE)
 # YAML allows tabs on a blank line and before a comment, and libyaml does not.
 _IDLE_TABS = re.compile(rb"^((?:\xef\xbb\xbf)?) *+\t[ \t]*+(?=#|\r?$)", re.MULTILINE)
+_LAST_MARKER = re.compile(rb"\n---\s*+\Z")  # ROS ends each message that it prints with one
 
 
 class _Loader(yaml.CSafeLoader):
@@ -71,7 +72,7 @@ def parse_yaml(
     content: bytes, first_key_wins: bool = False, repeated: list[str] | None = None
 ) -> Any:
     """Return the value that some YAML spells, by the rules of `read_yaml`."""
-    content = _IDLE_TABS.sub(rb"\1", content)
+    content = _LAST_MARKER.sub(b"\n", _IDLE_TABS.sub(rb"\1", content))
     try:
         _check_size(content)
         loader = _Loader(content)

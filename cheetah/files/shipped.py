@@ -17,7 +17,11 @@ def config_folder() -> Path:
 
 def shipped_names(kind: str) -> list[str]:
     """Return the bare names of the shipped files of a kind, such as "robot" or "scenario"."""
-    return sorted(path.stem for path in (config_folder() / f"{kind}s").glob("*.yaml"))
+    return sorted(path.stem for path in _folder(kind).glob("*.yaml"))
+
+
+def _folder(kind: str) -> Path:
+    return config_folder() / (f"{kind[:-1]}ies" if kind.endswith("y") else f"{kind}s")
 
 
 def user_path(name: str | Path, folder: Path = Path()) -> Path:
@@ -46,7 +50,7 @@ def find_file(kind: str, name: str | Path, folder: Path = Path()) -> Path:
         raise InputError(f"cannot look for {shown(str(path))}: {error.strerror}") from None
     names = shipped_names(kind)
     if shipped := match_name(name, names):
-        return config_folder() / f"{kind}s" / f"{shipped}.yaml"
+        return _folder(kind) / f"{shipped}.yaml"
     if Path(name).suffix or len(Path(name).parts) != 1 or path.is_dir() or not names:
         accepted = f" Give a file, or one of: {', '.join(names)}" if names else ""
         raise InputError(missing_file(kind, path) + accepted)

@@ -1,0 +1,12 @@
+"""Reading a file again only when it has changed."""
+
+from pathlib import Path
+
+from cheetah.files.shipped import find_file
+
+
+def stamped(kind: str, name: Path) -> tuple[Path, int, int]:
+    """Return a file's path, time and size: a key for a cache of what is slow to read from it."""
+    path = find_file(kind, name)
+    status = path.stat()
+    return path, status.st_mtime_ns, status.st_size

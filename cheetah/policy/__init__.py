@@ -1,0 +1,7 @@
+"""Learned policies: their description, their observation, and the network."""
+
+from cheetah.policy.description import PolicyDescription, load_description
+from cheetah.policy.network import Network
+from cheetah.policy.policy import Policy
+
+__all__ = ["Network", "Policy", "PolicyDescription", "load_description"]

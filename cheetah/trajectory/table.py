@@ -1,0 +1,106 @@
+"""Waypoints in a CSV file: a column of times, and one for each joint."""
+
+import csv
+import math
+import re
+from pathlib import Path
+
+import numpy as np
+
+from cheetah.files.errors import InputError, located, match_name, shown
+from cheetah.files.reader import read_bytes
+from cheetah.trajectory.curve import MAX_WAYPOINTS, Waypoints
+
+MAX_BYTES = 32 * 2**20
+_TITLE_LINES = 100  # that may come before the header
+_MAX_COLUMNS = 100
+_TIME_NAMES = ("time", "t", "time_from_start", "timestamp")
+_TIME_UNITS = {"": 1.0, "s": 1.0, "sec": 1.0, "ms": 1e-3}
+_ANGLE_UNITS = {"": 1.0, "rad": 1.0, "deg": math.pi / 180, "°": math.pi / 180}
+_UNIT = re.compile(r"[(\[]([^()\[\]]{0,20})[)\]]$")
+
+
+def read_table(path: Path) -> Waypoints:
+    """Return the waypoints in a CSV file. A heading may end in a unit, as in `time [ms]`."""
+    with located(path):
+        lines = read_bytes(path, MAX_BYTES).decode("utf-8-sig", "replace").splitlines()
+        try:
+            return _parse(lines)
+        except csv.Error as error:
+            raise InputError(f"broken CSV: {error}") from None
+
+
+def _parse(lines: list[str]) -> Waypoints:
+    first, separator, headings = _find_header(lines)
+    names, units = zip(*map(_name_and_unit, headings), strict=True)
+    clock = next(i for i, name in enumerate(names) if match_name(name, _TIME_NAMES))
+    used = [clock, *(i for i, name in enumerate(names) if name and i != clock)]
+    scales = [
+        _scale(headings[i], units[i], _TIME_UNITS if i == clock else _ANGLE_UNITS) for i in used
+    ]
+    rows = []
+    for number, line in enumerate(lines[first + 1 :], first + 2):
+        if not line.strip(' \t,;"') or line.lstrip().startswith("#"):
+            continue
+        cells = _cells(line, separator)
+        if not max(used) < len(cells) <= len(headings):
+            raise InputError(f"line {number}: got {len(cells)} values; expected {len(headings)}")
+        rows.append([_number(cells[i], number, names[i]) for i in used])
+        if len(rows) > MAX_WAYPOINTS:
+            raise InputError(f"has more than the limit of {MAX_WAYPOINTS:,} waypoints")
+    table = np.reshape(rows, (-1, len(used))) * scales
+    return Waypoints([names[i] for i in used[1:]], table[:, 0], table[:, 1:])
+
+
+def _find_header(lines: list[str]) -> tuple[int, str, list[str]]:
+    """Return the header's index, its separator and its cells. Lines before it are a title."""
+    candidates = [
+        (index, separator, cells)
+        for index, line in enumerate(lines[:_TITLE_LINES])
+        for separator in ",;\t "
+        if 1 < len(cells := _cells(line.lstrip("# "), separator)) <= _MAX_COLUMNS
+        if any(match_name(_name_and_unit(cell)[0], _TIME_NAMES) for cell in cells)
+    ]
+    data = next((i for i, line in enumerate(lines) if _is_numbers(line)), len(lines))
+    if not (before := [each for each in candidates if each[0] < data]):
+        raise InputError(
+            "has no header. Expected UTF-8 text with a line such as time,JOINT,JOINT, "
+            "and then a line of numbers for each waypoint"
+        )
+    return max(before, key=lambda each: (each[1] != " ", each[0]))  # a title has spaces too
+
+
+def _is_numbers(line: str) -> bool:
+    return bool(re.fullmatch(r'[-+\d.eE,;"\s]+', line) and re.search(r"\d[,;\s\"]+[-+.\d]", line))
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    """Return a line's cells, less the empty ones at its end."""
+    text = line.strip() if separator == " " else line
+    (cells,) = csv.reader(
+        [text.rstrip(f" {separator}")], delimiter=separator, skipinitialspace=True
+    )
+    return [cell.strip() for cell in cells]
+
+
+def _name_and_unit(heading: str) -> tuple[str, str]:
+    unit = _UNIT.search(heading)
+    return (heading[: unit.start()].strip(), unit[1].strip().lower()) if unit else (heading, "")
+
+
+def _scale(heading: str, unit: str, known: dict[str, float]) -> float:
+    if unit not in known:
+        raise InputError(
+            f"{shown(heading)}: expected a unit among {', '.join(filter(None, known))}"
+        )
+    return known[unit]
+
+
+def _number(cell: str, line: int, column: str) -> float:
+    try:
+        value = float(cell.replace(",", "."))
+    except ValueError:
+        value = math.nan
+    if not abs(value) < 1e15:
+        raise InputError(f"line {line}, {column}: got {shown(cell or None)}; expected a number")
+    return value

@@ -1,0 +1,35 @@
+"""LegInvDynController: the legs follow a fast sine by computed torque alone."""
+
+import math
+
+import numpy as np
+
+from cheetah.control.joints import FeedForward
+from cheetah.parameters import parameter
+from user.sine_controller import SineController
+
+_OUTWARD = np.array([(-1.0, 1.0, 1.0), (1.0, 1.0, 1.0)] * 2)  # left and right mirror each other
+
+
+class LegInvDynController(SineController):
+    """A test of the dynamics model, for a robot on a stand. The boards' gains stay at zero."""
+
+    class Parameters(SineController.Parameters):
+        num_moving_legs: int = parameter(4, "Legs that swing, from FR on", ge=0, le=4)
+        amplitude: float = parameter(math.pi / 3, "Of the sine", "rad", ge=0, le=3)
+        frequency: float = parameter(1.0, "Of the sine", "Hz", ge=0, le=5)
+        error_kp: float = parameter(150.0, "Acceleration per error", "1/s²", ge=0, le=1e4)
+        error_kd: float = parameter(25.0, "Acceleration per error of rate", "1/s", ge=0, le=200)
+
+    def initialize(self) -> None:
+        super().initialize()
+        self.feedforward = FeedForward(self.robot)
+
+    def run(self) -> None:
+        p, q, qd = self.parameters, self.legs.data.q, self.legs.data.qd
+        moving = np.arange(4)[:, None] < p.num_moving_legs
+        wanted = self.follow(p.amplitude * _OUTWARD * moving, p.frequency)
+        qdd = wanted.qdd + p.error_kd * (wanted.qd - qd) + p.error_kp * (wanted.q - q)
+        torque = self.feedforward.inverse_dynamics(q, qd, qdd, self.estimate.quat)
+        self.legs.command.tau_ff = torque + self.feedforward.friction(wanted.qd)
+        self.record("joint_error", wanted.q - q)
