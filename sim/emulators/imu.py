@@ -66,9 +66,10 @@ class Imu(SerialDevice):
             in_trunk = np.concatenate((sensors.quat, sensors.omega_body, sensors.accel_body))
             if "imu_nan" in faults:
                 in_trunk[:] = np.nan
-            self._stream(sensors.time, self._from_trunk @ in_trunk)
+            self.stream(sensors.time, self._from_trunk @ in_trunk)
 
-    def _stream(self, now: float, reading: Array) -> None:
+    def stream(self, now: float, reading: Array) -> None:
+        """Take a reading in its own axes, and send what is due at `now` [s]."""
         raise NotImplementedError
 
     def _send(self, data: bytes) -> None:

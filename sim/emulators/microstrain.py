@@ -89,7 +89,7 @@ class Microstrain(Imu):
         self._formats[group] = {field: Stream(n / _BASE_RATE) for field, n in decimations.items()}
         return _ACCEPTED
 
-    def _stream(self, now: float, reading: Array) -> None:
+    def stream(self, now: float, reading: Array) -> None:
         for group in sorted(self._on):
             fields = b""
             for field, stream in self._formats[group].items():

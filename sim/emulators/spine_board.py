@@ -67,7 +67,7 @@ class SpineBoard(Bus):
                 t += _SOFT_KP * (math.copysign(stop, position) - position)
                 flags[column % 2] |= 1 << column // 2
             frames.append(command_frame((p, v, kp, kd, t)))
-        self._prepared = _framed(_REPLY.pack(*self._positions, *self._velocities, *flags))
+        self._prepared = reply_frame([*self._positions, *self._velocities, *flags])
         for (column, motor), frame in zip(self._columns, frames, strict=True):
             if motor.plugged:  # otherwise its last position is repeated, with no indication
                 if enable != self._enabled:
@@ -97,7 +97,9 @@ def _code(above_lowest: float, span: float, top: int) -> int:
     return int(above_lowest * top / span) if above_lowest > 0 else 0
 
 
-def _framed(body: bytes) -> bytes:
+def reply_frame(fields: Iterable[float]) -> bytes:
+    """Return a reply as it is on the wire, from its positions, velocities and flags."""
+    body = _REPLY.pack(*fields)
     checksum: int = functools.reduce(operator.xor, _WORDS.unpack(body))
     return _swapped(body + checksum.to_bytes(4, "little")).ljust(TRANSFER_SIZE, b"\0")
 

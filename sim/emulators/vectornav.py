@@ -86,7 +86,7 @@ class VectorNav(Imu):
         self._output = Stream(period)
         return 0
 
-    def _stream(self, now: float, reading: Array) -> None:
+    def stream(self, now: float, reading: Array) -> None:
         if self._output and (due := self._output.take(now, reading)) is not None:
             body = _HEADER + due[_ORDER].astype("<f4").tobytes()
             self._send(b"\xfa" + body + binascii.crc_hqx(body, 0).to_bytes(2))
