@@ -20,6 +20,14 @@ def describe_shape(robot: Robot, bodies: Multibody) -> Message:
     return sizes | {name: whole[name] for name in _DRAWN.split()}
 
 
+def world_around(shape: Message) -> Message:
+    """Return the topic `world` for a real robot: its estimator takes the ground for level."""
+    return {
+        "robot": shape,
+        "terrain": {"planes": [{"height": 0.0}], "boxes": [], "height_maps": []},
+    }
+
+
 def describe_report(report: Report, recorded: list[str]) -> Message:
     """Return a Report, with its signals under the names `recorded`."""
     fields = fields_of(report)

@@ -6,13 +6,13 @@ import functools
 from PyQt5.QtCore import Qt
 from PyQt5.QtWidgets import QSlider, QVBoxLayout, QWidget
 
+from robot.remote.values import choices_of, schemas_of
 from sim.gui.choices import Choices
 from sim.gui.connection import Connection
 from sim.gui.gamepad import Gamepad, PadState
 from sim.gui.key_map import KeyMap
 from sim.gui.keyboard import Keyboard
 from sim.gui.theme import button, label
-from sim.gui.values import choices_of, schemas_of
 from sim.panel.protocol import Message
 
 _SIDEWAYS, _TURNING = 0.5, 1.5  # top sideways speed ÷ top speed; top yaw rate [rad/s]

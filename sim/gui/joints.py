@@ -7,9 +7,9 @@ from typing import Any
 from PyQt5.QtCore import QSignalBlocker, Qt
 from PyQt5.QtWidgets import QCheckBox, QDoubleSpinBox, QGridLayout, QSlider, QWidget
 
+from robot.remote.values import schemas_of
 from sim.gui.connection import Connection
 from sim.gui.theme import label
-from sim.gui.values import schemas_of
 from sim.panel.protocol import Message
 
 PARAMETERS = ("joint_enable", "joint_target", "joint_kp", "joint_kd")  # each has 12 entries

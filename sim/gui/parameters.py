@@ -20,10 +20,10 @@ from PyQt5.QtWidgets import (
 
 from cheetah.files.errors import InputError
 from robot.parameter_files import NEVER_SAVED, read_parameter_file, save_parameter_file, saved_files
+from robot.remote.values import help_text, schemas_of, written
 from sim.gui.connection import Connection
 from sim.gui.theme import INK, MUTED, ORANGE, RED, button, label
 from sim.gui.value_editor import ValueEditor
-from sim.gui.values import help_text, schemas_of, written
 from sim.panel.protocol import Message
 
 _OWNERS = ("user", "robot", "simulator")

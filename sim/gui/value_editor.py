@@ -6,7 +6,7 @@ from typing import Any
 from PyQt5.QtCore import QModelIndex, Qt
 from PyQt5.QtWidgets import QComboBox, QLineEdit, QStyledItemDelegate, QWidget
 
-from sim.gui.values import choices_of, typed, written
+from robot.remote.values import choices_of, typed, written
 from sim.panel.protocol import Message
 
 

@@ -14,6 +14,7 @@ from PyQt5.QtWidgets import QLabel, QLineEdit, QWidget
 from cheetah import load_robot
 from cheetah.files.errors import InputError
 from cheetah.parameters import Parameters, ParameterStore, parameter
+from robot.remote.values import help_text, typed, written
 from sim.gui.connection import Connection
 from sim.gui.driving import DrivingPanel
 from sim.gui.gait_diagram import stances
@@ -23,7 +24,6 @@ from sim.gui.joints import JointPanel
 from sim.gui.keyboard import Keyboard
 from sim.gui.parameters import ParameterPanel
 from sim.gui.plots import PlotPanel
-from sim.gui.values import help_text, typed, written
 from user.mcspi_controller import MiniCheetahSpiController
 
 

@@ -6,7 +6,7 @@ import re
 from typing import Any
 
 from cheetah.files.schema import accepted
-from sim.panel.protocol import Message
+from robot.remote.protocol import Message
 
 
 def schemas_of(controller: Message) -> dict[str, Message]:
