@@ -42,6 +42,13 @@ def lcm_option(purpose: str) -> Any:
     )
 
 
+original_option = click.option(
+    "--original",
+    metavar="mit|jpos|leg-invdyn|other",
+    help="The robot runs this controller of Cheetah-Software.",
+)
+
+
 def print_events(events: list[dict[str, Any]], time: float) -> None:
     """Print the notices and tracebacks among a tick's events."""
     for event in events:

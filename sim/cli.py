@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from cheetah.files.errors import InputError
-from robot.console import exit_statuses, lcm_option
+from robot.console import exit_statuses, lcm_option, original_option
 from sim.emulators.live.command import emulate
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
@@ -99,6 +99,28 @@ def run(scenario: str, trace: Path | None, lcm: str | None) -> None:
     from sim.run import run_scenario
 
     sys.exit(int(run_scenario(chosen, trace, lcm).controller_failed))
+
+
+@main.command()
+@lcm_option("Where the robot is.  [default: udpm://239.255.76.67:7667?ttl=1]")
+@original_option
+@click.option("--robot", metavar="NAME|FILE", help="With --original: the robot to draw.")
+@click.option("--parameters", multiple=True, metavar="FILE", help="With --original: its files.")
+@click.option("--screenshot", type=_FILE, help="Save a picture of the window, and exit.")
+@click.option("--size", metavar="WxH", callback=_size, help="Of the window, such as 1280x720.")
+def attach(
+    lcm: str | None,
+    original: str | None,
+    robot: str | None,
+    parameters: tuple[str, ...],
+    screenshot: Path | None,
+    size: tuple[int, int] | None,
+) -> None:
+    """Robot mode: watch, tune and drive a real robot from the window."""
+    from robot.remote.attachment import Attachment
+    from sim.attach import become_window
+
+    become_window(Attachment(lcm, original, robot, parameters), size, screenshot)
 
 
 @main.command()

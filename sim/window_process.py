@@ -10,7 +10,7 @@ import sys
 import threading
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from cheetah.files.errors import InputError
 from robot.link.address import LinkError
@@ -30,6 +30,11 @@ class WindowOptions:
     size: tuple[int, int] | None = None  # [px]; by default it suits the screen
     screenshot: str | None = None  # a file to save the window to, before it closes
     screenshot_at: float | None = None  # [s] of simulated time; None for as soon as it is drawn
+    attachment: dict[str, Any] | None = None  # an Attachment's fields, for a real robot
+
+    def command(self) -> list[str]:
+        """Return the command that opens this window."""
+        return [sys.executable, "-Pm", "sim.gui", json.dumps(dataclasses.asdict(self))]
 
 
 def window_options(
@@ -83,9 +88,7 @@ class WindowProcess:
     def open(self) -> None:
         """Start it, unless the run is headless."""
         if self._options:
-            options = json.dumps(dataclasses.asdict(self._options))
-            command = [sys.executable, "-Pm", "sim.gui", options]
-            self._process = subprocess.Popen(command, stdout=subprocess.PIPE)
+            self._process = subprocess.Popen(self._options.command(), stdout=subprocess.PIPE)
             threading.Thread(target=self._watch, args=[self._process], daemon=True).start()
 
     def wait_until_shown(self) -> None:

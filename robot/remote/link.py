@@ -231,7 +231,7 @@ class RobotLink:
         if not run.name and now < self._pose + SILENCE:
             warning = _ONLY_POSES
         elif self._phase() == "searching" and now < run.heard + SILENCE and len(run.pulses) > 20:
-            warning = "A robot is heard, but it does not hear this computer. Is ttl 0 in the URL?"
+            warning = "A robot is heard, but it does not hear this computer. Put ttl=1 in the URL"
         expected = run.pulses[-1] - run.pulses[0] + 1 if run.pulses else 0
         return run.status | {
             "phase": self._phase(),

@@ -9,6 +9,8 @@ import math
 import time
 from typing import Any
 
+import numpy as np
+
 from cheetah.files.errors import InputError, shown
 from cheetah.files.schema import validate
 from cheetah.model.robot import Robot
@@ -161,14 +163,14 @@ class OriginalLink:
     def _take_telemetry(self, latest: dict[str, bytes]) -> None:
         sensors, report = self._sensors, self._report
         if legs := original.decoded(leg_control_data_lcmt, latest.get(_LEGS, b"")):
-            sensors.qd.flat = legs.qd
+            sensors.qd = np.reshape(legs.qd, (4, 3))
         if estimate := original.decoded(state_estimator_lcmt, latest.get(_ESTIMATE, b"")):
             report.rpy, report.v_world = estimate.rpy, estimate.vWorld
             report.omega_world, sensors.omega_body = estimate.omegaWorld, estimate.omegaBody
         if pose := original.decoded(cheetah_visualization_lcmt, latest.get(original.POSE, b"")):
             self._heard, self._posed = self._clock(), True
             report.time, report.position, report.quat = self._heard - self._began, pose.x, pose.quat
-            sensors.q.flat, sensors.quat = pose.q, pose.quat
+            sensors.q, sensors.quat = np.reshape(pose.q, (4, 3)), pose.quat
             self._tape.add(report.time, sensors, report, self._operator)
             self._tell(
                 "samples", {k: v.tolist() for k, v in self._tape.take(self._signals).items()}

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from robot.console import exit_statuses
+from robot.console import exit_statuses, lcm_option, original_option
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 _robot_option = click.option(
@@ -18,6 +18,28 @@ _robot_option = click.option(
 def main(context: click.Context) -> None:
     """Tools for a robot, its logs and its files."""
     context.with_resource(exit_statuses())
+
+
+@main.command(context_settings={"ignore_unknown_options": True})  # such as -0.5
+@click.argument(
+    "action", type=click.Choice(["list", "get", "set", "load", "save"], case_sensitive=False)
+)
+@click.argument("words", nargs=-1)
+@lcm_option("Ask a robot, not the simulator.")
+@original_option
+def param(action: str, words: tuple[str, ...], lcm: str | None, original: str | None) -> None:
+    """List, get, set, load and save the parameters of a simulator or a robot.
+
+    \b
+    list [WORD]...      all, or those whose name or help has these words
+    get NAME...         each value on a line
+    set NAME=VALUE...   all or none. A list is 1,2,3
+    load FILE...        set the values in parameter files
+    save [FILE]         where the controller's `f` loads them, or in a file here
+    """
+    from robot.tools.param import run_param
+
+    run_param(action, list(words), lcm, original)
 
 
 @main.command()

@@ -92,10 +92,8 @@ def _list(client: _Client, schemas: Message, words: list[str]) -> None:
         schema = schemas[name]
         mark = " " if values[name] == schema.get("default") else "*"
         value = f"{written(values[name])} {schema.get('unit', '')}"
-        line = (
-            f"{schema['owner']:9} {mark} {name:{width}}  {value:24} {schema.get('description', '')}"
-        )
-        print(line.rstrip())
+        meaning = schema.get("description", "")
+        print(f"{schema['owner']:9} {mark} {name:{width}}  {value:24} {meaning}".rstrip())
 
 
 def _set(client: _Client, schemas: Message, pairs: list[tuple[str, str]]) -> None:

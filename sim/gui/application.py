@@ -17,16 +17,26 @@ from sim.window_process import WindowOptions
 _LARGEST = QSize(1920, 1080)  # unless a size is asked for
 
 
-def run_window(application: QApplication, renderer: Renderer, options: WindowOptions) -> int:
-    """Show the window until it or the simulator ends, and return an exit status."""
+def prepare(application: QApplication) -> None:
+    """Do what must come before any window is made."""
     sys.excepthook = _fail  # PyQt would abort
     apply_theme(application)
+
+
+def open_window(application: QApplication, window: MainWindow, options: WindowOptions) -> None:
+    """Show a window at the size asked for, or at one that suits the screen."""
+    screen = application.primaryScreen().availableSize().boundedTo(_LARGEST)
+    window.open(QSize(*options.size) if options.size else screen)
+
+
+def run_window(application: QApplication, renderer: Renderer, options: WindowOptions) -> int:
+    """Show the window until it or the simulator ends, and return an exit status."""
+    prepare(application)
     connection = LocalConnection(simulator_name())
     if not connection.connected:
         return 0  # the simulator has ended already, and has said why
     window = MainWindow(connection, renderer)
-    screen = application.primaryScreen().availableSize().boundedTo(_LARGEST)
-    window.open(QSize(*options.size) if options.size else screen)
+    open_window(application, window, options)
 
     def finish() -> None:
         window.clock.stop()

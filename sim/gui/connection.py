@@ -20,6 +20,7 @@ class Connection(QObject):
     """Asks and listens without ever waiting. A subclass supplies `_send`, and calls `receive`."""
 
     closed = pyqtSignal()
+    has_truth = True  # or else the estimate stands in for it
 
     def __init__(self) -> None:
         super().__init__()

@@ -35,10 +35,10 @@ class DrivingPanel(QWidget):
         self.modes = Choices(connection, "Mode", "control_mode", 2, 10)
         self.gaits = Choices(connection, "Gait", "gait", 3, 9)
         self._keys, self._command = KeyMap(), label("", "hint")
-        self._speed, self._speed_text = QSlider(Qt.Horizontal), label()
-        self._speed.setFocusPolicy(Qt.NoFocus)
-        self._speed.setRange(1, 40)  # [0.1 m/s]
-        self._speed.setValue(8)
+        self.speed, self._speed_text = QSlider(Qt.Horizontal), label()
+        self.speed.setFocusPolicy(Qt.NoFocus)
+        self.speed.setRange(1, 40)  # [0.1 m/s]
+        self.speed.setValue(8)
         self._pad_text = label("", "hint", wrap=True)
         column = QVBoxLayout(self)
         column.setSpacing(5)
@@ -50,7 +50,7 @@ class DrivingPanel(QWidget):
             self._keys,
         ):
             column.addWidget(part)
-        for part in (self._speed_text, self._speed, self._command, self._pad_text):
+        for part in (self._speed_text, self.speed, self._command, self._pad_text):
             column.addWidget(part)
         column.addStretch()
         self._sent = self._input()
@@ -77,7 +77,7 @@ class DrivingPanel(QWidget):
         self.send()
 
     def send(self) -> None:
-        """Tell the simulator what the operator wants, if that is news."""
+        """Say what the operator wants, if that is news."""
         if (wanted := self._input()) != self._sent:
             self._sent = wanted
             self._connection.ask("drive", **wanted)
@@ -88,14 +88,14 @@ class DrivingPanel(QWidget):
         state, pad = self._connection.latest.get("state", {}), self._gamepad
         self.estop.setChecked(bool(state.get("estop")))
         self.estop.setText("Release e-stop" if state.get("estop") else "E-STOP  (Space)")
-        self._speed_text.setText(f"Top speed {self._speed.value() / 10:.1f} m/s")
+        self._speed_text.setText(f"Top speed {self.speed.value() / 10:.1f} m/s")
         vx, vy, yaw = state.get("command", (0, 0, 0))
         self._command.setText(f"Asked: {vx:.1f}, {vy:.1f} m/s, {yaw:.1f} rad/s")
         idle = pad.problem or "No gamepad. Plug one in at any time."
         self._pad_text.setText(f"{pad.name}. {_PAD_HELP}" if pad.name else idle)
 
     def _input(self) -> Message:
-        keys, pad, top = self._keyboard, self._pad, self._speed.value() / 10
+        keys, pad, top = self._keyboard, self._pad, self.speed.value() / 10
         right = keys.axis("E", "Q") or pad.left_stick[0]
         ahead = keys.axis("W", "S") or pad.left_stick[1]
         clockwise = keys.axis("D", "A") or pad.right_stick[0]

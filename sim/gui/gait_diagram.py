@@ -9,8 +9,8 @@ from sim.gui.history import History
 from sim.gui.theme import BLUE, MUTED, PAPER
 
 _LEGS = ("FL", "FR", "HL", "HR")
-_PLANNED, _TRUE = "report.planned_contact.{}", "true.foot_touched.{}"
-SIGNALS = [name.format(leg) for name in (_PLANNED, _TRUE) for leg in _LEGS]
+_PLANNED = "report.planned_contact.{}"
+_TRUE, _TRUSTED = ("true.foot_touched.{}", "true contact"), ("report.contact.{}", "trusted")
 _SPAN = 2.0  # [s]
 _PALE = "#c6d9f1"
 
@@ -24,10 +24,12 @@ def stances(history: History, signal: str) -> list[tuple[float, float]]:
 
 
 class GaitDiagram(QWidget):
-    """A pale bar for the plan, and a dark one within it for the truth."""
+    """A pale bar for the plan, and a dark one within it for the truth, or the estimator's trust."""
 
-    def __init__(self, history: History) -> None:
+    def __init__(self, history: History, has_truth: bool) -> None:
         super().__init__()
+        self._down, self._caption = _TRUE if has_truth else _TRUSTED
+        self.signals = [name.format(leg) for name in (_PLANNED, self._down) for leg in _LEGS]
         self._history = history
         self.setMinimumSize(170, 100)
         self.setAttribute(Qt.WA_OpaquePaintEvent)
@@ -38,7 +40,7 @@ class GaitDiagram(QWidget):
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(PAPER))
             painter.setPen(QColor(MUTED))
-            for x, color, text in ((28, _PALE, "planned"), (104, BLUE, "true contact")):
+            for x, color, text in ((28, _PALE, "planned"), (104, BLUE, self._caption)):
                 painter.fillRect(x, 8, 10, 10, QColor(color))
                 painter.drawText(x + 14, 17, text)
             axis = QRectF(area.left(), area.bottom(), area.width(), 20)
@@ -47,7 +49,7 @@ class GaitDiagram(QWidget):
             for row, leg in enumerate(_LEGS):
                 top = area.top() + row * lane
                 painter.drawText(QRectF(4, top, 24, lane), Qt.AlignVCenter, leg)
-                for signal, color, inset in ((_PLANNED, _PALE, 0.1), (_TRUE, BLUE, 0.34)):
+                for signal, color, inset in ((_PLANNED, _PALE, 0.1), (self._down, BLUE, 0.34)):
                     for on, off in stances(self._history, signal.format(leg)):
                         left, width = area.right() + on * per_second, (off - on) * per_second
                         bar = QRectF(

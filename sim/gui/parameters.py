@@ -49,6 +49,7 @@ class ParameterPanel(QWidget):
         self.tabs.setDrawBase(False)
         for owner in _OWNERS:
             self.tabs.addTab(owner.capitalize())
+        self.tabs.setTabVisible(_OWNERS.index("simulator"), connection.has_truth)
         self.tabs.tabBarClicked.connect(self.search.clear)
         self.tabs.currentChanged.connect(self._filter)
         self.table = self._make_table()
@@ -101,7 +102,7 @@ class ParameterPanel(QWidget):
     def save(self, path: Path) -> None:
         """Save the table that is in front."""
         owner, values = _OWNERS[self.tabs.currentIndex()], self._connection.latest["values"]
-        names = [name for name, schema in self.schemas.items() if schema["owner"] == owner]
+        names = [name for name in values if self.schemas[name]["owner"] == owner]
         try:
             save_parameter_file(path, {name: values[name] for name in names}, owner)
             self._say(f"Saved the {owner} parameters in {path}.")

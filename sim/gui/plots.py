@@ -15,14 +15,14 @@ from PyQt5.QtWidgets import (
     QWidget,
 )
 
-from sim.gui import gait_diagram
 from sim.gui.connection import Connection
+from sim.gui.gait_diagram import GaitDiagram
 from sim.gui.history import SPAN, History
 from sim.gui.solids import Array
 from sim.gui.theme import CURVES, INK, LINE, MUTED, PAPER
 
 FRAME_RATE = 30  # [Hz]
-_AT_FIRST = ("true.v_world.x", "true.v_world.y", "true.position.z")
+_AT_FIRST = ("v_world.x", "v_world.y", "position.z")
 
 
 class PlotPanel(QWidget):
@@ -44,7 +44,8 @@ class PlotPanel(QWidget):
         self.names.setHorizontalScrollBarPolicy(Qt.ScrollBarAlwaysOff)
         self.names.setTextElideMode(Qt.ElideMiddle)
         self.names.itemClicked.connect(lambda item: self.toggle(item.text()))
-        self._plot, self._diagram = _make_plot(), gait_diagram.GaitDiagram(self.history)
+        self._plot = _make_plot()
+        self._diagram = GaitDiagram(self.history, connection.has_truth)
         chooser, row = QVBoxLayout(), QHBoxLayout(self)
         for part in (self.search, self.names):
             part.setFixedWidth(190)
@@ -57,7 +58,7 @@ class PlotPanel(QWidget):
         connection.on("world", self._forget)
         connection.on("samples", self._take_samples)
         for name in _AT_FIRST:
-            self.toggle(name)
+            self.toggle(f"{'true' if connection.has_truth else 'report'}.{name}")
 
     def toggle(self, name: str) -> None:
         """Add a signal's curve, or take it away. When the colours run out, the oldest goes."""
@@ -71,7 +72,7 @@ class PlotPanel(QWidget):
             color = self._colors[name] = next(c for c in CURVES if c not in self._colors.values())
             self.curves[name] = pyqtgraph.PlotCurveItem(pen=color, antialias=False)
             self._plot.addItem(self.curves[name])
-        signals = [*gait_diagram.SIGNALS, *self.curves]
+        signals = [*self._diagram.signals, *self.curves]
         self._connection.ask("watch", rate=2 * FRAME_RATE, signals=signals, drawings=True)
         self._stale = True
         self._list_names()

@@ -39,13 +39,7 @@ class StatusLine(QStatusBar):
         if color != self._color:
             self._color = color
             self._light.setStyleSheet(f"color: {color}")
-        figures = [f"{state.get('time', 0):.{3 if status.get('paused') else 1}f} s"]
-        if (
-            state.get("time")
-            and status["real_time_factor"]
-            and not (status["paused"] or self._held_up())
-        ):
-            figures.append(f"{status['real_time_factor']:.2f}× real time")
+        figures = self._figures(status, state)
         if frame_rate:
             figures.append(f"{frame_rate:.0f} frames/s")
         self.figures.setText("   ·   ".join(figures) + " ")
@@ -58,6 +52,16 @@ class StatusLine(QStatusBar):
     def mention(self, text: str, color: str = INK) -> None:
         """Put a remark on the banner for a few seconds."""
         self._remark, self._remark_until = (text, color), time.monotonic() + _REMARK_SHOWN
+
+    def _figures(self, status: Message, state: Message) -> list[str]:
+        figures = [f"{state.get('time', 0):.{3 if status.get('paused') else 1}f} s"]
+        if (
+            state.get("time")
+            and status["real_time_factor"]
+            and not (status["paused"] or self._held_up())
+        ):
+            figures.append(f"{status['real_time_factor']:.2f}× real time")
+        return figures
 
     def _held_up(self) -> bool:
         return time.monotonic() > self._heard + _SILENCE
@@ -88,7 +92,7 @@ class StatusLine(QStatusBar):
         """Say why the robot does not walk, when it is asked to."""
         latest = self._connection.latest
         walking = {name: number for number, name in latest["controller"]["modes"]}.get("Locomotion")
-        if walking is None or not any(state["command"]) or latest["status"]["playing"]:
+        if walking is None or not any(state["command"]) or latest["status"].get("playing"):
             return ""
         if latest["values"].get("control_mode") != walking:
             return f"To walk, choose the mode Locomotion: press {walking}."

@@ -22,12 +22,26 @@ from sim.panel.protocol import Message
 _SPEEDS = (0.02, 0.1, 0.25, 0.5, 1, 2, 5, 100)
 
 
-class Toolbar(QToolBar):
+class MenuToolbar(QToolBar):
+    """What the window needs of any toolbar."""
+
+    def __init__(self, title: str) -> None:
+        super().__init__(title)
+        self.setMovable(False)
+
+    def add_menu(self, text: str, tip: str) -> QMenu:
+        """Add a button that drops a menu, and return the menu."""
+        made = button(text, lambda: None, tip, "menu" if text else "arrow")
+        made.setMenu(QMenu(made))
+        self.addWidget(made)
+        return made.menu()
+
+
+class Toolbar(MenuToolbar):
     """Its buttons show what the simulator says, not what was last clicked."""
 
     def __init__(self, connection: Connection, keyboard: Keyboard) -> None:
         super().__init__("Simulation")
-        self.setMovable(False)
         self._connection, self._keyboard, ask = connection, keyboard, connection.ask
         self._usual_speed: float | None = None  # while a key holds another
         self.start = self._button("Start controller", self._start_or_stop, "", "Ctrl+Enter")
@@ -55,13 +69,6 @@ class Toolbar(QToolBar):
         for each in (self.pause, self.stand):
             each.setCheckable(True)
         connection.on("world", self._take_world)
-
-    def add_menu(self, text: str, tip: str) -> QMenu:
-        """Add a button that drops a menu, and return the menu."""
-        made = button(text, lambda: None, tip, "menu" if text else "arrow")
-        made.setMenu(QMenu(made))
-        self.addWidget(made)
-        return made.menu()
 
     def refresh(self) -> None:
         """Show how things stand, and act on the keys that hold a speed."""

@@ -33,6 +33,7 @@ class View(QWidget):
     def __init__(self, connection: Connection, renderer: Renderer) -> None:
         super().__init__()
         self.camera, self.layers = Camera(), set(layer.LAYERS)
+        self.captions: dict[str, str] = {}  # for the legend, in place of layers' names
         self.banner = ("", INK)  # text and colour
         self.image: QImage | None = None
         self.resting = False  # nothing has changed, so nothing was drawn
@@ -151,8 +152,8 @@ class View(QWidget):
                 painter.setBrush(QColor(color))
                 painter.drawEllipse(x, y - 8, 8, 8)
                 painter.setPen(QColor(INK))
-                painter.drawText(x + 13, y, name)
-                x += 28 + painter.fontMetrics().horizontalAdvance(name)
+                painter.drawText(x + 13, y, caption := self.captions.get(name, name))
+                x += 28 + painter.fontMetrics().horizontalAdvance(caption)
         painter.setPen(QColor(MUTED))
         words = _HELP if self.camera.following else "Free camera: I J K L U O to fly · C to follow"
         left = self.width() - 12 - painter.fontMetrics().horizontalAdvance(words)

@@ -5,6 +5,7 @@ import functools
 import sys
 import time
 from pathlib import Path
+from typing import Any
 
 from PyQt5.QtCore import QSize, Qt, QTimer
 from PyQt5.QtGui import QFontDatabase, QTextCursor
@@ -41,12 +42,15 @@ _PANEL_FRAMES = 3  # frames for each update of the plots and of the words
 class MainWindow(QMainWindow):
     """Knows the simulator only through a Connection."""
 
+    layers: tuple[str, ...] = LAYERS  # that it offers
+
     def __init__(self, connection: Connection, renderer: Renderer) -> None:
         super().__init__()
         self.setWindowTitle("Cheetah simulator")
         self._connection, self._renderer, self.keyboard = connection, renderer, Keyboard()
-        self.view, self.status = View(connection, renderer), StatusLine(connection)
-        self.toolbar = Toolbar(connection, self.keyboard)
+        self.view = View(connection, renderer)
+        self.view.layers = set(self.layers)
+        self.toolbar, self.status = self._make_bars()
         self.driving = DrivingPanel(connection, self.keyboard, Gamepad())
         self.parameters, self.joints = ParameterPanel(connection, self.view), JointPanel(connection)
         self.plots, self.messages = PlotPanel(connection), QPlainTextEdit()
@@ -57,7 +61,6 @@ class MainWindow(QMainWindow):
         self._lay_out()
         self._make_view_menu()
         QShortcut("Ctrl+F", self, self._search)
-        QShortcut("Ctrl+Return", self, self.toolbar.start.click)
         QShortcut("Ctrl+Q", self, self.close)
         QShortcut("Esc", self, self.view.setFocus)
         self.keyboard.actions["C"] = self._toggle_camera
@@ -105,6 +108,12 @@ class MainWindow(QMainWindow):
             f"{self.width()} × {self.height()}, with {self._renderer.name}.\n"
         )
 
+    def _make_bars(self) -> tuple[Any, StatusLine]:
+        """Return a MenuToolbar that has a `refresh`, and the status line."""
+        toolbar = Toolbar(self._connection, self.keyboard)
+        QShortcut("Ctrl+Return", self, toolbar.start.click)
+        return toolbar, StatusLine(self._connection)
+
     def _lay_out(self) -> None:
         self.setCentralWidget(self.view)
         self.addToolBar(self.toolbar)
@@ -136,7 +145,7 @@ class MainWindow(QMainWindow):
         menu.addAction("Follow or free camera\tC", self._toggle_camera)
         menu.addAction("Reset the camera\tV", self.view.reset_camera)
         menu.addSeparator()
-        for name in LAYERS:
+        for name in self.layers:
             action = menu.addAction(name)
             action.setCheckable(True)
             action.setChecked(True)
