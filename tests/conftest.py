@@ -5,6 +5,7 @@ import secrets
 
 import pytest
 
+from tests.network import Cable
 from tests.programs import Program
 
 
@@ -39,11 +40,19 @@ def start(compiled, tmp_path):
     """Start a command in `tmp_path`. Whatever still runs at the test's end is killed."""
     programs = []
 
-    def start(*command):
-        programs.append(Program(tmp_path / f"output-{len(programs)}.txt", *command))
+    def start(*command, prefix=()):
+        programs.append(Program(tmp_path / f"output-{len(programs)}.txt", *command, prefix=prefix))
         return programs[-1]
 
     yield start
     for program in programs:
         program.process.kill()
         program.process.wait()
+
+
+@pytest.fixture
+def cable(monkeypatch):
+    """Two network namespaces that reach each other and nothing else."""
+    monkeypatch.delenv("LCM_DEFAULT_URL", raising=False)
+    with Cable() as cable:
+        yield cable

@@ -12,11 +12,12 @@ PATIENCE = 90  # [s] before a program counts as hung, however busy the machine i
 class Program:
     """A command of this environment, with all that it prints kept in a file."""
 
-    def __init__(self, log, name, *arguments):
+    def __init__(self, log, name, *arguments, prefix=()):
+        """`name` may also be a full path. `prefix` is a command that runs it."""
         self._log = log
         with log.open("w") as file:
             self.process = subprocess.Popen(
-                [Path(sys.executable).with_name(name), *map(str, arguments)],
+                [*prefix, Path(sys.executable).parent / name, *map(str, arguments)],
                 cwd=log.parent,
                 stdin=subprocess.DEVNULL,
                 stdout=file,
@@ -44,3 +45,16 @@ class Program:
 
     def status(self, within=PATIENCE):
         return self.process.wait(within)
+
+
+def until(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def xdotool(*arguments):
+    done = subprocess.run(["xdotool", *arguments], capture_output=True, text=True, timeout=PATIENCE)
+    assert done.returncode == 0, done.stderr
+    return done.stdout.strip()

@@ -1,5 +1,7 @@
 """cheetah-robot param."""
 
+import itertools
+import re
 import sys
 from pathlib import Path
 from typing import TypeAlias
@@ -65,14 +67,16 @@ def _connect(lcm: str | None, original: str | None) -> _Client:
 def _pairs(words: list[str]) -> list[tuple[str, str]]:
     """Read `a=1 b=1 2 3`, `a = 1` and `a 1` alike."""
     pairs: list[list[str]] = []
-    for word in words:
-        name, sign, value = word.partition("=")
-        if name.strip() and (not pairs or (sign and name.replace("-", "_").isidentifier())):
-            pairs.append([name, *[value] * bool(sign)])
-        elif pairs:
-            pairs[-1].append(word if name else value)
-    if bare := next((pair[0] for pair in pairs if len(pair) == 1), None if pairs else "NAME"):
-        raise InputError(f"{shown(bare)} has no value. Expected {bare}=VALUE")
+    for word, following in itertools.zip_longest(words, words[1:], fillvalue=""):
+        if named := re.fullmatch(r"([\w-]+)\s*=(.*)", word, re.DOTALL):
+            pairs.append(list(named.groups()))
+        elif not pairs or following.startswith("="):
+            pairs.append([word])
+        else:
+            pairs[-1].append(word.removeprefix("="))
+    for name, *value in pairs:
+        if not value:
+            raise InputError(f"{shown(name)} has no value. Expected NAME=VALUE")
     return [(name, " ".join(value)) for name, *value in pairs]
 
 

@@ -3,8 +3,6 @@
 import os
 import shutil
 import signal
-import subprocess
-import time
 from pathlib import Path
 
 import numpy as np
@@ -13,22 +11,9 @@ from click.testing import CliRunner
 
 from sim import Client
 from sim.cli import main
-from tests.programs import PATIENCE
+from tests.programs import until, xdotool
 
 WALK = "duration: 2\nevents: [{set: {control_mode: 4}, velocity: [0.5, 0, 0.5]}]"
-
-
-def until(condition):
-    deadline = time.monotonic() + PATIENCE
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-
-
-def xdotool(*arguments):
-    done = subprocess.run(["xdotool", *arguments], capture_output=True, text=True, timeout=PATIENCE)
-    assert done.returncode == 0, done.stderr
-    return done.stdout.strip()
 
 
 def children(program):
