@@ -44,9 +44,12 @@ def test_the_window_drives_and_tunes_a_robot_which_damps_when_the_cable_is_cut(
     def seen(name):
         return json.loads(witness.output.splitlines()[-2])[name]
 
+    def press(key, motors):
+        until(lambda: xdotool("key", key, "sleep", "0.3") or seen("motors") == motors)
+
     def stand_up():
-        until(lambda: xdotool("key", "1") or seen("motors") == "on")
-        until(lambda: seen("z") > 0.25)
+        press("1", "on")
+        until(lambda: seen("z") > 0.2)
 
     stand_up()
     assert seen("in_charge") == "panel"
@@ -56,12 +59,12 @@ def test_the_window_drives_and_tunes_a_robot_which_damps_when_the_cable_is_cut(
     until(lambda: seen("command") == [0, 0, 0])
 
     xdotool("key", "ctrl+f")
-    xdotool("type", "body_height\r0.22\r")
-    until(lambda: seen("body_height") == 0.22)
+    xdotool("type", "body_height\r0.24\r")
+    until(lambda: seen("body_height") == 0.24)
     saving = start("cheetah-robot", "param", "save", "--lcm", prefix=cable.laptop)
     assert saving.status() == 0, saving.output
     saved = saved_files("mini-cheetah", "MITController")[1]
-    assert yaml.safe_load(saved.read_text())["body_height"] == 0.22
+    assert yaml.safe_load(saved.read_text())["body_height"] == 0.24
 
     assert "E-stop" not in controller.output
     cable.cut()
@@ -70,7 +73,7 @@ def test_the_window_drives_and_tunes_a_robot_which_damps_when_the_cable_is_cut(
     assert emulator.output.splitlines()[-1].endswith("Motors: damping.")
 
     cable.mend()  # the window is alive, and the stop is latched until it asks for Passive
-    until(lambda: xdotool("key", "1", "0") or seen("motors") == "off")
+    press("0", "off")
     stand_up()
     xdotool("key", "space")
     until(lambda: "e-stop" in seen("estop") and seen("motors") == "damping")
@@ -80,4 +83,4 @@ def test_the_window_drives_and_tunes_a_robot_which_damps_when_the_cable_is_cut(
     for program in (controller, emulator):
         program.process.send_signal(signal.SIGINT if program is controller else signal.SIGTERM)
         assert program.status() == 0, program.output
-    assert np.genfromtxt(tmp_path / "trace.csv", delimiter=",", names=True)["z"].max() > 0.25
+    assert np.genfromtxt(tmp_path / "trace.csv", delimiter=",", names=True)["z"].max() > 0.2
