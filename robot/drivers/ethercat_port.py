@@ -76,8 +76,8 @@ class Chain:
     def exchange(self, outputs: Sequence[bytes], /) -> list[bytes] | None:
         """Run one cycle. Return each slave's inputs, or None if the working counter was low."""
         counter = self._cycle(outputs)
-        if counter >= self._expected:
-            self.trouble, self._short_cycles = None, 0
+        if counter >= self._expected and not self.trouble:  # SAFE-OP counts too, but drives nothing
+            self._short_cycles = 0
             return [slave.input for slave in self._slaves]
         if counter > 0:  # frames do come back, so asking is quick
             if self._short_cycles % _LOOK_EVERY == 0:
@@ -93,6 +93,7 @@ class Chain:
 
     def _look(self) -> None:
         self._master.read_state()
+        self.trouble = None
         for index, slave in reversed(list(enumerate(self._slaves))):
             if slave.state != _OP:
                 self.trouble = index, self._state(index)
