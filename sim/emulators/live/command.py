@@ -3,6 +3,7 @@
 import contextlib
 import json
 import math
+import signal
 import sys
 from pathlib import Path
 from typing import Any
@@ -22,7 +23,7 @@ def _load_option(name: str, default: float, least: float, text: str) -> Any:
 
 
 @click.command()
-@click.option("--rig", metavar="NAME|FILE", help="What to emulate.  [default: mini-cheetah]")
+@click.option("--rig", metavar="NAME|FILE", help="What to emulate.  [default: as for mit-ctrl]")
 @click.option("--write-rig", type=_FILE, help="Write the rig here, with the emulator's ports.")
 @click.option("--wiring", metavar="NAME|FILE", help="The true wiring, if --rig is to be wrong.")
 @click.option("--scenario", metavar="NAME|FILE", help="Play this once a controller runs, and exit.")
@@ -43,15 +44,22 @@ def emulate(context: click.Context, /, file: Path | None, bench: str | None, **g
         if context.get_parameter_source(name) is not click.core.ParameterSource.DEFAULT:
             option = f"--{name.replace('_', '-')}"
             raise InputError(f"{option} {'does not go with' if bench else 'needs'} --bench")
+    if (
+        signal.getsignal(signal.SIGHUP) is signal.SIG_DFL
+    ):  # a closed terminal leaves no ports behind
+        signal.signal(signal.SIGHUP, signal.default_int_handler)
     if bench:
-        results = _bench(bench, file, *(given[name] for name in _BENCH_OPTIONS))
+        _bench(bench, file, *(given[name] for name in _BENCH_OPTIONS))
     else:
-        results = _robot(file, *(given[name] for name in _ROBOT_OPTIONS))
+        _robot(file, *(given[name] for name in _ROBOT_OPTIONS))
+
+
+def _save(results: dict[str, Any], file: Path | None) -> None:
     if file:
         file.write_text(json.dumps(results, indent=2) + "\n", encoding="utf-8")
 
 
-def _bench(name: str, file: Path | None, identifier: int, *load: float) -> dict[str, Any]:
+def _bench(name: str, file: Path | None, identifier: int, *load: float) -> None:
     from sim.emulators.bench import Load
     from sim.emulators.live.on_bench import emulate_bench
     from sim.outputs import check_output
@@ -60,7 +68,7 @@ def _bench(name: str, file: Path | None, identifier: int, *load: float) -> dict[
     if math.isnan(sum(load)):
         raise InputError("--inertia, --friction and --damping must be numbers")
     check_output(file, Scenario())
-    return emulate_bench(name, identifier, Load(*load))
+    _save(emulate_bench(name, identifier, Load(*load)), file)
 
 
 def _robot(
@@ -71,7 +79,7 @@ def _robot(
     scenario: str | None,
     stand: bool,
     trace: Path | None,
-) -> dict[str, Any]:
+) -> None:
     if write_rig is None:
         raise InputError("give --write-rig FILE: the controller finds the devices by that file")
     from sim.emulators.live.inputs import check_outputs, read_inputs
@@ -86,8 +94,8 @@ def _robot(
         trace.open("w", encoding="utf-8", newline="") if trace else contextlib.nullcontext() as csv
     ):
         results = emulation.run(inputs.rig, write_rig, scenario is None, csv)
+    _save(results, file)
     print(
         f"{emulation.simulation.summary}\nThe emulator ran {results['ticks']} ticks, "
         f"lost {results['lost']} while it was held up, and used {results['cpu']:.0%} of a core."
     )
-    return results

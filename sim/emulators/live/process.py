@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import signal
 import sys
 from collections.abc import Iterator
 
@@ -23,7 +22,6 @@ def in_real_time() -> Iterator[bool]:
     with collector_paused(), contextlib.suppress(KeyboardInterrupt):
         if not (allowed := realtime.set_priority(_PRIORITY)):
             print(_NO_PRIORITY, file=sys.stderr)
-        signal.signal(signal.SIGHUP, signal.default_int_handler)
         try:
             yield allowed
         finally:
