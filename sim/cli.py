@@ -126,8 +126,10 @@ def attach(
 @main.command()
 @click.option("--repeats", type=click.IntRange(1, 1000), default=50, show_default=True)
 @click.option("--memory", is_flag=True, help="Measure memory over 10 simulated minutes instead.")
+@click.option("--real-time", "rig", metavar="RIG", help="Time the bridge on emulated hardware.")
+@click.option("--seconds", type=click.IntRange(1, 3000), default=60, help="Of that.  [default: 60]")
 @_json_option
-def bench(repeats: int, memory: bool, file: Path | None) -> None:
+def bench(repeats: int, memory: bool, rig: str | None, seconds: int, file: Path | None) -> None:
     """Time each stage of a trot, beside Pinocchio, MuJoCo and the C++ original."""
     from sim.bench.memory import format_memory, measure_memory
     from sim.bench.timing import format_times, measure_times
@@ -135,8 +137,14 @@ def bench(repeats: int, memory: bool, file: Path | None) -> None:
     from sim.scenario import Scenario
 
     check_output(file, Scenario())
-    result = measure_memory() if memory else measure_times(repeats)
-    print(format_memory(result) if memory else format_times(result))
+    if rig:
+        from sim.bench.real_time import format_real_time, measure_real_time
+
+        print(format_real_time(result := measure_real_time(rig, seconds)))
+    elif memory:
+        print(format_memory(result := measure_memory()))
+    else:
+        print(format_times(result := measure_times(repeats)))
     if file:
         file.write_text(json.dumps(result, indent=2) + "\n", encoding="utf-8")
 

@@ -1,0 +1,76 @@
+"""The hardware bridge on the wall clock: its timing in a trot, and how soon it damps."""
+
+import signal
+import time
+from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm, trange
+
+from cheetah.model.robot import load_robot
+from robot.hardware.realtime import timing_table
+from robot.rig import load_rig
+from sim.bench.rehearsal import rehearsal
+
+UNRULY = f"{Path(__file__).with_name('unruly.py')}:Unruly"
+MISHAPS = {
+    "spins": signal.SIGUSR1,
+    "is stuck in a C call": signal.SIGUSR2,
+    "gets SIGKILL": signal.SIGKILL,
+    "gets SIGINT": signal.SIGINT,
+    "gets SIGTERM": signal.SIGTERM,
+    "gets SIGHUP": signal.SIGHUP,
+}
+_SPEED = 1.0  # [m/s]
+
+
+def measure_real_time(rig_name: str, seconds: int) -> dict[str, Any]:
+    """Trot for `seconds` on a rig's emulated devices, and then try each of MISHAPS."""
+    rig = load_rig(rig_name)
+    names = str(rig.path), str(load_robot(rig.robot, rig.folder).path)
+    events = [{"set": {"control_mode": 4}}, {"at": 1, "velocity": [_SPEED, 0, 0], "ramp": 1}]
+    with rehearsal(*names, "mit", {"duration": 3600, "events": events}) as (emulator, host):
+        for _ in trange(seconds, desc="Trotting", leave=False, disable=None):
+            time.sleep(1.0)
+        stops = [line for line in host.output.splitlines() if line.startswith("E-stop")]
+        timing, world = host.results(), emulator.results()
+    mishaps = tqdm(MISHAPS.items(), "Mishaps", leave=False, disable=None)
+    return {
+        "rig": rig_name,
+        "seconds": seconds,
+        "timing": timing,
+        "stops": stops,
+        "distance": world["summary"]["distance"],
+        "sched_fifo": world["sched_fifo"],
+        "damping_after_ms": {name: 1e3 * damping_after(*names, number) for name, number in mishaps},
+    }
+
+
+def damping_after(rig: str, robot: str, number: int) -> float:
+    """Return the time [s] from a signal to the controller until the emulated motors all damp."""
+    scenario = {"duration": 3600, "events": [{"set": {"control_mode": 6}}]}
+    with rehearsal(rig, robot, UNRULY, scenario) as (emulator, host):
+        sent = time.monotonic()
+        host.process.send_signal(number)
+        emulator.expect("Motors: damping.", after="Motors: driven.")
+        host.end()
+        emulator.expect("Motors: off.", after="Motors: driven.")
+        states = [(each["motors"], each["monotonic"]) for each in emulator.results()["changes"]]
+    driven = next(when for state, when in states if state == "driven")
+    return next(when for state, when in states if state == "damping" and when > driven) - sent
+
+
+def format_real_time(result: dict[str, Any]) -> str:
+    """Return the tables that people read."""
+    tick = result["timing"]["controller"]
+    lines = [
+        f"{result['seconds']} s on emulated {result['rig']}, "
+        f"{'with' if result['sched_fifo'] else 'without'} real-time priority: "
+        f"it trotted {result['distance']:.1f} m.",
+        *result["stops"],
+        timing_table(result["timing"]),
+        f"The tick's p99 is {tick['work_p99'] / tick['period']:.0%} of the period.",
+        "Time until the motors damp, when the controller",
+    ]
+    lines += [f"  {name:22}{ms:5.1f} ms" for name, ms in result["damping_after_ms"].items()]
+    return "\n".join(lines)
