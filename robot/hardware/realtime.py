@@ -14,6 +14,8 @@ WATCHDOG, BUS, IMU, RADIO, STATUS, CONTROLLER = 82, 80, 78, 76, 74, 45
 ENDING_SIGNALS = signal.SIGINT, signal.SIGTERM, signal.SIGHUP
 _MCL_CURRENT_AND_FUTURE = 3
 _BIN, _BINS = 5e-6, 4000  # [s] of the histograms
+_TIMES = [f"{kind}_{part}" for kind in ("jitter", "work") for part in ("p50", "p99", "max")]
+TABLE_COLUMNS = {"cycles": 8, **dict.fromkeys(_TIMES, 6), "missed": 7, "bad": 4}  # and widths
 
 NO_PRIVILEGE = """\
 Running without real-time priority or locked memory, so a busy computer will stop the robot.
@@ -107,14 +109,10 @@ def timing_table(timings: dict[str, dict[str, float]]) -> str:
     """Return the summaries of several threads, for people."""
     width = max(map(len, timings), default=0)
     lines = [
-        f"{'':{width}}  {'':>7}  {'Wake-up jitter, µs':^20}  {'Work, µs':^20}",
-        f"{'':{width}}  {'Cycles':>7}" + 2 * f"  {'p50':>6}{'p99':>7}{'max':>7}" + "  Missed  Bad",
+        f"{'':{width + 9}} {'Wake-up jitter, µs':>20} {'Work, µs':>20}",
+        f"{'':{width}}   Cycles{2 * '    p50    p99    max'}  Missed  Bad",
     ]
     for name, row in timings.items():
-        times = (
-            f"  {row[f'{kind}_p50']:6}{row[f'{kind}_p99']:7}{row[f'{kind}_max']:7}"
-            for kind in ("jitter", "work")
-        )
-        counts = f"  {row['missed']:6}  {row.get('bad', ''):>3}"
-        lines.append(f"{name:{width}}  {row['cycles']:7}{''.join(times)}{counts}".rstrip())
+        cells = "".join(f" {row.get(key, ''):>{size}}" for key, size in TABLE_COLUMNS.items())
+        lines.append(f"{name:{width}}{cells}".rstrip())
     return "\n".join(lines)

@@ -1,5 +1,6 @@
 """The hardware bridge on the wall clock: its timing in a trot, and how soon it damps."""
 
+import re
 import signal
 import time
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Any
 from tqdm import tqdm, trange
 
 from cheetah.model.robot import load_robot
-from robot.hardware.realtime import timing_table
+from robot.hardware.realtime import TABLE_COLUMNS, timing_table
 from robot.rig import load_rig
 from sim.bench.rehearsal import rehearsal
 
@@ -33,11 +34,13 @@ def measure_real_time(rig_name: str, seconds: int) -> dict[str, Any]:
         for _ in trange(seconds, desc="Trotting", leave=False, disable=None):
             time.sleep(1.0)
         stops = [line for line in host.output.splitlines() if line.startswith("E-stop")]
-        timing, world = host.results(), emulator.results()
+        host.end()
+        timing, world = _timing(host.output), emulator.results()
     mishaps = tqdm(MISHAPS.items(), "Mishaps", leave=False, disable=None)
     return {
         "rig": rig_name,
         "seconds": seconds,
+        "period_us": 1e6 * world["period"],
         "timing": timing,
         "stops": stops,
         "distance": world["summary"]["distance"],
@@ -69,8 +72,16 @@ def format_real_time(result: dict[str, Any]) -> str:
         f"it trotted {result['distance']:.1f} m.",
         *result["stops"],
         timing_table(result["timing"]),
-        f"The tick's p99 is {tick['work_p99'] / tick['period']:.0%} of the period.",
+        f"The tick's p99 is {tick['work_p99'] / result['period_us']:.0%} of the period.",
         "Time until the motors damp, when the controller",
     ]
     lines += [f"  {name:22}{ms:5.1f} ms" for name, ms in result["damping_after_ms"].items()]
     return "\n".join(lines)
+
+
+def _timing(output: str) -> dict[str, dict[str, float]]:
+    """Return the figures of the table that a controller prints at its end."""
+    rows = re.findall(r"^(\S.*?)((?: +\d+){8,9})$", output, re.MULTILINE)
+    return {
+        name: dict(zip(TABLE_COLUMNS, map(int, row.split()), strict=False)) for name, row in rows
+    }

@@ -7,24 +7,23 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 from robot.link.address import LinkError
 
-_PATIENCE = 180.0  # [s] for any one thing to happen, which may include compiling
+_PATIENCE = 120.0  # [s] for any one thing to happen, which may include compiling
 
 
 class Program:
-    """One of our commands, with what it prints and the JSON that it leaves at its end."""
+    """One of our commands, with all that it prints kept in the file `output`."""
 
-    def __init__(self, folder: Path, name: str, *arguments: str) -> None:
-        """The last argument is the option that takes the JSON file."""
-        self._output, self._results = folder / f"{name}.txt", folder / f"{name}.json"
-        with self._output.open("wb") as file:
+    def __init__(self, output: Path, *arguments: str | Path) -> None:
+        self._output = output
+        with output.open("wb") as file:
             self.process = subprocess.Popen(
-                [sys.executable, "-P", *arguments, self._results],
+                [sys.executable, "-Pm", *arguments],
                 stdin=subprocess.DEVNULL,
                 stdout=file,
                 stderr=file,
@@ -36,11 +35,11 @@ class Program:
         """All that it has printed."""
         return self._output.read_text(encoding="utf-8", errors="replace")
 
-    def expect(self, text: str, after: str = "") -> None:
-        """Wait until it has printed `text`, later than `after`."""
+    def expect(self, text: str, after: str = "", unless: Callable[[], object] = bool) -> None:
+        """Wait until it has printed `text`, later than `after`, or raise LinkError."""
         deadline = time.monotonic() + _PATIENCE
         while True:
-            hopeful = self.process.poll() is None and time.monotonic() < deadline
+            hopeful = self.process.poll() is None and time.monotonic() < deadline and not unless()
             if text in self.output[self.output.find(after) :]:
                 return
             if not hopeful:
@@ -56,8 +55,18 @@ class Program:
             self.process.kill()
             self.process.wait()
 
+
+class Emulator(Program):
+    """`cheetah-sim emulate`, whose files are in `folder`."""
+
+    def __init__(self, folder: Path, rig: str, scenario: dict[str, Any]) -> None:
+        self.rig, self._results, played = (folder / n for n in ("rig.yaml", "json", "play.yaml"))
+        played.write_text(json.dumps(scenario), encoding="utf-8")
+        files = "--scenario", played, "--write-rig", self.rig, "--json", self._results
+        super().__init__(folder / "emulator.txt", "sim", "emulate", "--rig", rig, *files)
+
     def results(self) -> dict[str, Any]:
-        """End it, and return its JSON."""
+        """End it, and return its results."""
         self.end()
         return json.loads(self._results.read_text(encoding="utf-8"))
 
@@ -65,19 +74,18 @@ class Program:
 @contextlib.contextmanager
 def rehearsal(
     rig: str, robot: str, controller: str, scenario: dict[str, Any]
-) -> Iterator[tuple[Program, Program]]:
+) -> Iterator[tuple[Emulator, Program]]:
     """Yield the emulator and the controller, once the motors are driven."""
     with tempfile.TemporaryDirectory() as name, contextlib.ExitStack() as programs:
-        folder = Path(name)
-        played, wired = folder / "scenario.yaml", str(folder / "rig.yaml")
-        played.write_text(json.dumps(scenario), encoding="utf-8")
-        options = ["--rig", rig, "--scenario", str(played), "--write-rig", wired, "--json"]
-        emulator = Program(folder, "emulator", "-m", "sim", "emulate", *options)
+        emulator = Emulator(Path(name), rig, scenario)
         programs.callback(emulator.end)
         emulator.expect("Ready.")
-        options = ["--rig", wired, "--lcm", "memq://", "--timing"]
-        host = Program(folder, "controller", "-m", "robot", controller, robot, "r", *options)
+        options = "r", "--rig", emulator.rig, "--lcm", "memq://"
+        host = Program(Path(name, "controller.txt"), "robot", controller, robot, *options)
         programs.callback(host.end)
         host.expect("Ready")
-        emulator.expect("Motors: driven.")
+        try:
+            emulator.expect("Motors: driven.", unless=lambda: "E-stop" in host.output)
+        except LinkError:
+            raise LinkError(f"the motors were never driven:\n{host.output}") from None
         yield emulator, host
