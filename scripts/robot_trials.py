@@ -2,7 +2,7 @@
 
     python -m scripts.robot_trials [--physics NAME] [--trial NAME] [ROBOT ...]
 
-A robot is a file, a shipped robot or a variant's name. With none, the Unitrees and all variants run.
+A robot is a file, a shipped robot or a variant. With none, the Unitrees and all variants run.
 """
 
 import functools

@@ -16,7 +16,7 @@ from sim.emulators.live.harness import Harness
 from sim.emulators.radio import GAIT_NUMBERS, MODES, Transmitter
 
 GAITS = {GaitParameters.implied_changes({"cmpc_gait": n})["gait"]: n for n in GAIT_NUMBERS}
-_PHASE = 0.6  # of a period. The bridge's buses run at 0, so they find the physics done
+_PHASE = 0.85  # of a period: after the controller's tick, and before the buses' next at 0
 _MOST_BEHIND = 2  # periods that are made up. Beyond that the world loses time
 _MOST_CHANGES = 10_000
 _NO_TORQUE = 0.02  # of a joint's limit: above the error of quantisation
