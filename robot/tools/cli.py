@@ -6,6 +6,8 @@ from typing import Any
 import click
 
 from robot.console import exit_statuses, lcm_option, original_option
+from robot.bringup.motor.commands import motor
+from robot.bringup.rig_commands import calibrate, doctor
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 _robot_option = click.option(
@@ -52,3 +54,7 @@ def plan(motion: Any, robot: str, distance: float | None, out: Path) -> None:
     from robot.tools.plan import make_plan
 
     make_plan(motion, robot, distance, out)
+
+
+for _command in (doctor, calibrate, motor):
+    main.add_command(_command)

@@ -1,0 +1,1 @@
+"""Tools that catch wiring mistakes before torque flows: doctor, calibrate and motor."""

@@ -1,0 +1,1 @@
+"""One MIT-frame motor on a bench."""
