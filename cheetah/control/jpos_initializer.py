@@ -50,7 +50,7 @@ class JPosInitializer:
         else:
             mid, self.duration = np.reshape(poses.mid_jpos, (4, 3)), _DETOUR_TIME
         self._start, self._to_mid, self._to_target = start.copy(), mid - start, target - mid
-        self._torque_limits = robot.torque_limits
+        self._torques = robot.working_torques
 
     def run(self, legs: LegController, elapsed: float) -> bool:
         """Command the pose for `elapsed` seconds into the move. Return False once it is over."""
@@ -61,7 +61,7 @@ class JPosInitializer:
         second, second_slope = _rise(pace * elapsed - 1)
         command.q_des = self._start + first * self._to_mid + second * self._to_target
         command.qd_des = pace * (first_slope * self._to_mid + second_slope * self._to_target)
-        command.kp_joint, command.kd_joint = _KP * self._torque_limits, _KD * self._torque_limits
+        command.kp_joint, command.kd_joint = _KP * self._torques, _KD * self._torques
         return True
 
 

@@ -62,6 +62,8 @@ class Robot:
         tallest = max(0.95 * self.leg_length - float(hips.max()), self.stand_height)
         # [m] the least and the most that `body_height` can be
         self.height_range = min(round(lowest, 2), self.stand_height), math.ceil(100 * tallest) / 100
+        # [N·m] what gains are in proportion to. Many a URDF's limit is 1000, to mean none.
+        self.working_torques = np.minimum(self.torque_limits, self.weight * self.leg_length)
         self.time_scale = math.sqrt(self.stand_height / GRAVITY)  # [s] of the body as a pendulum
 
     def foot_positions(self, q: ArrayLike) -> Array:

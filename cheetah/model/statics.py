@@ -14,7 +14,7 @@ _TROT = 2.5  # × the torque of a stance: two feet carry the robot, and push it 
 
 def center_of_mass(bodies: Multibody, q: Array) -> Array:
     """Return the centre of mass [m] in the trunk frame. Rotors count as at their joints."""
-    moment = bodies.trunk_mass * bodies.trunk_com + _moments(bodies, q).sum(axis=(0, 1))
+    moment = bodies.trunk_mass * bodies.trunk_com + link_moments(bodies, q).sum(axis=(0, 1))
     com: Array = moment / (bodies.trunk_mass + bodies.mass.sum())
     return com
 
@@ -23,7 +23,7 @@ def standing_torques(bodies: Multibody, q: Array) -> Array:
     """Return the torques [N·m], (4, 3), with which four feet carry a level robot equally."""
     pose, masses = Chains.of(bodies).pose(q), bodies.mass.sum(axis=2)
     share, pivots = (bodies.trunk_mass + masses.sum()) / 4, pose.points[:, :3]
-    moments_beyond = _moments(bodies, q)[:, ::-1].cumsum(axis=1)[:, ::-1]
+    moments_beyond = link_moments(bodies, q)[:, ::-1].cumsum(axis=1)[:, ::-1]
     masses_beyond = masses[:, ::-1].cumsum(axis=1)[:, ::-1, None]
     levers = moments_beyond - masses_beyond * pivots - share * (pose.feet[:, None] - pivots)
     return GRAVITY * np.cross(pose.axes, levers)[..., 2]
@@ -46,10 +46,10 @@ def check_strength(description: Description, stand: Array) -> list[str]:
     return [f"Its motors may be too weak to trot: {facts}."] if weak else []
 
 
-def _moments(bodies: Multibody, q: Array) -> Array:
-    """Return mass × position of each link with its rotor [kg·m], (4, 3, 3)."""
+def link_moments(bodies: Multibody, q: Array) -> Array:
+    """Return mass × position of each link with its rotor [kg·m], (..., 4, 3, 3)."""
     pose = Chains.of(bodies).pose(q)
-    pivots = pose.points[:, :3]
+    pivots = pose.points[..., :3, :]
     centers = pivots + np.matvec(pose.rotations, bodies.com[:, :, LINK])
     moments: Array = bodies.mass[..., LINK, None] * centers + bodies.mass[..., ROTOR, None] * pivots
     return moments

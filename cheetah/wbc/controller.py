@@ -72,7 +72,7 @@ class WholeBodyController:
         self._joints = _Joints()
         self._joints.straight_knee = robot.straight_knee
         self._joints.knee_direction = robot.knee_direction
-        self._joints.guard_torque = robot.torque_limits[:, 2]
+        self._joints.guard_torque = robot.working_torques[:, 2]
         self.set_tasks([self.contacts, self.orientation, self.position, self.feet])
         self.configure(parameters)
 

@@ -78,4 +78,5 @@ legs:  # the right legs mirror these
       - *knee
 
 parameters:
+  recovery_search: false  # its ab/ad has the range for the quick roll
   controller_dt: 0.001

@@ -4,6 +4,9 @@ format: 1
 name: mini-cheetah
 stand_height: 0.29
 
+parameters:
+  recovery_search: false  # its ab/ad has the range for the quick roll
+
 trunk:
   size: [0.38, 0.098, 0.1]
   mass: 3.3

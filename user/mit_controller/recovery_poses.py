@@ -12,6 +12,7 @@ from cheetah.model.robot import Robot
 # All in radians.
 _LIMIT_MARGIN = 0.05
 _PUSHING_BEND = 1.0  # of a knee that props the trunk up
+_LEAST_BEND = 0.4
 _TOWARD_THE_END = 1.1  # of a leg that topples the trunk, from straight down
 # Of ab/ad. In each pose all four legs turn the same way about the trunk's long axis.
 _UNDER_THE_BELLY, _BEHIND_THE_BACK, _ACROSS_THE_BACK = 1.4, 0.7, 1.3
@@ -68,6 +69,22 @@ class RecoveryPoses:
         """Return the pose that pushes it off its nose (+1) or its tail (−1)."""
         low = self._robot.hip_positions[:, 0] * low_end > 0
         return self._limited(self._pushing(low, low_end * self._forward * _TOWARD_THE_END))
+
+    def grid(self, spreads: Array, raises: Array, stretches: Array) -> Array:
+        """Return the fold with every combination of three changes, (n, n, n, 4, 3).
+
+        Ab/ad turns by `spreads` of its range, from −1 to 1. The thigh rises by `raises` [rad].
+        The knee opens by `stretches` of its range, from 0 to 1.
+        """
+        robot, outward = self._robot, self._rolling * np.sign(self._robot.hip_positions[:, 1])
+        spread, rise, stretch = np.meshgrid(spreads, raises, stretches, indexing="ij")
+        ends = np.tile(self.fold, (*spread.shape, 1, 1))
+        ends[..., 0] += np.sign(spread)[..., None] * outward * _UNDER_THE_BELLY
+        ends[..., 2] = robot.straight_knee + robot.knee_direction * _LEAST_BEND
+        shares = np.stack([np.abs(spread), 0 * rise, stretch], axis=-1)[..., None, :]
+        poses = self.fold + shares * (self._limited(ends) - self.fold)
+        poses[..., 1] += rise[..., None] * self._raising
+        return self._limited(poses)
 
     def _pushing(self, legs: NDArray[np.bool_], swing: Array) -> Array:
         """Return the fold, but with `legs` stretched out at `swing` [rad] from straight down."""

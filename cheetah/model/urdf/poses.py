@@ -15,7 +15,7 @@ _SIDES = np.array([-1.0, 1.0, -1.0, 1.0])
 _HEIGHTS = (0.72, 0.76, 0.68, 0.8, 0.64, 0.85, 0.6, 0.9, 0.5)
 # The rest are in radians.
 _ROOM = (0.3, 0.05)  # between a stance and a joint's limit: as wanted, and at the least
-_CLEARLY = 0.5  # a bend at zero, or more range to one side, that shows which way a knee goes
+_ROOMIER, _BENT = 0.5, 0.2  # more range to one side, or a bend at zero, shows a knee's way
 _FOLD = 2.7
 _WIDEST_SPLAY = 0.7
 _MARGIN = 0.05  # between the resting pose and a limit
@@ -117,8 +117,8 @@ class Poser:
         straight, pose = self._legs.straight_knees(q[..., 2]), self._legs.pose(q)
         way = np.sign(q[..., 2] - straight)
         above, below = self._upper[:, 2] - straight, straight - self._lower[:, 2]
-        roomier = way * (np.minimum(above, np.pi) - np.minimum(below, np.pi)) > _CLEARLY
-        as_at_zero = -way * self._legs.straight_knees(np.zeros(4)) > _CLEARLY
+        roomier = way * (np.minimum(above, np.pi) - np.minimum(below, np.pi)) > _ROOMIER
+        as_at_zero = -way * self._legs.straight_knees(np.zeros(4)) > _BENT
         backward = pose.points[..., 2, 0] < pose.feet[..., 0]
         preference: Array = 4.0 * roomier + 2.0 * as_at_zero + backward
         return preference

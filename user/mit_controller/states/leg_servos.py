@@ -32,12 +32,12 @@ class ServoParameters(Parameters):
 
     joint_pd_target: Pose = parameter(_crouch, "The angles that JointPD holds", "rad")
     joint_pd_kp: Gains = parameter(
-        lambda robot: _rounded(3 * robot.torque_limits.min(axis=0)),
+        lambda robot: _rounded(3 * robot.working_torques.min(axis=0)),
         "Stiffness of ab/ad, hip and knee in JointPD",
         "N·m/rad",
     )
     joint_pd_kd: Gains = parameter(
-        lambda robot: _rounded(0.06 * robot.torque_limits.min(axis=0)),
+        lambda robot: _rounded(0.06 * robot.working_torques.min(axis=0)),
         "Damping of ab/ad, hip and knee in JointPD",
         "N·m·s/rad",
     )

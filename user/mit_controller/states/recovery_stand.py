@@ -12,6 +12,7 @@ from robot import RobotController
 from user.mit_controller.fsm import LOCOMOTION, RECOVERY_STAND, STAND_UP, FSMState
 from user.mit_controller.glide import Glide
 from user.mit_controller.recovery_poses import RecoveryPoses
+from user.mit_controller.rollover import plan_rollover
 from user.mit_controller.safety import Check
 from user.mit_controller.states.stand_up import Rise
 
@@ -27,6 +28,7 @@ _TUCKED = 0.7  # of the roll's move, by which the low legs are under the belly
 _FLAT_ON_BACK = 0.3  # the sine of the roll
 _KP = 3.0  # [1/rad] × a joint's torque limit
 _KD = 0.06  # [s/rad]
+_FIRMER = 3.0  # × those gains, for poses that count on the legs not giving way
 
 
 class RecoveryParameters(Parameters):
@@ -39,6 +41,11 @@ class RecoveryParameters(Parameters):
         ge=0.5,
         le=30,
     )
+    recovery_search: bool = parameter(
+        True,
+        "Roll over by poses searched for in the robot's shape, not only by one quick push",
+        at_start=True,
+    )
     recovery_attempts: int = parameter(
         8, "Tries at rolling over or rising, before an e-stop", ge=1, le=1000
     )
@@ -49,6 +56,8 @@ class Phase(enum.Enum):
 
     FOLD = enum.auto()  # drawing the legs in, and waiting for the trunk to come to rest
     ROLL = enum.auto()  # turning the trunk onto its side
+    FOLLOW = enum.auto()  # turning it onto its belly, through the poses that a search found
+    TUCK = enum.auto()  # folding the knees after that
     PUSH = enum.auto()  # turning it off its side, or off one end
     RISE = enum.auto()  # standing up, and then standing
 
@@ -68,6 +77,8 @@ class RecoveryStand(FSMState):
         super().__init__(controller)
         robot = controller.robot
         self._ways = RecoveryPoses(robot), RecoveryPoses(robot, second=True)
+        search = controller.parameters.recovery_search
+        self._plans = {side: plan_rollover(robot, side) if search else [] for side in (1.0, -1.0)}
         self._stance = robot.stance_feet - robot.hip_positions
         self._up = controller.estimate.rotation[2]  # in the trunk's axes
 
@@ -88,8 +99,8 @@ class RecoveryStand(FSMState):
             self._rise.run()
             return
         command.q_des, command.qd_des = self._glide.at(c.time)
-        command.kp_joint = _KP * c.robot.torque_limits
-        command.kd_joint = _KD * c.robot.torque_limits
+        torques = c.robot.working_torques * (_FIRMER if self.phase is Phase.FOLLOW else 1.0)
+        command.kp_joint, command.kd_joint = _KP * torques, _KD * torques
 
     def can_leave(self) -> bool:
         standing = self.phase is Phase.RISE and self._rise.arrived and self._has_risen()
@@ -109,6 +120,11 @@ class RecoveryStand(FSMState):
             if self._up[2] > (0.0 if tucked else _PAST_THE_SIDE):
                 self._move(Phase.PUSH, self._poses.lever(self._low_side))
             elif self._is_at_rest(self._glide):
+                self._move(Phase.FOLD, self._poses.fold)
+        elif self.phase is Phase.FOLLOW:
+            self._follow()
+        elif self.phase is Phase.TUCK:
+            if self.controller.time >= self._glide.ends_at:
                 self._move(Phase.FOLD, self._poses.fold)
         elif self.phase is Phase.PUSH:
             if self._up[2] > _LEVEL or self._is_at_rest(self._glide):
@@ -136,7 +152,25 @@ class RecoveryStand(FSMState):
                 self._low_side = -np.copysign(1.0, left)
             elif self._attempts % 2 == 0:  # either side will do, and one of them may be blocked
                 self._low_side = -self._low_side
-            self._move(Phase.ROLL, self._poses.roll(self._low_side))
+            self._waypoints = list(self._plans[self._low_side])
+            if self._waypoints and self._attempts % 4 in (1, 2):
+                self._move(Phase.FOLLOW, self._waypoints[0].pose)
+            else:
+                self._move(Phase.ROLL, self._poses.roll(self._low_side))
+
+    def _follow(self) -> None:
+        """Go on to the next pose when the trunk has rolled as far as this one should take it."""
+        c, resting = self.controller, self._is_at_rest(self._glide)
+        tilt = np.arctan2(self._low_side * self._up[1], -self._up[2]) + np.pi
+        rolled = c.time >= self._glide.ends_at and tilt < self._waypoints[0].tilt
+        if self._up[2] > _LEVEL or (resting and len(self._waypoints) == 1):
+            # The knees fold first: long legs that swept through the ground would throw it over.
+            pose = c.legs.data.q.copy()
+            pose[:, 2] = self._poses.fold[:, 2]
+            self._move(Phase.TUCK, pose)
+        elif (rolled or resting) and len(self._waypoints) > 1:
+            del self._waypoints[0]
+            self._move(Phase.FOLLOW, self._waypoints[0].pose)
 
     def _move(self, phase: Phase, pose: Array) -> None:
         c, q = self.controller, self.controller.legs.data.q
