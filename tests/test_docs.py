@@ -7,7 +7,11 @@ import numpy as np
 import pytest
 import yaml
 
+from cheetah import load_robot
+from cheetah.policy import Policy, load_description
+from cheetah.trajectory import load_trajectory
 from sim.run import simulate
+from sim.scenario import load_scenario
 
 ROOT = Path(__file__).parents[1]
 
@@ -20,9 +24,9 @@ def block(page, language, containing):
 
 @pytest.fixture
 def run(tmp_path):
-    def run(name):
-        (tmp_path / "mine.py").write_text(block("docs/controllers.md", "python", f"class {name}("))
-        trace = simulate({"controller": f"{tmp_path}/mine.py:{name}", "duration": 3})
+    def run(name, page="controllers", **keys):
+        (tmp_path / "mine.py").write_text(block(f"docs/{page}.md", "python", f"class {name}("))
+        trace = simulate({"controller": f"{tmp_path}/mine.py:{name}", "duration": 3, **keys})
         assert not trace["estop"].any() and not trace["trunk_contact"].any()
         return trace[-500:]
 
@@ -59,13 +63,48 @@ def test_circle(run):
 
 
 def test_bow(run):
-    assert 0.05 < run("Bow")["pitch"].mean() < 0.16
+    assert 0.05 < run("Bow", "tutorials")["pitch"].mean() < 0.16
 
 
-def test_own_loop():
-    names = {}
-    exec(block("docs/controllers.md", "python", "RobotRunner("), names)
-    assert names["runner"].report.control_mode == 1 and names["commands"].tau_ff.any()
+def test_the_new_gait(tmp_path):
+    code = block("docs/tutorials.md", "python", "class Prance(")
+    (tmp_path / "prance.py").write_text(code)
+    (tmp_path / "prance.yaml").write_text(block("docs/tutorials.md", "yaml", "prance.py"))
+    trace = simulate(load_scenario(tmp_path / "prance.yaml"))[-2000:]
+    assert len(code.splitlines()) < 40 and not trace["estop"].any()
+    assert (trace["vx"].mean(), trace["pitch"].mean()) == pytest.approx((0.6, -0.1), abs=0.04)
+    assert np.count_nonzero(np.diff(trace["contact0"]) > 0) == 4 / 0.4
+
+
+def test_the_estimator(run):
+    walking = {"set": {"control_mode": 4}, "velocity": [0.8, 0, 0]}
+    trace = run("WalkByOdometry", "tutorials", events=[walking])
+    assert trace["vx"].mean() == pytest.approx(0.8, abs=0.08)
+    assert np.abs(trace["est_z"] - trace["z"]).max() < 0.01
+
+
+def test_own_mujoco_loop(capsys):
+    pytest.importorskip("mujoco")
+    exec(block("docs/tutorials.md", "python", "RobotRunner("), {})
+    assert capsys.readouterr().out == "0.8 m/s\n"
+
+
+def test_hover(run):
+    last = run("Hover", "joints", events=[{"set": {"go_home": True}}])[-1]
+    assert [last[f"q{j}"] for j in range(3)] == pytest.approx([0, -0.8, 1.6], abs=0.03)
+
+
+def test_the_unitree_joint():
+    exec(block("docs/joints.md", "python", "MotorCmd("), names := {})
+    assert names["torque"] == pytest.approx(7)
+
+
+def test_the_policy_and_trajectory_files(tmp_path):
+    (tmp_path / "policy.yaml").write_text(block("docs/policies.md", "yaml", "default_pose"))
+    assert Policy(load_description(tmp_path / "policy.yaml"), None, load_robot("go1")).kp.all()
+    for language, duration in (("csv", 1.2), ("yaml", 1.5)):
+        (file := tmp_path / f"a.{language}").write_text(block("docs/trajectories.md", language, ""))
+        assert load_trajectory(file, load_robot("m")).curve.duration == duration
 
 
 def test_scenario():

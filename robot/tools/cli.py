@@ -56,5 +56,22 @@ def plan(motion: Any, robot: str, distance: float | None, out: Path) -> None:
     make_plan(motion, robot, distance, out)
 
 
+@main.command()
+@click.argument("name")
+@click.option(
+    "--kind",
+    type=click.Choice(["gait", "joints"], case_sensitive=False),
+    default="gait",
+    show_default=True,
+    help="A way of walking, or a controller that commands the joints itself.",
+)
+@_robot_option
+def new(name: str, kind: str, robot: str) -> None:
+    """Write a working controller, with a scenario and a test, into the folder NAME."""
+    from robot.tools.new import make_controller
+
+    make_controller(name, kind, robot)
+
+
 for _command in (doctor, calibrate, motor):
     main.add_command(_command)

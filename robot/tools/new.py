@@ -1,0 +1,65 @@
+"""cheetah-robot new."""
+
+import importlib.util
+import json
+import keyword
+import re
+import shlex
+import string
+import sys
+from pathlib import Path
+
+from cheetah.files.errors import InputError, shown
+from cheetah.files.shipped import user_path
+from cheetah.model.robot import load_robot
+
+_TEMPLATES = Path(__file__).with_name("templates")
+_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_ -]{0,63}")
+
+
+def make_controller(name: str, kind: str, robot_name: str) -> None:
+    """Write a controller, a scenario and a test into the folder `name`. Nothing is overwritten."""
+    folder = user_path(name.removesuffix(".py"))
+    module, robot = _module_name(folder.name), load_robot(robot_name)
+    if Path(robot_name).is_file():
+        robot_name = str(robot.path)
+    fields = {
+        "module": module,
+        "Name": "".join(map(str.capitalize, module.removesuffix("_controller").split("_"))),
+        "robot": json.dumps(robot_name, ensure_ascii=False),
+    }
+    files = {
+        folder / f"{module}.py": "controller",
+        folder / f"{module}.yaml": "scenario",
+        folder / f"test_{module}.py": "test",
+    }
+    try:
+        if taken := next((path for path in files if path.exists()), None):
+            raise InputError(f"{taken} exists. Give another name, or move it away")
+        folder.mkdir(parents=True, exist_ok=True)
+        for path, part in files.items():
+            template = string.Template((_TEMPLATES / f"{kind}-{part}.txt").read_text("utf-8"))
+            path.write_text(template.substitute(fields), "utf-8")
+    except OSError as error:
+        raise InputError(f"{folder}: cannot write there: {error.strerror}") from None
+    code, scenario, test, which = (shlex.quote(str(each)) for each in (*files, robot_name))
+    print(
+        f"Wrote {code}, {scenario} and {test}.\n"
+        f"Run it:    cheetah-sim run {scenario}\n"
+        f"Watch it:  cheetah-sim --scenario {scenario}\n"
+        f"           python {code} {which} s    (in a second terminal)\n"
+        f"Test it:   pytest {test}"
+    )
+
+
+def _module_name(name: str) -> str:
+    """Return my_gait for MyGait or my-gait."""
+    if not _NAME.fullmatch(name):
+        raise InputError(
+            f"NAME: got {shown(name)}; expected a letter, then up to 63 letters, digits, - or _"
+        )
+    module = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|[ -]", "_", name).lower()
+    found = importlib.util.find_spec(module)
+    if keyword.iskeyword(module) or module in sys.stdlib_module_names or (found and found.origin):
+        raise InputError(f"NAME: Python already has a {module!r}. Try my_{module}")
+    return module
