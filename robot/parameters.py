@@ -37,6 +37,7 @@ class RunnerParameters:
         self.user = ParameterStore(user, robot)
         self._modes = modes
         self._edited: set[str] = set()
+        self.simulated = False  # whether the defaults are a simulator's
         for name in self.user.names:
             if match_name(name, self.robot.names):
                 raise InputError(f"{name} is a robot parameter; give the controller's another name")
@@ -52,6 +53,17 @@ class RunnerParameters:
         """Take the defaults that differ in a simulator. What has been set stays."""
         self.robot.use_simulation_defaults(self._edited)
         self.user.use_simulation_defaults(self._edited)
+        self.simulated = True
+
+    def values(self) -> dict[str, Any]:
+        """Return every value in force, as JSON has it."""
+        return _plain(self.robot.current, self.user.current)
+
+    def untouched(self) -> dict[str, Any]:
+        """Return those of `values` that are defaults, and that nobody has set."""
+        defaults = _plain(self.robot.defaults, self.user.defaults)
+        kept = {name: value for name, value in self.values().items() if value == defaults[name]}
+        return {name: kept[name] for name in kept if not match_name(name, self._edited)}
 
     def check(self, edits: Sequence[tuple[str, Mapping[str, Any]]]) -> None:
         """Raise InputError if a series of (label, changes) would be refused. Nothing changes."""
@@ -81,3 +93,7 @@ class RunnerParameters:
             modes = ", ".join(f"{number} ({name})" for number, name in self._modes.items())
             raise InputError(f"control_mode: got {robot.control_mode}; expected one of {modes}")
         return robot, user
+
+
+def _plain(robot: Parameters, user: Parameters) -> dict[str, Any]:
+    return robot.model_dump(mode="json") | user.model_dump(mode="json")

@@ -3,7 +3,7 @@
 import traceback
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from cheetah.control.jpos_initializer import JPosInitializer
 from cheetah.control.leg_controller import LegController, write_damping
@@ -21,6 +21,9 @@ from robot.inbox import Inbox
 from robot.outbox import Outbox
 from robot.parameters import PASSIVE, RunnerParameters
 from robot.sensor_check import sensor_fault
+
+if TYPE_CHECKING:
+    from robot.log.journal import Journal
 
 
 class RobotRunner:
@@ -43,6 +46,7 @@ class RobotRunner:
         self.stop_cause = StopCause.NONE
         self.ticks = 0
         self.after_tick: Callable[[], None] | None = None  # an observer, such as telemetry
+        self.journals: list[Journal] = []  # one for each log that is being written
         self._started = self._initialized = self._raise_next = False
         self._initial_pose: JPosInitializer | None = None
         self._no_operator = Operator()
@@ -60,6 +64,8 @@ class RobotRunner:
         asked = any(match_name(name, ["control_mode"]) for name in changes)
         if asked and self.parameters.robot.current.control_mode == PASSIVE:
             self.stop_cause = StopCause.NONE
+        for journal in self.journals:
+            journal.edit(changes)
 
     def start(self) -> None:
         """Compile and build everything, so that no tick has to. `step` does it if need be."""
@@ -81,11 +87,15 @@ class RobotRunner:
     def deliver(self, channel: str, data: bytes) -> None:
         """Give the controller a message between ticks, if it has subscribed to the channel."""
         if handler := self.inbox.handlers.get(channel):
+            for journal in self.journals:
+                journal.message(channel, data)
             self._guarded(handler, data)
 
     def inject_exception(self) -> None:
         """Make the controller raise on the next tick, to rehearse that fault."""
         self._raise_next = True
+        for journal in self.journals:
+            journal.note({"inject_exception": True})
 
     def step(self, sensors: Sensors, operator: Operator | None = None) -> LegCommands:
         """Run one tick. Return `commands`, which the next tick overwrites, as it does `report`."""
@@ -94,6 +104,8 @@ class RobotRunner:
         own = self.controller
         own.operator = operator = operator or self._no_operator
         own.time = self.ticks * own.dt
+        if self.journals:  # now, since a controller may write into its operator
+            inputs = b"".join((sensors.raw, operator.raw))
         if not (fault := sensor_fault(sensors, self._sensor_timeout)):
             self._legs.update_data(sensors, self.commands)
             self._guarded(self._estimator.run, sensors, self._legs.data)
@@ -113,6 +125,8 @@ class RobotRunner:
             self.outbox.events.append({"drawing": own.draw.take()})
         if self.after_tick:
             self.after_tick()
+        for journal in self.journals:
+            journal.tick(sensors.time, inputs)
         self.ticks, self._raise_next = self.ticks + 1, False
         return self.commands
 

@@ -6,6 +6,7 @@ import os
 import socket
 import sys
 import time
+from pathlib import Path
 
 from cheetah.files.errors import InputError
 from robot.console import has_failure, print_events
@@ -13,6 +14,7 @@ from robot.garbage import collect_if_due, collector_paused
 from robot.link.address import LinkError, connect, simulator_name
 from robot.link.channel import Channel
 from robot.link.endpoint import Endpoint
+from robot.log.recorder import Recorder
 from robot.runner import RobotRunner
 
 
@@ -20,11 +22,13 @@ class SimulationBridge:
     """Waits for a simulator, then ticks whenever it asks.
 
     `parent` is the process id of a simulator that started this program, and speaks for it.
+    `log` is a file to record the ticks in.
     """
 
-    def __init__(self, runner: RobotRunner, parent: int | None = None) -> None:
+    def __init__(self, runner: RobotRunner, parent: int | None = None, log: Path | None = None) -> None:
         self.runner, self._parent, self._quiet = runner, parent, parent is not None
         self.controller_failed = False  # it raised an exception of its own
+        self._recorder = Recorder.to_file(log) if log else None
 
     def run(self) -> None:
         """Serve to the end. Raise LinkError if the simulator dies, InputError if it refuses."""
@@ -35,6 +39,8 @@ class SimulationBridge:
                 self._serve(channel, running)
         finally:
             channel.close()
+            if self._recorder:
+                self._recorder.close()
         self._say("The simulator has finished.")
 
     def _find_simulator(self) -> socket.socket:
@@ -50,15 +56,19 @@ class SimulationBridge:
         raise LinkError("the simulator is gone")
 
     def _serve(self, channel: Channel, running: contextlib.ExitStack) -> None:
-        endpoint = Endpoint(self.runner)
+        endpoint, recorder = Endpoint(self.runner), self._recorder
         while True:
             request = channel.wait()
             if request is None:
                 self._tick(endpoint.runner, channel)
+                if recorder:
+                    recorder.count_tick()
                 collect_if_due()
             elif request["op"] != "quit":
                 channel.send(endpoint.handle(request))
                 if request["op"] == "start":
+                    if recorder:
+                        recorder.follow(endpoint.log)
                     running.enter_context(collector_paused())
             elif request["refusal"]:
                 raise InputError(request["refusal"])

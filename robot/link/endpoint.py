@@ -38,10 +38,7 @@ class Endpoint:
     def set(self, values: Message) -> Message:
         """Apply an edit, and answer with all the values in force."""
         self.runner.set_parameters(values)
-        stores = self.runner.parameters.robot, self.runner.parameters.user
-        return {
-            "values": {k: v for s in stores for k, v in s.current.model_dump(mode="json").items()}
-        }
+        return {"values": self.runner.parameters.values()}
 
     def check(self, edits: list[Any]) -> None:
         """Refuse now what a series of (label, values) would have refused during the run."""
@@ -58,6 +55,13 @@ class Endpoint:
         from robot.telemetry.controller import ControllerTelemetry
 
         self.runner.after_tick = ControllerTelemetry(self.runner, url).write
+
+    def log(self, ring: str, epoch: int) -> None:
+        """Put every tick into a Recorder's ring from now on."""
+        from robot.log.journal import Journal
+        from robot.log.ring import ByteRing
+
+        Journal(self.runner, ByteRing.named(ring), epoch)
 
     def deliver(self, channel: str, data: str) -> None:
         """Pass on a message, which is in Base64."""

@@ -59,12 +59,19 @@ def _fixed_places(tick: np.dtype[np.void]) -> dict[str, _Place]:
         for field in tick[record].names or ():
             if field == "signals" or field.startswith(("true_", "has_truth")):
                 continue
-            axes = [_BY_LENGTH.get(n, range(n)) for n in tick[record][field].shape]
-            if axes:
-                axes[-1] = _LAST_AXIS.get(field, axes[-1])
-            if field == "swing_path":
-                axes[1] = ("lift_off", "apex", "landing")
-            for index in itertools.product(*(range(len(axis)) for axis in axes)):
-                labels = (str(axis[i]) for axis, i in zip(axes, index, strict=True))
+            for index, labels in entry_labels(field, tick[record][field].shape).items():
                 places[".".join([record, field, *labels])] = record, field, index
     return places
+
+
+def entry_labels(field: str, shape: tuple[int, ...]) -> dict[tuple[int, ...], tuple[str, ...]]:
+    """Return the words for each index of a record's field, such as ("FR", "knee") for (0, 2)."""
+    axes = [_BY_LENGTH.get(n, range(n)) for n in shape]
+    if axes:
+        axes[-1] = _LAST_AXIS.get(field, axes[-1])
+    if field == "swing_path":
+        axes[1] = ("lift_off", "apex", "landing")
+    return {
+        index: tuple(str(axis[i]) for axis, i in zip(axes, index, strict=True))
+        for index in itertools.product(*(range(len(axis)) for axis in axes))
+    }

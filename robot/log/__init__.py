@@ -1,0 +1,1 @@
+"""Logs of a controller's ticks: writing, reading, running again, exporting and plotting them."""
