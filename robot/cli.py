@@ -2,12 +2,15 @@
 
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from cheetah.files.errors import InputError, located
+from cheetah.files.outputs import check_writable
 from robot.console import exit_statuses, lcm_option
+from robot.log.options import log_option
 
 if TYPE_CHECKING:
     from robot.controller import RobotController
@@ -23,13 +26,19 @@ def main(controller: "type[RobotController] | str", arguments: Sequence[str] | N
     @click.argument("robot")
     @click.argument("target", type=click.Choice(["s", "r"], case_sensitive=False))
     @click.argument("saved", type=click.Choice(["f"], case_sensitive=False), required=False)
+    @log_option
     @click.option("--rig", metavar="NAME|FILE", help="On a robot: what is wired where.")
     @click.option("--dry-run", is_flag=True, help="On a robot: read all, and enable nothing.")
     @click.option("--torque-limit", type=float, metavar="N·m", help="On a robot: cap every joint.")
     @lcm_option("On a robot: where telemetry goes, and a panel attaches.")
     @click.option("--parent", type=int, hidden=True)  # see SimulationBridge
     def command(
-        robot: str, target: str, saved: str | None, parent: int | None, **on_robot: Any
+        robot: str,
+        target: str,
+        saved: str | None,
+        log: Path | None,
+        parent: int | None,
+        **on_robot: Any,
     ) -> None:
         """Run this controller.
 
@@ -43,8 +52,13 @@ def main(controller: "type[RobotController] | str", arguments: Sequence[str] | N
             given = [name for name, value in on_robot.items() if value not in (None, False)]
             if given and target == "s":
                 raise InputError(f"--{given[0].replace('_', '-')} is for a robot (r), not for s")
+            check_writable(log)
             runner = _runner(controller, robot, bool(saved))
-            bridge = _to_robot(runner, **on_robot) if target == "r" else _to_sim(runner, parent)
+            bridge = (
+                _to_robot(runner, log=log, **on_robot)
+                if target == "r"
+                else _to_sim(runner, parent, log)
+            )
             bridge.run()
             sys.exit(int(bridge.controller_failed))
 
@@ -63,10 +77,10 @@ def _runner(controller: "type[RobotController] | str", robot: str, saved: bool) 
     return runner
 
 
-def _to_sim(runner: "RobotRunner", parent: int | None) -> "SimulationBridge":
+def _to_sim(runner: "RobotRunner", parent: int | None, log: Path | None) -> "SimulationBridge":
     from robot.simulation_bridge import SimulationBridge
 
-    return SimulationBridge(runner, parent)
+    return SimulationBridge(runner, parent, log)
 
 
 def _to_robot(runner: "RobotRunner", rig: str | None, **options: Any) -> "HardwareBridge":

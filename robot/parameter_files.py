@@ -1,9 +1,6 @@
 """Parameter files: flat mappings, as Cheetah-Software writes them."""
 
-import contextlib
 import os
-import secrets
-import shutil
 import sys
 from collections.abc import Mapping
 from pathlib import Path
@@ -14,6 +11,7 @@ import yaml
 from platformdirs import user_config_path
 
 from cheetah.files.errors import InputError, located, match_name, shown
+from cheetah.files.outputs import replacing
 from cheetah.files.reader import read_yaml
 from cheetah.files.shipped import find_file, user_path
 from robot.parameter_warning import remarks
@@ -121,17 +119,10 @@ def replace_file(path: Path, text: str) -> None:
     """Write a file in one step, so that a crash or a full disk leaves the old one as it was."""
     path = Path(os.path.realpath(path))
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.parent / f".{secrets.token_hex(8)}.tmp"
-    try:
-        with draft.open("x", encoding="utf-8") as file:
-            file.write(text)
-            file.flush()
-            os.fsync(file.fileno())
-        with contextlib.suppress(FileNotFoundError):
-            shutil.copymode(path, draft)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    with replacing(path) as draft, draft.open("w", encoding="utf-8") as file:
+        file.write(text)
+        file.flush()
+        os.fsync(file.fileno())
 
 
 def with_paths(

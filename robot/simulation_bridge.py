@@ -25,7 +25,9 @@ class SimulationBridge:
     `log` is a file to record the ticks in.
     """
 
-    def __init__(self, runner: RobotRunner, parent: int | None = None, log: Path | None = None) -> None:
+    def __init__(
+        self, runner: RobotRunner, parent: int | None = None, log: Path | None = None
+    ) -> None:
         self.runner, self._parent, self._quiet = runner, parent, parent is not None
         self.controller_failed = False  # it raised an exception of its own
         self._recorder = Recorder.to_file(log) if log else None

@@ -9,6 +9,7 @@ import click
 
 from cheetah.files.errors import InputError
 from robot.console import exit_statuses, lcm_option, original_option
+from robot.log.options import log_option
 from sim.emulators.live.command import emulate
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
@@ -38,6 +39,7 @@ def _size(_: click.Context, option: click.Parameter, given: str | None) -> tuple
 @click.option("--at", type=float, metavar="SECONDS", help="When in the scenario to take it.")
 @click.option("--size", metavar="WxH", callback=_size, help="Of the window, such as 1280x720.")
 @_trace_option
+@log_option
 @_lcm_option
 @click.pass_context
 def main(
@@ -51,18 +53,20 @@ def main(
     at: float | None,
     size: tuple[int, int] | None,
     trace: Path | None,
+    log: Path | None,
     lcm: str | None,
 ) -> None:
     """The simulator. Alone, it opens its window and waits for a controller: mit-ctrl m s."""
     context.with_resource(exit_statuses(interrupted=1 if context.invoked_subcommand else 0))
     if context.invoked_subcommand:
-        given = (robot, terrain, scenario, trace, screenshot, at, size, lcm)
+        given = (robot, terrain, scenario, trace, log, screenshot, at, size, lcm)
         if demo or any(option is not None for option in given):
             raise InputError(f"the options of `{context.invoked_subcommand}` go after that word")
         return
     from cheetah.files.shipped import find_file
     from cheetah.model.robot import load_robot
-    from sim.outputs import check_output
+    from sim.log import logging_to
+    from sim.outputs import check_output, check_recordings
     from sim.scenario import Scenario, load_scenario
     from sim.serve import serve
     from sim.simulation import Simulation
@@ -73,32 +77,34 @@ def main(
         chosen = chosen.model_copy(update={"robot": str(load_robot(robot).path)})
     if terrain:
         chosen = chosen.model_copy(update={"terrain": str(find_file("terrain", terrain).resolve())})
-    check_output(trace, chosen)
+    check_recordings(trace, log, chosen)
     check_output(screenshot, chosen)
     simulation = Simulation(chosen, lcm=lcm)
     playing = bool(scenario or demo)
     window = window_options(headless, size, screenshot, at, chosen if playing else None)
     endless = not (scenario or (demo and (headless or screenshot)))
     own_controller = demo or bool(scenario and screenshot)
-    simulation = serve(simulation, endless, own_controller, trace, window)
+    with logging_to(simulation, log):
+        simulation = serve(simulation, endless, own_controller, trace, window)
     sys.exit(int(simulation.controller_failed))
 
 
 @main.command()
 @click.argument("scenario", metavar="NAME|FILE")
 @_trace_option
+@log_option
 @_lcm_option
-def run(scenario: str, trace: Path | None, lcm: str | None) -> None:
+def run(scenario: str, trace: Path | None, log: Path | None, lcm: str | None) -> None:
     """Run a scenario, such as `demo`, headless and as fast as possible."""
-    from sim.outputs import check_output
+    from sim.outputs import check_recordings
     from sim.scenario import load_scenario
 
     chosen = load_scenario(scenario)  # bad input is answered before the rest has loaded
-    check_output(trace, chosen)
+    check_recordings(trace, log, chosen)
 
     from sim.run import run_scenario
 
-    sys.exit(int(run_scenario(chosen, trace, lcm).controller_failed))
+    sys.exit(int(run_scenario(chosen, trace, lcm, log).controller_failed))
 
 
 @main.command()

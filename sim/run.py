@@ -11,18 +11,19 @@ from tqdm import tqdm
 
 from cheetah.files.errors import InputError
 from sim.controllers import started_controller
+from sim.log import logging_to
 from sim.player import first_tick
 from sim.scenario import Scenario, make_scenario
 from sim.simulation import Simulation
 from sim.trace import CsvTrace, Rows
 
 
-def simulate(scenario: Scenario | dict[str, Any]) -> Rows:
+def simulate(scenario: Scenario | dict[str, Any], log: Path | None = None) -> Rows:
     """Run a scenario, given as loaded or as a file's mapping, and return its whole trace."""
     simulation = Simulation(scenario if isinstance(scenario, Scenario) else make_scenario(scenario))
     blocks: list[Rows] = []
     simulation.trace.sinks.append(lambda rows: blocks.append(rows.copy()))
-    with started_controller(simulation) as link:
+    with logging_to(simulation, log), started_controller(simulation) as link:
         simulation.attach(link)
         while not simulation.finished:
             simulation.tick()
@@ -30,10 +31,12 @@ def simulate(scenario: Scenario | dict[str, Any]) -> Rows:
     return np.concatenate(blocks)
 
 
-def run_scenario(scenario: Scenario, trace: Path | None, lcm: str | None = None) -> Simulation:
+def run_scenario(
+    scenario: Scenario, trace: Path | None, lcm: str | None = None, log: Path | None = None
+) -> Simulation:
     """Run a scenario with a progress bar, and print its summary."""
     simulation = Simulation(scenario, lcm=lcm)
-    with started_controller(simulation) as link:
+    with logging_to(simulation, log), started_controller(simulation) as link:
         simulation.attach(link)
         began, ticks = time.perf_counter(), first_tick(scenario.duration, simulation.dt) + 1
         bar = tqdm(total=ticks, unit="tick", leave=False, delay=1, disable=None)

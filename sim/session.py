@@ -112,7 +112,7 @@ class Session:
         new.tuning.set({k: v for k, v in store.current if v != getattr(store.defaults, k)})
         new.place()
         old.trace.flush()
-        new.trace = old.trace  # its file goes on
+        new.trace, new.log = old.trace, old.log  # their files go on
         new.trace.sinks[old.trace.sinks.index(old.summary)] = new.summary
         own, link = self._process is not None, old.link
         if new.robot.description != old.robot.description:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from numpy.typing import ArrayLike
 
@@ -30,6 +30,9 @@ from sim.summary import Summary
 from sim.terrain import load_terrain
 from sim.trace import TraceRecorder
 from sim.tuning import Tuning
+
+if TYPE_CHECKING:
+    from sim.log import SimulationLog
 
 _HOLD_STANCE = 1  # the control_mode of StandUp
 _EMULATED = "emulated hardware (link: spine, can or ethercat)"
@@ -70,6 +73,7 @@ class Simulation:
         self.trace = TraceRecorder()
         self.trace.sinks.append(self.summary)
         self.link: Link | None = None
+        self.log: SimulationLog | None = None
         self.operator, self.report = Operator(), Report()
         self.faults: set[str] = set()
         self.ticks, self.dt = 0, 0.0
@@ -112,6 +116,8 @@ class Simulation:
             if self._controller_dt() != self.dt:
                 self.tuning.set({"controller_dt": self.dt})
         link.request("start")
+        if self.log:
+            self.log.begin(self, link)
         if self.telemetry:
             link.request("publish", url=self.telemetry.url)
         link.sensors.leg_time[:] = -math.inf  # a bus that is silent from the start has said nothing
@@ -144,6 +150,8 @@ class Simulation:
             if self.courier.channels:
                 self.courier.deliver(link, time, self.tuning.store.current)
             commands = link.commands
+        if self.log:
+            self.log.recorder.count_tick()
         if self.telemetry:
             self.telemetry.write(self.ticks, self.dt)
         self.trace.begin_row(time, self.truth, self.report)
@@ -170,6 +178,8 @@ class Simulation:
         self.physics.configure(parameters)
         self.sensors.configure(parameters)
         self._command_timeout = parameters.command_timeout
+        if self.log and self.link:
+            self.log.edit(parameters)
 
     def _controller_dt(self) -> float:
         return self.tuning.sets["robot"]["values"]["controller_dt"]

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import math
+import os
 import select
 import signal
 import socket
@@ -10,7 +11,8 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator, Mapping
-from typing import Any
+from pathlib import Path
+from typing import IO, Any
 
 from cheetah.files.errors import InputError
 from cheetah.mpc.sparse import SparseMpc
@@ -24,6 +26,7 @@ from robot.hardware.wire import Answer, Wire, wire_pair
 from robot.link.address import LinkError
 from robot.link.base import Message
 from robot.link.endpoint import Endpoint
+from robot.log.ring import new_segment
 from robot.rig import Rig
 from robot.runner import RobotRunner
 from robot.telemetry.feed import lcm_url
@@ -36,7 +39,7 @@ class HardwareBridge:
     """Starts the watchdog and the station, then answers each sample that the watchdog sends.
 
     `lcm` is a URL other than the default one. `torque_limit` [N·m] caps every joint. A dry run
-    never enables the motors.
+    never enables the motors. `log` is a file to record every tick in.
     """
 
     def __init__(
@@ -46,6 +49,7 @@ class HardwareBridge:
         lcm: str | None = None,
         dry_run: bool = False,
         torque_limit: float | None = None,
+        log: Path | None = None,
     ) -> None:
         if torque_limit is not None and not 0 < torque_limit < math.inf:
             raise InputError(f"--torque-limit: got {torque_limit}; expected a torque above 0")
@@ -54,6 +58,7 @@ class HardwareBridge:
         self.runner, self.rig, self.controller_failed = runner, rig, False
         self._lcm, self._dry_run, self._torque_limit = lcm_url(lcm or ""), dry_run, torque_limit
         self._endpoint, self._timing = Endpoint(runner), realtime.Timing(runner.dt)
+        self._log = str(log) if log else ""
         self._sensors, self._operator, self._answer = Sensors(), Operator(), Answer()
 
     def run(self) -> None:
@@ -100,12 +105,15 @@ class HardwareBridge:
             "dry_run": self._dry_run,
             "lcm": self._lcm,
         }
-        front = {"robot": str(runner.robot.path), "lcm": self._lcm}
+        front = {"robot": str(runner.robot.path), "lcm": self._lcm, "log": self._log}
         to_watchdog, to_station, between = wire_pair(), wire_pair(), wire_pair()
         self._watchdog = Wire(to_watchdog[0], self._sensors, self._operator)
         self._station = Wire(to_station[0])
         self._station.send({"controller": self._endpoint.describe()})
-        station = _start("station", front, controller=to_station[1], watchdog=between[0])
+        with new_segment() as segment:  # always, for the black box
+            self._endpoint.log(segment.name, time.time_ns() // 1000)
+            ring = os.fdopen(os.dup(segment.fd), "rb")
+        station = _start("station", front, controller=to_station[1], watchdog=between[0], ring=ring)
         watchdog = _start("watchdog_process", guard, controller=to_watchdog[1], station=between[1])
         try:
             select.select([self._watchdog], [], [])
@@ -113,6 +121,7 @@ class HardwareBridge:
                 raise LinkError(f"{self.rig.path}: {failure}")
             yield watchdog
         finally:
+            self._station.send({"quit": watchdog.poll() is None})  # or else it has failed
             self._watchdog.send({"quit": True})
             self._watchdog.close()
             self._station.send({"timing": {"controller": self._timing.summary()}})
@@ -181,7 +190,9 @@ def apply_edit(endpoint: Endpoint, changes: Mapping[str, Any]) -> Message:
     return values
 
 
-def _start(module: str, job: Message, **wires: socket.socket) -> "subprocess.Popen[bytes]":
+def _start(
+    module: str, job: Message, **wires: socket.socket | IO[bytes]
+) -> "subprocess.Popen[bytes]":
     """Start a process that outlives this one, and that Ctrl-C at the terminal does not reach."""
     numbers = {name: end.fileno() for name, end in wires.items()}
     text = json.dumps(job | numbers, default=lambda array: array.tolist())

@@ -1,4 +1,4 @@
-"""The station: the process that prints and speaks LCM, so that the other two never have to."""
+"""The station: the process that prints, logs and speaks LCM, so the other two never have to."""
 
 import base64
 import contextlib
@@ -20,6 +20,7 @@ from robot.hardware.realtime import ENDING_SIGNALS, timing_table
 from robot.hardware.wire import Wire
 from robot.link.address import LinkError
 from robot.link.base import Message
+from robot.log.on_robot import RobotLog
 from robot.remote.server import PanelServer
 from robot.telemetry.listener import Listener
 
@@ -32,8 +33,10 @@ _READOUT_PERIOD = 1.0  # [s] in a dry run
 class Station:
     """What a panel may see and do. It ends with the watchdog."""
 
-    def __init__(self, robot: Robot, controller: int, watchdog: int, url: str) -> None:
-        self.robot = robot
+    def __init__(
+        self, robot: Robot, controller: int, watchdog: int, url: str, log: RobotLog
+    ) -> None:
+        self.robot, self._log = robot, log
         self.signal_names: list[str] = []
         self.sensors, self.operator = Sensors(), Operator()
         self.commands, self.report = LegCommands(), Report()
@@ -68,6 +71,7 @@ class Station:
         while self._watchdog in self._wires:
             time.sleep(_POLL)
             self._read_wires()
+            self._log.poll()
             if self._server and self._listener:
                 self._server.poll()
                 for channel, data in self._listener.take():
@@ -115,6 +119,9 @@ class Station:
                 each["values"] = {name: values[name] for name in each["values"]}
         if "notice" in message:
             self._say(message["notice"])
+            self._log.hear(message["notice"])
+        if message.get("quit"):
+            self._log.ended_well = True
         for event in message.get("events", ()):
             self._take_event(event)
 
@@ -148,7 +155,8 @@ def main(job: Message) -> None:
     """Outlast any signal, to tell how the others ended."""
     for number in ENDING_SIGNALS:
         signal.signal(number, signal.SIG_IGN)
-    Station(load_robot(job["robot"]), job["controller"], job["watchdog"], job["lcm"]).run()
+    with contextlib.closing(RobotLog(job["ring"], job["log"], _print)) as log:
+        Station(load_robot(job["robot"]), job["controller"], job["watchdog"], job["lcm"], log).run()
 
 
 if __name__ == "__main__":

@@ -27,7 +27,9 @@ def check_format(out: Path) -> None:
     if out.suffix.lower() not in (".csv", ".mat", ".mcap"):
         raise InputError(f"{out}: expected a name that ends in .csv, .mat or .mcap")
     if out.suffix.lower() == ".mcap" and importlib.util.find_spec("mcap") is None:
-        raise InputError('MCAP needs an extra. In the clone, install it with: pip install ".[mcap]"')
+        raise InputError(
+            'MCAP needs an extra. In the clone, install it with: pip install ".[mcap]"'
+        )
 
 
 def export(
@@ -68,7 +70,10 @@ def _about(recording: Recording) -> dict[str, str]:
     if not recording.header:
         return {}
     notes = [{"t": n.time} | n.content.model_dump(exclude_defaults=True) for n in recording.notes]
-    return {"header": json.dumps(recording.header.model_dump(mode="json")), "notes": json.dumps(notes)}
+    return {
+        "header": json.dumps(recording.header.model_dump(mode="json")),
+        "notes": json.dumps(notes),
+    }
 
 
 def _write_csv_files(tables: list[Selection], out: Path) -> list[Path]:

@@ -1,5 +1,6 @@
 """Writing a MAT-file of level 5 without holding a variable in memory, which SciPy cannot do."""
 
+import itertools
 import math
 import os
 import struct
@@ -32,7 +33,9 @@ def write_matlab(tables: list[Selection], texts: dict[str, str], path: Path) -> 
                 for field, values in block.items():  # MATLAB's arrays go column by column
                     columns = np.ascontiguousarray(values.T, float).reshape(-1, len(values))
                     for i, column in enumerate(columns):
-                        _write_at(file, column.data.cast("B"), starts[field] + 8 * (i * count + done))
+                        _write_at(
+                            file, column.data.cast("B"), starts[field] + 8 * (i * count + done)
+                        )
                 done += len(block["t"])
 
 
@@ -43,7 +46,8 @@ def _write_at(file: BinaryIO, data: memoryview, offset: int) -> None:
 
 
 def _unused(name: str, taken: set[str]) -> str:
-    found = next(each for n in range(1, 10**6) if (each := f"{name}_{n}" if n > 1 else name) not in taken)
+    candidates = itertools.chain([name], (f"{name}_{n}" for n in itertools.count(2)))
+    found = next(each for each in candidates if each not in taken)
     taken.add(found)
     return found
 

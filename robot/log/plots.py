@@ -57,7 +57,9 @@ class Series:
         """Read it from a log."""
         if len(rows := rows_between(recording.times, start, end)) < 2:
             span = recording.times[[0, -1]].round(3) if len(recording.times) else (0, 0)
-            raise InputError(f"{label}: nothing to plot there. It has from {span[0]} to {span[1]} s")
+            raise InputError(
+                f"{label}: nothing to plot there. It has from {span[0]} to {span[1]} s"
+            )
         part, robot = slice(rows.start, rows.stop, -(-len(rows) // MAX_SAMPLES)), recording.robot
         motion, mass = motion_of(recording.read(part), robot), recording.world.get("mass")
         return cls(label, colour, recording.times[part], motion, robot, mass or robot.mass)
@@ -140,7 +142,9 @@ def _torque(figure: SubFigure, runs: Sequence[Series]) -> list[Any]:
         axes.set(title=name, xlabel="Speed (rad/s)")
     columns[0].set_ylabel("Torque (N·m)")
     dots: dict[str, Any] = {"marker": ".", "linestyle": ""}
-    keys = [Line2D([], [], color=r.colour, label=r.named("true", "commanded"), **dots) for r in runs]
+    keys = [
+        Line2D([], [], color=r.colour, label=r.named("true", "commanded"), **dots) for r in runs
+    ]
     return [*keys, _line("actuator's envelope", "black")]
 
 

@@ -44,8 +44,8 @@ def rerun_log(
     controller: str | None = None,
     values: Mapping[str, Any] | None = None,
     tolerance: float = 0.0,
-) -> bool:
-    """Run each of a log's runs again, or one. Print the outcome, and return whether all agree."""
+) -> dict[str, Any]:
+    """Run each of a log's runs again, or one. Print the outcome, and return it as plain data."""
     if log.recording(number).header is None:
         raise InputError(
             f"{log.path} has only Cheetah-Software's channels, which lack a tick's inputs. "
@@ -61,10 +61,10 @@ def rerun_log(
         rerun = Rerun(log, run, kind, values or {})
         if difference := rerun.compare(tolerance):
             print(label + str(difference), difference.doubt or _changes(run.header, kind), sep="\n")
-            return False
+            return {"same": False, "run": each} | dataclasses.asdict(difference)
         alike = f"within {tolerance:g} of the log's" if tolerance else "the same, bit for bit"
         print(f"{label}The commands of all {len(run.times):,} ticks are {alike}.")
-    return True
+    return {"same": True, "ticks": sum(len(log.runs[each - 1].times) for each in numbers)}
 
 
 class Rerun:
@@ -92,7 +92,12 @@ class Rerun:
         """Return the first difference. After one that is in doubt, the rest is still fed."""
         log, run, runner, found = self._log, self._run, self.runner, None
         tick = np.zeros(1, run.ticks.dtype)
-        raw, sensors, operator, logged = tick.view(np.uint8).data, Sensors(), Operator(), LegCommands()
+        raw, sensors, operator, logged = (
+            tick.view(np.uint8).data,
+            Sensors(),
+            Operator(),
+            LegCommands(),
+        )
         records = {"sensors": sensors, "operator": operator, "command": logged}
         copies = [_copier(tick[name], record) for name, record in records.items()]
         with progress("Running again", len(run.times), " ticks") as bar:
@@ -151,7 +156,9 @@ class Rerun:
 
     def _difference(self, logged: LegCommands, time: float, tolerance: float) -> Difference | None:
         for field in logged.dtype.names or ():
-            then, now = (np.asarray(getattr(c, field), float) for c in (logged, self.runner.commands))
+            then, now = (
+                np.asarray(getattr(c, field), float) for c in (logged, self.runner.commands)
+            )
             if (far := np.flatnonzero(~(np.abs(now - then) <= tolerance))).size:
                 signal = self._run.ticks.labels(f"command.{field}", then.shape)[far[0]]
                 pair = float(then.flat[far[0]]), float(now.flat[far[0]])

@@ -28,7 +28,7 @@ class ByteRing:
 
     def __init__(self, descriptor: int) -> None:
         memory = mmap.mmap(descriptor, _COUNTS + CAPACITY)
-        memory[:: mmap.PAGESIZE]  # so that no tick meets a page fault
+        _ = memory[:: mmap.PAGESIZE]  # so that no tick meets a page fault
         self._counts = memoryview(memory)[:_COUNTS].cast("q")
         self._bytes = memoryview(memory)[_COUNTS:]
 

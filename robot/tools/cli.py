@@ -8,6 +8,7 @@ import click
 from robot.console import exit_statuses, lcm_option, original_option
 from robot.bringup.motor.commands import motor
 from robot.bringup.rig_commands import calibrate, doctor
+from robot.tools.log import log
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 _robot_option = click.option(
@@ -73,5 +74,5 @@ def new(name: str, kind: str, robot: str) -> None:
     make_controller(name, kind, robot)
 
 
-for _command in (doctor, calibrate, motor):
+for _command in (doctor, calibrate, motor, log):
     main.add_command(_command)

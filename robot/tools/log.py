@@ -7,14 +7,17 @@ import click
 
 from cheetah.files.errors import InputError
 from cheetah.files.outputs import check_writable
+from robot.console import exit_statuses
 from robot.log.options import FILE, robot_option, run_option, span_options
 
 _PLOTS = ("velocity", "gait", "forces", "torque", "cost")
 
 
 @click.group()
-def log() -> None:
+@click.pass_context
+def log(context: click.Context) -> None:
     """Describe, export or plot a log: ours, or lcm-logger's of Cheetah-Software."""
+    context.with_resource(exit_statuses(interrupted=1))
 
 
 @log.command()
@@ -69,7 +72,9 @@ def export(
     help="Draw this plot, not all. May be repeated.",
 )
 @span_options
-@click.option("--run", "runs", type=int, multiple=True, help="Which run. Twice lays one over another.")
+@click.option(
+    "--run", "runs", type=int, multiple=True, help="Which run. Twice lays one over another."
+)
 @robot_option
 def plot(
     path: Path,

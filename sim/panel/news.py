@@ -17,14 +17,15 @@ def describe_world(simulation: Simulation) -> Message:
     """Return the robot's shape and the terrain's, and the others that there are to choose."""
     return {
         "robot": describe_shape(simulation.robot, simulation.physics.bodies),
-        "terrain": _describe_terrain(simulation),
+        "terrain": describe_terrain(simulation),
         "robots": shipped_names("robot"),
         "terrains": list(dict.fromkeys([PLANE, *shipped_names("terrain")])),
         "controllers": sorted(importlib.metadata.entry_points(group=GROUP).names),
     }
 
 
-def _describe_terrain(simulation: Simulation) -> Message:
+def describe_terrain(simulation: Simulation) -> Message:
+    """Return the terrain's name and shapes."""
     source, terrain = simulation.scenario.terrain, simulation.terrain
     shapes = {"planes": terrain.planes, "boxes": terrain.boxes, "height_maps": terrain.height_maps}
     name = Path(source).stem if isinstance(source, str) else "inline" if source else PLANE

@@ -1,0 +1,43 @@
+"""Files that a command writes: checking them beforehand, and replacing them whole."""
+
+import contextlib
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+from cheetah.files.errors import InputError
+
+_INPUT_SUFFIXES = (".yaml", ".yml", ".py", ".urdf")  # an input may name further inputs
+
+
+def check_writable(path: Path | None, *inputs: Path) -> None:
+    """Raise InputError if `path` cannot be written, or is an input. It is left as it is."""
+    if path is None:
+        return
+    if os.path.isfile(path):  # noqa: PTH113, as Path's test raises in a folder that is closed to us
+        files = filter(os.path.isfile, inputs)
+        if path.resolve().suffix.lower() in _INPUT_SUFFIXES or any(map(path.samefile, files)):
+            raise InputError(f"{path}: this would overwrite an input. Choose another name")
+    if not os.access(f"{path.parent}/.", os.F_OK):
+        raise InputError(f"{path}: cannot be written: there is no folder {path.parent}")
+    if not os.access(path if os.access(path, os.F_OK) else path.parent, os.W_OK):
+        raise InputError(f"{path}: cannot be written: permission denied")
+
+
+@contextlib.contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Give a draft to write, with the same suffix. It becomes `path` if the block succeeds."""
+    target = Path(os.path.realpath(path))
+    if target.exists() and not target.is_file():  # a device or a pipe is written, not replaced
+        yield path
+        return
+    draft = target.with_name(f".{secrets.token_hex(8)}{path.suffix}")
+    try:
+        yield draft
+        with contextlib.suppress(FileNotFoundError):
+            shutil.copymode(target, draft)
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
