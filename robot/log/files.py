@@ -20,19 +20,19 @@ class LogFile:
     """Replaces the file on the first write. A failure ends the log with a warning, never raises."""
 
     def __init__(self, path: Path, warn: Warn) -> None:
-        self.path, self.failed = path, False
-        self._warn, self._descriptor = warn, -1
+        self.path, self._warn, self._descriptor = path, warn, -1
+        self._broken = self._ended = False  # the disk has refused; the warning has been given
 
     def write(self, events: bytes | bytearray) -> None:
         """Append whole events."""
         left = memoryview(events)
         try:
-            while left and not self.failed:
+            while left and not self._broken:
                 if self._descriptor < 0:
                     self._open()
                 left = left[os.write(self._descriptor, left) :]
         except OSError as error:
-            in_use = isinstance(error, BlockingIOError)
+            self._broken, in_use = True, isinstance(error, BlockingIOError)
             self._give_up("another program is writing it" if in_use else str(error.strerror))
 
     def close(self) -> None:
@@ -51,8 +51,9 @@ class LogFile:
             os.ftruncate(self._descriptor, 0)
 
     def _give_up(self, reason: str) -> None:
-        self.failed = True
-        self._warn(f"Warning: the log {self.path} ends here: {reason}. Control goes on.")
+        if not self._ended:
+            self._ended = True
+            self._warn(f"Warning: the log {self.path} ends here: {reason}. Control goes on.")
 
 
 class BackgroundFile(LogFile):
@@ -66,7 +67,7 @@ class BackgroundFile(LogFile):
         self._thread.start()
 
     def write(self, events: bytes | bytearray) -> None:
-        if self.failed:
+        if self._ended:
             return
         if self._queued - self._written > MAX_BACKLOG:
             self._give_up("the disk does not keep up")
@@ -81,7 +82,7 @@ class BackgroundFile(LogFile):
     def close(self) -> None:
         self.finish()
         self._thread.join(_LAST_WRITE)
-        if self._thread.is_alive() and not self.failed:
+        if self._thread.is_alive():
             self._give_up("the disk does not keep up")
 
     def _work(self) -> None:

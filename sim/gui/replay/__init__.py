@@ -1,0 +1,1 @@
+"""A log in the window, or as a video."""

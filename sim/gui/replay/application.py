@@ -1,0 +1,56 @@
+"""The life of a replay: its window, its screenshot or its video."""
+
+import signal
+import sys
+from pathlib import Path
+
+from PyQt5.QtWidgets import QApplication
+
+from robot.console import exit_statuses
+from robot.log.reader import open_recording
+from sim.gui.application import open_window, prepare
+from sim.gui.renderer import Renderer
+from sim.gui.replay.playback import Playback
+from sim.gui.replay.video import render
+from sim.gui.replay.window import ReplayWindow
+from sim.replay import Showing
+from sim.window_process import WindowOptions
+
+
+def run_replay(application: QApplication, renderer: Renderer, options: WindowOptions) -> int:
+    """Do what `cheetah-sim replay` has asked for, and return an exit status."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # no simulator will end this one
+    prepare(application)
+    try:
+        with exit_statuses(interrupted=1):
+            return _show(application, renderer, options, Showing(**options.replay or {}))
+    except SystemExit as ending:
+        return int(ending.code or 0)
+    finally:
+        sys.stdout.flush()
+
+
+def _show(
+    application: QApplication, renderer: Renderer, options: WindowOptions, showing: Showing
+) -> int:
+    recording = open_recording(Path(showing.log), showing.run, showing.robot)
+    if showing.video:
+        playback = Playback(recording, showing.start, showing.end)
+        render(playback, renderer, Path(showing.video), options.size, showing.speed)
+        return 0
+    playback = Playback(recording, None, showing.end)  # the slider may go back before the start
+    playback.seek(Playback(recording, showing.start, showing.end).row)
+    window = ReplayWindow(playback, renderer, Path(showing.log).name, showing.speed)
+    open_window(application, window, options)
+    if not options.screenshot:
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: application.quit())
+        return application.exec()
+    window.playing = False
+    for _ in range(2):  # the parts take their sizes, and then draw at them
+        application.processEvents()
+        window.refresh(0.0)
+    window.view.draw(0)
+    if not window.grab().save(options.screenshot):
+        raise OSError(f"{options.screenshot}: cannot write the screenshot")
+    return 0
