@@ -11,6 +11,7 @@ from cheetah.files.errors import InputError
 from robot.console import exit_statuses, lcm_option, original_option
 from robot.log.options import log_option
 from sim.emulators.live.command import emulate
+from sim.experiments.commands import check_picture, sweep, tune, worker_options
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 _json_option = click.option("--json", "file", type=_FILE, help="Write the results here too.")
@@ -167,7 +168,7 @@ def bench(repeats: int, memory: bool, rig: str | None, seconds: int, file: Path 
     help="Give it twice for both.",
 )
 @click.option("--parameters", multiple=True, metavar="FILE", help="Lay a file over the defaults.")
-@click.option("--jobs", type=click.IntRange(1, 256), help="Processes.  [default: one per core]")
+@worker_options
 @click.option("--plot", type=_FILE, default="scorecard.png", show_default=True)
 @_json_option
 def score(
@@ -175,19 +176,19 @@ def score(
     engines: tuple[str, ...],
     parameters: tuple[str, ...],
     jobs: int | None,
+    scheduler: str | None,
     plot: Path,
     file: Path | None,
 ) -> None:
     """Find the robot's limits, and show them beside the C++ original's. It takes minutes."""
     from sim.outputs import check_output
     from sim.scenario import make_scenario
-    from sim.score.report import draw, score_locally, table
+    from sim.score.report import draw, run_card, table
 
     for output in (file, plot):
         check_output(output, make_scenario({"parameter_files": list(parameters)}))
-    if plot.suffix.lower() not in (".png", ".pdf", ".svg"):
-        raise InputError(f"{plot}: expected a name that ends in .png, .pdf or .svg")
-    scores = score_locally(tests, list(dict.fromkeys(engines)), parameters, jobs)
+    check_picture(plot)
+    scores = run_card(tests, list(dict.fromkeys(engines)), parameters, jobs, scheduler)
     print(table(scores))
     if file:
         file.write_text(json.dumps(scores, indent=2) + "\n", encoding="utf-8")
@@ -196,3 +197,5 @@ def score(
 
 
 main.add_command(emulate)
+main.add_command(sweep)
+main.add_command(tune)

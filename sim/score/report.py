@@ -1,56 +1,55 @@
 """Running the scorecard, and showing it beside the original's."""
 
-import functools
-import multiprocessing
-import signal
 from collections.abc import Mapping, Sequence
-from concurrent.futures import Executor, ProcessPoolExecutor, as_completed
 from pathlib import Path
 from typing import TypeAlias
 
 from tqdm import tqdm
 
 from cheetah.files.errors import choose
+from cheetah.files.shipped import find_file
+from sim.experiments.parcel import Parcel
+from sim.experiments.workers import started_workers
 from sim.run import simulate
 from sim.score.card import TESTS, Test, find_limit
-from sim.score.trials import Content
+from sim.tables import markdown_table
 
 Scores: TypeAlias = dict[str, dict[str, float | None]]  # by test, then by physics
 
 
-def score_locally(
-    tests: Sequence[str], engines: Sequence[str], parameter_files: Sequence[str], jobs: int | None
-) -> Scores:
-    """Run the named tests, or all of them, on this machine's cores."""
-    names = list(dict.fromkeys(choose("test", name, TESTS) for name in tests)) or list(TESTS)
-    shared = {"parameter_files": list(parameter_files)}
-    for physics in engines:  # compile, and meet any bad input, once and not in every worker
-        simulate(shared | {"physics": physics, "duration": 0.01})
-    ignore_ctrl_c = functools.partial(signal.signal, signal.SIGINT, signal.SIG_IGN)
-    with ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), ignore_ctrl_c) as executor:
-        try:
-            return run_card(executor, names, engines, shared)
-        except BaseException:
-            for worker in multiprocessing.active_children():  # or leaving would wait for them
-                worker.terminate()
-            raise
-
-
 def run_card(
-    executor: Executor, tests: Sequence[str], engines: Sequence[str], shared: Content
+    tests: Sequence[str],
+    engines: Sequence[str],
+    parameter_files: Sequence[str],
+    processes: int | None = None,
+    scheduler: str | None = None,
 ) -> Scores:
-    """Find every limit in every physics, each as one job."""
+    """Find the named limits, or all of them, in every physics, each as one job."""
+    names = list(dict.fromkeys(choose("test", name, TESTS) for name in tests)) or list(TESTS)
+    for physics in engines:  # compile, and meet any bad input, once and not in every worker
+        simulate({"parameter_files": list(parameter_files), "physics": physics, "duration": 0.01})
+    parcel, folder = Parcel(), Path.cwd()
+    files, _ = parcel.pack(parameter_files, folder)
     jobs = {
-        executor.submit(find_limit, name, shared | {"physics": physics}): (name, physics)
-        for name in reversed(tests)  # the slow ones first
+        (name, physics): (name, physics, files, folder)
+        for name in reversed(names)  # the slow ones first
         for physics in engines
     }
-    scores: Scores = {name: dict.fromkeys(engines) for name in tests}
-    with tqdm(as_completed(jobs), "Scoring", len(jobs), leave=False, unit="limit") as finished:
-        for job in finished:
-            name, physics = jobs[job]
-            scores[name][physics] = job.result()
+    scores: Scores = {name: dict.fromkeys(engines) for name in names}
+    with started_workers(parcel, processes, scheduler) as workers:
+        finished = workers.run(_find_limit, jobs.items())
+        for (name, physics), found in tqdm(finished, "Scoring", len(jobs), False, unit="limit"):
+            if found is None:
+                raise ChildProcessError(f"the workers that ran the test {name} died")
+            scores[name][physics] = found["limit"]
     return scores
+
+
+def _find_limit(parcel: Parcel, job: tuple[str, str, list[str], Path]) -> dict[str, float | None]:
+    name, physics, files, folder = job
+    with parcel.opened(folder) as here:
+        paths = [str(find_file("parameter", file, here)) for file in files]
+        return {"limit": find_limit(name, {"physics": physics, "parameter_files": paths})}
 
 
 def table(scores: Scores) -> str:
@@ -62,9 +61,7 @@ def table(scores: Scores) -> str:
         original = ", ".join(filter(None, [_shown(test.original, ""), test.remark]))
         ours = [_shown(figures[physics], "fails") for physics in engines]
         rows.append([_title(test), original or "not measured", *ours])
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    rows.insert(1, ["-" * width for width in widths])
-    return "\n".join(f"| {' | '.join(map(str.ljust, row, widths))} |" for row in rows)
+    return markdown_table(rows)
 
 
 def draw(scores: Scores, path: Path) -> None:

@@ -1,0 +1,163 @@
+"""The commands `sweep` and `tune`. The heavy imports wait until there is work."""
+
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from cheetah.files.errors import InputError, choose
+
+_Command = TypeVar("_Command", bound=Callable[..., Any])
+_FILE = click.Path(dir_okay=False, path_type=Path)
+_SHOWN = ("fell", "velocity_error", "tilt", "cost_of_transport")
+_json_option = click.option("--json", "file", type=_FILE, help="Write the results here too.")
+
+
+def worker_options(command: _Command) -> _Command:
+    """Give a command `--jobs` and `--scheduler`."""
+    cluster = click.option("--scheduler", metavar="ADDRESS", help="Use this Dask cluster instead.")
+    processes = click.IntRange(1, 256)
+    jobs = click.option("--jobs", type=processes, help="Processes.  [default: one per core]")
+    return jobs(cluster(command))
+
+
+def check_picture(path: Path | None) -> None:
+    """Refuse a kind of picture that cannot be drawn."""
+    if path and path.suffix.lower() not in (".png", ".pdf", ".svg"):
+        raise InputError(f"{path}: expected a name that ends in .png, .pdf or .svg")
+
+
+@click.command()
+@click.argument("scenario", metavar="NAME|FILE")
+@click.option(
+    "--vary",
+    multiple=True,
+    required=True,
+    metavar="NAME=VALUES",
+    help="A parameter or a scenario's key, as gait=trot,pace or seed=1..5 or payload=0..2:0.5.",
+)
+@click.option("--out", type=_FILE, default="results.csv", show_default=True, help="A row per run.")
+@click.option("--plot", type=_FILE, help="Draw the metrics against the first --vary.")
+@click.option("--metric", multiple=True, metavar="NAME", help="A column to show and to draw.")
+@_json_option
+@worker_options
+def sweep(
+    scenario: str,
+    vary: tuple[str, ...],
+    out: Path,
+    plot: Path | None,
+    metric: tuple[str, ...],
+    file: Path | None,
+    jobs: int | None,
+    scheduler: str | None,
+) -> None:
+    """Run a scenario for every combination of some values. Run it again to resume."""
+    from sim.scenario import load_scenario
+
+    chosen = load_scenario(scenario)  # bad input is answered before the rest has loaded
+    check_picture(plot)
+
+    from sim.experiments import sweep as sweeping
+    from sim.experiments.grid import Grid
+    from sim.experiments.metrics import UNITS
+
+    metrics = [choose("metric", name, UNITS) for name in metric or _SHOWN]
+    grid = Grid(chosen, vary)
+    _check_outputs([out, plot, file], [chosen.path, *grid.parcel.files])
+    try:
+        results = sweeping.sweep(grid, out, jobs, scheduler)
+    except (KeyboardInterrupt, ConnectionError):
+        print(f"{out} keeps the finished runs. The same command resumes.", file=sys.stderr)
+        raise
+    print(sweeping.summary(results, metrics))
+    _write_json(file, results.rows())
+    if plot:
+        from sim.experiments.plot import draw
+
+        draw(results, metrics, plot)
+        print(f"Drawn in {plot}.")
+
+
+@click.command()
+@click.argument("scenarios", metavar="NAME|FILE...", nargs=-1, required=True)
+@click.option(
+    "--vary",
+    multiple=True,
+    required=True,
+    metavar="NAME[=LOW..HIGH]",
+    help="A parameter to tune.  [default range: a quarter to four times its value]",
+)
+@click.option("--parameters", multiple=True, metavar="FILE", help="Start from this file's values.")
+@click.option("--out", type=_FILE, default="tuned.yaml", show_default=True, help="The result.")
+@click.option(
+    "--cost",
+    multiple=True,
+    metavar="METRIC[=WEIGHT]",
+    help="A term to minimise.  [default: velocity_error, yaw_rate_error=0.3, tilt]",
+)
+@click.option("--generations", type=click.IntRange(1, 10_000), default=15, show_default=True)
+@click.option("--population", type=click.IntRange(4, 1000), help="[default: 4 + 3 ln(numbers)]")
+@click.option(
+    "--seeds", type=click.IntRange(1, 100), default=1, show_default=True, help="To tune on."
+)
+@click.option(
+    "--check-seeds", type=click.IntRange(1, 1000), default=5, show_default=True, help="To check on."
+)
+@click.option("--search-seed", type=click.IntRange(0), default=0, help="For another search.")
+@_json_option
+@worker_options
+def tune(
+    scenarios: tuple[str, ...],
+    vary: tuple[str, ...],
+    parameters: tuple[str, ...],
+    out: Path,
+    cost: tuple[str, ...],
+    file: Path | None,
+    jobs: int | None,
+    scheduler: str | None,
+    **effort: Any,
+) -> None:
+    """Optimise parameters over some scenarios by CMA-ES, and check them on other seeds."""
+    from sim.scenario import load_scenario
+
+    chosen = [load_scenario(name) for name in scenarios]
+
+    from sim.experiments.scoring import parse_weights
+    from sim.experiments.tune import Effort, Tuner, is_result, summary
+    from sim.experiments.workers import started_workers
+
+    tuner = Tuner(chosen, vary, parameters, parse_weights(cost))
+    inputs = [*(each.path for each in chosen), *tuner.parcel.files]
+    _check_outputs([out, file], inputs, replaceable=out if is_result(out) else None)
+    if out.exists() and not is_result(out):
+        raise InputError(f"{out}: exists, and is no result of tuning. Choose another name")
+    with started_workers(tuner.parcel, jobs, scheduler) as workers:
+        result = tuner.tune(workers, Effort(**effort), out)
+    print(summary(result, out))
+    _write_json(file, result)
+
+
+def _check_outputs(
+    outputs: Iterable[Path | None], inputs: Sequence[Path], replaceable: Path | None = None
+) -> None:
+    from sim.outputs import check_output
+    from sim.scenario import Scenario
+
+    taken = dict.fromkeys(map(Path.resolve, inputs), "an input")
+    for path in filter(None, outputs):
+        if path != replaceable:
+            check_output(path, Scenario())
+        if path.exists() and not path.is_file():
+            raise InputError(f"{path}: expected an ordinary file")
+        if other := taken.get(path.resolve()):
+            raise InputError(f"{path}: this would overwrite {other}. Choose another name")
+        taken[path.resolve()] = "another output"
+
+
+def _write_json(path: Path | None, content: Any) -> None:
+    from pydantic_core import to_json
+
+    if path:
+        path.write_bytes(to_json(content, indent=2, inf_nan_mode="null", fallback=str) + b"\n")

@@ -1,0 +1,169 @@
+"""One run of an experiment, as a worker does it."""
+
+import contextlib
+import functools
+import hashlib
+import importlib.metadata
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, Self
+
+import pydantic_core
+
+from cheetah.files.errors import InputError
+from cheetah.files.shipped import config_folder
+from robot.console import has_failure
+from robot.link.base import Message
+from sim.controllers import started_controller
+from sim.experiments.metrics import Figures, Metrics
+from sim.experiments.parcel import PACKAGES, Parcel
+from sim.experiments.settings import Settings, parameter_changes, with_keys
+from sim.scenario import Event, Scenario, make_scenario
+from sim.simulation import Simulation
+from sim.trace import Rows
+
+_LONGEST_ERROR = 500  # characters
+
+
+@dataclass(frozen=True)
+class Run:
+    """A scenario and what to change in it. Its files are in a Parcel."""
+
+    path: Path  # of the scenario, in its resolved folder
+    content: dict[str, Any]  # with every key written out
+    fingerprint: str  # of the scenario and its files, wherever they are kept
+    settings: Settings = ()
+
+    @classmethod
+    def of(cls, scenario: Scenario, parcel: Parcel) -> Self:
+        """Pack a scenario."""
+        content, files = parcel.pack(scenario.model_dump(by_alias=True), scenario.folder)
+        # Without the defaults, a key that a later release adds leaves the fingerprint as it was.
+        given = scenario.model_dump(by_alias=True, exclude_defaults=True)
+        path = scenario.folder.resolve() / scenario.path.name
+        return cls(path, content, fingerprint(given, files))
+
+    def changed(self, settings: Settings) -> Self:
+        """Return the run with further settings."""
+        return replace(self, settings=(*self.settings, *settings))
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What came of a run. One that failed has an `error`, and no figures."""
+
+    figures: Figures = field(default_factory=dict)
+    error: str = ""
+    code: str = ""  # the `code_version` of its worker
+
+
+DIED = Outcome(error="its process died, and so did the next that tried it")
+
+
+@dataclass(frozen=True)
+class Start:
+    """How a run starts."""
+
+    schemas: dict[str, Any]  # of every parameter
+    values: dict[str, Any]  # in force at time 0
+    simulators: list[str]  # the parameters that are not the controller's
+    notices: list[str]
+
+
+def perform(parcel: Parcel, run: Run) -> Outcome:
+    """Simulate a run. Whatever goes wrong in it is in the Outcome."""
+    code, events = code_version(), list[Message]()
+    try:
+        with _attached(parcel, run, events) as simulation:
+            return Outcome(_measure(simulation, events), code=code)
+    except InputError as error:
+        return Outcome(error=" ".join(str(error).split())[:_LONGEST_ERROR], code=code)
+
+
+def rehearse(parcel: Parcel, run: Run) -> Start:
+    """Do all that comes before a run's first tick, or raise InputError."""
+    events: list[Message] = []
+    with _attached(parcel, run, events) as simulation:
+        notices = [event["notice"] for event in events if "notice" in event]
+        tuning = simulation.tuning
+        return Start(tuning.schemas, _in_force(simulation), tuning.store.names, notices)
+
+
+def fingerprint(*parts: Any) -> str:
+    """Return 16 hexadecimal digits that stand for some plain data."""
+    return hashlib.sha256(pydantic_core.to_json(parts, fallback=str)).hexdigest()[:16]
+
+
+@functools.cache
+def code_version() -> str:
+    """Return this project's version, and a hash that follows edits to its source and its config."""
+    root = Path(__file__).parents[2]
+    files = [path for package in PACKAGES for path in sorted((root / package).rglob("*.py"))]
+    files += sorted(config_folder().glob("*/*.*"))
+    sources = hashlib.sha256(b"".join(path.read_bytes() for path in files))
+    return f"{importlib.metadata.version('cheetah-control')}+{sources.hexdigest()[:8]}"
+
+
+@contextlib.contextmanager
+def _attached(parcel: Parcel, run: Run, events: list[Message]) -> Iterator[Simulation]:
+    """Yield a simulation at time 0. Any failure becomes an InputError, alike on every worker."""
+    with parcel.opened(run.path.parent) as folder:
+        path = folder / run.path.name
+        try:
+            content, in_force = with_keys(run.content, run.settings), {}
+            if any(key.is_parameter and key.steps[1:] for key, _ in run.settings):
+                with _simulation(make_scenario(content, path), []) as unchanged:
+                    in_force = _in_force(unchanged)
+            scenario = make_scenario(content, path)
+            played = [*scenario.events, Event(set=parameter_changes(in_force, run.settings))]
+            with _simulation(scenario.model_copy(update={"events": played}), events) as simulation:
+                yield simulation
+        except (Exception, SystemExit) as error:
+            kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
+            text = f"{kind}{error}".replace(f"events[{len(run.content['events'])}].set: ", "")
+            copy = str(folder).removesuffix(str(run.path.parent))
+            raise InputError(text.replace(f"{path}: ", "").replace(copy, "")) from None
+
+
+@contextlib.contextmanager
+def _simulation(scenario: Scenario, events: list[Message]) -> Iterator[Simulation]:
+    simulation = Simulation(scenario, on_events=lambda new, time: events.extend(new))
+    with started_controller(simulation) as link:
+        simulation.attach(link)
+        yield simulation
+
+
+def _in_force(simulation: Simulation) -> dict[str, Any]:
+    return {k: v for each in simulation.tuning.sets.values() for k, v in each["values"].items()}
+
+
+def _measure(simulation: Simulation, events: list[Message]) -> Figures:
+    scenario, summary = simulation.scenario, simulation.summary
+    metrics = Metrics(summary, scenario.mass_scale * simulation.robot.mass + scenario.payload)
+    blocks: list[Rows] = []
+    simulation.trace.sinks.append(blocks.append)
+    commands = []
+    while not simulation.finished:
+        simulation.tick()
+        commands.append(simulation.operator.velocity.tolist())
+        if simulation.controller_failed:
+            failure = next(event for event in events if has_failure([event]))
+            when = simulation.time - simulation.dt
+            raise InputError(f"the controller raised at {when:.3f} s: {_gist(failure)}")
+        if simulation.finished:
+            simulation.trace.flush()
+        if blocks:
+            metrics.add(blocks.pop(), commands)
+            commands.clear()
+            events.clear()
+        if summary.diverged_at is not None:
+            raise InputError(f"the physics diverged at {summary.diverged_at:.3f} s")
+    return metrics.figures()
+
+
+def _gist(failure: Message) -> str:
+    """Return the exception of a traceback, and the file and line that raised it."""
+    *_, last = re.finditer(r'File "(.*)", line (\d+).*\n(?:    .*\n)*', failure["traceback"])
+    return f"{failure['traceback'][last.end() :].strip()} ({Path(last[1]).name}, line {last[2]})"
