@@ -26,6 +26,7 @@ def main(controller: "type[RobotController] | str", arguments: Sequence[str] | N
     @click.argument("robot")
     @click.argument("target", type=click.Choice(["s", "r"], case_sensitive=False))
     @click.argument("saved", type=click.Choice(["f"], case_sensitive=False), required=False)
+    @click.option("--set", "edits", metavar="NAME=VALUE", multiple=True, help="Set a parameter.")
     @log_option
     @click.option("--rig", metavar="NAME|FILE", help="On a robot: what is wired where.")
     @click.option("--dry-run", is_flag=True, help="On a robot: read all, and enable nothing.")
@@ -36,6 +37,7 @@ def main(controller: "type[RobotController] | str", arguments: Sequence[str] | N
         robot: str,
         target: str,
         saved: str | None,
+        edits: tuple[str, ...],
         log: Path | None,
         parent: int | None,
         **on_robot: Any,
@@ -43,7 +45,7 @@ def main(controller: "type[RobotController] | str", arguments: Sequence[str] | N
         """Run this controller.
 
         \b
-        ROBOT  m for the Mini Cheetah, 3 for Cheetah 3, or a robot file
+        ROBOT  m for the Mini Cheetah, 3 for Cheetah 3, go1, a URDF or a robot file
         s      attach to the simulator, which may start before or after
         r      drive a real robot
         f      load the parameter files that you saved
@@ -53,7 +55,7 @@ def main(controller: "type[RobotController] | str", arguments: Sequence[str] | N
             if given and target == "s":
                 raise InputError(f"--{given[0].replace('_', '-')} is for a robot (r), not for s")
             check_writable(log)
-            runner = _runner(controller, robot, bool(saved))
+            runner = _runner(controller, robot, bool(saved), edits)
             bridge = (
                 _to_robot(runner, log=log, **on_robot)
                 if target == "r"
@@ -65,7 +67,10 @@ def main(controller: "type[RobotController] | str", arguments: Sequence[str] | N
     command(arguments)
 
 
-def _runner(controller: "type[RobotController] | str", robot: str, saved: bool) -> "RobotRunner":
+def _runner(
+    controller: "type[RobotController] | str", robot: str, saved: bool, edits: Sequence[str]
+) -> "RobotRunner":
+    from robot.edits import read_pairs, typed_edits
     from robot.loading import load_controller
     from robot.runner import RobotRunner
 
@@ -74,6 +79,9 @@ def _runner(controller: "type[RobotController] | str", robot: str, saved: bool) 
     )
     if saved:
         _load_saved(runner)
+    if edits:
+        with located("--set"):
+            runner.set_parameters(typed_edits(read_pairs(edits), runner.parameters))
     return runner
 
 

@@ -1,7 +1,5 @@
 """The cheetah-sim command. The heavy imports wait until there is work, so that help is instant."""
 
-import json
-import re
 import sys
 from pathlib import Path
 
@@ -10,22 +8,14 @@ import click
 from cheetah.files.errors import InputError
 from robot.console import exit_statuses, lcm_option, original_option
 from robot.log.options import log_option
+from robot.options import FILE, PLOTS, json_option, output_option, size_option, write_json
 from sim.emulators.live.command import emulate
-from sim.experiments.commands import check_picture, sweep, tune, worker_options
+from sim.experiments.commands import sweep, tune, worker_options
+from sim.replay import replay
 
-_FILE = click.Path(dir_okay=False, path_type=Path)
-_json_option = click.option("--json", "file", type=_FILE, help="Write the results here too.")
-_trace_option = click.option("--trace", type=_FILE, help="Write a CSV row for every tick.")
+_trace_option = click.option("--trace", type=FILE, help="Write a CSV row for every tick.")
 _lcm_option = lcm_option("Publish every tick on LCM.")
-
-
-def _size(_: click.Context, option: click.Parameter, given: str | None) -> tuple[int, int] | None:
-    if given is None:
-        return None
-    found = re.fullmatch(r"\s*(\d{3,4})\s*[x×*, ]\s*(\d{3,4})\s*", given, re.IGNORECASE)
-    if not (found and 1024 <= int(found[1]) <= 7680 and 576 <= int(found[2]) <= 4320):
-        raise click.BadParameter(f"got {given!r}; expected from 1024x576 to 7680x4320")
-    return int(found[1]), int(found[2])
+_size_option = size_option((1024, 576), (7680, 4320), "Of the window, such as 1280x720.")
 
 
 @click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
@@ -36,9 +26,9 @@ def _size(_: click.Context, option: click.Parameter, given: str | None) -> tuple
 @click.option("--headless", is_flag=True, help="Run without a window.")
 @click.option("--demo", is_flag=True, help="Start a controller too, and show it off.")
 @click.option("--scenario", metavar="NAME|FILE", help="Play this once a controller attaches.")
-@click.option("--screenshot", type=_FILE, help="Save a picture of the window, and exit.")
+@click.option("--screenshot", type=FILE, help="Save a picture of the window, and exit.")
 @click.option("--at", type=float, metavar="SECONDS", help="When in the scenario to take it.")
-@click.option("--size", metavar="WxH", callback=_size, help="Of the window, such as 1280x720.")
+@_size_option
 @_trace_option
 @log_option
 @_lcm_option
@@ -113,8 +103,8 @@ def run(scenario: str, trace: Path | None, log: Path | None, lcm: str | None) ->
 @original_option
 @click.option("--robot", metavar="NAME|FILE", help="With --original: the robot to draw.")
 @click.option("--parameters", multiple=True, metavar="FILE", help="With --original: its files.")
-@click.option("--screenshot", type=_FILE, help="Save a picture of the window, and exit.")
-@click.option("--size", metavar="WxH", callback=_size, help="Of the window, such as 1280x720.")
+@click.option("--screenshot", type=FILE, help="Save a picture of the window, and exit.")
+@_size_option
 def attach(
     lcm: str | None,
     original: str | None,
@@ -135,7 +125,7 @@ def attach(
 @click.option("--memory", is_flag=True, help="Measure memory over 10 simulated minutes instead.")
 @click.option("--real-time", "rig", metavar="RIG", help="Time the bridge on emulated hardware.")
 @click.option("--seconds", type=click.IntRange(1, 3000), default=60, help="Of that.  [default: 60]")
-@_json_option
+@json_option
 def bench(repeats: int, memory: bool, rig: str | None, seconds: int, file: Path | None) -> None:
     """Time each stage of a trot, beside Pinocchio, MuJoCo and the C++ original."""
     from sim.bench.memory import format_memory, measure_memory
@@ -152,8 +142,7 @@ def bench(repeats: int, memory: bool, rig: str | None, seconds: int, file: Path 
         print(format_memory(result := measure_memory()))
     else:
         print(format_times(result := measure_times(repeats)))
-    if file:
-        file.write_text(json.dumps(result, indent=2) + "\n", encoding="utf-8")
+    write_json(file, result)
 
 
 @main.command()
@@ -169,8 +158,8 @@ def bench(repeats: int, memory: bool, rig: str | None, seconds: int, file: Path 
 )
 @click.option("--parameters", multiple=True, metavar="FILE", help="Lay a file over the defaults.")
 @worker_options
-@click.option("--plot", type=_FILE, default="scorecard.png", show_default=True)
-@_json_option
+@output_option("--plot", "plot", PLOTS, default="scorecard.png", show_default=True)
+@json_option
 def score(
     tests: tuple[str, ...],
     engines: tuple[str, ...],
@@ -187,15 +176,12 @@ def score(
 
     for output in (file, plot):
         check_output(output, make_scenario({"parameter_files": list(parameters)}))
-    check_picture(plot)
     scores = run_card(tests, list(dict.fromkeys(engines)), parameters, jobs, scheduler)
     print(table(scores))
-    if file:
-        file.write_text(json.dumps(scores, indent=2) + "\n", encoding="utf-8")
+    write_json(file, scores)
     draw(scores, plot)
     print(f"Drawn in {plot}.")
 
 
-main.add_command(emulate)
-main.add_command(sweep)
-main.add_command(tune)
+for _command in (emulate, replay, sweep, tune):
+    main.add_command(_command)

@@ -1,9 +1,7 @@
 """cheetah-sim replay. The heavy imports wait until there is work."""
 
 import dataclasses
-import json
 import os
-import re
 import shutil
 import sys
 from pathlib import Path
@@ -12,11 +10,13 @@ from typing import Any
 import click
 
 from cheetah.files.errors import InputError
-from cheetah.files.outputs import check_writable
-from robot.log.options import FILE, finite, robot_option, run_option, span_options
-from sim.window_process import WindowOptions, has_display
+from cheetah.files.outputs import check_suffix, check_writable
+from cheetah.files.shipped import missing_file
+from robot.log.options import robot_option, run_option, span_options
+from robot.options import FILE, Number, size_option, write_json
+from sim.window_process import PICTURES, WindowOptions, has_display
 
-_VIDEOS, _PICTURES = (".mp4", ".mkv", ".mov", ".webm", ".gif"), (".png", ".jpg", ".jpeg", ".bmp")
+_VIDEOS = (".mp4", ".mkv", ".mov", ".webm", ".gif")
 _OF_RERUN = ("controller", "edits", "tolerance", "file")
 
 
@@ -33,28 +33,19 @@ class Showing:
     video: str | None = None  # a file to render to, in place of the window
 
 
-def _size(_: click.Context, option: click.Parameter, given: str | None) -> tuple[int, int] | None:
-    if given is None:
-        return None
-    found = re.fullmatch(r"\s*(\d{3,4})\s*[x×*, ]\s*(\d{3,4})\s*", given, re.IGNORECASE)
-    if not (found and 320 <= int(found[1]) <= 3840 and 200 <= int(found[2]) <= 2160):
-        raise click.BadParameter(f"got {given!r}; expected from 320x200 to 3840x2160")
-    return int(found[1]), int(found[2])
-
-
 @click.command()
 @click.argument("log", type=FILE)
 @run_option
 @robot_option
 @span_options
-@click.option("--speed", type=click.FloatRange(0.01, 100), callback=finite, help="0.25 is slow motion.")
+@click.option("--speed", type=Number(0.01, 100), help="0.25 is slow motion.")
 @click.option("--video", type=FILE, help="Render it to an .mp4, .webm or .gif file.")
 @click.option("--screenshot", type=FILE, help="Save the window as it is at --from, and exit.")
-@click.option("--size", metavar="WxH", callback=_size, help="Of the window or the video.")
+@size_option((320, 200), (3840, 2160), "Of the window or the video.")
 @click.option("--rerun", is_flag=True, help="Feed it to the controller, and compare the commands.")
 @click.option("--controller", metavar="NAME|FILE.py:CLASS", help="For --rerun, if not installed.")
 @click.option("--set", "edits", metavar="NAME=VALUE", multiple=True, help="For --rerun.")
-@click.option("--tolerance", type=click.FloatRange(0), callback=finite, help="For --rerun.  [default: 0]")
+@click.option("--tolerance", type=Number(0), help="For --rerun.  [default: 0]")
 @click.option("--json", "file", type=FILE, help="Write the outcome of --rerun here too.")
 @click.pass_context
 def replay(context: click.Context, log: Path, run: int | None, rerun: bool, **options: Any) -> None:
@@ -81,13 +72,12 @@ def _rerun(
     file: Path | None = None,
 ) -> None:
     check_writable(file, log)
+    from robot.edits import read_pairs
     from robot.log.reader import Log
     from robot.log.rerun import rerun_log
-    from robot.tools.param import read_edits
 
-    outcome = rerun_log(Log(log), run, controller, read_edits(edits), tolerance)
-    if file:
-        file.write_text(json.dumps(outcome, indent=2) + "\n", encoding="utf-8")
+    outcome = rerun_log(Log(log), run, controller, dict(read_pairs(edits)), tolerance)
+    write_json(file, outcome)
     sys.exit(0 if outcome["same"] else 1)
 
 
@@ -100,15 +90,13 @@ def _show(
     **view: Any,
 ) -> None:
     """Become the window's program, once all is checked that can be without Qt."""
-    from robot.log.reader import check_log
-
     if video and screenshot:
         raise InputError("give --video or --screenshot, not both")
-    for path, suffixes in ((video, _VIDEOS), (screenshot, _PICTURES)):
-        if path and path.suffix.lower() not in suffixes:
-            raise InputError(f"{path}: expected a name that ends in {', '.join(suffixes)}")
+    for path, suffixes in ((video, _VIDEOS), (screenshot, PICTURES)):
+        check_suffix(path, suffixes)
         check_writable(path, log)
-    check_log(log)
+    if not log.is_file():
+        raise InputError(missing_file("log", log))
     if video and video.suffix.lower() != ".gif" and not shutil.which("ffmpeg"):
         raise InputError(
             f"{video}: that format needs ffmpeg on PATH. On Debian or Ubuntu: sudo apt install "

@@ -13,12 +13,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from cheetah.files.errors import InputError
+from cheetah.files.outputs import check_suffix
 from robot.link.address import LinkError
 
 if TYPE_CHECKING:
     from sim.scenario import Scenario
 
-_PICTURES = ("", ".png", ".jpg", ".jpeg", ".bmp")
+PICTURES = ("", ".png", ".jpg", ".jpeg", ".bmp")
 _LATEST_SCREENSHOT = 5.0  # [s] into a scenario, unless a time is given
 HEADLESS_ADVICE = "Or run without a window: add --headless, or try `cheetah-sim run demo`."
 
@@ -31,6 +32,7 @@ class WindowOptions:
     screenshot: str | None = None  # a file to save the window to, before it closes
     screenshot_at: float | None = None  # [s] of simulated time; None for as soon as it is drawn
     attachment: dict[str, Any] | None = None  # an Attachment's fields, for a real robot
+    replay: dict[str, Any] | None = None  # a Showing's fields, for a log
 
     def command(self) -> list[str]:
         """Return the command that opens this window."""
@@ -47,8 +49,7 @@ def window_options(
     """Return the window that the command line asks for, if any, or say why there can be none."""
     if headless and (screenshot or size):
         raise InputError("--screenshot and --size need the window, so leave out --headless")
-    if screenshot and screenshot.suffix.lower() not in _PICTURES:
-        raise InputError(f"{screenshot}: expected a name that ends in {', '.join(_PICTURES[1:])}")
+    check_suffix(screenshot, PICTURES)
     if screenshot and playing:
         at = min(playing.duration / 2, _LATEST_SCREENSHOT) if at is None else at
         if not 0 <= at <= playing.duration:
@@ -61,9 +62,14 @@ def window_options(
     return WindowOptions(size, str(screenshot) if screenshot else None, at)
 
 
-def _require_display() -> None:
+def has_display() -> bool:
+    """Return whether Qt has been told of a screen."""
     screens = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
-    if sys.platform == "linux" and not any(map(os.environ.get, screens)):
+    return sys.platform != "linux" or any(map(os.environ.get, screens))
+
+
+def _require_display() -> None:
+    if not has_display():
         raise OSError(
             "there is no display for the window: DISPLAY is not set.\n"
             "Run this on a desktop, through `ssh -X`, or under `xvfb-run` for a --screenshot.\n"

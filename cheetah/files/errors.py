@@ -6,6 +6,8 @@ import reprlib
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+_MOST_LISTED = 40  # names in a message
+
 
 class InputError(ValueError):
     """Something that the user gave is wrong. Commands print the message and exit with status 2."""
@@ -28,11 +30,14 @@ def shown(value: object) -> str:
 
 
 def unknown_name(kind: str, given: object, valid: Iterable[str]) -> str:
-    """Say that `given` is no `kind` that we know, with the nearest valid name and all of them."""
+    """Say that `given` is no `kind` that we know, with the valid names, or the nearest of many."""
     names = list(valid)
     folded = {_folded(name): name for name in names}
     nearest = difflib.get_close_matches(_folded(given)[:200], folded, n=1, cutoff=0.4)
     hint = f" Did you mean {folded[nearest[0]]!r}?" if nearest else ""
+    if len(names) > _MOST_LISTED:
+        close = difflib.get_close_matches(_folded(given)[:200], folded, n=10, cutoff=0.0)
+        names = [*map(folded.__getitem__, close), f"and {len(names) - len(close)} more"]
     return f"unknown {kind} {shown(given)}.{hint} Accepted: {', '.join(names) or 'none'}"
 
 

@@ -4,7 +4,7 @@ import contextlib
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from cheetah.files.errors import InputError
@@ -24,6 +24,14 @@ def check_writable(path: Path | None, *inputs: Path) -> None:
         raise InputError(f"{path}: cannot be written: there is no folder {path.parent}")
     if not os.access(path if os.access(path, os.F_OK) else path.parent, os.W_OK):
         raise InputError(f"{path}: cannot be written: permission denied")
+
+
+def check_suffix(path: Path | None, suffixes: Sequence[str]) -> None:
+    """Raise InputError unless `path` ends in one of these, in any letter case."""
+    if path and path.suffix.lower() not in suffixes:
+        *others, last = filter(None, suffixes)
+        endings = f"{', '.join(others)} or {last}" if others else last
+        raise InputError(f"{path}: expected a name that ends in {endings}")
 
 
 @contextlib.contextmanager

@@ -7,14 +7,15 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cheetah.files.errors import InputError, located
+from cheetah.files.errors import InputError, choose, located
 from cheetah.files.reader import read_yaml
 from cheetah.files.schema import validate
 from cheetah.files.shipped import find_file
 from cheetah.jit import Array
 from cheetah.math import GRAVITY
-from cheetah.math.arrays import checked
+from cheetah.math.arrays import checked, checked_batch
 from cheetah.model.chains import Chains
+from cheetah.model.denavit_hartenberg import DhTable, dh_table
 from cheetah.model.description import JOINT_KINDS, LEG_NAMES, Description
 from cheetah.model.inverse_kinematics import inverse_kinematics
 from cheetah.model.kinematics import LegFrames, forward_kinematics
@@ -67,12 +68,17 @@ class Robot:
         self.time_scale = math.sqrt(self.stand_height / GRAVITY)  # [s] of the body as a pendulum
 
     def foot_positions(self, q: ArrayLike) -> Array:
-        """Return the feet in the trunk frame [m], (4, 3), for joint angles (4, 3) or (12,)."""
-        return self.frames(q).foot
+        """Return the feet in the trunk frame [m], (..., 4, 3), for (..., 4, 3) or (..., 12)."""
+        return self.chains.pose(checked_batch("q", q, (4, 3))).feet
 
     def leg_jacobians(self, q: ArrayLike) -> Array:
-        """Return ∂foot/∂q of each leg in trunk axes, (4, 3, 3)."""
-        return self.frames(q).jacobian
+        """Return ∂foot/∂q of each leg in trunk axes, (..., 4, 3, 3)."""
+        return self.chains.pose(checked_batch("q", q, (4, 3))).jacobians
+
+    def dh_table(self, leg: int | str) -> DhTable:
+        """Return the Denavit–Hartenberg table of a leg, given as "FR" or as 0."""
+        name = LEG_NAMES[int(leg)] if leg in range(4) else choose("leg", leg, LEG_NAMES)
+        return dh_table(self.chains, LEG_NAMES.index(name))
 
     def frames(self, q: ArrayLike) -> LegFrames:
         """Return the pose of every link in the trunk frame."""
@@ -81,13 +87,17 @@ class Robot:
         forward_kinematics(self.bodies, frames)
         return frames
 
+    def nearest_pose(self, feet: ArrayLike) -> tuple[Array, Array]:
+        """Return joint angles (4, 3) that come nearest to `feet`, and each foot's miss [m]."""
+        return inverse_kinematics(self.bodies, checked("feet", feet, (4, 3)), self._stand_seed)
+
     def inverse_kinematics(self, feet: ArrayLike) -> Array:
         """Return joint angles (4, 3) for feet (4, 3) in the trunk frame, knees bent as in a stance.
 
         Raises InputError if a foot is out of reach.
         """
         targets = checked("feet", feet, (4, 3))
-        q, miss = inverse_kinematics(self.bodies, targets, self._stand_seed)
+        q, miss = self.nearest_pose(targets)
         if miss[leg := int(miss.argmax())] > 1e-6:
             target = targets[leg].round(3).tolist()
             raise InputError(f"{target} is {miss[leg]:.3g} m out of reach of leg {LEG_NAMES[leg]}")

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from cheetah.extras import import_extra
 from cheetah.files.errors import InputError, located
 from cheetah.jit import Array
 
@@ -69,13 +70,7 @@ class Network:
 
 def _runtime() -> Any:
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # or it would report its use to its maker
-    try:
-        import onnxruntime
-    except ImportError:
-        raise InputError(
-            'a policy needs ONNX Runtime. In the project\'s folder: pip install ".[policy]"'
-        ) from None
-    return onnxruntime
+    return import_extra("onnxruntime", "policy")
 
 
 def _reason(error: Exception) -> str:

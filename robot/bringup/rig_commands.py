@@ -1,7 +1,6 @@
 """`cheetah-robot doctor` and `calibrate`. The heavy imports wait until there is work."""
 
 import itertools
-import json
 import math
 import sys
 from pathlib import Path
@@ -11,7 +10,7 @@ import click
 
 from cheetah.files.errors import InputError, located
 from robot.bringup.findings import has_failure
-from robot.bringup.options import FILE, Number, json_option
+from robot.options import FILE, Number, json_option, write_json
 
 if TYPE_CHECKING:
     from robot.bringup.limp_rig import LimpRig
@@ -48,9 +47,7 @@ def doctor(rig: str | None, robot: str | None, seconds: float, file: Path | None
             findings.append(finding)
     verdicts = [finding.verdict for finding in findings]
     print(f"\nFailures: {verdicts.count('failure')}. Warnings: {verdicts.count('warning')}.")
-    if file:
-        results = {"format": 1, "findings": [finding._asdict() for finding in findings]}
-        file.write_text(json.dumps(results, indent=2) + "\n", encoding="utf-8")
+    write_json(file, {"format": 1, "findings": [finding._asdict() for finding in findings]})
     sys.exit(int(has_failure(findings)))
 
 

@@ -4,10 +4,10 @@ import contextlib
 import socket
 from pathlib import Path
 
+from cheetah.extras import install_advice
 from robot.drivers.base import DeviceError, cannot_open
 from robot.drivers.ports import SpiPort
 
-_INSTALL = 'In the project\'s folder, run: pip install ".[spi]"'
 _MOST_STALE = 64  # replies that are thrown away in one transfer
 
 
@@ -26,7 +26,9 @@ def _open_device(path: str, speed: int) -> SpiPort:
     try:
         import spidev
     except ImportError:
-        raise DeviceError(f"{path} needs spidev. {_INSTALL}") from None
+        raise DeviceError(
+            f"{path} needs spidev. Install it with: {install_advice('spi')}"
+        ) from None
     device = spidev.SpiDev()
     device.open_path(path)
     device.mode, device.bits_per_word, device.max_speed_hz = 0, 8, speed

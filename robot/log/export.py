@@ -2,7 +2,6 @@
 
 import contextlib
 import csv
-import importlib.util
 import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -11,8 +10,9 @@ from typing import Any
 import numpy as np
 from pydantic_core import to_json  # ten times as fast as Python's own text of a float
 
+from cheetah.extras import import_extra
 from cheetah.files.errors import InputError, unknown_name
-from cheetah.files.outputs import check_writable, replacing
+from cheetah.files.outputs import check_suffix, check_writable, replacing
 from robot.log.matlab import write_matlab
 from robot.log.reader import progress
 from robot.log.runs import Recording
@@ -24,12 +24,9 @@ _JSON_TYPES = {"f": "number", "i": "integer", "u": "integer", "b": "boolean"}
 
 def check_format(out: Path) -> None:
     """Raise InputError unless `out` ends as a format that can be written."""
-    if out.suffix.lower() not in (".csv", ".mat", ".mcap"):
-        raise InputError(f"{out}: expected a name that ends in .csv, .mat or .mcap")
-    if out.suffix.lower() == ".mcap" and importlib.util.find_spec("mcap") is None:
-        raise InputError(
-            'MCAP needs an extra. In the clone, install it with: pip install ".[mcap]"'
-        )
+    check_suffix(out, (".csv", ".mat", ".mcap"))
+    if out.suffix.lower() == ".mcap":
+        import_extra("mcap", "mcap")
 
 
 def export(

@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from cheetah.files.errors import InputError, located, spelled_out
+from cheetah.files.errors import InputError, located
 from cheetah.jit import Record
 from cheetah.records import LegCommands, Operator, Sensors
 from robot.console import print_events
 from robot.controller import RobotController
+from robot.edits import typed_edits
 from robot.loading import GROUP, load_controller
 from robot.log.events import MESSAGE, NOTE, TICK
 from robot.log.header import Header, code_version
@@ -79,7 +80,7 @@ class Rerun:
         if run.header.simulated:
             runner.parameters.use_simulation_defaults()
         with located("--set"):
-            values = spelled_out("parameter", values, runner.parameters.values())
+            values = typed_edits(list(values.items()), runner.parameters)
         self._set(self._first_values(values))
         with located("--set"):
             runner.set_parameters(values)

@@ -5,12 +5,12 @@ from typing import Any
 
 import click
 
-from robot.console import exit_statuses, lcm_option, original_option
 from robot.bringup.motor.commands import motor
 from robot.bringup.rig_commands import calibrate, doctor
+from robot.console import exit_statuses, lcm_option, original_option
+from robot.options import FILE
 from robot.tools.log import log
 
-_FILE = click.Path(dir_okay=False, path_type=Path)
 _robot_option = click.option(
     "--robot", metavar="NAME|FILE", default="mini-cheetah", show_default=True, help="The robot."
 )
@@ -49,7 +49,7 @@ def param(action: str, words: tuple[str, ...], lcm: str | None, original: str | 
 @click.argument("motion", type=click.Choice(["backflip", "jump"], case_sensitive=False))
 @_robot_option
 @click.option("--distance", type=float, help="Of a jump, in metres.  [default: 1]")
-@click.option("--out", type=_FILE, required=True, help="The YAML file to write.")
+@click.option("--out", type=FILE, required=True, help="The YAML file to write.")
 def plan(motion: Any, robot: str, distance: float | None, out: Path) -> None:
     """Optimise a backflip or a jump within a robot's limits."""
     from robot.tools.plan import make_plan
@@ -72,6 +72,18 @@ def new(name: str, kind: str, robot: str) -> None:
     from robot.tools.new import make_controller
 
     make_controller(name, kind, robot)
+
+
+@main.command("import")
+@click.argument("urdf")
+@click.option(
+    "--out", "-o", type=FILE, help="The file to write.  [default: the URDF's name, .yaml]"
+)
+def import_(urdf: str, out: Path | None) -> None:
+    """Turn a URDF into a robot file that you can edit, and say what was inferred."""
+    from robot.tools.importing import import_robot
+
+    import_robot(urdf, out)
 
 
 for _command in (doctor, calibrate, motor, log):

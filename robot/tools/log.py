@@ -1,14 +1,14 @@
 """cheetah-robot log. The heavy imports wait until there is work."""
 
-import json
 from pathlib import Path
 
 import click
 
 from cheetah.files.errors import InputError
-from cheetah.files.outputs import check_writable
+from cheetah.files.outputs import check_suffix, check_writable
 from robot.console import exit_statuses
-from robot.log.options import FILE, robot_option, run_option, span_options
+from robot.log.options import robot_option, run_option, span_options
+from robot.options import FILE, PLOTS, write_json
 
 _PLOTS = ("velocity", "gait", "forces", "torque", "cost")
 
@@ -32,8 +32,7 @@ def info(path: Path, file: Path | None) -> None:
     about = describe(opened := Log(path))
     print(text_of(about))
     warn_if_cut(opened)
-    if file:
-        file.write_text(json.dumps(about, indent=2) + "\n", encoding="utf-8")
+    write_json(file, about)
 
 
 @log.command()
@@ -88,8 +87,7 @@ def plot(
 ) -> None:
     """Plot a log, with OTHER laid over it."""
     paths, out = [path, other] if other else [path], out or Path(f"{path.stem}.png")
-    if out.suffix.lower() not in (".png", ".pdf", ".svg"):
-        raise InputError(f"{out}: expected a name that ends in .png, .pdf or .svg")
+    check_suffix(out, PLOTS)
     if len(runs) > 2:
         raise InputError("--run: at most two runs can be laid over each other")
     check_writable(out, *paths)

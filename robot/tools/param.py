@@ -1,12 +1,11 @@
 """cheetah-robot param."""
 
-import itertools
-import re
 import sys
 from pathlib import Path
 from typing import TypeAlias
 
 from cheetah.files.errors import InputError, choose, located, shown
+from robot.edits import read_pairs, typed_values
 from robot.link.address import LinkError, connect, simulator_name
 from robot.parameter_files import (
     NEVER_SAVED,
@@ -18,7 +17,7 @@ from robot.parameter_files import (
 from robot.remote.client import RobotClient
 from robot.remote.local import SimulatorClient
 from robot.remote.protocol import ROLE, Message
-from robot.remote.values import help_text, schemas_of, typed, written
+from robot.remote.values import help_text, schemas_of, written
 
 _Client: TypeAlias = RobotClient | SimulatorClient
 _NEEDS = {"get": "NAME…", "set": "NAME=VALUE…", "load": "FILE…"}
@@ -34,7 +33,7 @@ def run_param(action: str, words: list[str], lcm: str | None, original: str | No
         raise InputError("expected: cheetah-robot param save [FILE]")
     if original and action in ("list", "get", "save"):
         raise InputError("Cheetah-Software does not tell its values, and a get would end it")
-    pairs = _pairs(words) if action == "set" else []
+    pairs = read_pairs(words) if action == "set" else []
     with _connect(lcm, original) as client:
         schemas = schemas_of(client.news["controller"])
         if action == "list":
@@ -64,22 +63,6 @@ def _connect(lcm: str | None, original: str | None) -> _Client:
     return simulator
 
 
-def _pairs(words: list[str]) -> list[tuple[str, str]]:
-    """Read `a=1 b=1 2 3`, `a = 1` and `a 1` alike."""
-    pairs: list[list[str]] = []
-    for word, following in itertools.zip_longest(words, words[1:], fillvalue=""):
-        if named := re.fullmatch(r"([\w-]+)\s*=(.*)", word, re.DOTALL):
-            pairs.append(list(named.groups()))
-        elif not pairs or following.startswith("="):
-            pairs.append([word])
-        else:
-            pairs[-1].append(word.removeprefix("="))
-    for name, *value in pairs:
-        if not value:
-            raise InputError(f"{shown(name)} has no value. Expected NAME=VALUE")
-    return [(name, " ".join(value)) for name, *value in pairs]
-
-
 def _list(client: _Client, schemas: Message, words: list[str]) -> None:
     values = client.news["values"]
     found = [
@@ -101,10 +84,7 @@ def _list(client: _Client, schemas: Message, words: list[str]) -> None:
 
 
 def _set(client: _Client, schemas: Message, pairs: list[tuple[str, str]]) -> None:
-    names = [choose("parameter", name, schemas) for name, _ in pairs]
-    if twice := next((name for name in names if names.count(name) > 1), None):
-        raise InputError(f"{twice} is given twice. Keep one")
-    values = {n: typed(text, schemas[n]) for n, (_, text) in zip(names, pairs, strict=True)}
+    values = typed_values(pairs, schemas)
     if isinstance(client, SimulatorClient):  # a robot's paths are on its own computer
         values = with_paths(values, schemas, Path())
     for name, value in client.request("set", values=values).items():

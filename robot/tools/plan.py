@@ -1,24 +1,21 @@
 """cheetah-robot plan."""
 
-import importlib.util
 import os
 from pathlib import Path
 
 import click
 from tqdm import tqdm
 
+from cheetah.extras import import_extra
 from cheetah.files.errors import InputError
 from cheetah.model.robot import load_robot
 from cheetah.plans.files import plan_text
 from cheetah.plans.plan import Motion
 
-_INSTALL = "pip install 'cheetah-control[plan]', or in a clone: pip install -e '.[plan]'"
-
 
 def make_plan(motion: Motion, robot_name: str, distance: float | None, out: Path) -> None:
     """Optimise a plan, and write it to `out`. A failure leaves that file as it was."""
-    if importlib.util.find_spec("casadi") is None:
-        raise InputError(f"planning needs CasADi. Install it with: {_INSTALL}")
+    import_extra("casadi", "plan")
     from cheetah.plans.optimizer import PlanningError, optimize
 
     robot = load_robot(robot_name)

@@ -8,11 +8,12 @@ from typing import Any, NamedTuple
 
 from tqdm import trange
 
+from cheetah.extras import install_advice
 from sim.bench.dynamics import our_calls, pinocchio_calls, time_call
 from sim.bench.trot import SPEED, trotting
 
 _STRETCH = 1.0  # [s] simulated for each figure of a repeat
-_INSTALL = "pip install 'cheetah-control[bench]', or in a clone: pip install -e '.[bench]'"
+_INSTALL = install_advice("bench")
 
 
 class _Row(NamedTuple):

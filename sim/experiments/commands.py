@@ -8,11 +8,10 @@ from typing import Any, TypeVar
 import click
 
 from cheetah.files.errors import InputError, choose
+from robot.options import FILE, PLOTS, json_option, output_option, write_json
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
-_FILE = click.Path(dir_okay=False, path_type=Path)
 _SHOWN = ("fell", "velocity_error", "tilt", "cost_of_transport")
-_json_option = click.option("--json", "file", type=_FILE, help="Write the results here too.")
 
 
 def worker_options(command: _Command) -> _Command:
@@ -21,12 +20,6 @@ def worker_options(command: _Command) -> _Command:
     processes = click.IntRange(1, 256)
     jobs = click.option("--jobs", type=processes, help="Processes.  [default: one per core]")
     return jobs(cluster(command))
-
-
-def check_picture(path: Path | None) -> None:
-    """Refuse a kind of picture that cannot be drawn."""
-    if path and path.suffix.lower() not in (".png", ".pdf", ".svg"):
-        raise InputError(f"{path}: expected a name that ends in .png, .pdf or .svg")
 
 
 @click.command()
@@ -38,10 +31,10 @@ def check_picture(path: Path | None) -> None:
     metavar="NAME=VALUES",
     help="A parameter or a scenario's key, as gait=trot,pace or seed=1..5 or payload=0..2:0.5.",
 )
-@click.option("--out", type=_FILE, default="results.csv", show_default=True, help="A row per run.")
-@click.option("--plot", type=_FILE, help="Draw the metrics against the first --vary.")
+@click.option("--out", type=FILE, default="results.csv", show_default=True, help="A row per run.")
+@output_option("--plot", "plot", PLOTS, help="Draw the metrics against the first --vary.")
 @click.option("--metric", multiple=True, metavar="NAME", help="A column to show and to draw.")
-@_json_option
+@json_option
 @worker_options
 def sweep(
     scenario: str,
@@ -57,7 +50,6 @@ def sweep(
     from sim.scenario import load_scenario
 
     chosen = load_scenario(scenario)  # bad input is answered before the rest has loaded
-    check_picture(plot)
 
     from sim.experiments import sweep as sweeping
     from sim.experiments.grid import Grid
@@ -72,7 +64,7 @@ def sweep(
         print(f"{out} keeps the finished runs. The same command resumes.", file=sys.stderr)
         raise
     print(sweeping.summary(results, metrics))
-    _write_json(file, results.rows())
+    write_json(file, results.rows())
     if plot:
         from sim.experiments.plot import draw
 
@@ -90,7 +82,7 @@ def sweep(
     help="A parameter to tune.  [default range: a quarter to four times its value]",
 )
 @click.option("--parameters", multiple=True, metavar="FILE", help="Start from this file's values.")
-@click.option("--out", type=_FILE, default="tuned.yaml", show_default=True, help="The result.")
+@click.option("--out", type=FILE, default="tuned.yaml", show_default=True, help="The result.")
 @click.option(
     "--cost",
     multiple=True,
@@ -106,7 +98,7 @@ def sweep(
     "--check-seeds", type=click.IntRange(1, 1000), default=5, show_default=True, help="To check on."
 )
 @click.option("--search-seed", type=click.IntRange(0), default=0, help="For another search.")
-@_json_option
+@json_option
 @worker_options
 def tune(
     scenarios: tuple[str, ...],
@@ -136,7 +128,7 @@ def tune(
     with started_workers(tuner.parcel, jobs, scheduler) as workers:
         result = tuner.tune(workers, Effort(**effort), out)
     print(summary(result, out))
-    _write_json(file, result)
+    write_json(file, result)
 
 
 def _check_outputs(
@@ -154,10 +146,3 @@ def _check_outputs(
         if other := taken.get(path.resolve()):
             raise InputError(f"{path}: this would overwrite {other}. Choose another name")
         taken[path.resolve()] = "another output"
-
-
-def _write_json(path: Path | None, content: Any) -> None:
-    from pydantic_core import to_json
-
-    if path:
-        path.write_bytes(to_json(content, indent=2, inf_nan_mode="null", fallback=str) + b"\n")

@@ -12,10 +12,10 @@ from typing import Any, TypeAlias
 import numpy as np
 from tqdm import tqdm
 
+from cheetah.extras import import_extra
 from cheetah.files.errors import InputError, located, match_name
 from cheetah.files.shipped import find_file
 from robot.parameter_files import read_parameter_file, save_parameter_file
-from sim.experiments.extras import import_extra
 from sim.experiments.grid import set_again
 from sim.experiments.knobs import parse_knobs
 from sim.experiments.parcel import Parcel

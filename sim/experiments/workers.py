@@ -12,8 +12,8 @@ from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+from cheetah.extras import import_extra
 from cheetah.files.errors import InputError, shown
-from sim.experiments.extras import import_extra
 from sim.experiments.parcel import Parcel
 from sim.experiments.pool import LocalPool, ThisProcess
 

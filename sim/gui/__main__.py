@@ -30,6 +30,7 @@ def main(options: WindowOptions) -> NoReturn:
     try:
         from sim.gui.application import run_window
         from sim.gui.renderer import NoOpenGLError, Renderer
+        from sim.gui.replay.application import run_replay
         from sim.gui.robot_window import run_robot_window
     except (ImportError, AttributeError) as error:  # PyOpenGL raises either without libGL
         _give_up(f"a library of the window does not load: {error}", f"{_GET_QT}\n{_GET_OPENGL}")
@@ -37,7 +38,7 @@ def main(options: WindowOptions) -> NoReturn:
         renderer = Renderer()
     except NoOpenGLError as error:
         _give_up(f"the window needs OpenGL 2.1, and {error}", _GET_OPENGL)
-    run = run_robot_window if options.attachment else run_window
+    run = run_replay if options.replay else run_robot_window if options.attachment else run_window
     status = run(application, renderer, options)
     os._exit(status)  # Qt's and OpenGL's objects can crash when Python frees them in its own order
 

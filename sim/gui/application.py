@@ -5,7 +5,7 @@ import traceback
 from typing import Any
 
 from PyQt5.QtCore import QSize
-from PyQt5.QtWidgets import QApplication
+from PyQt5.QtWidgets import QApplication, QWidget
 
 from robot.link.address import simulator_name
 from sim.gui.connection import LocalConnection
@@ -23,7 +23,7 @@ def prepare(application: QApplication) -> None:
     apply_theme(application)
 
 
-def open_window(application: QApplication, window: MainWindow, options: WindowOptions) -> None:
+def open_window(application: QApplication, window: QWidget, options: WindowOptions) -> None:
     """Show a window at the size asked for, or at one that suits the screen."""
     screen = application.primaryScreen().availableSize().boundedTo(_LARGEST)
     window.open(QSize(*options.size) if options.size else screen)

@@ -81,6 +81,12 @@ class View(QWidget):
         self.image = self._renderer.draw(scene, self.camera, size.width(), size.height(), samples)
         self.update()
 
+    def picture(self, width: int, height: int) -> QImage:
+        """Return the latest state at the best quality, whatever the widget's size."""
+        assert self._figure
+        scene = self._scene(self._connection.latest["state"], self._figure)
+        return self._renderer.draw(scene, self.camera, width, height, _QUALITIES[0][0])
+
     def show_banner(self, text: str, color: str) -> None:
         """Put a line over the picture, or with no text, take it away."""
         if (text, color) != self.banner:

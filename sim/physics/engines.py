@@ -1,8 +1,6 @@
 """Choosing a physics engine. Only the chosen one is imported, and so compiled."""
 
-import importlib.util
-
-from cheetah.files.errors import InputError
+from cheetah.extras import import_extra
 from sim.physics.base import Physics
 
 
@@ -12,8 +10,7 @@ def physics_engine(name: str) -> type[Physics]:
         from sim.physics.native import NativePhysics
 
         return NativePhysics
-    if importlib.util.find_spec("mujoco") is None:
-        raise InputError("MuJoCo is not installed. Install it with: pip install 'mujoco>=4.2'")
+    import_extra("mujoco", "mujoco")
     from sim.physics.mujoco_engine import MujocoPhysics
 
     return MujocoPhysics

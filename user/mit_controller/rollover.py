@@ -5,7 +5,6 @@ side's legs take poses from a grid. A breadth-first search over both sides keeps
 poses, the farthest that the trunk can have rolled when the legs get there.
 """
 
-import math
 from typing import NamedTuple, TypeAlias
 
 import numpy as np

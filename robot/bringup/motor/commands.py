@@ -1,14 +1,13 @@
 """`cheetah-robot motor`. The heavy imports wait until there is work."""
 
 import contextlib
-import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from robot.bringup.options import Number, json_option, output_option
+from robot.options import PLOTS, Number, json_option, output_option, write_json
 
 if TYPE_CHECKING:
     from robot.bringup.motor.bench import Bench
@@ -26,7 +25,7 @@ _MOTOR = (
 _TORQUE = click.option("--max-torque", type=Number(0.05, 200), default=2.0, help="In N·m.")
 _TRAVEL = click.option("--travel", type=Number(0.1, 6), default=1.0, help="Each way, in radians.")
 _MEASURING = (*_MOTOR, _TORQUE, _TRAVEL, json_option)
-_PLOT = output_option("--plot", "plot", (".png", ".svg", ".pdf"), default="motor-response.png")
+_PLOT = output_option("--plot", "plot", PLOTS, default="motor-response.png")
 _JOG_MARGIN = 0.5  # [rad] of travel beyond its goal
 
 
@@ -107,8 +106,7 @@ def _measure(choose: Any, file: Path | None, plot: Path | None = None, **given: 
 
     with _bench(**given) as bench:
         results = session.measure(bench, choose, plot)
-    if file:
-        file.write_text(json.dumps(results, indent=2) + "\n", encoding="utf-8")
+    write_json(file, results)
 
 
 @contextlib.contextmanager

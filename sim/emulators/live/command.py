@@ -1,8 +1,6 @@
 """`cheetah-sim emulate`. The heavy imports wait until there is work."""
 
 import contextlib
-import json
-import math
 import signal
 import sys
 from pathlib import Path
@@ -11,25 +9,25 @@ from typing import Any
 import click
 
 from cheetah.files.errors import InputError
+from robot.options import FILE, Number, json_option, write_json
 
-_FILE = click.Path(dir_okay=False, path_type=Path)
 _ROBOT_OPTIONS = ("rig", "write_rig", "wiring", "scenario", "stand", "trace")
 _BENCH_OPTIONS = ("id", "inertia", "friction", "damping")
 
 
 def _load_option(name: str, default: float, least: float, text: str) -> Any:
-    kind = click.FloatRange(least, 100)
+    kind = Number(least, 100)
     return click.option(name, type=kind, default=default, metavar="X", show_default=True, help=text)
 
 
 @click.command()
 @click.option("--rig", metavar="NAME|FILE", help="What to emulate.  [default: as for mit-ctrl]")
-@click.option("--write-rig", type=_FILE, help="Write the rig here, with the emulator's ports.")
+@click.option("--write-rig", type=FILE, help="Write the rig here, with the emulator's ports.")
 @click.option("--wiring", metavar="NAME|FILE", help="The true wiring, if --rig is to be wrong.")
 @click.option("--scenario", metavar="NAME|FILE", help="Play this once a controller runs, and exit.")
 @click.option("--stand", is_flag=True, help="Hold the trunk in a test stand.")
-@click.option("--trace", type=_FILE, help="Write a CSV row for every tick.")
-@click.option("--json", "file", type=_FILE, help="Write the results here, at the end.")
+@click.option("--trace", type=FILE, help="Write a CSV row for every tick.")
+@json_option
 @click.option("--bench", metavar="MOTOR", help="Emulate one CAN motor instead, such as ak80-9.")
 @click.option("--id", type=click.IntRange(1, 255), default=1, help="On the bench: its ID.")
 @_load_option("--inertia", 0.005, 1e-5, "On the bench: kg·m² at the output.")
@@ -44,9 +42,7 @@ def emulate(context: click.Context, /, file: Path | None, bench: str | None, **g
         if context.get_parameter_source(name) is not click.core.ParameterSource.DEFAULT:
             option = f"--{name.replace('_', '-')}"
             raise InputError(f"{option} {'does not go with' if bench else 'needs'} --bench")
-    if (
-        signal.getsignal(signal.SIGHUP) is signal.SIG_DFL
-    ):  # a closed terminal leaves no ports behind
+    if signal.getsignal(signal.SIGHUP) is signal.SIG_DFL:  # leave no ports behind
         signal.signal(signal.SIGHUP, signal.default_int_handler)
     if bench:
         _bench(bench, file, *(given[name] for name in _BENCH_OPTIONS))
@@ -54,21 +50,11 @@ def emulate(context: click.Context, /, file: Path | None, bench: str | None, **g
         _robot(file, *(given[name] for name in _ROBOT_OPTIONS))
 
 
-def _save(results: dict[str, Any], file: Path | None) -> None:
-    if file:
-        file.write_text(json.dumps(results, indent=2) + "\n", encoding="utf-8")
-
-
 def _bench(name: str, file: Path | None, identifier: int, *load: float) -> None:
     from sim.emulators.bench import Load
     from sim.emulators.live.on_bench import emulate_bench
-    from sim.outputs import check_output
-    from sim.scenario import Scenario
 
-    if math.isnan(sum(load)):
-        raise InputError("--inertia, --friction and --damping must be numbers")
-    check_output(file, Scenario())
-    _save(emulate_bench(name, identifier, Load(*load)), file)
+    write_json(file, emulate_bench(name, identifier, Load(*load)))
 
 
 def _robot(
@@ -94,7 +80,7 @@ def _robot(
         trace.open("w", encoding="utf-8", newline="") if trace else contextlib.nullcontext() as csv
     ):
         results = emulation.run(inputs.rig, write_rig, scenario is None, csv)
-    _save(results, file)
+    write_json(file, results)
     print(
         f"{emulation.simulation.summary}\nThe emulator ran {results['ticks']} ticks, "
         f"lost {results['lost']} while it was held up, and used {results['cpu']:.0%} of a core."

@@ -95,7 +95,9 @@ class Playback(Connection):
     def _state(self, fields: Fields) -> Message:
         robot = self.recording.robot
         motion = motion_of(fields, robot)
-        report = {name: _known(fields.get(f"report.{name}"), np.zeros(n)) for name, n in _PLAN.items()}
+        report = {
+            name: _known(fields.get(f"report.{name}"), np.zeros(n)) for name, n in _PLAN.items()
+        }
         report["position"] = _known(fields.get("report.position"), np.zeros(3))
         report["quat"] = _known(fields.get("report.quat"), np.zeros(4))
         quat, cause = _known(motion.quat, np.zeros(4)), fields.get("report.stop_cause", [0])[0]
@@ -115,4 +117,6 @@ class Playback(Connection):
 
 def _known(rows: Any, otherwise: Any) -> Any:
     """Return a field's one row as a list, or `otherwise` if the log lacks it."""
-    return np.asarray(rows[0] if rows is not None and np.isfinite(rows).all() else otherwise).tolist()
+    return np.asarray(
+        rows[0] if rows is not None and np.isfinite(rows).all() else otherwise
+    ).tolist()

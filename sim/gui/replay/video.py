@@ -67,7 +67,9 @@ def _frames(
                 painter.setFont(font)
                 painter.setPen(QColor(RED if state["estop"] else MUTED))
                 painter.drawText(font.pixelSize(), 2 * font.pixelSize(), caption)
-            yield Image.frombytes("RGB", size, image.bits().asstring(image.byteCount()), "raw", "RGBX")
+            yield Image.frombytes(
+                "RGB", size, image.bits().asstring(image.byteCount()), "raw", "RGBX"
+            )
             playback.advance(period * speed)
             bar.update()
 

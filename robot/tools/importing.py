@@ -1,0 +1,50 @@
+"""cheetah-robot import."""
+
+import os
+import shlex
+from pathlib import Path
+
+from cheetah.files.errors import InputError
+from cheetah.files.outputs import check_suffix, check_writable
+from cheetah.files.shipped import find_file
+from cheetah.model.checks import check_workable
+from cheetah.model.description import LEG_NAMES
+from cheetah.model.robot import Robot
+from cheetah.model.urdf.importer import Imported, import_urdf
+from cheetah.model.writer import description_text
+from robot.parameter_files import replace_file
+
+
+def import_robot(urdf: str, out: Path | None) -> None:
+    """Write a URDF's robot file, and say what was inferred. Nothing is overwritten."""
+    path = find_file("URDF", urdf)
+    imported = import_urdf(path)
+    check_workable(robot := Robot(imported.description, path))
+    out = out or Path(f"{path.name.partition('.')[0] or 'robot'}.yaml")
+    check_suffix(out, (".yaml", ".yml"))
+    if os.path.lexists(out):
+        raise InputError(f"{out} exists. Give another name with --out, or move it away")
+    check_writable(out)
+    title = f"Imported from {path.name}. SI units; an inertia is xx, yy, zz, xy, xz, yz."
+    replace_file(out, description_text(imported.description, [title, *imported.notes]))
+    print(*_report(robot, imported), sep="\n")
+    print(f"Wrote {out}. Try it: cheetah-sim --demo --robot {shlex.quote(str(out))}")
+
+
+def _report(robot: Robot, imported: Imported) -> list[str]:
+    size = " × ".join(f"{side:.3g}" for side in robot.description.trunk.size)
+    lines = [
+        f"{robot.name}: {robot.mass:.2f} kg, with legs of {robot.leg_length:.3f} m. "
+        f"It stands {robot.stand_height:g} m high.",
+        f"Trunk: {size} m, {imported.sources['trunk']}.",
+    ]
+    knees = robot.chains.pose(robot.stand_pose).points
+    for name, leg, (_, _, knee, foot) in zip(LEG_NAMES, robot.legs, knees, strict=True):
+        way = "forward" if knee[0] > foot[0] else "backward"
+        lines.append(f"{name}: its knee points {way}. Its foot is {imported.sources[name]}.")
+        lines += [
+            f"    {joint.name}: sign {joint.sign:+}, {joint.limits[0]:.2f} to "
+            f"{joint.limits[1]:.2f} rad, {joint.actuator.torque_limit:g} N·m"
+            for joint in leg.joints
+        ]
+    return lines + [f"Note: {note}" for note in imported.notes]
