@@ -48,7 +48,9 @@ class Showing:
 @click.option("--tolerance", type=Number(0), help="For --rerun.  [default: 0]")
 @click.option("--json", "file", type=FILE, help="Write the outcome of --rerun here too.")
 @click.pass_context
-def replay(context: click.Context, log: Path, run: int | None, rerun: bool, **options: Any) -> None:
+def replay(
+    context: click.Context, /, log: Path, run: int | None, rerun: bool, **options: Any
+) -> None:
     """Show a log in the window, render it, or run it through the controller again.
 
     With --rerun, the exit status is 0 if the commands are the same, and 1 if not.

@@ -27,10 +27,8 @@ def support_polygon(feet: ArrayLike) -> Array:
 def stability_margin(point: ArrayLike, feet: ArrayLike) -> float:
     """Return how far [m] a point (3,) is inside the feet's polygon. Outside it is negative."""
     corners = support_polygon(feet)
-    edges, arms = (
-        np.roll(corners, -1, axis=0) - corners,
-        checked("point", point, (3,))[:2] - corners,
-    )
+    edges = np.roll(corners, -1, axis=0) - corners
+    arms = checked("point", point, (3,))[:2] - corners
     shares = np.vecdot(arms, edges) / np.maximum(np.vecdot(edges, edges), np.finfo(float).tiny)
     distance = float(np.linalg.norm(arms - shares.clip(0, 1)[:, None] * edges, axis=1).min())
     is_inside = len(corners) > 2 and (edges[:, 0] * arms[:, 1] > edges[:, 1] * arms[:, 0]).all()

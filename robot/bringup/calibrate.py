@@ -78,7 +78,7 @@ def write_rig(rig: Rig, robot: Robot, path: Path) -> Path | None:
     backup = None
     if path.exists():
         names = (path.with_name(f"{path.name}.{number}") for number in itertools.count(1))
-        backup = shutil.copy2(path, next(name for name in names if not os.path.lexists(name)))
+        shutil.copy2(path, backup := next(name for name in names if not os.path.lexists(name)))
     replace_file(path, title_of(rig) + text)
     return backup
 

@@ -76,8 +76,8 @@ def _check_identities(bus: CanDriver, found: dict[int, Found]) -> Iterator[Findi
         given = motor.position_range, motor.velocity_range, motor.torque_range
         identifiers = can_codec.reply_identifiers(motor, joint.id, bus.options.master_id)
         is_old_cubemars = (true.family, motor.family) == ("mit", "cubemars")
-        if true.count > 1:
-            text, remedy = f"{true.count} motors have ID {joint.id}", "Give each an ID of its own."
+        if true.motors > 1:
+            text, remedy = f"{true.motors} motors have ID {joint.id}", "Give each an ID of its own."
         elif true.family not in ("", motor.family) and not is_old_cubemars:
             text = f"it answers as a {true.family} motor, and the rig has a {motor.family} one"
             remedy = "Correct its `motor` in the rig file."

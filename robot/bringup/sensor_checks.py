@@ -70,7 +70,7 @@ def check_attitude(recording: Recording) -> Iterator[Finding]:
         yield Finding("failure" if tilt > _TILTED else "warning", "imu", f"it reads {how}", remedy)
     else:
         yield Finding("ok", "imu", f"gravity is {size:.2f} m/s², and {tilt:.1f}° from the vertical")
-    up = np.array(rotated(inverse(recording.quat[-1]), _UP))
+    up = np.array(rotated(inverse(recording.quat[-1]), _UP.tolist()))
     if (error := degrees_between(up, accel)) > _AGREEING:
         text = f"its orientation is {error:.0f}° from what its accelerometer says"
         remedy = "Give its filter time to settle. If it stays, check `options.world`: enu or ned."

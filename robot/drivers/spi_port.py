@@ -1,6 +1,7 @@
 """Opening an SPI device file, or the socket that stands in for one."""
 
 import contextlib
+import importlib.util
 import socket
 from pathlib import Path
 
@@ -26,13 +27,29 @@ def _open_device(path: str, speed: int) -> SpiPort:
     try:
         import spidev
     except ImportError:
-        raise DeviceError(
-            f"{path} needs spidev. Install it with: {install_advice('spi')}"
-        ) from None
+        if importlib.util.find_spec("periphery"):
+            return _PeripherySpi(path, speed)
+        advice = install_advice("spi")
+        raise DeviceError(f"{path} needs spidev. Install it with: {advice}") from None
     device = spidev.SpiDev()
     device.open_path(path)
     device.mode, device.bits_per_word, device.max_speed_hz = 0, 8, speed
     return device
+
+
+class _PeripherySpi:
+    """The same device in a bundle, which cannot have spidev, as that needs a compiler."""
+
+    def __init__(self, path: str, speed: int) -> None:
+        import periphery
+
+        self._device = periphery.SPI(path, mode=0, max_speed=speed, bits_per_word=8)
+
+    def xfer2(self, data: list[int], /) -> list[int]:
+        return self._device.transfer(data)
+
+    def close(self) -> None:
+        self._device.close()
 
 
 class SocketSpi:

@@ -13,7 +13,7 @@ from robot.log.tables import Fields, Source, Stream, Table
 _ELEMENTS = {"float": ">f4", "double": ">f8", "boolean": "i1", "byte": "u1"}
 _ELEMENTS |= {f"int{8 * size}_t": f">i{size}" for size in (1, 2, 4, 8)}
 _STALE = 0.25  # [s] after which a channel's last message says nothing
-_OURS = {  # type: {field: our name for it}. A later type is preferred
+_OURS = {  # for each type, our names for its fields. A later type is preferred
     "cheetah_visualization_lcmt": {"q": "sensors.q", "x": "report.position", "quat": "report.quat"},
     "wbc_test_data_t": {
         "contact_est": "report.planned_contact",

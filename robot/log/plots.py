@@ -168,7 +168,7 @@ def _cost(figure: SubFigure, runs: Sequence[Series]) -> list[Any]:
     return keys
 
 
-def _line(label: str, colour: str, dashes: str = "-") -> Line2D:
+def _line(label: str, colour: str, dashes: Any = "-") -> Line2D:
     return Line2D([], [], color=colour, linestyle=dashes, label=label)
 
 

@@ -7,6 +7,7 @@ import sys
 import weakref
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Never
 
 from tqdm import tqdm
 
@@ -134,7 +135,7 @@ def warn_if_cut(log: Log) -> None:
         print(f"Warning: {log.path} is cut short or damaged. Left out: {lost}.", file=sys.stderr)
 
 
-def progress(doing: str, total: int, unit: str) -> "tqdm[None]":
+def progress(doing: str, total: int, unit: str) -> "tqdm[Never]":
     """Return a bar, which shows if the work is long and there is a terminal."""
     return tqdm(
         desc=doing, total=total, unit=unit, unit_scale=True, delay=1, leave=False, disable=None

@@ -81,8 +81,7 @@ class TickTable(Table):
         self.has_truth = bool(self.read(slice(1))["sensors.has_truth"].any())
 
     def labels(self, field: str, shape: tuple[int, ...]) -> list[str]:
-        entries = entry_labels(field.partition(".")[2], shape) if shape else {(): ()}
-        return [".".join([field, *labels]) for labels in entries.values()]
+        return record_labels(field, shape)
 
     def _fields(self, records: NDArray[np.void]) -> Fields:
         fields, truth = {}, {}
@@ -94,6 +93,12 @@ class TickTable(Table):
                     truth[name.replace("_", ".", 1)] = records[record][name]
         signals = zip(self._signals, fields.pop("report.signals").T, strict=False)
         return truth | fields | {f"signal.{name}": column for name, column in signals}
+
+
+def record_labels(field: str, shape: tuple[int, ...]) -> list[str]:
+    """Name each number of a tick's field as the window does, such as true.q.FR.knee."""
+    entries = entry_labels(field.partition(".")[2], shape) if shape else {(): ()}
+    return [".".join([field, *labels]) for labels in entries.values()]
 
 
 def rows_between(times: Array, start: float | None, end: float | None) -> range:

@@ -55,7 +55,8 @@ def draw(results: Results, metrics: Sequence[str], path: Path) -> None:
         axes.spines[["top", "right"]].set_visible(False)
         axes.grid(alpha=0.3)
     if 1 < len(lines) <= _MOST_LINES:
-        handles, across_page = axes.containers, min(len(lines), max(4 // len(others), 1))
+        handles: list[Any] = axes.containers
+        across_page = min(len(lines), max(4 // len(others), 1))
         figure.legend(handles, lines, loc="outside upper center", ncols=across_page, frameon=False)
     figure.savefig(path, dpi=120)
 

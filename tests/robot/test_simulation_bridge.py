@@ -192,3 +192,13 @@ def test_garbage_is_collected_but_never_inside_a_tick(start, tmp_path):
     assert run.status() == 0, run.output
     alive, _, collections = run.output.partition("alive ")[2].split()[:3]
     assert int(alive) < 4000 and int(collections) == 0  # of 40,000 made
+
+
+def test_set_on_the_command_line_is_in_force(start):
+    start("cheetah-sim", "--headless")
+    start("mit-ctrl", "m", "s", "--set", "Body-Height=0.25", "--set", "kp_body=90, 80, 70").expect(
+        "Attached"
+    )
+    got = start("cheetah-robot", "param", "get", "body_height", "kp_body")
+    assert got.status() == 0 and got.output == "0.25\n90, 80, 70\n"
+    assert start("mit-ctrl", "m", "s", "--set", "body_height=9").expect("--set: ").status() == 2

@@ -15,13 +15,14 @@ from cheetah.model.robot import Robot
 from cheetah.model.statics import link_moments
 from user.mit_controller.recovery_poses import RecoveryPoses
 
+_Singles: TypeAlias = NDArray[np.float32]  # which halve the memory of all pairs
 _Indices: TypeAlias = NDArray[np.int8]  # into _TILTS
 
 _TILTS = np.radians(np.arange(198, 17, -6))  # from beyond the back to nearly upright
 _ON_BACK, _UPRIGHT, _UNREACHED = 3, len(_TILTS), -1
 # The grid, from the fold.
 _SPREADS = np.linspace(-1, 1, 7)  # of ab/ad's range
-_RAISES = 0.4 * np.arange(-5, 7)  # [rad] of the thigh
+_RAISES = np.linspace(-2.0, 2.4, 12)  # [rad] of the thigh
 _STRETCHES = np.linspace(0, 1, 5)  # of the knee's range
 _FOLD = 3, 5, 0
 _MARGINS = (0.15, 0.1, 0.06, 0.03)  # of the leg's length: levers to try for, the safest first
@@ -75,7 +76,7 @@ def _levers(robot: Robot, poses: Array, low_side: float) -> Array:
     return shifts[0][:, :, None] + shifts[1][:, None] - support
 
 
-def _resting_point(x: Array, depth: Array, y: Array) -> tuple[Array, Array]:
+def _resting_point(x: Array, depth: Array, y: Array) -> tuple[_Singles, _Singles]:
     """Return the depth and y of the lowest point at x = 0 between any two of the last axis's.
 
     The trunk is free to pitch, so it rests on one point before its centre of mass and one behind.
@@ -85,8 +86,8 @@ def _resting_point(x: Array, depth: Array, y: Array) -> tuple[Array, Array]:
     share = x[..., i] / np.where(straddles, x[..., i] - x[..., j], 1.0)
     depth, y = (v[..., i] + share * (v[..., j] - v[..., i]) for v in (depth, y))
     lowest = np.where(straddles, depth, -np.inf).argmax(axis=-1)[..., None]
-    depth, y = (np.take_along_axis(v, lowest, -1)[..., 0].astype(np.float32) for v in (depth, y))
-    return depth, y
+    depth, y = (np.take_along_axis(v, lowest, -1)[..., 0] for v in (depth, y))
+    return depth.astype(np.float32), y.astype(np.float32)
 
 
 def _resting_tilts(rolls: NDArray[np.bool_]) -> _Indices:
@@ -118,7 +119,8 @@ def _search(rests: _Indices) -> list[tuple[tuple[int, ...], int]]:
         steps.append(np.take_along_axis(rests, best[None], axis=0)[0])
         if len(steps) > _MAX_STEPS or (len(steps) > 2 and np.array_equal(steps[-1], steps[-3])):
             return []
-    path, around = [], (slice(None),) * 6
+    path: list[tuple[tuple[int, ...], int]] = []
+    around: tuple[slice, ...] = (slice(None),) * 6
     for n, reached in list(enumerate(steps))[:0:-1]:
         # Of the cells from which the trunk has rolled farthest, take that nearest to the fold.
         corner = [part.start or 0 for part in around]

@@ -21,7 +21,7 @@ class Found(NamedTuple):
     id: int
     family: str  # "" if its replies do not show it
     identifier: int  # of its replies
-    count: int  # of motors that have this ID
+    motors: int  # that have this ID
     ranges: tuple[float, ...] | None  # position, velocity and torque, if it tells them
 
 

@@ -36,7 +36,7 @@ class Load(NamedTuple):
         return Gains(kp, kd).on_wire()
 
     def character(self, gains: Gains) -> tuple[float, float]:
-        """Return the bandwidth [Hz] and the damping ratio with these gains, but for dry friction."""
+        """Return the bandwidth [Hz] and the damping ratio with these gains, less dry friction."""
         natural = math.sqrt(gains.kp / self.inertia)
         ratio = (gains.kd + self.damping) / (2 * self.inertia * natural)
         return natural * _bandwidth_ratio(ratio) / (2 * math.pi), ratio

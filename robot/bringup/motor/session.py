@@ -57,7 +57,7 @@ def scan(line: Line) -> list[Found]:
         text = f"ID {found.id}: family {family}; its replies have the identifier {found.identifier}"
         if found.ranges:
             text += "; ±{:g} rad, ±{:g} rad/s and ±{:g} N·m".format(*found.ranges)
-        print(text + f". {found.count} motors share this ID" * (found.count > 1))
+        print(text + f". {found.motors} motors share this ID" * (found.motors > 1))
     return motors
 
 
@@ -68,8 +68,8 @@ def find_bench(line: Line, motor: Motor, motor_id: int | None, limits: Limits) -
     found, *others = motors
     if others:
         raise InputError(f"IDs {', '.join(str(m.id) for m in motors)} answer. Choose one with --id")
-    if found.count > 1:
-        raise BenchError(f"{found.count} motors have ID {found.id}. Connect only one")
+    if found.motors > 1:
+        raise BenchError(f"{found.motors} motors have ID {found.id}. Connect only one")
     if found.family not in ("", "mit", motor.family):
         raise BenchError(
             f"it answers as a {found.family} motor, not a {motor.family}. Correct --motor"
@@ -117,8 +117,8 @@ def measure(
     gains = choose(load).on_wire()
     bandwidth, ratio = load.character(gains)
     print(
-        f"\nkp {gains.kp:.3g} N·m/rad and kd {gains.kd:.3g} N·m·s/rad give {bandwidth:.3g} Hz and a "
-        f"damping ratio of {ratio:.2f}, but for dry friction."
+        f"\nkp {gains.kp:.3g} N·m/rad and kd {gains.kd:.3g} N·m·s/rad give {bandwidth:.3g} Hz and "
+        f"a damping ratio of {ratio:.2f}, but for dry friction."
     )
     with moving(bench):
         trials = try_gains(bench, load, gains)

@@ -103,7 +103,8 @@ def test_the_ring_wraps_and_refuses_what_does_not_fit(monkeypatch):
     random, held = np.random.default_rng(1), b""
     for _ in range(2000):
         data = random.bytes(random.integers(1, 60))
-        assert writer.put(data) == (fits := len(held + data) <= 100)
+        fits = len(held + data) <= 100
+        assert writer.put(data) == fits
         held += data * fits
         if random.random() < 0.4:
             assert reader.take() == held

@@ -1,0 +1,17 @@
+"""python -m robot.precompile CONTROLLER: compile all that a run on a robot will need."""
+
+import importlib
+import importlib.metadata
+import sys
+
+from cheetah.jit import compile_kernels
+from robot.console import exit_statuses
+from robot.loading import GROUP, load_controller
+
+if __name__ == "__main__":
+    with exit_statuses(interrupted=1):
+        for name in (sys.argv[1], *importlib.metadata.entry_points(group=GROUP).names):
+            load_controller(name)
+        for module in ("robot.hardware.bridge", "robot.telemetry.controller"):
+            importlib.import_module(module)
+        compile_kernels()

@@ -1,0 +1,1 @@
+"""Putting the project on a robot's computer."""

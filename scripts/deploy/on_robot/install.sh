@@ -1,0 +1,30 @@
+#!/usr/bin/env bash
+# Compile for this computer's processor, so that a start never has to.
+set -euo pipefail
+source "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/environment.sh"
+cd "$release"
+
+if ! "$python" -c ''; then
+    echo "Error: the bundle's Python does not run on $(uname -m). See --arch and --glibc." >&2
+    exit 1
+fi
+"$python" -m compileall -qq -j 0 python/lib/python3.* || true # some data files end in .py
+"$python" -Pm robot.precompile "$(<CONTROLLER)"
+
+cat >cheetah.service <<UNIT
+[Unit]
+Description=Quadruped controller. The motors stay off until the operator asks for them
+Wants=network-online.target
+After=network-online.target
+
+[Service]
+ExecStart="${root//%/%%}/run_mc.sh"
+LimitRTPRIO=90
+LimitMEMLOCK=infinity
+# Only the controller gets SIGTERM: the watchdog must live to damp the legs and switch them off.
+KillMode=mixed
+TimeoutStopSec=30
+
+[Install]
+WantedBy=multi-user.target
+UNIT

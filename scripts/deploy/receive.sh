@@ -1,0 +1,44 @@
+# Runs on the target: unpacks the bundle on standard input into a new release of the folder $1.
+# Until the last step, nothing that an earlier deployment uses is touched.
+set -eu
+fail() {
+    echo "Error: $*" >&2
+    exit 1
+}
+mkdir -p -- "$1"
+cd -- "$1"
+root=$(pwd -P)
+links="current previous run_mc.sh cheetah-robot cheetah.service"
+for name in $links; do
+    [ -L "$name" ] || [ ! -e "$name" ] || fail "$root/$name is not ours. Choose another folder"
+done
+mkdir -p releases settings
+exec 9>releases/.lock
+flock --nonblock 9 || fail "another deployment to $root is under way"
+
+release=$(mktemp -d "releases/$(date -u +%Y%m%dT%H%M%SZ).XXXX")
+trap '[ "$(readlink current)" = "$release" ] || rm -rf "$root/$release"' EXIT
+trap 'exit 1' HUP INT PIPE TERM
+chmod 755 "$release"
+tar --extract --no-same-owner --warning=no-timestamp --directory "$release"
+(cd "$release" && sha256sum --check --quiet SHA256SUMS) || fail "the copy is incomplete"
+nice "$release/install.sh"
+sync --file-system .
+
+point() { # a rename is atomic, and `ln -f` is not
+    ln -sfn "$2" ".$1"
+    mv -T ".$1" "$1"
+}
+[ ! -d current ] || point previous "$(readlink current)"
+point current "$release"
+for name in run_mc.sh cheetah-robot cheetah.service; do
+    point "$name" "current/$name"
+done
+
+for old in releases/????????T??????Z.????; do
+    case $old in
+    "$release" | "$(readlink previous)") ;;
+    *) flock --nonblock "$old" rm -rf "$old" || echo "Kept $old, which is in use." ;;
+    esac
+done
+echo "Installed in $root. Start it there with: sudo ./run_mc.sh"
