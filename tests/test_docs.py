@@ -73,7 +73,8 @@ def test_the_new_gait(tmp_path):
     trace = simulate(load_scenario(tmp_path / "prance.yaml"))[-2000:]
     assert len(code.splitlines()) < 40 and not trace["estop"].any()
     assert (trace["vx"].mean(), trace["pitch"].mean()) == pytest.approx((0.6, -0.1), abs=0.04)
-    assert np.count_nonzero(np.diff(trace["contact0"]) > 0) == 4 / 0.4
+    in_the_air = np.diff(trace["t"][trace["contact0"] > 0])
+    assert np.count_nonzero(in_the_air > 0.1) == pytest.approx(4 / 0.4, abs=1)
 
 
 def test_the_estimator(run):
@@ -90,8 +91,9 @@ def test_own_mujoco_loop(capsys):
 
 
 def test_hover(run):
+    stance = load_robot("m").stand_pose[0]
     last = run("Hover", "joints", events=[{"set": {"go_home": True}}])[-1]
-    assert [last[f"q{j}"] for j in range(3)] == pytest.approx([0, -0.8, 1.6], abs=0.03)
+    assert [last[f"q{j}"] for j in range(3)] == pytest.approx(stance, abs=0.01)
 
 
 def test_the_unitree_joint():

@@ -46,7 +46,7 @@ def _trunk_axes(limp: LimpRig, person: Person, doubt: str) -> Array | None:
     for request, rehearsal in _POSES:
         held, doubt = have_held(limp, person, f"{doubt}imu: {request}", rehearsal), ""
         require_fresh(held, ["imu"])
-        ups.append(held.accel_body.mean(axis=0))
+        ups.append(np.median(held.accel_body, axis=0))
     z, *tilted = (up / np.linalg.norm(up) for up in ups)
     if not all(_LEAST_TILT < degrees_between(z, up) < _MOST_TILT for up in tilted):
         return None

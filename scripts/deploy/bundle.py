@@ -52,7 +52,7 @@ def _requirements() -> list[str]:
 
 
 def _runtime(computer: Computer, requirements: Sequence[str]) -> Path:
-    """Return a Python that has the requirements. It is kept, so a later bundle needs no download."""
+    """Return a Python that has the requirements. It is kept for later bundles."""
     recipe = repr((computer, requirements, _CONSTRAINTS.read_bytes(), Path(__file__).read_bytes()))
     runtime = cache_folder() / "bundles" / hashlib.sha256(recipe.encode()).hexdigest()[:16]
     if not runtime.exists():
@@ -83,11 +83,8 @@ def _fetch_wheels(site: Path, computer: Computer, requirements: Sequence[str]) -
     platforms = [f"--platform=manylinux{tag}_{computer.machine}" for tag in tags]
     wheels = "--only-binary=:all:", f"--python-version={_PYTHON}", *platforms
     _pip(*wheels, "--constraint", _CONSTRAINTS, "--upgrade", "--target", site, "--", *requirements)
-    for tests in [
-        path for name in ("numba", "numpy", "scipy") for path in site.glob(f"{name}/**/")
-    ]:
-        if tests.name == "tests":
-            shutil.rmtree(tests, ignore_errors=True)
+    for tests in [*site.glob("scipy/**/tests"), *site.glob("numba/**/tests")]:
+        shutil.rmtree(tests, ignore_errors=True)
 
 
 def _pip(*arguments: str | Path) -> None:

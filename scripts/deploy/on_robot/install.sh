@@ -8,7 +8,7 @@ if ! "$python" -c ''; then
     echo "Error: the bundle's Python does not run on $(uname -m). See --arch and --glibc." >&2
     exit 1
 fi
-"$python" -m compileall -qq -j 0 python/lib/python3.* || true # some data files end in .py
+"$python" -m compileall -j 0 python/lib &>/dev/null || true # some data files end in .py
 "$python" -Pm robot.precompile "$(<CONTROLLER)"
 
 cat >cheetah.service <<UNIT

@@ -16,7 +16,7 @@ from tests.cheetah.robots import skewed
 
 
 def robot_of(which):
-    return load_robot(which) if isinstance(which, str) else skewed(which)
+    return load_robot(which) if isinstance(which, str) else skewed(which, rotors=False)
 
 
 def test_dh_matrix_is_the_textbooks():

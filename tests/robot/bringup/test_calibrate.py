@@ -125,7 +125,7 @@ def test_a_clumsy_person_is_asked_again_and_a_pulled_cable_ends_it():
         def ask(self, request, rehearsal):
             slips = {1: "pose zero", 2: "move FR_knee 40deg"}
             super().ask(request, slips.get(len(self.requests), rehearsal))
-            self.goal[1] = -1.0 * (len(self.requests) == 4)
+            self.goal[1] = -1.5 * (len(self.requests) == 4)
             if "FR_hip" in request:
                 self.hardware.unplugged.add("HL_abad")
 

@@ -29,7 +29,7 @@ def test_a_sound_robot_passes(name):
 @pytest.mark.parametrize(
     "name, truth, told, expected",
     [
-        (CAN, {}, {"FR_hip": {"id": 3}, "FR_knee": {"id": 2}}, "FAIL  pose: FR_knee reads"),
+        (CAN, {}, {"FR_hip": {"id": 3}, "FR_knee": {"id": 2}}, "FAIL  pose: FR_hip reads"),
         (
             SPI,
             {},

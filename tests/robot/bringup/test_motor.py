@@ -44,7 +44,7 @@ def test_inertia_and_friction_are_within_a_tenth(motor, load, torque):
 
 
 @pytest.mark.parametrize(
-    "bandwidth, ratio, friction", [(10, 0.7, 0.2), (5, 0.4, 0.02), (8, 1, 0.02)]
+    "bandwidth, ratio, friction", [(10, 0.7, 0.2), (5, 0.4, 0.004), (8, 1, 0.004)]
 )
 def test_proposed_gains_give_the_predicted_response(tmp_path, bandwidth, ratio, friction):
     world = OnBench(load=(0.005, friction, 0.01))

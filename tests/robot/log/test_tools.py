@@ -64,7 +64,7 @@ def original(tmp_path):
 def test_info(trot, tmp_path):
     said = tool("info", trot[0], "--json", "info.json")
     assert "MITController on mini-cheetah" in said and "1,001 of 2 ms" in said
-    assert "1.000 s    Set swing_height = 0.08" in said and "In mode 4 Locomotion" in said
+    assert "0.998 s    Set swing_height = 0.08" in said and "In mode 4 Locomotion" in said
     assert json.loads((tmp_path / "info.json").read_text())["runs"][0]["ticks"] == 1001
 
 

@@ -14,9 +14,10 @@ def new(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(("kind", "robot"), [("gait", "m"), ("gait", "3"), ("joints", "go1")])
 def test_what_it_writes_passes_its_own_test(new, tmp_path, kind, robot):
-    result = new("ideas/MyHop", "--kind", kind, "--robot", robot)
-    assert result.exit_code == 0 and "cheetah-sim run ideas/MyHop/my_hop.yaml" in result.output
-    names = runpy.run_path(str(tmp_path / "ideas/MyHop/test_my_hop.py"))
+    folder, module = f"ideas/MyHop{robot}", f"my_hop{robot}"  # a loaded module's name is taken
+    result = new(folder, "--kind", kind, "--robot", robot)
+    assert result.exit_code == 0 and f"cheetah-sim run {folder}/{module}.yaml" in result.output
+    names = runpy.run_path(str(tmp_path / folder / f"test_{module}.py"))
     (test,) = [value for name, value in names.items() if name.startswith("test_")]
     test()
 
