@@ -122,11 +122,14 @@ def attach(
 
 @main.command()
 @click.option("--repeats", type=click.IntRange(1, 1000), default=50, show_default=True)
+@click.option("--start-up/--no-start-up", default=True, help="Time a first run, and later ones.")
 @click.option("--memory", is_flag=True, help="Measure memory over 10 simulated minutes instead.")
 @click.option("--real-time", "rig", metavar="RIG", help="Time the bridge on emulated hardware.")
 @click.option("--seconds", type=click.IntRange(1, 3000), default=60, help="Of that.  [default: 60]")
 @json_option
-def bench(repeats: int, memory: bool, rig: str | None, seconds: int, file: Path | None) -> None:
+def bench(
+    repeats: int, start_up: bool, memory: bool, rig: str | None, seconds: int, file: Path | None
+) -> None:
     """Time each stage of a trot, beside Pinocchio, MuJoCo and the C++ original."""
     from sim.bench.memory import format_memory, measure_memory
     from sim.bench.timing import format_times, measure_times
@@ -141,7 +144,7 @@ def bench(repeats: int, memory: bool, rig: str | None, seconds: int, file: Path 
     elif memory:
         print(format_memory(result := measure_memory()))
     else:
-        print(format_times(result := measure_times(repeats)))
+        print(format_times(result := measure_times(repeats, start_up)))
     write_json(file, result)
 
 

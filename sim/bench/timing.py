@@ -10,7 +10,9 @@ from tqdm import trange
 
 from cheetah.extras import install_advice
 from sim.bench.dynamics import our_calls, pinocchio_calls, time_call
+from sim.bench.start_up import measure_start_up
 from sim.bench.trot import SPEED, trotting
+from sim.bench.variations import HORIZONS, MAP_NODES, start_variations
 
 _STRETCH = 1.0  # [s] simulated for each figure of a repeat
 _INSTALL = install_advice("bench")
@@ -37,15 +39,20 @@ _ROWS = {
     "tick_p99": _Row("p99 of all ticks", 58.2),
     "closed_loop": _Row("Closed loop, per simulated second", 8860.0),
     "two_processes": _Row("The same in two processes"),
+    "tick_mean_logged": _Row("Mean tick, with a log"),
+    "physics_on_stairs": _Row("Physics step on stairs"),
+    **{f"physics_on_map_{n}": _Row(f"… on a height map of {n}²") for n in MAP_NODES},
+    **{f"sparse_mpc_{n}": _Row(f"Sparse MPC, horizon {n}") for n in HORIZONS},
 }
 
 
-def measure_times(repeats: int) -> dict[str, Any]:
+def measure_times(repeats: int, start_up: bool = True) -> dict[str, Any]:
     """Return medians over `repeats`, each of which measures everything once, Y included."""
     with contextlib.ExitStack() as stack:
         direct = stack.enter_context(trotting())
         shared = stack.enter_context(trotting(link="shared-memory"))
         mujoco = stack.enter_context(trotting(physics="mujoco")) if _has("mujoco") else None
+        variations = start_variations(stack, _STRETCH)
         robot = direct.simulation.robot
         ours, theirs = our_calls(robot), pinocchio_calls(robot) if _has("pinocchio") else {}
         times, peers = [], []
@@ -59,10 +66,11 @@ def measure_times(repeats: int) -> dict[str, Any]:
             if mujoco:
                 peer["physics_step"] = mujoco.time_mujoco(_STRETCH)
             time["two_processes"] = shared.advance(_STRETCH) / _STRETCH
-            times.append(time)
+            times.append(time | {name: timer() for name, timer in variations.items()})
             peers.append(peer)
     busy = os.getloadavg()[0] > (os.cpu_count() or 1)
-    return {"robot": robot.name, "machine_busy": busy} | summarise(times, peers)
+    starts = {"start_up": measure_start_up()} if start_up else {}
+    return {"robot": robot.name, "machine_busy": busy} | summarise(times, peers) | starts
 
 
 def summarise(times: list[dict[str, float]], peers: list[dict[str, float]]) -> dict[str, Any]:
@@ -95,6 +103,9 @@ def format_times(result: dict[str, Any]) -> str:
         lines.append(f"{_ROWS[name].title:34}{time:>8}{ratio:>13}   {peer}".rstrip())
     one, two = (1e6 / stages[name]["time_us"] for name in ("closed_loop", "two_processes"))
     lines.append(f"\nThat is {one:.1f}× real time in one process, and {two:.1f}× in two.")
+    if starts := result.get("start_up"):
+        first, later = starts["first_s"], starts["later_s"]
+        lines.append(f"A first run takes {first:.1f} s, with compiling, and a later {later:.2f} s.")
     if yardstick := result["yardstick_us"]:
         lines.append(
             "Ratios to the C++ original are estimates, from Pinocchio's speed on this machine "

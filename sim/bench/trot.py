@@ -2,7 +2,8 @@
 
 import collections
 import contextlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
 from time import perf_counter
 from typing import Any
 from unittest.mock import patch
@@ -11,6 +12,7 @@ import numpy as np
 
 from robot.link.direct import DirectLink
 from sim.controllers import started_controller
+from sim.log import logging_to
 from sim.scenario import MAX_DURATION, make_scenario
 from sim.simulation import Simulation
 
@@ -118,11 +120,20 @@ class Trot:
 
 
 @contextlib.contextmanager
-def trotting(**keys: Any) -> Iterator[Trot]:
-    """Bring the Mini Cheetah to a steady trot. `keys` are a scenario's, such as `link`."""
-    events = [{"set": {"control_mode": 4, "gait": "trot"}, "velocity": [SPEED, 0, 0], "ramp": 1}]
+def trotting(
+    settings: Mapping[str, Any] | None = None,
+    turn: float = 0.0,
+    log: Path | None = None,
+    **keys: Any,
+) -> Iterator[Trot]:
+    """Bring the Mini Cheetah to a steady trot, with `settings` of parameters.
+
+    `turn` is a yaw rate [rad/s]. `keys` are a scenario's, such as `link`.
+    """
+    values = {"control_mode": 4, "gait": "trot", **(settings or {})}
+    events = [{"set": values, "velocity": [SPEED, 0, turn], "ramp": 1}]
     simulation = Simulation(make_scenario({"duration": MAX_DURATION, "events": events, **keys}))
-    with started_controller(simulation) as link:
+    with logging_to(simulation, log), started_controller(simulation) as link:
         simulation.attach(link)
         trot = Trot(simulation)
         trot.advance(_WARM_UP)

@@ -32,7 +32,9 @@ def test_the_command_prints_and_saves_every_stage(tmp_path, monkeypatch, peers):
     else:
         monkeypatch.setattr(timing, "_has", lambda module: False)
     file = tmp_path / "bench.json"
-    result = CliRunner().invoke(main, ["bench", "--repeats", "1", "--json", str(file)])
+    result = CliRunner().invoke(
+        main, ["bench", "--repeats", "1", "--no-start-up", "--json", str(file)]
+    )
     assert result.exit_code == 0, result.exception
     stages = json.loads(file.read_text())["stages"]
     assert all(stages[name]["time_us"] > 0 for name in timing._ROWS)
