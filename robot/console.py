@@ -10,12 +10,14 @@ from typing import Any
 import click
 
 from cheetah.files.errors import InputError
+from robot.garbage import spare_start_and_exit
 from robot.link.address import LinkError
 
 
 @contextlib.contextmanager
 def exit_statuses(interrupted: int = 0) -> Iterator[None]:
     """Say why, and exit with 2 for bad input, 1 for a lost link, `interrupted` for Ctrl-C."""
+    spare_start_and_exit()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if isinstance(sys.stdout, io.TextIOWrapper):  # an ASCII terminal has no ° or ×
         sys.stdout.reconfigure(errors="replace")

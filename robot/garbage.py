@@ -1,13 +1,23 @@
 """Keeping the garbage collector out of ticks."""
 
+import atexit
 import contextlib
 import gc
 from collections.abc import Iterator
+
+_YOUNG_AT_START, _USUAL = 50_000, gc.get_threshold()  # objects made, before a collection
+
+
+def spare_start_and_exit() -> None:
+    """Keep a command from scanning its modules many times as they load, and again at exit."""
+    gc.set_threshold(_YOUNG_AT_START)
+    atexit.register(gc.freeze)
 
 
 @contextlib.contextmanager
 def collector_paused() -> Iterator[None]:
     """Never scan what start-up made, and collect the rest only in `collect_if_due`."""
+    gc.set_threshold(*_USUAL)  # so that a collection between ticks is short
     gc.collect()
     gc.freeze()
     gc.disable()

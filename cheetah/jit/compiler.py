@@ -47,6 +47,8 @@ def stage(function: _Function) -> _Function:
     finally:
         numba.config.CACHE_DIR = chosen
     _stages.append(compiled)
+    # Before it loads from its cache, Numba would spend half a second preparing to compile.
+    compiled._cache.load_overload = compiled._cache._load_overload
 
     entry: Any = None
 
