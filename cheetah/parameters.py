@@ -85,7 +85,7 @@ class ParameterStore(Generic[_Parameters]):
             if (name := match_name(given, self.names))
         }
         values |= model.implied_changes(described) | described
-        with located(f"{robot.path}: parameters" if robot.parameters else "default parameters"):
+        with located(f"{robot.path}: parameters" if described else "default parameters"):
             filled = validate(model, values, robot)
             self.defaults = validate(model, dict(filled), robot)  # pydantic skips class defaults
         self.current = self.defaults

@@ -70,8 +70,11 @@ def _fetch_python(prefix: Path, computer: Computer) -> None:
     print(f"Fetching Python {_PYTHON} for {computer.machine}.", flush=True)
     platform = {"x86_64": "linux-64", "aarch64": "linux-aarch64"}[computer.machine]
     options = "--yes --quiet --no-pyc --always-copy --override-channels --channel conda-forge"
-    command = ["micromamba", "create", *options.split(), "--platform", platform, "--prefix", prefix]
-    run([*command, f"python={_PYTHON}"], CONDA_OVERRIDE_GLIBC=f"2.{computer.glibc}")
+    command = ["micromamba", "create", *options.split(), "--platform", platform]
+    run(
+        [*command, "--prefix", prefix, f"python={_PYTHON}"],
+        CONDA_OVERRIDE_GLIBC=f"2.{computer.glibc}",
+    )
     for unneeded in [path for pattern in _UNNEEDED for path in prefix.glob(pattern)]:
         if unneeded.is_dir() and not unneeded.is_symlink():
             shutil.rmtree(unneeded)

@@ -104,7 +104,7 @@ def test_missing_scenario(refusal, name, parts):
         ("[0, -0.8, 1.6]", "[0, 0, 0]", "legs.FL.stand|bent knee"),
         ("stand_height: 0.29", "stand_height: 2.9", "stand_height: got 2.9|add up to"),
         ("stand_height: 0.29", "stand_height: 0.42", "stand_height|out of reach"),
-        ("format: 1", "parameters: {swing_height: high}", "parameters: swing_height: got 'high'"),
+        ("recovery_search: false", "swing_height: high", "parameters: swing_height: got 'high'"),
     ],
 )
 def test_robot_file(refusal, old, new, parts):

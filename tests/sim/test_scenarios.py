@@ -171,7 +171,8 @@ def test_a_trace_is_the_same_bytes_in_every_run_and_on_both_links(tmp_path, comp
 
 
 def test_a_slip_in_a_robot_files_parameters_is_pointed_out(tmp_path, capsys):
-    robot = find_file("robot", "mini-cheetah").read_text() + "parameters: {swing_hieght: 0.1}"
+    robot = find_file("robot", "mini-cheetah").read_text()
+    robot = robot.replace("parameters:", "parameters:\n  swing_hieght: 0.1")
     (tmp_path / "r.yaml").write_text(robot)
     simulate({"robot": str(tmp_path / "r.yaml"), "duration": 0.01})
     assert "ignored 'swing_hieght'. Did you mean 'swing_height'?" in capsys.readouterr().err

@@ -58,6 +58,7 @@ class Run(NamedTuple):
     position: Array  # [rad]
     velocity: Array  # [rad/s]
     torque: Array  # [N·m] as the motor tells it
+    bias: float  # [N·m] as a frame has no exact zero for its speed and its torque
 
 
 class Bench:
@@ -124,7 +125,9 @@ class Bench:
                 )
         if len(rows) < 3:
             raise BenchError(f"motor {self.id} hardly answers. Check its cable, and this computer")
-        return Run(gains, *np.array(rows).T)
+        time, targets, position, velocity, torque = np.array(rows).T
+        bias = -(self.motor.torque_range + gains.kd * self.motor.velocity_range) / 0xFFF
+        return Run(gains, time, targets, position, velocity, torque, bias)
 
     def wrong_ranges(self, speed: float | None, torque: float | None) -> BenchError:
         """Explain that true speeds and torques are these factors times the ones that are told."""

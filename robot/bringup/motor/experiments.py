@@ -100,7 +100,7 @@ def _check_ranges(bench: Bench, runs: Sequence[Run]) -> None:
 def _torque_factor(runs: Sequence[Run], speed_factor: float) -> float | None:
     """Return the torque that kp and kd must give ÷ the one that the motor tells."""
     rows, told = [], np.concatenate([run.torque[1:] for run in runs])
-    for (kp, kd), _, target, position, velocity, _ in runs:
+    for (kp, kd), _, target, position, velocity, *_ in runs:
         law = (kp * (target - position) - kd * speed_factor * velocity)[1:]
         # A reply may date from just before the new target, or from just after.
         rows.append(np.column_stack([law, np.diff(target), np.ones_like(law)]))
@@ -131,7 +131,7 @@ def _fit(runs: Sequence[Run], window: int) -> Load:
 
 
 def _windows(run: Run, size: int) -> Array:
-    (kp, kd), time, target, position, velocity, _ = run
+    (kp, kd), time, target, position, velocity, *_ = run
     gaps, middle = np.diff(time), (position[1:] + position[:-1]) / 2
     impulse = np.cumsum([0.0, *(kp * (target[:-1] - middle) * gaps)]) - kd * position
     way = np.sign(velocity) * (np.abs(velocity) > 0.1 * np.abs(velocity).max())

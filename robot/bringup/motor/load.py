@@ -54,7 +54,7 @@ class Load(NamedTuple):
         for target, gap in zip(run.target.tolist(), np.diff(run.time).tolist(), strict=False):
             steps = max(math.ceil(gap / _STEP), 1)
             for _ in range(steps):
-                drive = kp * (target - angle) + J * speed * steps / gap  # [N·m]
+                drive = kp * (target - angle) + run.bias + J * speed * steps / gap  # [N·m]
                 excess = drive - min(max(drive, -friction), friction)
                 speed = excess / (J * steps / gap + kd + damping)
                 angle += speed * gap / steps
