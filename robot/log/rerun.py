@@ -61,7 +61,9 @@ def rerun_log(
         run, label = log.runs[each - 1], f"Run {each}: " if len(log.runs) > 1 else ""
         rerun = Rerun(log, run, kind, values or {})
         if difference := rerun.compare(tolerance):
-            print(label + str(difference), difference.doubt or _changes(run.header, kind), sep="\n")
+            print(label + str(difference))
+            if difference.doubt or not values:  # else the cause is plain
+                print(difference.doubt or _changes(run.header, kind))
             return {"same": False, "run": each} | dataclasses.asdict(difference)
         alike = f"within {tolerance:g} of the log's" if tolerance else "the same, bit for bit"
         print(f"{label}The commands of all {len(run.times):,} ticks are {alike}.")
