@@ -8,6 +8,8 @@ import enum
 
 from cheetah.jit import Array, Record, shape
 
+__all__ = ["LegCommands", "Operator", "Report", "Sensors", "StopCause"]
+
 MAX_SIGNALS = 128
 
 

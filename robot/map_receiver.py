@@ -11,6 +11,8 @@ from cheetah.vision.grid import REACH, Scan
 from robot.controller import RobotController
 from robot.map_messages import HEIGHTS, POSE, TRAVERSABILITY, decode
 
+__all__ = ["MapReceiver"]
+
 _PAIRING = 0.05  # [s] within which a height map and a traversability map belong together
 
 

@@ -16,6 +16,8 @@ from cheetah.files.reader import read_yaml
 from cheetah.files.shipped import find_file, user_path
 from robot.parameter_warning import remarks
 
+__all__ = ["read_parameter_file", "save_parameter_file", "saved_files"]
+
 MAX_KEYS = 500
 _POINTER = "file_name"
 _PATH_FORMATS = ("path", "file-path")  # in a JSON Schema

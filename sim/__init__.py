@@ -1,19 +1,16 @@
-"""The simulated world: physics, sensors, scenarios, the window and the cheetah-sim command.
+"""The simulated world: physics, sensors, scenarios, the window and the cheetah-sim command."""
 
-`Client` loads on first use, so that the command can print its help at once.
-"""
+from typing import TYPE_CHECKING
 
-from typing import TYPE_CHECKING, Any
+from cheetah.lazy import loader
 
 if TYPE_CHECKING:
     from sim.panel.client import Client
+    from sim.run import simulate
+    from sim.scenario import load_scenario
 
-__all__ = ["Client"]
+__all__ = ["Client", "load_scenario", "simulate"]
 
-
-def __getattr__(name: str) -> Any:
-    if name != "Client":
-        raise AttributeError(f"module 'sim' has no attribute {name!r}")
-    from sim.panel.client import Client
-
-    return Client
+__getattr__ = loader(
+    __name__, {"Client": "panel.client", "load_scenario": "scenario", "simulate": "run"}
+)

@@ -8,6 +8,8 @@ from cheetah.jit import Array, Record, Vec3, cross, dot, kernel, shape, stage, v
 from cheetah.math.rotations import clip, frame_from_normal, rotation_z, shortened, wrap_angle
 from cheetah.parameters import Parameters, parameter
 
+__all__ = ["DesiredStateCommand"]
+
 
 class CommandParameters(Parameters):
     """How the body's reference follows the operator."""

@@ -10,6 +10,8 @@ from cheetah.jit import Array
 from cheetah.model.robot import Robot
 from cheetah.parameters import Parameters, parameter
 
+__all__ = ["JPosInitializer"]
+
 _MEAN_SPEED = 1.5  # [rad/s] of the joint that has farthest to go
 _DETOUR_TIME = 3.0  # [s] of a move by way of mid_jpos, as in Cheetah-Software
 # Gains in proportion to the torque limits: too soft to lift the body or to pinch hard.

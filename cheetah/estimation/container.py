@@ -14,6 +14,8 @@ from cheetah.model.robot import Robot
 from cheetah.parameters import parameter
 from cheetah.records import Sensors
 
+__all__ = ["StateEstimatorContainer"]
+
 
 class EstimatorParameters(KalmanParameters, ContactParameters):
     """The parameters of the standard estimators."""

@@ -5,6 +5,8 @@ from cheetah.jit import Array, Mat3, Record, kernel, shape, vec
 from cheetah.math.rotations import rpy_from_rotation, store_quat
 from cheetah.records import Sensors
 
+__all__ = ["Estimator", "StateEstimate"]
+
 
 class StateEstimate(Record):
     """The trunk's state, in a world frame that starts beneath it with zero yaw."""

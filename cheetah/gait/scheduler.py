@@ -3,6 +3,8 @@
 from cheetah.gait.gaits import Gait
 from cheetah.jit import Array, Integers, Record, kernel, shape, stage
 
+__all__ = ["GaitScheduler"]
+
 NEVER = 1e6  # [s]
 _EPSILON = 1e-9  # so that rounding cannot move an event by a tick
 _SHORTEST_SWING = 0.7  # of the gait's own: with less time than that, a foot waits for the next

@@ -14,6 +14,8 @@ from cheetah.jit import Array
 from cheetah.model.description import JOINT_KINDS, LEG_NAMES
 from cheetah.model.multibody import LINK, ROTOR, Multibody
 
+__all__ = ["add", "robot_mjcf"]
+
 PADDING = 0.005  # [m] around every shape of the robot, as MuJoCo has no points or lines
 # The bits of `contype`. A world's shape collides with those that its `conaffinity` has.
 TIPS, TRUNK, THIGHS, SHINS = 1, 2, 4, 8

@@ -29,6 +29,8 @@ from cheetah.vision.lie import Lie, follow_lie, start_lie
 from cheetah.vision.steering import Steering, SteeringParameters, steer
 from cheetah.vision.survey import SurveyParameters, align, survey
 
+__all__ = ["VisionLocomotion", "VisionParameters"]
+
 
 class VisionParameters(
     SteeringParameters, FootstepParameters, SurveyParameters, LocomotionParameters

@@ -8,6 +8,8 @@ from cheetah.jit import Array, Integers, Record, shape, stage
 from cheetah.wbc.stack import TaskStack
 from cheetah.wbc.tasks import Task, foot_rows
 
+__all__ = ["ContactSpec"]
+
 
 class Contacts(Record):
     """Which feet stand, the forces wanted of them, and the limits of those."""

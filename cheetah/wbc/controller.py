@@ -13,6 +13,8 @@ from cheetah.wbc.stack import MAX_LEVEL, MAX_ROWS, TaskStack
 from cheetah.wbc.tasks import BodyOrientationTask, BodyPositionTask, SwingFeetTask, Task
 from cheetah.wbc.wbic import WBIC, WbicResult
 
+__all__ = ["WholeBodyController"]
+
 
 def _scaled(robot: Robot, gains: tuple[float, ...], time_power: float = 0) -> tuple[float, ...]:
     """Return joint gains given per unit of weight × height, and of time_scale to a power."""

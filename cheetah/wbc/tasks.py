@@ -7,6 +7,8 @@ from cheetah.math.linalg import copy
 from cheetah.math.rotations import heading_frame, rotation_log
 from cheetah.wbc.stack import TaskStack
 
+__all__ = ["Task"]
+
 
 class Task:
     """Something to track. A subclass sets `size`, and fills these in `update`:

@@ -13,6 +13,17 @@ from cheetah.files.schema import FileModel, validate
 from robot.link.address import LinkError
 from robot.rig import Device, Joint
 
+__all__ = [
+    "DeviceError",
+    "ImuDriver",
+    "ImuSample",
+    "MotorCommands",
+    "MotorDriver",
+    "MotorReadings",
+    "RadioDriver",
+    "RadioFrame",
+]
+
 Array: TypeAlias = NDArray[Any]  # that of cheetah.jit would load the compiler
 
 NEVER = -math.inf  # the time of a sample that has not come

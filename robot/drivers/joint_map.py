@@ -9,6 +9,8 @@ from cheetah.files.errors import InputError
 from robot.drivers.base import Array
 from robot.rig import Joint
 
+__all__ = ["JointMap"]
+
 DAMPING = 1.0  # [N·m·s/rad] sent in place of a command that is refused
 _ABSURD = 1e6  # no target, gain or torque of a working controller comes near this
 

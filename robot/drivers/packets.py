@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+__all__ = ["PacketFormat"]
+
 
 class PacketFormat(NamedTuple):
     """How a device's packets are recognised."""

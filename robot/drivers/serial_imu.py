@@ -10,6 +10,8 @@ from robot.drivers.packets import PacketFormat, PacketStream
 from robot.drivers.serial_port import SerialDriver
 from robot.rig import Device
 
+__all__ = ["SerialImu"]
+
 _WORLDS = {"enu": IDENTITY, "ned": (0.0, 0.5**0.5, 0.5**0.5, 0.0)}  # to east-north-up
 
 

@@ -9,6 +9,19 @@ from cheetah.records import StopCause
 from robot import RobotController
 from user.mit_controller.safety import FALLEN, Check, SafetyChecker
 
+__all__ = [
+    "BACK_FLIP",
+    "BALANCE_STAND",
+    "FRONT_JUMP",
+    "IMPEDANCE",
+    "JOINT_PD",
+    "LOCOMOTION",
+    "PASSIVE",
+    "RECOVERY_STAND",
+    "STAND_UP",
+    "VISION",
+]
+
 PASSIVE, STAND_UP, BALANCE_STAND, LOCOMOTION, RECOVERY_STAND = 0, 1, 3, 4, 6
 VISION, BACK_FLIP, FRONT_JUMP, JOINT_PD, IMPEDANCE = 8, 9, 11, 51, 52
 FROM_ANYWHERE = (PASSIVE, RECOVERY_STAND)  # every state leads to these

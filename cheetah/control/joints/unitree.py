@@ -14,6 +14,8 @@ from cheetah.control.joints.limits import JointLimits
 from cheetah.files.errors import InputError
 from cheetah.jit import Array
 
+__all__ = ["BRAKE", "PMSM", "POS_STOP", "UNITREE_SIGNS", "VEL_STOP", "low_cmd_image"]
+
 BRAKE, PMSM = 0x00, 0x0A
 POS_STOP = 2.146e9  # as q, it switches the stiffness off
 VEL_STOP = 16000.0  # as dq, it switches the damping off

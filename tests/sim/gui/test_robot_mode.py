@@ -16,7 +16,7 @@ from tests.programs import until, xdotool
 # Beside the robot, and so out of reach of the cut.
 WITNESS = """
 import json
-from robot.remote.client import RobotClient
+from robot import RobotClient
 
 with RobotClient(timeout=90) as robot:
     while state := robot.wait(0.05):
