@@ -1,0 +1,133 @@
+"""The manual's commands, links and generated pages. test_docs.py runs its controllers."""
+
+import ast
+import re
+import shlex
+import shutil
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+
+import click
+import pytest
+from click.testing import CliRunner
+
+import robot
+from robot.drawing import Drawing
+from robot.tools.cli import main as cheetah_robot
+from scripts.reference import PAGES, public_names
+from sim.cli import main as cheetah_sim
+from tests.cheetah.model.test_urdf import urdf_of
+from tests.test_docs import ROOT, block
+
+MANUAL = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PROGRAMS = {"cheetah-sim": cheetah_sim, "cheetah-robot": cheetah_robot}
+each_page = pytest.mark.parametrize("page", MANUAL, ids=lambda page: page.name)
+
+
+def commands(page):
+    """Yield the words of each of our commands in a page's shell blocks."""
+    blocks = re.findall(r"```(?:sh|bash)\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
+    for line in "".join(blocks).replace("\\\n", "").splitlines():
+        words = [word.rpartition("/bin/")[2] for word in shlex.split(line, comments=True)]
+        for i, word in enumerate(words):
+            if (name := word.removeprefix("./")) in PROGRAMS or name.endswith("-ctrl"):
+                yield [name, *words[i + 1 :]]
+
+
+def anchors(page):
+    text = re.sub(r"```.*?```", "", page.read_text("utf-8"), flags=re.DOTALL)
+    titles = re.findall(r"^#+ (.*)", text, re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
+
+
+@each_page
+def test_links_lead_somewhere(page):
+    for link in re.findall(r"\]\((?!https?:)([^)\s]+)\)", page.read_text("utf-8")):
+        name, _, anchor = link.partition("#")
+        target = page.parent / name if name else page
+        assert target.exists() and (not anchor or anchor in anchors(target)), link
+
+
+def test_the_readme_lists_every_page():
+    readme = MANUAL[0].read_text("utf-8")
+    assert [page.name for page in MANUAL[1:] if f"(docs/{page.name}" not in readme] == []
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_a_generated_page_is_current(name):
+    written = (ROOT / "docs" / name).read_text("utf-8")
+    assert written == PAGES[name](), "run python -m scripts.reference"
+
+
+@each_page
+def test_examples_import_only_public_names(page):
+    public = public_names()
+    pattern = r"^from ((?:cheetah|robot|sim|user)\b\S*) import (.*)"
+    for module, names in re.findall(pattern, page.read_text("utf-8"), re.MULTILINE):
+        assert set(names.split(", ")) <= set(public.get(module, ())), module
+
+
+def parse(command, words):
+    """Check a command's words, and run nothing."""
+    while isinstance(command, click.Group) and words and words[0] in command.commands:
+        command, words = command.commands[words[0]], words[1:]
+    assert not isinstance(command, click.Group) or not words or words[0].startswith("-"), words
+    command.make_context("", words)
+
+
+@each_page
+def test_commands_take_their_arguments(page):
+    for name, *arguments in commands(page):
+        if name in PROGRAMS:
+            parse(PROGRAMS[name], arguments)
+        else:
+            assert (Path(sys.executable).parent / name).exists()
+            with pytest.raises(SystemExit, match="0"):  # an unknown option is found before --help
+                robot.main("mit", [*arguments, "--help"])
+
+
+@pytest.mark.parametrize(
+    "name", ["logs", "experiments", "plans", "trajectories", "vision", "robots"]
+)
+def test_commands_that_need_no_window_or_device_run(name, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("signal.signal", lambda *_: None)
+    shutil.copy(ROOT / "config/robots/mini-cheetah.yaml", "my-robot.yaml")
+    urdf_of("2.5 kg", tmp_path).rename("my.urdf")
+    alone = {"run", "log", "sweep", "tune", "plan", "import", "--rerun"}
+    chosen = [words for words in commands(ROOT / f"docs/{name}.md") if alone & set(words)]
+    assert chosen
+    for program, *arguments in chosen:
+        shorter = ["--generations", "1", "--check-seeds", "1"] * ("tune" in arguments)
+        result = CliRunner().invoke(PROGRAMS[program], [*arguments, *shorter])
+        assert result.exit_code == 0, result.output
+
+
+def test_the_simulators_client(start):
+    start("cheetah-sim", "--headless").expect("Waiting")
+    script = start("python", "-c", block("docs/simulator.md", "python", "Client()"))
+    assert script.status() == 0, script.output
+    x, _, z = map(float, re.findall(r"-?\d+\.\d*(?:e-?\d+)?", script.output)[:3])
+    assert x > 0.2 and z == pytest.approx(0.25, abs=0.02)
+
+
+def test_the_terrain():
+    exec(block("docs/terrain.md", "python", "load_terrain"), names := {})
+    assert names["terrain"].height_at([0.5, 1.1], 0.0) == pytest.approx([0, 0.08])
+
+
+def test_the_drawing():
+    exec(block("docs/simulator.md", "python", "self.draw"), names := {})
+    draw, estimate = Drawing(pytest.fail), SimpleNamespace(position=(0, 0, 1), v_world=(1, 0, 0))
+    draw.watched = True
+    names["run"](SimpleNamespace(draw=draw, estimate=estimate))
+    assert len(draw.take()["arrow"]) == 1
+
+
+def test_the_lcm_listener(start, cable):
+    cable.route_multicast()
+    code = block("docs/lcm.md", "python", "subscribe")
+    listener = start("python", "-uc", code, prefix=cable.laptop)
+    start("cheetah-sim", "--headless", "--demo", "--lcm", prefix=cable.laptop)
+    assert len(ast.literal_eval(listener.expect(")\n").output.splitlines()[0])) == 3
