@@ -34,7 +34,7 @@ class Outbox:
     def notify(self, text: str) -> None:
         """Queue a line for the operator."""
         if len(self.events) < MAX_EVENTS:
-            self.events.append({"notice": text})
+            self.events.append({"notice": str(text)})  # a number must not break those who print it
 
     def record(self, name: str, value: ArrayLike) -> None:
         """Write a signal, which gets its place in the Report on first use."""

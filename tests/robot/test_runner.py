@@ -99,6 +99,8 @@ def test_wild_commands_leave_within_limits():
         ({"qd": np.nan}, StopCause.JOINTS_INVALID),
         ({"imu_time": 999}, StopCause.IMU_SILENT),
         ({"imu_time": np.nan}, StopCause.IMU_SILENT),
+        ({"imu_time": -np.inf, "quat": 0}, StopCause.IMU_SILENT),
+        ({"time": 0, "imu_time": 0, "quat": 0}, StopCause.IMU_SILENT),
         ({"leg_time": (1000, 1000, 999, 1000)}, StopCause.JOINTS_SILENT),
         ({"stop_cause": StopCause.CONTROLLER_SILENT}, StopCause.CONTROLLER_SILENT),
     ],
@@ -158,6 +160,12 @@ def test_an_exception_is_reported_once(run, said):
     loop.step(), loop.step()
     (text,) = [event["traceback"] for event in loop.runner.outbox.take() if "traceback" in event]
     assert said in text and loop.damping
+
+
+def test_a_notice_is_text_whatever_was_given():
+    loop = running(lambda self: self.notify(np.arange(2)))
+    loop.step()
+    assert loop.runner.outbox.take() == [{"notice": "[0 1]"}]
 
 
 def test_recorded_signals_reach_the_report():
