@@ -49,6 +49,8 @@ def load_class(kind: str, base: type[_Base], name: str, folder: Path) -> type[_B
 
 def _failure(error: BaseException, file: str | None) -> str:
     """Say on which of its lines a file failed to load, and why."""
+    if "source code string cannot contain null bytes" in str(error):
+        return f"{error}, as a file in UTF-16 does. Save it as UTF-8"
     if isinstance(error, SyntaxError) and error.filename == file:
         return f"line {error.lineno}: {type(error).__name__}: {error.msg}"
     frames = [each for each in traceback.extract_tb(error.__traceback__) if each.filename == file]

@@ -1,18 +1,19 @@
 """The format of a rig file, which says what is wired where."""
 
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import pydantic
 from pydantic import Field
 
-from cheetah.files.errors import InputError, located, spelled_out
+from cheetah.files.errors import InputError, located, match_name, spelled_out
 from cheetah.files.reader import read_yaml
 from cheetah.files.schema import FileModel, Vector, validate
-from cheetah.files.shipped import find_file
+from cheetah.files.shipped import find_file, user_path
 from cheetah.model.description import JOINT_KINDS, LEG_NAMES
 
 JOINTS = [f"{leg}_{kind}" for leg in LEG_NAMES for kind in JOINT_KINDS]  # at 3 × leg + joint
+_BusName = Annotated[str, Field(coerce_numbers_to_str=True)]
 
 
 class Device(FileModel):
@@ -21,6 +22,12 @@ class Device(FileModel):
     driver: str  # a shipped driver's name, or file.py:Class
     port: str  # a device file, a CAN channel or a network adapter
     options: dict[str, Any] = Field(default_factory=dict)  # which the driver checks
+
+    @pydantic.field_validator("port")
+    @classmethod
+    def _could_be_a_path(cls, port: str) -> str:
+        user_path(port)
+        return port
 
 
 class Imu(Device):
@@ -41,7 +48,7 @@ class Motor(FileModel):
 class Joint(FileModel):
     """A joint's motor: q = (motor angle − offset) × sign × belt."""
 
-    bus: str
+    bus: _BusName
     id: int = Field(ge=1, le=255)  # CAN: the motor's. SPIne: 1 to 6. EtherCAT: 1 to 12
     sign: Literal[1, -1] = 1
     offset: float = Field(0.0, ge=-100, le=100)  # [rad] at the motor
@@ -66,7 +73,7 @@ class Rig(FileModel):
 
     format: Literal[1] = 1
     robot: str
-    buses: dict[str, Device] = Field(min_length=1, max_length=12)
+    buses: dict[_BusName, Device] = Field(min_length=1, max_length=12)
     joints: dict[str, Joint]  # all of JOINTS, in that order
     imu: Imu
     radio: Device | None = None
@@ -82,6 +89,17 @@ class Rig(FileModel):
         if missing := [name for name in JOINTS if name not in named]:
             raise InputError(f"lacks {', '.join(missing)}")
         return {name: named[name] for name in JOINTS}
+
+    @pydantic.field_validator("joints")
+    @classmethod
+    def _spell_buses(
+        cls, joints: dict[str, Joint], info: pydantic.ValidationInfo
+    ) -> dict[str, Joint]:
+        buses = info.data.get("buses", ())
+        return {
+            name: joint.model_copy(update={"bus": match_name(joint.bus, buses) or joint.bus})
+            for name, joint in joints.items()
+        }
 
     @pydantic.model_validator(mode="after")
     def _check_addresses(self) -> Self:

@@ -85,5 +85,7 @@ def write_rig(rig: Rig, robot: Robot, path: Path) -> Path | None:
 
 def title_of(rig: Rig) -> str:
     """Return the comments with which a rig's file begins."""
-    lines = rig.path.read_text("utf-8-sig", "replace").splitlines() if rig.path.is_file() else []
+    content = rig.path.read_bytes() if rig.path.is_file() else b""
+    text = yaml.reader.Reader(content).prefix(len(content))  # decoded as the rig itself was
+    lines = text.strip("\ufeff\0 \t\r\n").splitlines()
     return "".join(f"{line}\n" for line in itertools.takewhile(lambda s: s[:1] == "#", lines))

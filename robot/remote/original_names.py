@@ -99,8 +99,9 @@ class OriginalNames:
         schemas: Message = {name: {} for name in self._kinds}
         values: Message = {}
         for path in paths:
+            found, _ = read_parameter_file(path, schemas)
             with located(path):
-                values |= self.checked(read_parameter_file(path, schemas)[0])
+                values |= self.checked(found)
         values.pop("control_mode", None)
         missing = [name for name in self._kinds if name not in {*values, "control_mode"}]
         if paths and missing:

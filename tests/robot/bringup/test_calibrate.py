@@ -181,3 +181,11 @@ def test_a_rig_written_elsewhere_still_finds_its_files(tmp_path):
     (tmp_path / "rig.yaml").write_text(yaml.safe_dump(given))
     write_rig(load_rig(tmp_path / "rig.yaml"), robot_named(SPI), path := tmp_path / "a" / "b.yaml")
     assert load_rig(path).imu.driver == f"{tmp_path}/mine.py:Imu"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_writing_keeps_the_title_however_it_was_saved(tmp_path, encoding):
+    text = "\n# Zoë's robot\n" + yaml.safe_dump(content(SPI))
+    (path := tmp_path / "rig.yaml").write_text(text, encoding, newline="\r\n")
+    write_rig(load_rig(path), robot_named(SPI), path)
+    assert path.read_bytes().startswith("# Zoë's robot\nformat: 1\n".encode())

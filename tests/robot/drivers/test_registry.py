@@ -14,7 +14,7 @@ from cheetah.files.errors import InputError
 from cheetah.math.quaternions import rpy_from_quat
 from robot.drivers.registry import build_drivers
 from robot.drivers.telemetry import raw_channels
-from robot.rig import load_rig, make_rig
+from robot.rig import JOINTS, load_rig, make_rig
 from tests.programs import PATIENCE
 from tests.robot.drivers.ports import Spi, content, enable
 from tests.test_docs import block
@@ -28,6 +28,7 @@ from tests.test_docs import block
         ("mini-cheetah", "imu.driver", "mine.py:Imu", "no such driver file"),
         ("mini-cheetah", "imu.options", {"baud": "fast"}, "imu.options: baud: got 'fast'"),
         ("mini-cheetah", "buses.hind.port", "/dev/spidev2.0", "which buses.front uses too"),
+        ("mini-cheetah", "imu.port", "tty\0", "imu.port: got 'tty\\x00'; expected a path"),
         ("mini-cheetah", "joints.FL_knee.id", 7, "FL_knee.id: got 7; expected 1 to 6"),
         ("mini-cheetah", "joints.FL_knee.id", 5, "FL_hip and FL_knee both have id 5"),
         ("mini-cheetah", "joints.FL_knee.bus", "middle", "expected one of front, hind"),
@@ -47,6 +48,24 @@ def test_mistakes_are_named(rig, key, value, message):
     place[last] = value
     with pytest.raises(InputError, match=re.escape(message)):
         build_drivers(make_rig(given), 0.002)
+
+
+@pytest.mark.parametrize(("name", "spelling"), [("front", "FRONT"), (0, 0)])
+def test_a_bus_has_any_name_in_any_letter_case(name, spelling):
+    given = content("mini-cheetah")
+    given["buses"][name] = given["buses"].pop("front")
+    for joint in given["joints"].values():
+        joint["bus"] = spelling if joint["bus"] == "front" else joint["bus"]
+    bus = build_drivers(make_rig(given), 0.002).buses[str(name)]
+    assert list(bus.joints) == JOINTS[:6]
+
+
+def test_a_class_file_in_utf_16_is_named_as_such(tmp_path):
+    (tmp_path / "mine.py").write_text("import math\n", "utf-16")
+    given = content("mini-cheetah")
+    given["imu"]["driver"] = "mine.py"
+    with pytest.raises(InputError, match=r"mine\.py: .*Save it as UTF-8"):
+        build_drivers(make_rig(given, tmp_path / "rig.yaml"), 0.002)
 
 
 def test_the_example_rig_is_valid():
