@@ -27,6 +27,7 @@ from robot.link.address import LinkError
 from robot.link.base import Message
 from robot.link.endpoint import Endpoint
 from robot.log.ring import new_segment
+from robot.plain import plain
 from robot.rig import Rig
 from robot.runner import RobotRunner
 from robot.telemetry.feed import lcm_url
@@ -195,7 +196,7 @@ def _start(
 ) -> "subprocess.Popen[bytes]":
     """Start a process that outlives this one, and that Ctrl-C at the terminal does not reach."""
     numbers = {name: end.fileno() for name, end in wires.items()}
-    text = json.dumps(job | numbers, default=lambda array: array.tolist())
+    text = json.dumps(job | numbers, default=plain)
     with contextlib.ExitStack() as ends:
         for end in wires.values():
             ends.enter_context(end)

@@ -7,6 +7,7 @@ from typing import Any
 from cheetah.jit import Record
 from robot.link.address import LinkError
 from robot.link.base import Message
+from robot.plain import plain
 
 _RECORDS, _JSON = b"R", b"J"
 MAX_BYTES = 200_000  # of a message, which the kernel's default buffer holds
@@ -32,7 +33,7 @@ class Wire:
 
     def send(self, message: Message) -> bool:
         """Return whether the message was queued."""
-        return self._send([_JSON, json.dumps(message, default=_plain).encode()])
+        return self._send([_JSON, json.dumps(message, default=plain).encode()])
 
     def send_records(self, *records: Record) -> bool:
         """Return whether the records were queued."""
@@ -67,10 +68,6 @@ class Wire:
             return sum(map(len, parts)) <= MAX_BYTES and bool(self._socket.sendmsg(parts))
         except OSError:  # full, or closed, which `receive` reports
             return False
-
-
-def _plain(value: Any) -> Any:
-    return value.tolist() if hasattr(value, "tolist") else str(value)
 
 
 class Answer(Record):

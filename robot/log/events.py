@@ -5,6 +5,8 @@ import struct
 from collections.abc import Iterator
 from typing import Any
 
+from robot.plain import plain
+
 SYNC = 0xEDA1DA01
 HEAD = struct.Struct(">IqqII")  # SYNC, number, time [µs since 1970], bytes of channel, of data
 _NUMBER = struct.Struct(">q")
@@ -22,8 +24,7 @@ def event(stamp: int, channel: bytes, data: bytes) -> bytes:
 
 def json_event(stamp: int, channel: bytes, content: Any) -> bytes:
     """Return an event of JSON. Arrays become lists, and paths text."""
-    text = json.dumps(content, default=lambda v: v.tolist() if hasattr(v, "tolist") else str(v))
-    return event(stamp, channel, text.encode())
+    return event(stamp, channel, json.dumps(content, default=plain).encode())
 
 
 def renumber(events: bytearray, number: int) -> tuple[int, int]:

@@ -35,9 +35,6 @@ class Table:
         self._source, self._blank = source, bytes(dtype.itemsize)
         self._offsets, self._sizes = np.asarray(stream.offsets), np.asarray(stream.sizes)
 
-    def __len__(self) -> int:
-        return len(self.times)
-
     def read(self, rows: slice | ArrayLike = slice(None)) -> Fields:
         """Return each field of these rows. All of an hour's ticks take 4 GB."""
         at: Any = rows

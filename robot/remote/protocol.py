@@ -12,6 +12,7 @@ from pydantic import Field
 
 from cheetah.files.errors import choose
 from cheetah.files.schema import FileModel
+from robot.plain import plain
 
 Message: TypeAlias = dict[str, Any]
 
@@ -50,13 +51,9 @@ class Drive(FileModel):
 
 def encode(message: Message) -> bytes:
     """Return a message's line. Arrays become lists, and paths text."""
-    return json.dumps(message, separators=(",", ":"), default=_plain).encode() + b"\n"
+    return json.dumps(message, separators=(",", ":"), default=plain).encode() + b"\n"
 
 
 def request(number: int, op: str, arguments: Message) -> bytes:
     """Return a request's line."""
     return encode({"id": number, "op": op, "arguments": arguments})
-
-
-def _plain(value: Any) -> Any:
-    return value.tolist() if hasattr(value, "tolist") else str(value)
