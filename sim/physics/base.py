@@ -31,6 +31,7 @@ class Stand(Record):
     """The test stand: a spring and a damper that hold the trunk. See the `home_` parameters."""
 
     on: bool
+    mass: float  # [kg] of the robot, with which its strength scales
     position: Array = shape(3)  # [m] world
     rotation: Array = shape(3, 3)
     kp_lin: float
@@ -45,6 +46,7 @@ class Physics:
     def __init__(self, bodies: Multibody, terrain: Terrain) -> None:
         self.bodies, self.terrain, self.truth = bodies, terrain, Truth()
         self.stand = Stand()
+        self.stand.mass = bodies.trunk_mass + bodies.mass.sum()
 
     def configure(self, parameters: SimulatorParameters) -> None:
         """Take new parameters."""

@@ -2,10 +2,14 @@
 
 from cheetah.dynamics.actuator import delivered_torque, friction_torque
 from cheetah.jit import Array, Record, kernel, mat, shape, vec, vec3
-from cheetah.math.rotations import rotation_from_quat, rotation_log
+from cheetah.math.rotations import norm, rotation_from_quat, rotation_log
 from cheetah.model.multibody import Multibody
 from cheetah.records import LegCommands
 from sim.physics.base import Stand, Truth
+
+# However far or stiff the stand is, it does no more than these, which a step can integrate.
+_STAND_SPEED, _STAND_SPIN = 12.0, 20.0  # [m/s], [rad/s]
+_STAND_FORCE, _STAND_MOMENT = 1000.0, 100.0  # [N], [N·m] per kg of the robot
 
 
 class Drive(Record):
@@ -33,10 +37,13 @@ def request_forces(
     drive.force[:3] = drive.force[3:] = vec3(0.0, 0.0, 0.0)
     if stand.on:
         R = rotation_from_quat(truth.quat)
-        angular, linear = stand.kd_ang + dt * stand.kp_ang, stand.kd_lin + dt * stand.kp_lin
         turn, shift = rotation_log(R.T @ mat(stand.rotation)), vec(stand.position) - truth.position
-        drive.force[:3] = stand.kp_ang * turn - angular * vec(truth.omega_body)
-        drive.force[3:] = R.T @ (stand.kp_lin * shift - linear * vec(truth.v_world))
+        kp_ang = min(stand.kp_ang, _STAND_MOMENT * stand.mass / max(norm(turn), 1e-12))
+        kp_lin = min(stand.kp_lin, _STAND_FORCE * stand.mass / max(norm(shift), 1e-12))
+        angular = max(stand.kd_ang + dt * kp_ang, kp_ang * norm(turn) / _STAND_SPIN)
+        linear = max(stand.kd_lin + dt * kp_lin, kp_lin * norm(shift) / _STAND_SPEED)
+        drive.force[:3] = kp_ang * turn - angular * vec(truth.omega_body)
+        drive.force[3:] = R.T @ (kp_lin * shift - linear * vec(truth.v_world))
     for k in range(3):
         drive.damping[k], drive.damping[3 + k] = angular, linear
 

@@ -1,5 +1,7 @@
 """MuJoCo as the physics: its dynamics, collision and contact, under our boards and actuators."""
 
+import math
+
 import mujoco
 
 from cheetah.jit import Array, Record, shape, stage, vec
@@ -49,8 +51,12 @@ class MujocoPhysics(Physics):
         state = bodies, self.truth, Drive(), work, _Positions(data.qpos), _Freedoms(data.qvel)
         self._before = *state, _Freedoms(data.qfrc_applied), _Freedoms(model.dof_armature)
         self._after = *state, _Readings(data.sensordata)
+        first, last = mujoco.mjtWarning.mjWARN_BADQPOS, mujoco.mjtWarning.mjWARN_BADQACC
+        self._blow_ups = data.warning.number[int(first) : int(last) + 1]
 
     def step(self, commands: LegCommands, dt: float, count: int) -> None:
+        if math.isnan(self.truth.position[0]):
+            return
         if dt != self._dt:
             set_time_step(self.model, dt)
             self._dt = dt
@@ -58,6 +64,9 @@ class MujocoPhysics(Physics):
             _write(*self._before, self.stand, commands, dt)
             mujoco.mj_step(self.model, self.data)
             count -= _read(*self._after)
+        if self._blow_ups.any():  # MuJoCo has started again at the origin, as if all were well
+            self._blow_ups[:] = 0
+            self.truth.position[:] = self.truth.quat[:] = math.nan
 
 
 @stage

@@ -18,7 +18,11 @@ def test_heights_count_from_the_ground_at_the_start(compiled, height, pose, outc
     assert outcome in said and end in said
 
 
-def test_physics_that_diverged_is_named(compiled):
-    far_stand = {"set": {"go_home": True, "home_pos": [1e4, 1e4, 1e4]}}
-    simulation = run_scenario(make_scenario({"duration": 1, "events": [far_stand]}), None)
-    assert "The physics diverged" in str(simulation.summary)
+@pytest.mark.parametrize("physics", ["native", "mujoco"])
+def test_physics_that_diverged_is_named(compiled, physics, tmp_path, monkeypatch):
+    if physics == "mujoco":
+        pytest.importorskip("mujoco")
+    monkeypatch.chdir(tmp_path)  # where MuJoCo leaves a log
+    kicks = [{"at": 0.1, "kick": [50, 50, -50]}] * 100
+    scenario = make_scenario({"duration": 1, "physics": physics, "events": kicks})
+    assert "The physics diverged" in str(run_scenario(scenario, None).summary)

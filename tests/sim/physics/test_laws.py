@@ -107,3 +107,15 @@ def test_the_stand_holds_the_trunk(engine, robot):
     rig.run(3)
     assert rig.truth.position == pytest.approx([1, 2, 3 - rig.robot.weight / 1e4], abs=1e-3)
     assert Rotation.from_matrix(rig.rotation).as_euler("xyz") == pytest.approx(rpy, abs=0.01)
+
+
+@each_engine
+@pytest.mark.parametrize(
+    "gains", [{}, {"home_kp_lin": 1e9, "home_kd_lin": 0, "home_kp_ang": 1e9, "home_kd_ang": 0}]
+)
+def test_a_far_stand_tows_at_its_top_speed_and_cannot_pull_through_the_floor(engine, gains):
+    rig = Rig(engine).hold()
+    rig.configure(go_home=True, home_pos=(0, 0, -1e4), **gains)
+    assert rig.run(0.5).sinking() <= 0.003
+    rig.configure(go_home=True, home_pos=(1e4, 1e4, 1e4), home_rpy=(3, 1, 2), **gains)
+    assert rig.run(1).truth.v_world == pytest.approx([12 / 3**0.5] * 3, rel=0.02)
