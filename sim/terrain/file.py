@@ -118,14 +118,15 @@ def load_terrain(source: str | Path | Mapping[str, Any] | None, folder: Path = P
     if source is None:
         return Terrain()
     if isinstance(source, Mapping):
-        return _build(source, folder, "terrain")
+        return _build(source, folder, "terrain", [])
     path = find_file("terrain", source, folder)
-    content = read_yaml(path, first_key_wins=True)
+    repeated: list[str] = []
+    content = read_yaml(path, first_key_wins=True, repeated=repeated)
     with located(path):
-        return _build(content, path.parent, path.name)
+        return _build(content, path.parent, path.name, [n for n in repeated if n in content])
 
 
-def _build(content: Mapping[str, Any], folder: Path, label: str) -> Terrain:
+def _build(content: Mapping[str, Any], folder: Path, label: str, twice: list[str]) -> Terrain:
     shapes: dict[type[Shape], list[Any]] = {Plane: [], Box: [], HeightMap: []}
     ignored: list[str] = []
     for name, entries in content.items():
@@ -140,9 +141,9 @@ def _build(content: Mapping[str, Any], folder: Path, label: str) -> Terrain:
             raise InputError(f"has more than the limit of {MAX_HEIGHT_MAPS} height maps")
     if not any(shapes.values()):
         raise InputError("has no shapes. A floor is `ground: {type: infinite-plane}`")
-    names = list(dict.fromkeys(ignored))
-    listed = ", ".join(names[:4]) + (f" and {len(names) - 4} more" if len(names) > 4 else "")
-    warning = f"{label}: ignored keys that their element's type lacks: {listed}" if names else None
+    slips = {"keys that their element's type lacks": ignored, "a second element named": twice}
+    said = [f"{what}: {_listed(names)}" for what, names in slips.items() if names]
+    warning = f"{label}: ignored {'; and '.join(said)}" if said else None
     return Terrain(tuple(shapes[Plane]), tuple(shapes[Box]), tuple(shapes[HeightMap]), warning)
 
 
@@ -157,5 +158,10 @@ def _element(entries: Any, ignored: list[str]) -> _Element:
     model = _TYPES[choose("type", kind, _TYPES)]
     keys = [field.alias or name for name, field in model.model_fields.items()]
     known = {key: value for key, value in entries.items() if match_name(key, keys)}
-    ignored += [shown(key) for key in entries if key not in known]
+    ignored += [str(key) for key in entries if key not in known]
     return validate(model, known)
+
+
+def _listed(names: list[str]) -> str:
+    names = list(dict.fromkeys(names))
+    return ", ".join(map(shown, names[:4])) + f" and {len(names) - 4} more" * (len(names) > 4)

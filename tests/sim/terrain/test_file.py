@@ -128,3 +128,11 @@ FLIGHT = {"type": "stairs", "steps": 4000, "rise": 1, "run": 1, "width": 1, "pos
 def test_a_bad_terrain_is_refused_with_the_cause(content, cause):
     with pytest.raises(InputError, match=cause):
         load_terrain(content)
+
+
+def test_a_second_element_of_one_name_is_left_out_with_a_warning(tmp_path):
+    plane = "floor: {{type: infinite-plane, height: {}}}\n"
+    (tmp_path / "t.yaml").write_text(plane.format(1) + plane.format(2))
+    terrain = load_terrain("t.yaml", tmp_path)
+    assert terrain.height_at(0, 0) == 1
+    assert terrain.warning == "t.yaml: ignored a second element named: 'floor'"
