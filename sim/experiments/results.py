@@ -164,11 +164,12 @@ def _table(text: str) -> tuple[list[list[str]], list[str], list[list[str]]]:
         rows = (row for row in reader if "".join(row).strip())
         titles: list[list[str]] = []
         for row in itertools.islice(rows, _TITLE_LINES):
-            folded = [name.strip().lower() for name in row]
+            names = [name.strip() for name in row]
+            folded = [name.lower() for name in names]
             if {"run", "error"} <= set(folded):
                 if missing := [name for name in OWN_COLUMNS if name not in folded]:
                     raise InputError(f"lacks the column {missing[0]}. Give another name as --out")
-                pairs = zip(row, folded, strict=True)
+                pairs = zip(names, folded, strict=True)
                 return titles, [low if low in OWN_COLUMNS else n for n, low in pairs], list(rows)
             titles.append(row)
     raise InputError(

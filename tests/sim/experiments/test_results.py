@@ -68,6 +68,7 @@ def german(rows):
     "how",
     [
         {"encoding": "utf-8-sig", "quoting": csv.QUOTE_ALL},
+        {"change": lambda rows: [[f" {c}" for c in row] for row in rows]},
         {"change": german, "delimiter": ";"},
         {"delimiter": "\t", "lineterminator": "\r"},
         {"change": lambda rows: [[c.upper() for c in rows[0]], [], *rows[:0:-1], [""] * 21]},
