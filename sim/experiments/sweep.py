@@ -4,9 +4,8 @@ import itertools
 import sys
 from pathlib import Path
 
-from tqdm import tqdm
-
 from sim.experiments.grid import Grid
+from sim.experiments.progress import progress
 from sim.experiments.results import OWN_COLUMNS, Results, cell, written
 from sim.experiments.runs import DIED, code_version, perform
 from sim.experiments.settings import SET
@@ -31,7 +30,7 @@ def sweep(
             print(f"{out} already has {done} of the {len(points)} runs.", file=sys.stderr)
         if missing := [run for run in points if run not in results.outcomes]:
             jobs = ((run, grid.run(points[run])) for run in missing)
-            bar = tqdm(desc="Sweeping", total=len(points), initial=done, leave=False, unit="run")
+            bar = progress("Sweeping", len(points), "run", initial=done)
             with bar, started_workers(grid.parcel, processes, scheduler) as workers:
                 for run, outcome in workers.run(perform, jobs):
                     results.add(run, outcome or DIED)

@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
-from tqdm import tqdm
 
 from cheetah.extras import import_extra
 from cheetah.files.errors import InputError, located, match_name
@@ -19,6 +18,7 @@ from robot.parameter_files import read_parameter_file, save_parameter_file
 from sim.experiments.grid import set_again
 from sim.experiments.knobs import parse_knobs
 from sim.experiments.parcel import Parcel
+from sim.experiments.progress import progress
 from sim.experiments.runs import DIED, Outcome, Run, perform, rehearse
 from sim.experiments.scoring import Score
 from sim.experiments.settings import Key, parameter_changes
@@ -77,8 +77,7 @@ class Tuner:
         seeds = range(effort.seeds)
         (before,) = self._scores(workers, [{}], seeds)
         best, after = {}, before
-        bar = tqdm(desc="Tuning", total=effort.generations, leave=False, unit="generation")
-        with bar:
+        with progress("Tuning", effort.generations, "generation") as bar:
             for changes, score in self._search(workers, effort, seeds):
                 if score < after:
                     best, after = changes, score
@@ -137,8 +136,10 @@ class Tuner:
             for seed in seeds
         ]
         results: list[list[tuple[Run, Outcome]]] = [[] for _ in candidates]
-        finished = workers.run(perform, jobs)
-        for (i, run), outcome in tqdm(finished, title, len(jobs), leave=False, disable=not title):
+        done = workers.run(perform, jobs)
+        for (i, run), outcome in progress(
+            title, len(jobs), "run", iterable=done, disable=not title
+        ):
             results[i].append((run, outcome or DIED))
         scores = [Score.of(each, self.weights) for each in results]
         if not title and all(score.cost == math.inf for score in scores) and any(candidates):

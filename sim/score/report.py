@@ -4,11 +4,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TypeAlias
 
-from tqdm import tqdm
-
 from cheetah.files.errors import choose
 from cheetah.files.shipped import find_file
 from sim.experiments.parcel import Parcel
+from sim.experiments.progress import progress
 from sim.experiments.workers import started_workers
 from sim.run import simulate
 from sim.score.card import TESTS, Test, find_limit
@@ -38,7 +37,7 @@ def run_card(
     scores: Scores = {name: dict.fromkeys(engines) for name in names}
     with started_workers(parcel, processes, scheduler) as workers:
         finished = workers.run(_find_limit, jobs.items())
-        for (name, physics), found in tqdm(finished, "Scoring", len(jobs), False, unit="limit"):
+        for (name, physics), found in progress("Scoring", len(jobs), "limit", iterable=finished):
             if found is None:
                 raise ChildProcessError(f"the workers that ran the test {name} died")
             scores[name][physics] = found["limit"]

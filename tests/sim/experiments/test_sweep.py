@@ -72,6 +72,11 @@ def test_a_combination_that_cannot_start_is_a_row(command):
     assert [bool(row["error"]) for row in rows()] == [True, False, False, False]
 
 
+def test_without_a_terminal_progress_is_not_a_line_for_each_run(command):
+    said = command(f"{SWEEP} --vary seed=1..8")
+    assert "0/8" in said and "8/8" in said and said.count("Sweeping") <= 3
+
+
 def test_it_resumes_grows_and_refuses_to_mix(command, project):
     command(f"{SWEEP} --vary seed=2 --vary bend=0.7,0.8")
     assert "already has 2 of the 4" in command(f"{SWEEP} --vary bend=0.7,0.8 --vary seed=1,2")
