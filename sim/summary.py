@@ -8,7 +8,7 @@ import numpy as np
 
 from sim.trace import Rows
 
-_FALLEN_TILT = math.radians(60)
+FALLEN_TILT = math.radians(60)
 
 
 @dataclass
@@ -38,7 +38,7 @@ class Summary:
         self.duration, self.final_height = float(end["t"]), float(end["z"]) - self.floor
         self._last = end["t"], end["x"], end["y"], end["yaw"]
 
-        level = np.cos(rows["roll"]) * np.cos(rows["pitch"]) > math.cos(_FALLEN_TILT)
+        level = np.cos(rows["roll"]) * np.cos(rows["pitch"]) > math.cos(FALLEN_TILT)
         up = level & (rows["trunk_contact"] == 0)
         on_feet = np.any([rows[f"contact{leg}"] for leg in range(4)], axis=0)
         if self.stood_at is None:

@@ -32,6 +32,10 @@ class Tuning:
                     raise InputError(f"{name} is a simulator parameter; rename the controller's")
                 self.schemas[name] = schema
 
+    def values(self) -> dict[str, Any]:
+        """Return the value in force of every parameter."""
+        return {k: v for each in self.sets.values() for k, v in each["values"].items()}
+
     def set(self, changes: Mapping[str, Any], folder: Path = Path()) -> None:
         """Apply an edit whole, or raise InputError. Paths in it are relative to `folder`."""
         ours, theirs = self._split(changes, folder)

@@ -88,7 +88,7 @@ def rehearse(parcel: Parcel, run: Run) -> Start:
     with _attached(parcel, run, events) as simulation:
         notices = [event["notice"] for event in events if "notice" in event]
         tuning = simulation.tuning
-        return Start(tuning.schemas, _in_force(simulation), tuning.store.names, notices)
+        return Start(tuning.schemas, tuning.values(), tuning.store.names, notices)
 
 
 def fingerprint(*parts: Any) -> str:
@@ -115,7 +115,7 @@ def _attached(parcel: Parcel, run: Run, events: list[Message]) -> Iterator[Simul
             content, in_force = with_keys(run.content, run.settings), {}
             if any(key.is_parameter and key.steps[1:] for key, _ in run.settings):
                 with _simulation(make_scenario(content, path), []) as unchanged:
-                    in_force = _in_force(unchanged)
+                    in_force = unchanged.tuning.values()
             scenario = make_scenario(content, path)
             played = [*scenario.events, Event(set=parameter_changes(in_force, run.settings))]
             with _simulation(scenario.model_copy(update={"events": played}), events) as simulation:
@@ -133,10 +133,6 @@ def _simulation(scenario: Scenario, events: list[Message]) -> Iterator[Simulatio
     with started_controller(simulation) as link:
         simulation.attach(link)
         yield simulation
-
-
-def _in_force(simulation: Simulation) -> dict[str, Any]:
-    return {k: v for each in simulation.tuning.sets.values() for k, v in each["values"].items()}
 
 
 def _measure(simulation: Simulation, events: list[Message]) -> Figures:

@@ -5,7 +5,7 @@ import time
 
 from robot.console import print_events
 from sim.panel.hub import Hub
-from sim.panel.news import describe_controller, describe_state, describe_world, parameter_values
+from sim.panel.news import describe_controller, describe_state, describe_world
 from sim.panel.protocol import Message
 from sim.panel.signals import Tape
 from sim.simulation import Simulation
@@ -42,7 +42,7 @@ class Broadcast:
     def new_schemas(self, simulation: Simulation) -> None:
         """Announce which parameters there are, and their values."""
         self.hub.publish("controller", describe_controller(simulation))
-        self._values = parameter_values(simulation)
+        self._values = simulation.tuning.values()
         self.hub.publish("values", self._values)
 
     def status(self, **changes: object) -> None:
@@ -85,7 +85,7 @@ class Broadcast:
     def refresh(self, simulation: Simulation) -> float:
         """Send whatever is due, and return the real time at which more will be."""
         now, peers = time.perf_counter(), self.hub.peers
-        if peers and (values := parameter_values(simulation)) != self._values:
+        if peers and (values := simulation.tuning.values()) != self._values:
             self._values = values
             self.hub.publish("values", values)
         state = None

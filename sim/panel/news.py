@@ -42,11 +42,6 @@ def describe_controller(simulation: Simulation) -> Message:
     }
 
 
-def parameter_values(simulation: Simulation) -> Message:
-    """Return the value in force of every parameter."""
-    return {k: v for each in simulation.tuning.sets.values() for k, v in each["values"].items()}
-
-
 def describe_state(simulation: Simulation, recorded: list[str]) -> Message:
     """Return the truth and the Report. `recorded` names the Report's signals."""
     cause = simulation.report.stop_cause if simulation.link else StopCause.NONE

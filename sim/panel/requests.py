@@ -13,7 +13,7 @@ from robot.link.address import LinkError
 from robot.parameters import PASSIVE
 from robot.remote.protocol import MAX_STREAMS, Drive, Twist
 from sim.panel.hub import Peer
-from sim.panel.news import PLANE, parameter_values
+from sim.panel.news import PLANE
 from sim.panel.protocol import MAX_RATE, MAX_STEPS, Message
 from sim.session import Session
 
@@ -94,7 +94,7 @@ class Requests:
             # A file may add to what other parameters accept, as one of gaits does.
             tuning.connect(simulation.link, simulation.link.request("describe")["parameters"])
             self._news.new_schemas(simulation)
-        in_force = parameter_values(simulation)
+        in_force = tuning.values()
         if "control_mode" in names and in_force["control_mode"] == PASSIVE:
             simulation.operator.estop = False
         return {name: in_force[name] for name in names}
@@ -139,7 +139,7 @@ class Requests:
 
     @_op
     def go_home(self) -> None:
-        """Put the robot above its starting place, level and at rest. Time goes on."""
+        """Put the robot above the origin, level and at rest. Time goes on."""
         self._started().simulation.go_home()
 
     @_op

@@ -13,6 +13,7 @@ from cheetah.model.robot import load_robot
 from sim.controllers import started_controller
 from sim.scenario import make_scenario
 from sim.simulation import Simulation
+from sim.summary import FALLEN_TILT
 from sim.trace import Rows
 
 Content: TypeAlias = dict[str, Any]  # of a scenario file
@@ -20,7 +21,6 @@ Trial: TypeAlias = Callable[[Content], float | None]  # takes the keys that all 
 Directions: TypeAlias = Sequence[tuple[int, int, int]]
 
 SEEDS = range(5)
-_FALLEN_TILT = math.radians(60)
 _LOCOMOTION = 4  # its control_mode
 _WALKING_SPEED = 0.5  # [m/s] onto steps and slopes
 _FLOOR = {"type": "infinite-plane", "mu": 0.5, "height": 0.0}
@@ -41,7 +41,7 @@ def run_until_fall(shared: Content, gait: str, events: list[Content], **keys: An
                     simulation.tick()
             simulation.trace.flush()
             rows = blocks[-1]
-            tilted = np.cos(rows["roll"]) * np.cos(rows["pitch"]) < math.cos(_FALLEN_TILT)
+            tilted = np.cos(rows["roll"]) * np.cos(rows["pitch"]) < math.cos(FALLEN_TILT)
             gave_up = (rows["estop"] == 1) | (rows["control_mode"] != _LOCOMOTION)
             if (tilted | gave_up).any() or rows["trunk_contact"].any():
                 return None

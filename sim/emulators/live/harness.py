@@ -6,6 +6,7 @@ from typing import Any
 
 import yaml
 
+from cheetah.files.outputs import replacing
 from cheetah.model.robot import Robot
 from robot.rig import Rig
 from sim.emulators.bus import Bus
@@ -53,6 +54,5 @@ class Harness:
                 device["options"] = options | wire.options
         content["imu"]["port"], content["radio"]["port"] = self._imu.port, self._radio.port
         text = yaml.safe_dump({"format": 1} | content, sort_keys=False, default_flow_style=None)
-        draft = path.with_name(f".{path.name}.part")
-        draft.write_text(TITLE + text, encoding="utf-8")
-        draft.replace(path)
+        with replacing(path) as draft:
+            draft.write_text(TITLE + text, encoding="utf-8")
