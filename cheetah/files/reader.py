@@ -17,7 +17,6 @@ _INTEGER = re.compile(r"[-+]?\d{1,100}$")
 _FLOAT = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$|[-+]?\.inf$|\.nan$", re.IGNORECASE)
 # YAML allows tabs on a blank line and before a comment, and libyaml does not.
 _IDLE_TABS = re.compile(rb"^((?:\xef\xbb\xbf)?) *+\t[ \t]*+(?=#|\r?$)", re.MULTILINE)
-_LAST_MARKER = re.compile(rb"\n---\s*+\Z")  # ROS ends each message that it prints with one
 
 
 class _Loader(yaml.CSafeLoader):
@@ -72,13 +71,13 @@ def parse_yaml(
     content: bytes, first_key_wins: bool = False, repeated: list[str] | None = None
 ) -> Any:
     """Return the value that some YAML spells, by the rules of `read_yaml`."""
-    content = _LAST_MARKER.sub(b"\n", _IDLE_TABS.sub(rb"\1", content))
+    content = _IDLE_TABS.sub(rb"\1", content)
     try:
         _check_size(content)
         loader = _Loader(content)
         loader.first_key_wins = first_key_wins
         loader.repeated = [] if repeated is None else repeated
-        return loader.get_single_data()
+        return _only_document(loader)
     except yaml.MarkedYAMLError as error:
         raise InputError(_syntax_message(error, content)) from None
     except yaml.reader.ReaderError as error:
@@ -99,6 +98,19 @@ def read_bytes(path: Path, limit: int) -> bytes:
     if len(content) > limit:
         raise InputError(f"is larger than the limit of {limit / 2**20:g} MB")
     return content
+
+
+def _only_document(loader: _Loader) -> Any:
+    """Empty documents do not count: ROS ends each message that it prints with `---`."""
+    found = None
+    while loader.check_node():
+        if (node := loader.get_node()) is None or node.tag == f"{_TAG}null":
+            continue
+        if found:
+            line = node.start_mark.line + 1
+            raise InputError(f"line {line}: broken YAML: another document follows `---`. Keep one")
+        found = node
+    return loader.construct_document(found) if found else None
 
 
 def _check_size(content: bytes) -> None:

@@ -94,15 +94,20 @@ _BOUNDS = {
 def _explain(root: dict[str, Any], error: Any) -> str:
     schema, key, steps = root, "", error["loc"]
     short_list = error["type"] == "missing" and isinstance(steps[-1], int)
-    for step in steps[:-1] if short_list else steps:
+    bad_key = steps[-1:] == ("[key]",) and error["type"] == "string_type"
+    for step in steps[:-2] if bad_key else steps[:-1] if short_list else steps:
         child = _child(root, schema, step)
         if child is not None:  # otherwise the step names a member of a union, not a key
             schema, key = child, key + (f"[{step}]" if isinstance(step, int) else f".{step}")
     place = f"{key.lstrip('.')}: " if key else ""
     if error["type"] in ("value_error", "assertion_error"):
         return f"{place}{error['ctx']['error']}"
+    if bad_key:
+        return f"{place}got the key {shown(error['input'])}; expected text. Put it in quotes"
     missing = error["type"] == "missing" and not short_list
     given = "is missing" if missing else f"got {shown(error['input'])}"
+    if error["type"] in ("too_short", "too_long") and "..." in given:
+        given = f"got {len(error['input']):,} entries"
     return f"{place}{given}; expected {accepted(_inlined(root, schema))}"
 
 

@@ -24,6 +24,8 @@ def path(tmp_path):
         CLEAN.replace("\n", "  \n\n").encode(),
         CLEAN.upper().replace("-", "_").encode(),
         f"---\n{CLEAN}events:\n...\n".encode(),
+        f"{CLEAN}---\n".encode("utf-16"),
+        f"{CLEAN}--- # end\n".encode(),
         f"format: '1'\n{CLEAN}".encode(),
         CLEAN.replace("2", "'2.0'").encode(),
     ],
@@ -51,7 +53,7 @@ def test_numbers_are_read_as_people_mean_them(path):
         ("a:\xa01\nb: 2".encode(), "no-break space"),
         (b"```yaml\na: 1\n```", "Remove the ```"),
         (b"a: !!int many", "broken YAML"),
-        (b"a: 1\n---\nb: 2", "broken YAML"),
+        (b"a: 1\n---\nb: 2", "line 3: broken YAML: another document"),
         ("# 5° more\na: 1".encode("latin-1"), "UTF-8"),
     ],
 )
