@@ -32,12 +32,12 @@ def shown(value: object) -> str:
 def unknown_name(kind: str, given: object, valid: Iterable[str]) -> str:
     """Say that `given` is no `kind` that we know, with the valid names, or the nearest of many."""
     names = list(valid)
-    folded = {_folded(name): name for name in names}
-    nearest = difflib.get_close_matches(_folded(given)[:200], folded, n=1, cutoff=0.4)
-    hint = f" Did you mean {folded[nearest[0]]!r}?" if nearest else ""
+    spellings = {folded(name): name for name in names}
+    nearest = difflib.get_close_matches(folded(given)[:200], spellings, n=1, cutoff=0.4)
+    hint = f" Did you mean {spellings[nearest[0]]!r}?" if nearest else ""
     if len(names) > _MOST_LISTED:
-        close = difflib.get_close_matches(_folded(given)[:200], folded, n=10, cutoff=0.0)
-        names = [*map(folded.__getitem__, close), f"and {len(names) - len(close)} more"]
+        close = difflib.get_close_matches(folded(given)[:200], spellings, n=10, cutoff=0.0)
+        names = [*map(spellings.__getitem__, close), f"and {len(names) - len(close)} more"]
     return f"unknown {kind} {shown(given)}.{hint} Accepted: {', '.join(names) or 'none'}"
 
 
@@ -46,7 +46,7 @@ def match_name(given: object, valid: Iterable[str]) -> str | None:
     names = list(valid)
     if given in names:
         return str(given)
-    return next((name for name in names if _folded(name) == _folded(given)), None)
+    return next((name for name in names if folded(name) == folded(given)), None)
 
 
 def choose(kind: str, given: object, valid: Iterable[str]) -> str:
@@ -69,5 +69,6 @@ def spelled_out(kind: str, given: Mapping[Any, Any], valid: Iterable[str]) -> di
     return matched
 
 
-def _folded(name: object) -> str:
+def folded(name: object) -> str:
+    """Return what all the spellings of a name have in common."""
     return str(name).strip().casefold().replace("-", "_").replace(" ", "_")

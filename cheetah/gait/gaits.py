@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, Self
 import pydantic
 from pydantic import Field
 
-from cheetah.files.errors import InputError, located, match_name
+from cheetah.files.errors import InputError, folded, located, match_name
 from cheetah.files.reader import read_yaml
 from cheetah.files.schema import FileModel, validate
 from cheetah.files.shipped import config_folder, find_file
@@ -57,6 +57,10 @@ class _GaitFile(FileModel):
     @pydantic.field_validator("gaits")
     @classmethod
     def _check_names(cls, gaits: dict[str, Gait]) -> dict[str, Gait]:
+        spellings: dict[str, str] = {}
+        for name in gaits:
+            if (first := spellings.setdefault(folded(name), name)) != name:
+                raise InputError(f"{first!r} is given twice, once as {name!r}. Keep one")
         if match_name(AUTO, gaits):
             raise InputError(f"{AUTO} names the automatic choice; give this gait another name")
         if (stand := match_name("stand", gaits)) and not gaits[stand].stands:

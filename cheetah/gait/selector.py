@@ -53,6 +53,13 @@ class GaitParameters(Parameters):
         None, "Sets gait by Cheetah-Software's number; add 10 for world_frame_command", ge=0, le=19
     )
 
+    _gaits: dict[str, Gait] = pydantic.PrivateAttr(default_factory=dict)
+
+    @property
+    def gaits(self) -> dict[str, Gait]:
+        """The standard gaits and those of gait_file, which was read when it was set."""
+        return self._gaits
+
     @classmethod
     def implied_changes(cls, changes: Any) -> dict[str, Any]:
         with contextlib.suppress(pydantic.ValidationError):  # which the field itself explains
@@ -62,15 +69,15 @@ class GaitParameters(Parameters):
         return {"cmpc_gait": None} if "gait" in changes else {}
 
     def choices(self, robot: Robot) -> dict[str, list[str]]:
-        return {"gait": [AUTO, *load_gaits(robot, self.gait_file)]}
+        return {"gait": [AUTO, *self._gaits]}
 
     @pydantic.model_validator(mode="after")
     def _check_gait(self, info: pydantic.ValidationInfo) -> Self:
         if info.context:
             with located("gait_file"):
-                names = self.choices(info.context)["gait"]
+                self._gaits = load_gaits(info.context, self.gait_file)
             with located("gait"):
-                self.__dict__["gait"] = choose("gait", self.gait, names)
+                self.__dict__["gait"] = choose("gait", self.gait, [AUTO, *self._gaits])
         return self
 
 
@@ -88,7 +95,7 @@ class GaitSelector:
     """A robot that is asked to stand steps until it has stopped, and again if it is pushed."""
 
     def __init__(self, robot: Robot, scheduler: GaitScheduler) -> None:
-        self._robot, self._scheduler, self._pace = robot, scheduler, _Pace()
+        self._scheduler, self._pace = scheduler, _Pace()
         self._unit = robot.stand_height / robot.time_scale  # [m/s]
         self._pace.settled_speed = _SETTLED * self._unit
         self._pace.pushed_speed = _PUSHED * self._unit
@@ -102,7 +109,7 @@ class GaitSelector:
         if self._request == (request := (p.gait_file, p.gait, p.gait_period, own)):
             return
         self._request, self._auto = request, p.gait == AUTO
-        gaits = load_gaits(self._robot, p.gait_file)
+        gaits = p.gaits
         self._always_stands = not self._auto and gaits[p.gait].stands
         slow = own or gaits["trot" if self._auto or self._always_stands else p.gait]
         fast = gaits["flying_trot"] if self._auto and not own else slow

@@ -57,15 +57,13 @@ class VisionParameters(
     )
 
     def choices(self, robot: Robot) -> dict[str, list[str]]:
-        choices = super().choices(robot)
-        return choices | {"vision_gait": [name for name in choices["gait"] if name != AUTO]}
+        return super().choices(robot) | {"vision_gait": list(self.gaits)}
 
     @pydantic.model_validator(mode="after")
     def _check_vision_gait(self, info: pydantic.ValidationInfo) -> Self:
         if info.context:
             with located("vision_gait"):
-                names = self.choices(info.context)["vision_gait"]
-                self.__dict__["vision_gait"] = choose("gait", self.vision_gait, names)
+                self.__dict__["vision_gait"] = choose("gait", self.vision_gait, self.gaits)
         return self
 
 

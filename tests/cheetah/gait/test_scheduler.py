@@ -2,8 +2,11 @@ import numpy as np
 import pytest
 
 from cheetah import InputError, load_robot
+from cheetah.control.desired_state import DesiredState
+from cheetah.estimation.estimate import StateEstimate
 from cheetah.gait.gaits import load_gaits
 from cheetah.gait.scheduler import GaitScheduler, stance_interval
+from cheetah.gait.selector import GaitParameters, GaitSelector
 from cheetah.gait.swing import swing_point
 
 ROBOT = load_robot("mini-cheetah")
@@ -98,3 +101,29 @@ def test_a_file_replaces_a_standard_gait_in_any_spelling(tmp_path):
     file.write_text("gaits:\n  Flying-Trot: {period: 0.4, duty: 0.3}\n")
     gaits = load_gaits(ROBOT, file)
     assert list(gaits) == list(GAITS) and gaits["flying_trot"].duty == (0.3,) * 4
+
+
+@pytest.mark.parametrize(
+    ("names", "cause"),
+    [
+        (["trot", "Trot"], "'trot' is given twice, once as 'Trot'"),
+        (["2"], "gaits: got the key 2; expected text"),
+        ([f"gait{i}" for i in range(1001)], "got 1,001 entries; expected .* at most 1000"),
+    ],
+)
+def test_a_files_names_are_checked(tmp_path, names, cause):
+    file = tmp_path / "mine.yaml"
+    file.write_text("gaits:\n" + "".join(f"  {n}: {{period: 0.4, duty: 0.5}}\n" for n in names))
+    with pytest.raises(InputError, match=cause):
+        load_gaits(ROBOT, file)
+
+
+def test_a_tick_does_not_read_the_gait_file(tmp_path):
+    file = tmp_path / "mine.yaml"
+    file.write_text("gaits:\n  slow: {period: 0.7, duty: 0.6}\n")
+    parameters = GaitParameters.for_robot(ROBOT, gait_file=file, gait="slow")
+    file.unlink()
+    selector = GaitSelector(ROBOT, scheduler := GaitScheduler(0.002))
+    selector.configure(parameters)
+    selector.update(StateEstimate(), DesiredState(), halt=False)
+    assert scheduler.schedule.period.tolist() == [0.7] * 4
