@@ -24,11 +24,12 @@ class _Builder:
             raise InputError(f"is nested deeper than the limit of {MAX_DEPTH} levels")
         if self._count > MAX_ELEMENTS:
             raise InputError(f"holds more than the limit of {MAX_ELEMENTS:,} elements")
-        self.tree.start(tag, attributes)
+        # Or an <Axis> or an RPY would be passed over, and its default taken in silence.
+        self.tree.start(tag.lower(), {key.lower(): text for key, text in attributes.items()})
 
     def end(self, tag: str) -> None:
         self._depth -= 1
-        self.tree.end(tag)
+        self.tree.end(tag.lower())
 
     def doctype(self, name: str, system: str | None, public: str | None, declares: int) -> None:
         if declares or system:

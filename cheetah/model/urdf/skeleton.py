@@ -92,8 +92,11 @@ def find_skeleton(root: Link, notes: list[str]) -> Skeleton:
     """Return the trunk and the legs, in the file's order. Any other joint is locked at 0."""
     everything = Part.merged(root, ()).links
     joints = [joint for link, _ in everything for joint in link.joints]
+    massive: dict[Link, int] = {}  # the links with mass, from each one outward
+    for link, _ in reversed(everything):
+        massive[link] = (link.mass > 0) + sum(massive[joint.child] for joint in link.joints)
     for joint in joints:
-        if joint.kind == "floating" and Part.merged(root, [joint]).mass_properties()[0] == 0:
+        if joint.kind == "floating" and massive[joint.child] == massive[root]:
             root = joint.child
             notes.append(f"The trunk is what floats on the joint {joint.name}.")
             joints = [each for link, _ in Part.merged(root, ()).links for each in link.joints]

@@ -1,6 +1,7 @@
 """URDFs give Pinocchio's dynamics, however they are written, or are refused with the cause."""
 
 import dataclasses
+import itertools
 import re
 
 import numpy as np
@@ -64,6 +65,7 @@ def test_the_shipped_unitrees_are_their_urdfs(name):
     "save",
     [
         lambda text: b"\xef\xbb\xbf\n\n" + text.replace("\n", "\r\n").encode(),
+        lambda text: text.replace("<axis xyz", "<Axis XYZ").replace("<limit", "<Limit").encode(),
         lambda text: text.replace("utf-8", "utf-16").encode("utf-16"),
         lambda text: text.replace(
             "</robot>", "<!-- 腿 --><gazebo><a:b/></gazebo></robot>"
@@ -95,6 +97,28 @@ def test_what_cannot_work_is_refused(pattern, replacement, count, cause, tmp_pat
     path.write_text(re.sub(pattern, replacement, path.read_text(), count=count))
     with pytest.raises(InputError, match=rf"bad\.urdf: .*{cause}"):
         load_robot(path)
+
+
+def test_many_floating_links_on_the_trunk_are_locked(tmp_path):
+    clean = load_robot(path := Variant().write(tmp_path / "a.urdf"))
+    names = ["trunk", *(f"marker{i}" for i in range(1900))]
+    links = "".join(
+        f'<link name="{b}"/><joint name="{b}" type="floating">'
+        f'<parent link="{a}"/><child link="{b}"/></joint>'
+        for a, b in itertools.pairwise(names)
+    )
+    path.write_text(path.read_text().replace("</robot>", f"{links}</robot>"))
+    assert load_robot(path).description == clean.description
+
+
+def test_the_trunk_may_float_in_a_massless_world(tmp_path):
+    clean = load_robot(path := Variant().write(tmp_path / "a.urdf"))
+    world = (
+        '<link name="world"/><joint name="free" type="floating"><origin xyz="0 0 0.05"/>'
+        '<parent link="world"/><child link="trunk"/></joint></robot>'
+    )
+    path.write_text(path.read_text().replace("</robot>", world))
+    assert load_robot(path).description == clean.description
 
 
 def test_import_writes_the_same_robot_and_overwrites_nothing(tmp_path, monkeypatch):
