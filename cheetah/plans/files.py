@@ -12,6 +12,7 @@ from cheetah.files.errors import InputError, located, match_name
 from cheetah.files.reader import read_bytes, read_yaml
 from cheetah.files.schema import FileModel, validate
 from cheetah.files.shipped import config_folder, shipped_names
+from cheetah.files.stamps import stamped
 from cheetah.math import GRAVITY
 from cheetah.model.robot import Robot
 from cheetah.plans.plan import COLUMNS, MAX_ROWS, Motion, Plan
@@ -30,15 +31,9 @@ class _PlanFile(FileModel):
 
 def load_plan(path: Path, motion: Motion, robot: Robot) -> Plan:
     """Return the plan in a file, or raise InputError unless it is `motion` and suits `robot`."""
-    path = path.expanduser()
-    try:
-        status = path.stat()
-    except (OSError, ValueError):
-        raise InputError(f"{path}: no such plan file") from None
-    if not path.is_file():
-        raise InputError(f"{path}: is not a file")
-    plan = _read(path.absolute(), status.st_mtime_ns, status.st_size)
-    with located(path):
+    stamp = stamped("plan", path)
+    plan = _read(*stamp)
+    with located(stamp[0]):
         plan.check(motion, robot)
     return plan
 

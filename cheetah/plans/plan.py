@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from cheetah.files.errors import InputError
+from cheetah.files.errors import InputError, match_name
 from cheetah.jit import Array
 from cheetah.model.robot import Robot
 
@@ -74,7 +74,7 @@ class Plan:
         """Raise InputError unless this is a plan of `motion` that `robot` can follow."""
         if self.motion != motion:
             raise InputError(f"is a plan for a {self.motion}, not for a {motion}")
-        if self.robot not in (None, robot.name):
+        if self.robot and not match_name(self.robot, [robot.name]):
             raise InputError(f"is a plan for {self.robot}, not for {robot.name}")
         steps = np.diff(self.times)
         if self.times[0] != 0 or steps.min() <= 0 or self.duration > MAX_DURATION:

@@ -1,6 +1,7 @@
 """Reading and checking plans."""
 
 import dataclasses
+import os
 
 import numpy as np
 import pytest
@@ -46,6 +47,21 @@ def test_a_plan_survives_writing_and_a_windows_editor(tmp_path):
     path = tmp_path / "flip.yaml"
     path.write_text(plan_text(FLIP), encoding="utf-8-sig", newline="\r\n")
     np.testing.assert_array_equal(load_plan(path, "backflip", MINI).rows, FLIP.rows)
+
+
+def test_a_plan_may_be_in_capitals(tmp_path):
+    (path := tmp_path / "flip.yaml").write_text(plan_text(FLIP).upper())
+    np.testing.assert_array_equal(load_plan(path, "backflip", MINI).rows, FLIP.rows)
+
+
+def test_a_plan_is_found_like_any_other_file(tmp_path):
+    found = PlanParameters.for_robot(MINI, backflip_plan="mini-cheetah-backflip").plan("backflip")
+    np.testing.assert_array_equal(found.rows, FLIP.rows)
+    os.mkfifo(pipe := tmp_path / "pipe.yaml")
+    causes = {"~nobody-at-all/a.yaml": "no such plan", tmp_path: "got a folder", pipe: "not a file"}
+    for name, cause in causes.items():
+        with pytest.raises(InputError, match=cause):
+            PlanParameters.for_robot(MINI, backflip_plan=name)
 
 
 def test_a_dat_file_tells_its_motion_and_its_robots_mass(tmp_path):
