@@ -16,13 +16,14 @@ from cheetah.trajectory.curve import Waypoints
 # The fields that hold one in a RobotTrajectory, a DisplayTrajectory, a plan and an action's goal.
 _WRAPPERS = ("joint_trajectory", "trajectory", "planned_trajectory", "motion_plan_response", "goal")
 _Numbers = list[Annotated[float, Field(ge=-1e9, le=1e9)]]
+_Time = Annotated[float, Field(ge=-1e15, le=1e15)]
 
 
 class _Duration(FileModel):
-    sec: float = 0  # ROS 2
-    nanosec: float = 0
-    secs: float = 0  # ROS 1
-    nsecs: float = 0
+    sec: _Time = 0  # ROS 2
+    nanosec: _Time = 0
+    secs: _Time = 0  # ROS 1
+    nsecs: _Time = 0
 
 
 class _Point(FileModel):
@@ -35,7 +36,7 @@ class _Point(FileModel):
     @pydantic.field_validator("time_from_start", mode="before")
     @classmethod
     def _plain_seconds(cls, value: Any) -> Any:
-        return {"sec": value} if isinstance(value, int | float) else value
+        return {"sec": value} if isinstance(value, int | float | str) else value
 
 
 class _JointTrajectory(FileModel):

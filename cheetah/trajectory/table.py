@@ -15,17 +15,22 @@ MAX_BYTES = 32 * 2**20
 _TITLE_LINES = 100  # that may come before the header
 _MAX_COLUMNS = 100
 _TIME_NAMES = ("time", "t", "time_from_start", "timestamp")
-_TIME_UNITS = {"": 1.0, "s": 1.0, "sec": 1.0, "ms": 1e-3}
-_ANGLE_UNITS = {"": 1.0, "rad": 1.0, "deg": math.pi / 180, "°": math.pi / 180}
+_TIME_UNITS = dict.fromkeys(("", "s", "sec", "seconds"), 1.0) | {"ms": 1e-3}
+_ANGLE_UNITS = dict.fromkeys(("", "rad", "radians"), 1.0)
+_ANGLE_UNITS |= dict.fromkeys(("deg", "degrees", "°"), math.pi / 180)
+_SEPARATORS = ",;\t| "  # the last stands for any run of white space
+_COMMENT = re.compile(r"\s#")
 _UNIT = re.compile(r"[(\[]([^()\[\]]{0,20})[)\]]$")
 
 
 def read_table(path: Path) -> Waypoints:
     """Return the waypoints in a CSV file. A heading may end in a unit, as in `time [ms]`."""
     with located(path):
-        lines = read_bytes(path, MAX_BYTES).decode("utf-8-sig", "replace").splitlines()
+        text = read_bytes(path, MAX_BYTES).decode("utf-8-sig", "replace")
+        if "\0" in text:
+            raise InputError("is not UTF-8 text. Save it as CSV in UTF-8")
         try:
-            return _parse(lines)
+            return _parse(text.splitlines())
         except csv.Error as error:
             raise InputError(f"broken CSV: {error}") from None
 
@@ -40,7 +45,7 @@ def _parse(lines: list[str]) -> Waypoints:
     ]
     rows = []
     for number, line in enumerate(lines[first + 1 :], first + 2):
-        if not line.strip(' \t,;"') or line.lstrip().startswith("#"):
+        if not (line and _is_row(line)):
             continue
         cells = _cells(line, separator)
         if not max(used) < len(cells) <= len(headings):
@@ -54,29 +59,46 @@ def _parse(lines: list[str]) -> Waypoints:
 
 def _find_header(lines: list[str]) -> tuple[int, str, list[str]]:
     """Return the header's index, its separator and its cells. Lines before it are a title."""
+    top = lines[:_TITLE_LINES]
     candidates = [
         (index, separator, cells)
-        for index, line in enumerate(lines[:_TITLE_LINES])
-        for separator in ",;\t "
+        for index, line in enumerate(top)
+        for separator in _SEPARATORS
         if 1 < len(cells := _cells(line.lstrip("# "), separator)) <= _MAX_COLUMNS
         if any(match_name(_name_and_unit(cell)[0], _TIME_NAMES) for cell in cells)
     ]
-    data = next((i for i, line in enumerate(lines) if _is_numbers(line)), len(lines))
-    if not (before := [each for each in candidates if each[0] < data]):
+    if not candidates:
         raise InputError(
-            "has no header. Expected UTF-8 text with a line such as time,JOINT,JOINT, "
-            "and then a line of numbers for each waypoint"
+            "has no header. Expected a line such as time,JOINT,JOINT among the first "
+            f"{_TITLE_LINES}, of up to {_MAX_COLUMNS} columns, and then the waypoints' numbers"
         )
-    return max(before, key=lambda each: (each[1] != " ", each[0]))  # a title has spaces too
+    numeric = [i for i, line in enumerate(top) if _is_numbers(line)]
+
+    def rank(candidate: tuple[int, str, list[str]]) -> tuple[int, ...]:
+        """A title or a comment may mention time too, but it does not head the first numbers."""
+        index, separator, cells = candidate
+        data = next((i for i in numeric if i > index), len(top))
+        fits = data < len(top) and len(_cells(top[data], separator)) == len(cells)
+        return -data, fits, _is_row(top[index]), separator != " ", index
+
+    return max(candidates, key=rank)
+
+
+def _is_row(line: str) -> bool:
+    """Return whether a line is neither empty nor a comment."""
+    return bool(line.strip(f'{_SEPARATORS}"')) and not line.lstrip().startswith("#")
 
 
 def _is_numbers(line: str) -> bool:
-    return bool(re.fullmatch(r'[-+\d.eE,;"\s]+', line) and re.search(r"\d[,;\s\"]+[-+.\d]", line))
+    text = _COMMENT.split(line, 1)[0]
+    return bool(re.fullmatch(r'[-+\d.eE,;|"\s]+', text) and re.search(r'\d[,;|\s"]+[-+.\d]', text))
 
 
 def _cells(line: str, separator: str) -> list[str]:
-    """Return a line's cells, less the empty ones at its end."""
-    text = line.strip() if separator == " " else line
+    """Return a line's cells, less a comment and the empty ones at its end."""
+    text = _COMMENT.split(line, 1)[0]
+    if separator == " ":
+        text = " ".join(text.split()).replace(" [", "[").replace(" (", "(")
     (cells,) = csv.reader(
         [text.rstrip(f" {separator}")], delimiter=separator, skipinitialspace=True
     )
