@@ -52,7 +52,6 @@ class _Memory(Record):
     retries: Integers = shape(4)  # in this swing
     descent: Array = shape(4)  # [m/s] the fastest in this swing
     wary_for: float  # [m] of further travel
-    stumbles: int
 
 
 class Reflexes:
@@ -110,7 +109,7 @@ def _react(
             if can_wait and memory.retries[leg] < _MAX_RETRIES:
                 _try_again(d, leg, s, feet)
                 memory.retries[leg] += 1
-                memory.stumbles, memory.descent[leg] = memory.stumbles + 1, 0.0
+                memory.descent[leg] = 0.0
                 memory.wary_for, changed = _WARY_TRAVEL * desired.height, True
     memory.wary_for = max(memory.wary_for - s.dt * max(speed, 0.5 * desired.height), 0.0)
     feet.wary = (

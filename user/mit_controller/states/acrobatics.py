@@ -6,6 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 
+from cheetah.estimation.posture import foot_depths
 from cheetah.locomotion import Locomotion
 from cheetah.plans.landing import Landing
 from cheetah.plans.plan import Motion
@@ -80,8 +81,7 @@ class PlannedMotion(FSMState):
 
     def _height(self) -> float:
         """Return the trunk's height [m] above its lowest sole."""
-        c = self.controller
-        return float((c.robot.bodies.foot_radius - c.model.frames.foot[:, 2]).max())
+        return float(foot_depths(self.controller.model).max())
 
     def _begin(self, phase: _Phase) -> None:
         self._phase, self._began = phase, self.controller.time
