@@ -79,6 +79,12 @@ def _from_dat(content: bytes) -> Plan:
             f"{_DAT_COLUMNS} float32 values ({4 * _DAT_COLUMNS} bytes each)"
         )
     data = np.frombuffer(content, "<f4").reshape(count, _DAT_COLUMNS)
+    largest = np.abs(data[np.isfinite(data)]).max(initial=0.0)
+    if largest and not 1e-2 < largest < 1e6:
+        raise InputError(
+            f"its largest value reads as {largest:.3g}; expected little-endian float32 values "
+            "in SI units, and not text or float64"
+        )
     for row, column in np.argwhere(~np.isfinite(data))[:1]:
         raise InputError(f"row {row + 1}, column {column + 1} is not a finite number")
     data = data.astype(float)
