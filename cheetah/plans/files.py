@@ -12,6 +12,7 @@ from cheetah.files.errors import InputError, located, match_name
 from cheetah.files.reader import read_bytes, read_yaml
 from cheetah.files.schema import FileModel, validate
 from cheetah.files.shipped import config_folder, shipped_names
+from cheetah.files.stamps import stamped
 from cheetah.math import GRAVITY
 from cheetah.model.robot import Robot
 from cheetah.plans.plan import COLUMNS, MAX_ROWS, Motion, Plan
@@ -30,15 +31,9 @@ class _PlanFile(FileModel):
 
 def load_plan(path: Path, motion: Motion, robot: Robot) -> Plan:
     """Return the plan in a file, or raise InputError unless it is `motion` and suits `robot`."""
-    path = path.expanduser()
-    try:
-        status = path.stat()
-    except (OSError, ValueError):
-        raise InputError(f"{path}: no such plan file") from None
-    if not path.is_file():
-        raise InputError(f"{path}: is not a file")
-    plan = _read(path.absolute(), status.st_mtime_ns, status.st_size)
-    with located(path):
+    stamp = stamped("plan", path)
+    plan = _read(*stamp)
+    with located(stamp[0]):
         plan.check(motion, robot)
     return plan
 
@@ -84,6 +79,12 @@ def _from_dat(content: bytes) -> Plan:
             f"{_DAT_COLUMNS} float32 values ({4 * _DAT_COLUMNS} bytes each)"
         )
     data = np.frombuffer(content, "<f4").reshape(count, _DAT_COLUMNS)
+    largest = np.abs(data[np.isfinite(data)]).max(initial=0.0)
+    if largest and not 1e-2 < largest < 1e6:
+        raise InputError(
+            f"its largest value reads as {largest:.3g}; expected little-endian float32 values "
+            "in SI units, and not text or float64"
+        )
     for row, column in np.argwhere(~np.isfinite(data))[:1]:
         raise InputError(f"row {row + 1}, column {column + 1} is not a finite number")
     data = data.astype(float)

@@ -1,6 +1,7 @@
 """Reading and checking plans."""
 
 import dataclasses
+import os
 
 import numpy as np
 import pytest
@@ -48,6 +49,21 @@ def test_a_plan_survives_writing_and_a_windows_editor(tmp_path):
     np.testing.assert_array_equal(load_plan(path, "backflip", MINI).rows, FLIP.rows)
 
 
+def test_a_plan_may_be_in_capitals(tmp_path):
+    (path := tmp_path / "flip.yaml").write_text(plan_text(FLIP).upper())
+    np.testing.assert_array_equal(load_plan(path, "backflip", MINI).rows, FLIP.rows)
+
+
+def test_a_plan_is_found_like_any_other_file(tmp_path):
+    found = PlanParameters.for_robot(MINI, backflip_plan="mini-cheetah-backflip").plan("backflip")
+    np.testing.assert_array_equal(found.rows, FLIP.rows)
+    os.mkfifo(pipe := tmp_path / "pipe.yaml")
+    causes = {"~nobody-at-all/a.yaml": "no such plan", tmp_path: "got a folder", pipe: "not a file"}
+    for name, cause in causes.items():
+        with pytest.raises(InputError, match=cause):
+            PlanParameters.for_robot(MINI, backflip_plan=name)
+
+
 def test_a_dat_file_tells_its_motion_and_its_robots_mass(tmp_path):
     as_dat(FLIP).tofile(path := tmp_path / "FLIP.DAT")
     plan = load_plan(path, "backflip", MINI)
@@ -93,6 +109,9 @@ def test_a_bad_value_is_refused_when_the_parameter_is_set(tmp_path, column, valu
         ("empty.dat", b"", "has 0 bytes"),
         ("cut.dat", bytes(1000), "has 1000 bytes"),
         ("huge.dat", bytes(88 * 20_000), "larger than the limit"),
+        ("double.dat", as_dat(FLIP).astype("<f8").tobytes(), "expected little-endian float32"),
+        ("swapped.dat", as_dat(FLIP).astype(">f4").tobytes(), "expected little-endian float32"),
+        ("text.dat", b"0.1 " * 220, "expected little-endian float32"),
         ("zeros.dat", bytes(880), "must begin with load"),
         ("later.yaml", plan_text(FLIP).replace("format: 1", "format: 2"), "format: got 2"),
         ("cut.yaml", plan_text(FLIP)[:-30] + "]", "a list of 18 entries"),
