@@ -9,11 +9,16 @@ import numpy as np
 from sim.trace import Rows
 
 FALLEN_TILT = math.radians(60)
+_SOMERSAULT = 1.0  # [s]
 
 
 @dataclass
 class Summary:
-    """A sink of the trace. A fall is the trunk down, or tilted past 60°, after it has stood."""
+    """A sink of the trace.
+
+    A fall is the trunk down, or tilted past 60°, after it has stood. A tilt that is over within a
+    second, with no touch of the trunk, is a somersault.
+    """
 
     standing_height: float  # [m] above which the robot counts as having stood
     floor: float = 0.0  # [m] the ground at the start, from which heights count
@@ -26,6 +31,7 @@ class Summary:
     fell_at: float | None = None
     estop_at: float | None = None
     diverged_at: float | None = None
+    _fall_is_sure: bool = False
     _last: tuple[float, float, float, float] | None = None  # t, x, y, yaw
 
     def __call__(self, rows: Rows) -> None:
@@ -44,12 +50,23 @@ class Summary:
         if self.stood_at is None:
             high = rows["z"] - self.floor > self.standing_height
             self.stood_at = _first(rows, up & on_feet & high)
-        if self.stood_at is not None and self.fell_at is None:
-            self.fell_at = _first(rows, ~up & (rows["t"] > self.stood_at))
+        if self.stood_at is not None and (self.fell_at is not None or not up.all()):
+            since = rows["t"] > self.stood_at
+            self._follow_fall(rows[since], up[since])
         if self.estop_at is None:
             self.estop_at = _first(rows, rows["estop"] == 1)
         if self.diverged_at is None:
             self.diverged_at = _first(rows, ~np.isfinite(rows["z"] + rows["yaw"]))
+
+    def _follow_fall(self, rows: Rows, up: Any) -> None:
+        for t, touches, is_up in zip(rows["t"], rows["trunk_contact"], up, strict=True):
+            if self._fall_is_sure:
+                return
+            if is_up:
+                self.fell_at = None
+            else:
+                self.fell_at = self.fell_at or float(t)
+                self._fall_is_sure = bool(touches or t > self.fell_at + _SOMERSAULT)
 
     def __str__(self) -> str:
         if self.diverged_at is not None:

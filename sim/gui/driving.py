@@ -90,7 +90,7 @@ class DrivingPanel(QWidget):
         self.estop.setText("Release e-stop" if state.get("estop") else "E-STOP  (Space)")
         self._speed_text.setText(f"Top speed {self.speed.value() / 10:.1f} m/s")
         vx, vy, yaw = state.get("command", (0, 0, 0))
-        self._command.setText(f"Asked: {vx:.1f}, {vy:.1f} m/s, {yaw:.1f} rad/s")
+        self._command.setText(f"Asked: {vx:z.1f}, {vy:z.1f} m/s, {yaw:z.1f} rad/s")
         idle = pad.problem or "No gamepad. Plug one in at any time."
         self._pad_text.setText(f"{pad.name}. {_PAD_HELP}" if pad.name else idle)
 

@@ -3,7 +3,7 @@
 import pytest
 
 from sim.run import run_scenario
-from sim.scenario import make_scenario
+from sim.scenario import load_scenario, make_scenario
 
 
 @pytest.mark.parametrize("height", [-0.5, 2])
@@ -26,3 +26,11 @@ def test_physics_that_diverged_is_named(compiled, physics, tmp_path, monkeypatch
     kicks = [{"at": 0.1, "kick": [50, 50, -50]}] * 100
     scenario = make_scenario({"duration": 1, "physics": physics, "events": kicks})
     assert "The physics diverged" in str(run_scenario(scenario, None).summary)
+
+
+def test_a_backflip_is_no_fall_but_one_that_it_gets_up_from_is(compiled):
+    assert "stayed up" in str(run_scenario(load_scenario("backflip"), None).summary)
+    events = [{"set": {"control_mode": 1}}, {"at": 0.5, "kick": [0, 6, 0]}]
+    scenario = make_scenario({"duration": 8, "events": events})
+    summary = run_scenario(scenario, None).summary
+    assert 0.5 < summary.fell_at < 1.5 and summary.final_height > 0.25
