@@ -1,6 +1,8 @@
 """Libraries that only some users install."""
 
 import importlib
+import shlex
+import sys
 from typing import Any
 
 from cheetah.files.errors import InputError
@@ -8,7 +10,7 @@ from cheetah.files.errors import InputError
 
 def install_advice(extra: str) -> str:
     """Return the command that adds one of the project's extras to its environment."""
-    return f"pip install 'cheetah-control[{extra}]'"
+    return shlex.join([sys.executable, "-m", "pip", "install", f"cheetah-control[{extra}]"])
 
 
 def import_extra(module: str, extra: str) -> Any:

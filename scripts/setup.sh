@@ -48,7 +48,7 @@ if ! .venv/bin/python -m pip --version &>/dev/null; then
 fi
 
 extras=$(IFS=,; echo "$*")
-install=(.venv/bin/python -m pip install --disable-pip-version-check --prefer-binary)
+install=(.venv/bin/python -m pip install --quiet --disable-pip-version-check --prefer-binary)
 install+=(--editable ".${extras:+[$extras]}")
 if [[ -e .venv/installing ]]; then # the last try was cut short, and may have left half a package
     install+=(--force-reinstall)

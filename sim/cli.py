@@ -54,20 +54,15 @@ def main(
         if demo or any(option is not None for option in given):
             raise InputError(f"the options of `{context.invoked_subcommand}` go after that word")
         return
-    from cheetah.files.shipped import find_file
-    from cheetah.model.robot import load_robot
     from sim.log import logging_to
     from sim.outputs import check_output, check_recordings
-    from sim.scenario import Scenario, load_scenario
+    from sim.scenario import Scenario, load_scenario, with_world
     from sim.serve import serve
     from sim.simulation import Simulation
     from sim.window_process import window_options
 
     chosen = load_scenario(scenario or "demo") if scenario or demo else Scenario()
-    if robot:
-        chosen = chosen.model_copy(update={"robot": str(load_robot(robot).path)})
-    if terrain:
-        chosen = chosen.model_copy(update={"terrain": str(find_file("terrain", terrain).resolve())})
+    chosen = with_world(chosen, robot, terrain)
     check_recordings(trace, log, chosen)
     check_output(screenshot, chosen)
     simulation = Simulation(chosen, lcm=lcm)
@@ -82,16 +77,25 @@ def main(
 
 @main.command()
 @click.argument("scenario", metavar="NAME|FILE")
+@click.option("--robot", metavar="NAME|FILE", help="In place of the scenario's.")
+@click.option("--terrain", metavar="NAME|FILE", help="In place of the scenario's.")
 @_trace_option
 @log_option
 @_lcm_option
-def run(scenario: str, trace: Path | None, log: Path | None, lcm: str | None) -> None:
+def run(
+    scenario: str,
+    robot: str | None,
+    terrain: str | None,
+    trace: Path | None,
+    log: Path | None,
+    lcm: str | None,
+) -> None:
     """Run a scenario, such as `demo`, headless and as fast as possible."""
     from sim.outputs import check_recordings
-    from sim.scenario import load_scenario
+    from sim.scenario import load_scenario, with_world
 
-    chosen = load_scenario(scenario)  # bad input is answered before the rest has loaded
-    check_recordings(trace, log, chosen)
+    chosen = with_world(load_scenario(scenario), robot, terrain)
+    check_recordings(trace, log, chosen)  # bad input is answered before the rest has loaded
 
     from sim.run import run_scenario
 

@@ -119,3 +119,15 @@ def make_scenario(content: dict[str, Any], path: Path = Path("scenario")) -> Sce
         scenario = validate(Scenario, content)
     scenario._path = path
     return scenario
+
+
+def with_world(scenario: Scenario, robot: str | None, terrain: str | None) -> Scenario:
+    """Return a scenario with the robot and the terrain of a command line, where it gives them."""
+    changes = {}
+    if robot:
+        from cheetah.model.robot import load_robot  # which is slow to import
+
+        changes["robot"] = str(load_robot(robot).path)
+    if terrain:
+        changes["terrain"] = str(find_file("terrain", terrain).resolve())
+    return scenario.model_copy(update=changes)

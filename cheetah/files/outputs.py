@@ -1,6 +1,7 @@
 """Files that a command writes: checking them beforehand, and replacing them whole."""
 
 import contextlib
+import itertools
 import os
 import secrets
 import shutil
@@ -32,6 +33,12 @@ def check_suffix(path: Path | None, suffixes: Sequence[str]) -> None:
         *others, last = filter(None, suffixes)
         endings = f"{', '.join(others)} or {last}" if others else last
         raise InputError(f"{path}: expected a name that ends in {endings}")
+
+
+def keep_copy(path: Path, ending: str = "") -> Path:
+    """Copy a file to the first of NAME.1, NAME.2 and so on that is free, and return that."""
+    names = (path.with_name(f"{path.name}.{number}{ending}") for number in itertools.count(1))
+    return Path(shutil.copy2(path, next(name for name in names if not os.path.lexists(name))))
 
 
 @contextlib.contextmanager

@@ -2,7 +2,6 @@
 
 import itertools
 import os
-import shutil
 from collections.abc import Collection
 from pathlib import Path
 from typing import Any
@@ -10,6 +9,7 @@ from typing import Any
 import yaml
 
 from cheetah.files.errors import InputError
+from cheetah.files.outputs import keep_copy
 from cheetah.files.shipped import config_folder, user_path
 from cheetah.model.robot import Robot
 from robot.bringup.doctor import check_devices
@@ -75,10 +75,7 @@ def write_rig(rig: Rig, robot: Robot, path: Path) -> Path | None:
                 device["driver"] = str(user_path(device["driver"], rig.folder.resolve()))
     make_rig(content, path)
     text = yaml.safe_dump(content, sort_keys=False, default_flow_style=None, width=120)
-    backup = None
-    if path.exists():
-        names = (path.with_name(f"{path.name}.{number}") for number in itertools.count(1))
-        shutil.copy2(path, backup := next(name for name in names if not os.path.lexists(name)))
+    backup = keep_copy(path) if path.exists() else None
     replace_file(path, title_of(rig) + text)
     return backup
 

@@ -24,6 +24,8 @@ def check_motors(limp: LimpRig, recording: Recording) -> Iterator[Finding]:
     buses = {name: bus for name, bus in limp.drivers.buses.items() if name not in limp.unopened}
     for name, bus in buses.items():
         shares = answered[[JOINTS.index(joint) for joint in bus.joints]]
+        if isinstance(bus, CanDriver):  # an adapter may hand over two steps' replies at once
+            shares = np.array(bus.answered())
         findings = list(_check_bus(limp, name, bus, shares))
         text = f"{', '.join(bus.joints)} answer on {bus.device.port}"
         if isinstance(bus, CanDriver):

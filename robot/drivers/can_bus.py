@@ -48,6 +48,7 @@ class CanDriver(MotorDriver):
         self._identifiers = {identifier for identifier, _ in self._senders}
         self.load = self._checked_load()  # the share of the bus's time, in the worst case
         self.replies: list[codec.Reply | None] = [None] * count  # the last of each joint's motor
+        self._reply_counts = [0] * count
         self._heard = [[NEVER, 0.0, 0.0, np.nan] for _ in joints]  # time, and the reply's numbers
         self._faults, self._has_entered = [""] * count, [False] * count
         self._sent: Sequence[bytes] = [b""] * count
@@ -57,6 +58,10 @@ class CanDriver(MotorDriver):
     @property
     def address(self) -> object:
         return self.options.interface, self.device.port, self.options.passed_on
+
+    def answered(self) -> list[float]:
+        """Return the share of its frames that each motor has answered, however late."""
+        return [count / max(self._steps, 1) for count in self._reply_counts]
 
     def _find_senders(self) -> dict[tuple[int, int], int]:
         """Return the index of the joint that a reply is from, by its identifier and first byte."""
@@ -159,6 +164,7 @@ class CanDriver(MotorDriver):
             self.bad += identifier not in self._ids  # which would be a late echo
             return
         self.good, self.replies[index], fault = self.good + 1, reply, reply.fault
+        self._reply_counts[index] += 1
         self._heard[index] = [now, reply.position, reply.velocity, reply.temperature]
         if reply.is_enabled:
             self._has_entered[index] = True

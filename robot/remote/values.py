@@ -41,7 +41,7 @@ def written(value: Any) -> str:
     if isinstance(value, list) and not any(isinstance(each, list | dict | str) for each in value):
         return ", ".join(map(written, value))
     if isinstance(value, float):
-        return f"{value:.10g}"
+        return f"{value:z.10g}"
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 

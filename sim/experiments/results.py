@@ -15,6 +15,7 @@ from typing import Any
 
 from cheetah.files.errors import InputError, located
 from cheetah.files.folders import private_folder
+from cheetah.files.outputs import keep_copy
 from cheetah.files.reader import read_bytes
 from robot.parameter_files import replace_file
 from sim.experiments.metrics import UNITS
@@ -86,8 +87,7 @@ class Results:
                 raise InputError(f"is not CSV: {error}. Give another name as --out") from None
         garbled = text.rstrip(_UNREADABLE).count(_UNREADABLE) > content.count(_UNREADABLE.encode())
         if garbled or not whole:
-            copies = (Path(f"{self.path}.{number}.bak") for number in itertools.count(1))
-            (copy := next(each for each in copies if not each.exists())).write_bytes(content)
+            copy = keep_copy(self.path, ".bak")
             print(f"Not all of {self.path} could stay. {copy} is a copy.", file=sys.stderr)
         header = [*map(cell, self._columns), *self._notes]
         rows = (self._cells(run) for run in self.varied if run in self.outcomes)

@@ -59,7 +59,7 @@ def zero(**given: Any) -> None:
     """Make the present angle the motor's zero. It is not enabled."""
     with _bench(**given) as bench:
         bench.zero()
-    print(f"Motor {bench.id} read {bench.origin:.3f} rad, and now reads 0.")
+    print(f"Motor {bench.id} read {bench.origin:z.3f} rad, and now reads 0.")
 
 
 @motor.command()

@@ -118,7 +118,7 @@ def measure(
     bandwidth, ratio = load.character(gains)
     print(
         f"\nkp {gains.kp:.3g} N·m/rad and kd {gains.kd:.3g} N·m·s/rad give {bandwidth:.3g} Hz and "
-        f"a damping ratio of {ratio:.2f}, but for dry friction."
+        f"a damping ratio of {ratio:.2f}, without dry friction."
     )
     with moving(bench):
         trials = try_gains(bench, load, gains)

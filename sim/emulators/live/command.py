@@ -81,7 +81,9 @@ def _robot(
     ):
         results = emulation.run(inputs.rig, write_rig, scenario is None, csv)
     write_json(file, results)
+    if scenario:
+        print(emulation.simulation.summary)
     print(
-        f"{emulation.simulation.summary}\nThe emulator ran {results['ticks']} ticks, "
+        f"The emulator ran {results['ticks']} ticks, "
         f"lost {results['lost']} while it was held up, and used {results['cpu']:.0%} of a core."
     )

@@ -6,7 +6,7 @@ from typing import Any
 
 import yaml
 
-from cheetah.files.outputs import replacing
+from cheetah.files.outputs import keep_copy, replacing
 from cheetah.model.robot import Robot
 from robot.rig import Rig
 from sim.emulators.bus import Bus
@@ -54,5 +54,7 @@ class Harness:
                 device["options"] = options | wire.options
         content["imu"]["port"], content["radio"]["port"] = self._imu.port, self._radio.port
         text = yaml.safe_dump({"format": 1} | content, sort_keys=False, default_flow_style=None)
+        if path.is_file() and path.read_bytes() != (TITLE + text).encode():
+            print(f"{path} was different. It is kept as {keep_copy(path).name}.", flush=True)
         with replacing(path) as draft:
             draft.write_text(TITLE + text, encoding="utf-8")

@@ -6,6 +6,7 @@ import pytest
 import yaml
 
 from robot.rig import load_rig
+from sim.emulators.live.harness import TITLE
 from tests.network import emulate
 
 
@@ -24,6 +25,15 @@ def test_doctor_names_an_upside_down_imu(start, cable, tmp_path):
         each["subject"] for each in findings if each["verdict"] == "ok"
     }
     assert "Motors:" not in emulator.output
+
+
+def test_a_sound_can_robot_passes_and_an_edited_rig_is_kept(start, cable, tmp_path):
+    cable.route_multicast()
+    (rig := tmp_path / "rig.yaml").write_text(f"{TITLE}# mine")
+    emulate(start, cable.robot, rig, "--rig", "mini-cheetah-can", "--stand")
+    assert (tmp_path / "rig.yaml.1").read_text().endswith("# mine")
+    doctor = start("cheetah-robot", "doctor", "--rig", rig, "--seconds", 0.1, prefix=cable.robot)
+    assert doctor.status() == 0, doctor.output
 
 
 def test_a_motor_is_found_and_jogged(start):

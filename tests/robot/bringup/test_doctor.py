@@ -80,6 +80,24 @@ def test_faults_are_named(fault, expected):
         assert expected in "\n".join(map(str, check_rig(limp)))
 
 
+@pytest.mark.parametrize("loses", [False, True])
+def test_replies_that_come_in_pairs_are_not_lost_ones(loses):
+    world = OnStand(rig := rig_with(CAN))
+    port = world.hardware.ports[next(iter(rig.buses))]
+    receive, held = port.recv, []
+
+    def every_other_step(timeout=None):
+        held.extend(iter(lambda: receive(0), None))
+        if round(world.monotonic() / 0.002) % 2:
+            return held.pop(0) if held else None
+        if loses:
+            held.clear()
+
+    port.recv = every_other_step
+    found = complaints(world, rig)
+    assert "answers only 50%" in found if loses else not found
+
+
 def test_an_imu_in_the_wrong_unit():
     world = OnStand(rig_with(SPI))
     world.sensors.accel_body[:] = 0, 0, 1

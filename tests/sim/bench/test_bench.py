@@ -5,6 +5,7 @@ import json
 import pytest
 from click.testing import CliRunner
 
+from cheetah.extras import install_advice
 from sim.bench import timing
 from sim.bench.trot import trotting
 from sim.cli import main
@@ -40,4 +41,4 @@ def test_the_command_prints_and_saves_every_stage(tmp_path, monkeypatch, peers):
     assert all(stages[name]["time_us"] > 0 for name in timing._ROWS)
     assert all(row.title in result.stdout for row in timing._ROWS.values())
     assert ("ratio_to_original" in stages["tick_mean"]) == peers
-    assert ("need Pinocchio: pip install" in result.stdout) != peers
+    assert (f"need Pinocchio: {install_advice('bench')}" in result.stdout) != peers
