@@ -92,6 +92,7 @@ def test_replies_that_come_in_pairs_are_not_lost_ones(loses):
             return held.pop(0) if held else None
         if loses:
             held.clear()
+        return None
 
     port.recv = every_other_step
     found = complaints(world, rig)
