@@ -13,6 +13,7 @@ import mmap
 import secrets
 import socket
 import threading
+from time import perf_counter
 
 import posix_ipc
 
@@ -23,6 +24,8 @@ from robot.link.base import Message
 _RECORDS = (Sensors, Operator, LegCommands, Report)
 _SIZES = [record.dtype.itemsize for record in _RECORDS]
 _LAYOUT = str([record.dtype.descr for record in _RECORDS])
+_POLLING = 250e-6  # [s] which covers a tick, and the waking of the other core
+_MOST_SLEEPS = 255  # between two tries at polling
 
 
 class Channel:
@@ -31,6 +34,7 @@ class Channel:
     def __init__(self, connection: socket.socket, is_simulator: bool) -> None:
         self._socket, self._lines = connection, connection.makefile("rb")
         self._peer = "controller" if is_simulator else "simulator"
+        self._sleeps = self._backoff = 0  # turns without polling: those left, and in all
         self._inbox: collections.deque[Message | None] = collections.deque()
         try:
             memory, ours, theirs = self._create() if is_simulator else self._open()
@@ -52,6 +56,8 @@ class Channel:
 
     def wait(self) -> Message | None:
         """Wait for the turn, and return the message that came with it, if any."""
+        if posix_ipc.SEMAPHORE_VALUE_SUPPORTED:
+            self._poll()
         while True:
             try:
                 self._wake.acquire()
@@ -72,6 +78,21 @@ class Channel:
         self._reader.join()
         self._lines.close()
         self._socket.close()
+
+    def _poll(self) -> None:
+        """Stay awake for a turn that comes at once, since waking a core takes as long as a tick.
+
+        Where that fails, as in real time or on one core, it is tried ever more rarely.
+        """
+        if self._sleeps:
+            self._sleeps -= 1
+            return
+        end = perf_counter() + _POLLING
+        while not self._wake.value:
+            if perf_counter() > end:
+                self._sleeps = self._backoff = min(2 * self._backoff + 1, _MOST_SLEEPS)
+                return
+        self._backoff //= 2
 
     def _read_messages(self) -> None:
         with contextlib.suppress(LinkError):
