@@ -47,7 +47,7 @@ class RobotRunner:
         self.ticks = 0
         self.after_tick: Callable[[], None] | None = None  # an observer, such as telemetry
         self.journals: list[Journal] = []  # one for each log that is being written
-        self._started = self._initialized = self._raise_next = False
+        self._started = self.initialized = self._raise_next = False
         self._initial_pose: JPosInitializer | None = None
         self._no_operator = Operator()
 
@@ -116,7 +116,7 @@ class RobotRunner:
         if not (self.stop_cause or sensors.disabled):
             self._guarded(self._control)
         if self.stop_cause or sensors.disabled:
-            if self._initialized:
+            if self.initialized:
                 self._guarded(own.estop)
             self._initial_pose, own.stop_request = None, StopCause.NONE
             write_damping(self.commands, self._damping)
@@ -132,13 +132,13 @@ class RobotRunner:
 
     def _control(self) -> None:
         own = self.controller
-        if not self._initialized:
+        if not self.initialized:
             if is_lying(own.model):
                 self._initial_pose = JPosInitializer(
                     self.robot, self._legs.data.q, own.robot_parameters
                 )
             own.initialize()
-            self._initialized, self._first_time = True, own.time
+            self.initialized, self._first_time = True, own.time
         if self._raise_next:
             raise InjectedError("the fault controller_exception was injected")
         pose = self._initial_pose

@@ -159,7 +159,12 @@ class HardwareBridge:
         runner, sensors, answer, began = self.runner, self._sensors, self._answer, time.monotonic()
         if began - sensors.time > self.rig.safety.command_timeout:
             return  # the watchdog would not take the answer
-        runner.step(sensors, self._operator)
+        if runner.initialized or sensors.disabled:
+            runner.step(sensors, self._operator)
+        else:  # `initialize` may be long, and the kernel's workers that carry serial bytes must run
+            realtime.drop_priority()
+            runner.step(sensors, self._operator)
+            realtime.set_priority(realtime.CONTROLLER)
         answer.sampled, answer.stop_cause = sensors.time, runner.stop_cause
         self._watchdog.send_records(answer, runner.commands)
         self._timing.add(sensors.time, began, time.monotonic())

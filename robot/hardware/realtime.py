@@ -33,6 +33,11 @@ def set_priority(priority: int) -> bool:
     return True
 
 
+def drop_priority() -> None:
+    """Make the calling thread an ordinary one. The flag stays, as only root may clear it."""
+    os.sched_setscheduler(0, os.SCHED_OTHER | os.SCHED_RESET_ON_FORK, os.sched_param(0))
+
+
 def lock_memory() -> bool:
     """Keep this process from ever waiting for a page. Return whether that was allowed."""
     limited = resource.getrlimit(resource.RLIMIT_MEMLOCK)[0] != resource.RLIM_INFINITY

@@ -77,11 +77,13 @@ class Watchdog:
             return
         c = commands
         targets = np.array((c.q_des, c.qd_des, c.kp, c.kd, c.tau_ff)).reshape(5, 12)
+        # One that is still catching up with its `initialize` would time out as soon as it drove.
+        oldest = self._safety.command_timeout * (0.5 if self.state is State.STARTING else 1.0)
         if stop_cause:
             self._stop(self._unfit or Fault(StopCause(stop_cause)))
         elif not (np.isfinite(targets).all() and targets[2:4].min() >= 0):
             self._stop(Fault(StopCause.COMMAND_INVALID))
-        elif self._now - sampled <= self._safety.command_timeout:
+        elif self._now - sampled <= oldest:
             capped = self._envelope.capped(targets, self.readings.q, self.readings.qd)
             self._targets = capped if commands.enable else self._limp
             self.state, self._answered = State.DRIVEN, sampled

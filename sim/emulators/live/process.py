@@ -1,7 +1,6 @@
 """What makes the emulator's process keep time, and end tidily."""
 
 import contextlib
-import os
 import sys
 from collections.abc import Iterator
 
@@ -25,4 +24,4 @@ def in_real_time() -> Iterator[bool]:
         try:
             yield allowed
         finally:
-            os.sched_setscheduler(0, os.SCHED_OTHER, os.sched_param(0))
+            realtime.drop_priority()

@@ -67,6 +67,15 @@ def test_commands_do_nothing_until_an_operator_asks():
     assert bench.enabled().motors.kp == pytest.approx(20, rel=0.02)
 
 
+def test_a_controller_that_is_catching_up_after_its_start_is_waited_for():
+    bench = Bench()
+    bench.watchdog.request_mode(1)
+    bench.run(0.1, answering=False)
+    bench.watchdog.answer(bench.truth.time - 0.019, bench.asked, 0)
+    assert bench.run(0.004, answering=False).damping and not bench.watchdog.fault
+    assert bench.run().motors.kp.all()
+
+
 def test_passive_damps_and_then_switches_off():
     bench = Bench().enabled()
     bench.watchdog.request_mode(0)
