@@ -6,6 +6,7 @@ import time
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from tqdm import tqdm, trange
 
 from cheetah.model.robot import load_robot
@@ -31,8 +32,10 @@ def measure_real_time(rig_name: str, seconds: int) -> dict[str, Any]:
     names = str(rig.path), str(load_robot(rig.robot, rig.folder).path)
     events = [{"set": {"control_mode": 4}}, {"at": 1, "velocity": [_SPEED, 0, 0], "ramp": 1}]
     with rehearsal(*names, "mit", {"duration": 3600, "events": events}) as (emulator, host):
+        before = _processor_times()
         for _ in trange(seconds, desc="Trotting", leave=False, disable=None):
             time.sleep(1.0)
+        spent = _processor_times() - before
         stops = [line for line in host.output.splitlines() if line.startswith("E-stop")]
         host.end()
         timing, world = _timing(host.output), emulator.results()
@@ -43,10 +46,16 @@ def measure_real_time(rig_name: str, seconds: int) -> dict[str, Any]:
         "period_us": 1e6 * world["period"],
         "timing": timing,
         "stops": stops,
+        "stolen": float(spent[-1] / spent.sum()),
         "distance": world["summary"]["distance"],
         "sched_fifo": world["sched_fifo"],
         "damping_after_ms": {name: 1e3 * damping_after(*names, number) for name, number in mishaps},
     }
+
+
+def _processor_times() -> np.ndarray:
+    """Return the kernel's eight counts. The last is what a virtual machine's host has withheld."""
+    return np.array(Path("/proc/stat").read_text("ascii").split()[1:9], float)
 
 
 def damping_after(rig: str, robot: str, number: int) -> float:
@@ -73,6 +82,7 @@ def format_real_time(result: dict[str, Any]) -> str:
         *result["stops"],
         timing_table(result["timing"]),
         f"The tick's p99 is {tick['work_p99'] / result['period_us']:.0%} of the period.",
+        f"A virtual machine's host took {result['stolen']:.1%} of the processors' time.",
         "Time until the motors damp, when the controller",
     ]
     lines += [f"  {name:22}{ms:5.1f} ms" for name, ms in result["damping_after_ms"].items()]
