@@ -104,8 +104,8 @@ class RobotRunner:
         own = self.controller
         own.operator = operator = operator or self._no_operator
         own.time = self.ticks * own.dt
-        if self.journals:  # now, since a controller may write into its operator
-            inputs = b"".join((sensors.raw, operator.raw))
+        for journal in self.journals:
+            journal.begin_tick(sensors, operator)
         if not (fault := sensor_fault(sensors, self._sensor_timeout)):
             self._legs.update_data(sensors, self.commands)
             self._guarded(self._estimator.run, sensors, self._legs.data)
@@ -126,7 +126,7 @@ class RobotRunner:
         if self.after_tick:
             self.after_tick()
         for journal in self.journals:
-            journal.tick(sensors.time, inputs)
+            journal.end_tick()
         self.ticks, self._raise_next = self.ticks + 1, False
         return self.commands
 

@@ -4,10 +4,12 @@ from collections.abc import Collection
 from typing import Any
 
 from cheetah.files.errors import match_name
-from cheetah.records import Report
+from cheetah.jit import compile_kernels
+from cheetah.records import Operator, Report, Sensors
 from robot.log.events import HEAD, HEADER, MESSAGE, NOTE, SYNC, TICK, event, json_event
 from robot.log.header import RECORDS, make_header
 from robot.log.ring import ByteRing
+from robot.log.tick_event import TickEvent, send_tick
 from robot.runner import RobotRunner
 
 _SIGNALS = Report.dtype["signals"].itemsize  # [bytes] at the end of a Report
@@ -21,12 +23,14 @@ class Journal:
     """
 
     def __init__(self, runner: RobotRunner, ring: ByteRing, epoch: int) -> None:
-        self._runner, self._ring, self._stamp, self._epoch = runner, ring, epoch, epoch
-        self._origin: float | None = None  # [s] the first tick's, on the sensors' clock
+        compile_kernels()
+        self._runner, self._ring, self._event = runner, ring, TickEvent()
+        self._event.epoch = self._event.stamp = epoch
         self._lost = 0  # events that found the ring full
         self._said: list[dict[str, Any]] = []
         self._values = runner.parameters.values()
         self._fit_signals()
+        self._sensors = Sensors(self._event.parts()[1])
         self._put(json_event(epoch, HEADER, make_header(runner).model_dump(mode="json")))
         runner.journals.append(self)
 
@@ -39,23 +43,26 @@ class Journal:
 
     def note(self, content: dict[str, Any]) -> None:
         """Note anything else."""
-        self._put(json_event(self._stamp, NOTE, content))
+        self._put(json_event(self._event.stamp, NOTE, content))
 
     def message(self, channel: str, data: bytes) -> None:
         """Note a message for the controller."""
-        self._put(event(self._stamp, MESSAGE + channel.encode(), data))
+        self._put(event(self._event.stamp, MESSAGE + channel.encode(), data))
 
-    def tick(self, time: float, inputs: bytes) -> None:
-        """Note a tick, given the time and the bytes of its Sensors and Operator."""
+    def begin_tick(self, sensors: Sensors, operator: Operator) -> None:
+        """Copy a tick's inputs, before a controller can write into them."""
+        self._sensors.raw[:] = sensors.raw
+        self._operator[:] = operator.raw
+
+    def end_tick(self) -> None:
+        """Note the tick, with its outputs."""
         runner = self._runner
-        if self._origin is None:
-            self._origin = time
-        if 0.0 <= (elapsed := time - self._origin) < 1e9:  # whatever a faulty clock says
-            self._stamp = self._epoch + round(1e6 * elapsed)
         if runner.outbox.events:
             self._note_events(runner.outbox.events)
-        head = HEAD.pack(SYNC, 0, self._stamp, len(TICK), self._size)
-        self._put(b"".join((head, TICK, inputs, runner.commands.raw, self._report)))
+        self._commands[:] = runner.commands.raw
+        self._report[:] = self._used_report
+        if not send_tick(self._event, self._sensors, self._ring.memory, self._lost):
+            self._put(self._event.raw[: self._event.size].tobytes())
 
     def _note_events(self, events: list[dict[str, Any]]) -> None:
         """An event waits in the outbox for as many ticks as nobody takes it."""
@@ -63,15 +70,18 @@ class Journal:
         for each in events:
             if id(each) not in said and each.keys() & {"notice", "traceback", "signals"}:
                 self.note(each)
-        self._fit_signals()
+                self._fit_signals()
 
     def _fit_signals(self) -> None:
         """Leave out the signals that are not in use, which would be a third of a tick."""
         used, whole = 8 * len(self._runner.outbox.signal_names), self._runner.report.raw
-        self._report, self._size = whole[: len(whole) - _SIGNALS + used], _FIXED + used
+        self._used_report = whole[: len(whole) - _SIGNALS + used]
+        self._event.size = HEAD.size + len(TICK) + _FIXED + used
+        head, _, self._operator, self._commands, self._report = self._event.parts()
+        head[:] = HEAD.pack(SYNC, 0, 0, len(TICK), _FIXED + used) + TICK
 
     def _put(self, data: bytes) -> None:
         if self._lost:
             gap = {"lost": self._lost, "signals": self._runner.outbox.signal_names}
-            data = json_event(self._stamp, NOTE, gap) + data
+            data = json_event(self._event.stamp, NOTE, gap) + data
         self._lost = 0 if self._ring.put(data) else self._lost + 1

@@ -3,17 +3,44 @@
 import contextlib
 import mmap
 from collections.abc import Iterator
+from typing import TypeAlias
 
+import numpy as np
 import posix_ipc
+from numpy.typing import NDArray
+
+from cheetah.jit import Record, kernel, shape
+
+Bytes: TypeAlias = NDArray[np.uint8]
 
 CAPACITY = 2**23  # [bytes] 7 s of ticks at 500 Hz
-_COUNTS = 16  # [bytes] for the counts of bytes written, and of bytes read
+
+
+class RingMemory(Record):
+    """What a ring's segment holds."""
+
+    written: int  # [bytes] since it was made
+    read: int
+    data: Bytes = shape(CAPACITY)
+
+
+@kernel
+def append_unbroken(ring: RingMemory, data: Bytes) -> bool:
+    """Do as `ByteRing.put`, but refuse also what would wrap around."""
+    at, size = ring.written % CAPACITY, len(data)
+    if max(at, ring.written - ring.read) + size > CAPACITY:
+        return False
+    place = ring.data[at:]
+    for i in range(size):
+        place[i] = data[i]
+    ring.written += size
+    return True
 
 
 @contextlib.contextmanager
 def new_segment() -> Iterator[posix_ipc.SharedMemory]:
     """Make a ring's memory. It has a name only within the block, so a crash leaves nothing."""
-    segment = posix_ipc.SharedMemory(None, posix_ipc.O_CREX, size=_COUNTS + CAPACITY)
+    segment = posix_ipc.SharedMemory(None, posix_ipc.O_CREX, size=RingMemory.dtype.itemsize)
     try:
         with mmap.mmap(segment.fd, segment.size) as memory:
             memory.write(bytes(segment.size))
@@ -27,10 +54,10 @@ class ByteRing:
     """One writer, which never waits, and one reader. Each moves its own count, after its copy."""
 
     def __init__(self, descriptor: int) -> None:
-        memory = mmap.mmap(descriptor, _COUNTS + CAPACITY)
+        memory = mmap.mmap(descriptor, RingMemory.dtype.itemsize)
         _ = memory[:: mmap.PAGESIZE]  # so that no tick meets a page fault
-        self._counts = memoryview(memory)[:_COUNTS].cast("q")
-        self._bytes = memoryview(memory)[_COUNTS:]
+        self.memory = RingMemory(memory)
+        self._bytes = self.memory.data.data
 
     @classmethod
     def named(cls, name: str) -> "ByteRing":
@@ -42,23 +69,22 @@ class ByteRing:
 
     def put(self, data: bytes) -> bool:
         """Add all of `data`, or nothing if there is no room. Return whether there was."""
-        counts, size = self._counts, len(data)
-        written = counts[0]
-        if written + size - counts[1] > CAPACITY:
+        written, size = self.memory.written, len(data)
+        if written + size - self.memory.read > CAPACITY:
             return False
         at = written % CAPACITY
         if (beyond := at + size - CAPACITY) <= 0:
             self._bytes[at : at + size] = data
         else:
             self._bytes[at:], self._bytes[:beyond] = data[:-beyond], data[-beyond:]
-        counts[0] = written + size
+        self.memory.written = written + size
         return True
 
     def take(self) -> bytearray:
         """Remove and return all that it holds."""
-        written, read = self._counts
+        written, read = self.memory.written, self.memory.read
         at, size = read % CAPACITY, written - read
         data = bytearray(self._bytes[at : at + size])
         data += self._bytes[: size - len(data)]
-        self._counts[1] = written
+        self.memory.read = written
         return data

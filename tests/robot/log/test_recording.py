@@ -96,14 +96,13 @@ def test_a_bad_header_is_named(trot, tmp_path, old, new, message):
         Log(path)
 
 
-def test_the_ring_wraps_and_refuses_what_does_not_fit(monkeypatch):
-    monkeypatch.setattr(ring, "CAPACITY", 100)
+def test_the_ring_wraps_and_refuses_what_does_not_fit():
     with ring.new_segment() as segment:
         writer, reader = ring.ByteRing.named(segment.name), ring.ByteRing(segment.fd)
     random, held = np.random.default_rng(1), b""
-    for _ in range(2000):
-        data = random.bytes(random.integers(1, 60))
-        fits = len(held + data) <= 100
+    for _ in range(60):
+        data = random.bytes(random.integers(1, 0.6 * ring.CAPACITY))
+        fits = len(held) + len(data) <= ring.CAPACITY
         assert writer.put(data) == fits
         held += data * fits
         if random.random() < 0.4:
@@ -111,13 +110,20 @@ def test_the_ring_wraps_and_refuses_what_does_not_fit(monkeypatch):
             held = b""
 
 
-def test_a_full_ring_leaves_a_gap_that_a_rerun_owns_up_to(tmp_path, monkeypatch):
-    monkeypatch.setattr(ring, "CAPACITY", 2**18)
-    loop = Loop(Recorder.to_file(tmp_path / "gap")).run(300, polled=False)
+def test_ticks_are_whole_and_on_time_past_the_end_of_the_ring(tmp_path):
+    Loop(Recorder.to_file(path := tmp_path / "long")).run(4500).recorder.close()
+    assert path.stat().st_size > ring.CAPACITY
+    stamps = [each.timestamp for each in lcm.EventLog(str(path)) if each.channel == "cheetah_tick"]
+    assert np.diff(stamps).tolist() == 4499 * [2000]
+    assert rerun_log(Log(path), controller=str(MINE)) == {"same": True, "ticks": 4500}
+
+
+def test_a_full_ring_leaves_a_gap_that_a_rerun_owns_up_to(tmp_path):
+    loop = Loop(Recorder.to_file(tmp_path / "gap")).run(4500, polled=False)
     loop.recorder.poll()
     loop.run(20).recorder.close()
     run = (log := Log(tmp_path / "gap")).recording()
-    assert sum(note.content.lost for note in run.notes) == 320 - len(run.times) > 0
+    assert sum(note.content.lost for note in run.notes) == 4520 - len(run.times) > 0
     assert "lacks" in rerun_log(log, controller=str(MINE))["doubt"]
 
 

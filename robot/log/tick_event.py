@@ -1,0 +1,43 @@
+"""A tick's event, compiled: in Python, stamping and copying it would add a seventh to the tick."""
+
+from cheetah.jit import Record, shape, stage
+from cheetah.records import LegCommands, Operator, Report, Sensors
+from robot.log.events import HEAD, TICK
+from robot.log.ring import Bytes, RingMemory, append_unbroken
+
+_STAMP_END = 20  # [bytes] into HEAD, where the stamp's lowest byte ends
+_HEAD = HEAD.size + len(TICK)
+_OPERATOR = _HEAD + Sensors.dtype.itemsize
+_COMMANDS = _OPERATOR + Operator.dtype.itemsize
+_REPORT = _COMMANDS + LegCommands.dtype.itemsize
+
+
+class TickEvent(Record):
+    """The latest tick as a log has it, and the clock that stamps it."""
+
+    data: Bytes = shape(_REPORT + Report.dtype.itemsize)
+    size: int  # [bytes] of `data` that are in use
+    stamp: int  # [µs since 1970]
+    epoch: int  # the first tick's stamp
+    origin: float  # [s] the first tick's time, on the sensors' clock
+    begun: bool
+
+    def parts(self) -> list[memoryview]:
+        """Return the bytes of the head, and those of each of the four records."""
+        ends = _HEAD, _OPERATOR, _COMMANDS, _REPORT, self.size
+        return [self.raw[start:end] for start, end in zip((0, *ends), ends, strict=False)]
+
+
+@stage
+def send_tick(event: TickEvent, sensors: Sensors, ring: RingMemory, lost: int) -> bool:
+    """Stamp the event. Return whether it is in the ring, which takes none after `lost` ones."""
+    if not event.begun:
+        event.origin, event.begun = sensors.time, True
+    elapsed = sensors.time - event.origin
+    if 0.0 <= elapsed < 1e9:  # whatever a faulty clock says
+        event.stamp = event.epoch + int(1e6 * elapsed + 0.5)
+    for i in range(8):
+        event.data[_STAMP_END - 1 - i] = (event.stamp >> 8 * i) & 0xFF
+    if lost:
+        return False
+    return append_unbroken(ring, event.data[: event.size])
