@@ -6,14 +6,13 @@ from typing import Any
 from cheetah.files.errors import match_name
 from cheetah.jit import compile_kernels
 from cheetah.records import Operator, Report, Sensors
-from robot.log.events import HEAD, HEADER, MESSAGE, NOTE, SYNC, TICK, event, json_event
-from robot.log.header import RECORDS, make_header
+from robot.log.events import HEADER, MESSAGE, NOTE, event, json_event
+from robot.log.header import make_header
 from robot.log.ring import ByteRing
 from robot.log.tick_event import TickEvent, send_tick
 from robot.runner import RobotRunner
 
 _SIGNALS = Report.dtype["signals"].itemsize  # [bytes] at the end of a Report
-_FIXED = sum(record.dtype.itemsize for record in RECORDS.values()) - _SIGNALS  # [bytes] of a tick
 
 
 class Journal:
@@ -30,7 +29,7 @@ class Journal:
         self._said: list[dict[str, Any]] = []
         self._values = runner.parameters.values()
         self._fit_signals()
-        self._sensors = Sensors(self._event.parts()[1])
+        self._sensors, self._operator = self._event.inputs()
         self._put(json_event(epoch, HEADER, make_header(runner).model_dump(mode="json")))
         runner.journals.append(self)
 
@@ -76,9 +75,7 @@ class Journal:
         """Leave out the signals that are not in use, which would be a third of a tick."""
         used, whole = 8 * len(self._runner.outbox.signal_names), self._runner.report.raw
         self._used_report = whole[: len(whole) - _SIGNALS + used]
-        self._event.size = HEAD.size + len(TICK) + _FIXED + used
-        head, _, self._operator, self._commands, self._report = self._event.parts()
-        head[:] = HEAD.pack(SYNC, 0, 0, len(TICK), _FIXED + used) + TICK
+        self._commands, self._report = self._event.fit_outputs(len(self._used_report))
 
     def _put(self, data: bytes) -> None:
         if self._lost:

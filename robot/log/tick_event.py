@@ -2,7 +2,7 @@
 
 from cheetah.jit import Record, shape, stage
 from cheetah.records import LegCommands, Operator, Report, Sensors
-from robot.log.events import HEAD, TICK
+from robot.log.events import HEAD, SYNC, TICK
 from robot.log.ring import Bytes, RingMemory, append_unbroken
 
 _STAMP_END = 20  # [bytes] into HEAD, where the stamp's lowest byte ends
@@ -22,10 +22,15 @@ class TickEvent(Record):
     origin: float  # [s] the first tick's time, on the sensors' clock
     begun: bool
 
-    def parts(self) -> list[memoryview]:
-        """Return the bytes of the head, and those of each of the four records."""
-        ends = _HEAD, _OPERATOR, _COMMANDS, _REPORT, self.size
-        return [self.raw[start:end] for start, end in zip((0, *ends), ends, strict=False)]
+    def inputs(self) -> tuple[Sensors, memoryview]:
+        """Return the Sensors within `data`, and the Operator's bytes."""
+        return Sensors(self.raw, _HEAD), self.raw[_OPERATOR:_COMMANDS]
+
+    def fit_outputs(self, report_size: int) -> tuple[memoryview, memoryview]:
+        """Write the head, for so many bytes of Report. Return the LegCommands' bytes, and those."""
+        self.size = _REPORT + report_size
+        self.raw[:_HEAD] = HEAD.pack(SYNC, 0, 0, len(TICK), self.size - _HEAD) + TICK
+        return self.raw[_COMMANDS:_REPORT], self.raw[_REPORT : self.size]
 
 
 @stage
