@@ -74,6 +74,11 @@ class Sensors(Record):
     accel_body: Array = shape(3)  # [m/s²] specific force: +9.81 on z at rest
     q: Array = shape(4, 3)  # [rad]
     qd: Array = shape(4, 3)  # [rad/s]
+    # Not every robot measures these four. One that is all zeros is not measured.
+    tau: Array = shape(4, 3)  # [N·m] the torque that each motor's current stands for
+    foot_force: Array = shape(4)  # raw: about 1 a newton, with each pad's own offset and gain
+    motor_temperature: Array = shape(4, 3)  # [°C]
+    battery_voltage: float  # [V]
     stop_cause: int  # a StopCause, while the boards damp on their own
     disabled: bool  # the operator has not switched the motors on
     # The truth, which only a simulator has, for the cheater estimators and for logs.

@@ -9,9 +9,11 @@ from pydantic import Field
 from cheetah.files.errors import InputError
 from cheetah.files.schema import FileModel, Vector
 from cheetah.jit import Array
+from cheetah.model import typical
 
 LEG_NAMES = ("FR", "FL", "HR", "HL")
 JOINT_KINDS = ("abad", "hip", "knee")
+MAX_TRUNK_BOXES = 4
 _ZERO = (0.0, 0.0, 0.0)
 
 
@@ -35,12 +37,20 @@ class Body(FileModel):
         return _symmetric(self.inertia)
 
 
+class Box(FileModel):
+    """A box with the trunk's axes."""
+
+    size: tuple[pydantic.PositiveFloat, pydantic.PositiveFloat, pydantic.PositiveFloat]  # [m]
+    center: Vector = _ZERO  # [m]
+
+
 class Trunk(Body):
-    """The floating base. It collides as a box."""
+    """The floating base. The terrain meets it as one box, and the legs as its `shapes`."""
 
     mass: float = Field(gt=0, le=1e4)
     size: tuple[pydantic.PositiveFloat, pydantic.PositiveFloat, pydantic.PositiveFloat]  # [m]
     box_center: Vector = _ZERO  # [m]
+    shapes: tuple[Box, ...] = Field((), max_length=MAX_TRUNK_BOXES)  # by default, that one box
 
 
 class Rotor(Body):
@@ -67,6 +77,13 @@ class Actuator(FileModel):
     motor: Motor | None = None
     damping: float = Field(0.0, ge=0)  # [N·m·s/rad]
     friction: float = Field(0.0, ge=0)  # [N·m]
+    speed_limit: float | None = Field(None, gt=0, le=1e5)  # [rad/s] where no torque is left
+    full_torque_share: float = Field(typical.FULL_TORQUE_SHARE, ge=0, le=0.99)  # of that speed
+    continuous_torque: float | None = Field(None, gt=0, le=1e5)  # [N·m] at the joint
+    thermal_time: float = Field(typical.THERMAL_TIME, ge=0.1, le=1e6)  # [s] of the winding
+    max_temperature: float = Field(typical.MAX_TEMPERATURE, ge=40, le=300)  # [°C]
+    angle_step: float = Field(typical.ANGLE_STEP, ge=0, le=0.1)  # [rad] of a reading on the bus
+    rate_step: float = Field(typical.RATE_STEP, ge=0, le=10)  # [rad/s]
 
 
 class Joint(FileModel):
@@ -98,11 +115,20 @@ class Foot(FileModel):
     radius: float = Field(0.0, ge=0, le=1)  # [m]
 
 
+class LegShapes(FileModel):
+    """The radii [m] of the two capsules and the sphere with which a leg meets the robot."""
+
+    thigh: float | None = Field(None, gt=0, le=1)
+    shin: float | None = Field(None, gt=0, le=1)
+    foot: float | None = Field(None, gt=0, le=1)
+
+
 class Leg(FileModel):
     """Ab/ad, hip and knee, a foot, and two poses."""
 
     joints: tuple[Joint, Joint, Joint]
     foot: Foot
+    shapes: LegShapes = Field(default_factory=LegShapes)
     stand: Vector  # [rad] puts the foot over its place in a stance, and bends the knee its way
     rest: Vector  # [rad] folded, with the trunk on the ground
 
@@ -128,6 +154,22 @@ class Legs(FileModel):
         return self.FR or _mirrored(self.FL), self.FL, self.HR or _mirrored(self.HL), self.HL
 
 
+class Sensing(FileModel):
+    """Where the IMU is, and which other sensors there are."""
+
+    imu_position: Vector = _ZERO  # [m] in the trunk's frame
+    foot_force: bool = False  # a pad in each foot
+    motor_temperature: bool = False
+
+
+class Battery(FileModel):
+    """The motors' supply."""
+
+    voltage: float | None = Field(None, ge=1, le=1e4)  # [V] at which the motors' curves hold
+    resistance: float | None = Field(None, ge=0, le=100)  # [Ω]
+    capacity: float | None = Field(None, gt=0, le=1e7)  # [W·h]
+
+
 class Description(FileModel):
     """A robot file."""
 
@@ -136,6 +178,8 @@ class Description(FileModel):
     stand_height: float = Field(gt=0, le=10)  # [m] of the trunk's origin above the ground
     trunk: Trunk
     legs: Legs
+    sensors: Sensing = Field(default_factory=Sensing)
+    battery: Battery = Field(default_factory=Battery)
     parameters: dict[str, Any] = Field(default_factory=dict)  # defaults that suit this robot
 
 

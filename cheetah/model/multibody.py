@@ -5,7 +5,9 @@ import math
 import numpy as np
 
 from cheetah.jit import Array, Record, shape
-from cheetah.model.description import Actuator, Body, Description
+from cheetah.math import GRAVITY
+from cheetah.model import typical
+from cheetah.model.description import MAX_TRUNK_BOXES, Actuator, Body, Box, Description, Leg
 
 LINK, ROTOR = 0, 1
 
@@ -37,6 +39,21 @@ class Multibody(Record):
     no_load_speed: Array = shape(4, 3)  # [rad/s] where back-EMF equals the supply
     damping: Array = shape(4, 3)  # [N·m·s/rad]
     friction: Array = shape(4, 3)  # [N·m]
+    continuous_torque: Array = shape(4, 3)  # [N·m] holds the winding at `max_temperature`
+    thermal_time: Array = shape(4, 3)  # [s]
+    max_temperature: Array = shape(4, 3)  # [°C]
+    copper_loss: Array = shape(4, 3)  # [W/(N·m)²] a winding's heat ÷ its torque squared
+    battery_voltage: float  # [V] at which `stall_torque` and `no_load_speed` hold
+    battery_resistance: float  # [Ω]
+    battery_capacity: float  # [W·h]
+    imu_position: Array = shape(3)  # [m] trunk frame
+    # The shapes with which the robot meets itself: capsules from hip to knee to foot, and boxes.
+    thigh_radius: Array = shape(4)  # [m]
+    shin_radius: Array = shape(4)  # [m]
+    foot_shape_radius: Array = shape(4)  # [m] of a sphere, even where `foot_radius` is 0
+    trunk_boxes: int
+    trunk_box_center: Array = shape(MAX_TRUNK_BOXES, 3)  # [m]
+    trunk_box_half: Array = shape(MAX_TRUNK_BOXES, 3)  # [m] half of each edge
 
 
 def build_multibody(description: Description) -> Multibody:
@@ -61,6 +78,13 @@ def build_multibody(description: Description) -> Multibody:
             bodies.q_min[i, j], bodies.q_max[i, j] = joint.limits
             _set_actuator(bodies, (i, j), joint.actuator)
         bodies.foot_offset[i], bodies.foot_radius[i] = parent @ leg.foot.position, leg.foot.radius
+        _set_leg_shapes(bodies, i, leg)
+    boxes = trunk.shapes or [Box(size=trunk.size, center=trunk.box_center)]
+    bodies.trunk_boxes = len(boxes)
+    bodies.trunk_box_center[: len(boxes)] = [box.center for box in boxes]
+    bodies.trunk_box_half[: len(boxes)] = np.divide([box.size for box in boxes], 2)
+    bodies.imu_position[:] = description.sensors.imu_position
+    _set_supply(bodies, description)
     return bodies
 
 
@@ -91,3 +115,32 @@ def _set_actuator(bodies: Multibody, at: tuple[int, int], actuator: Actuator) ->
         bodies.peak_torque[at] = actuator.gear_ratio * motor.peak_torque
         bodies.stall_torque[at] = 1.5 * joint_constant * motor.voltage / motor.resistance
         bodies.no_load_speed[at] = motor.voltage / (2 * joint_constant)
+        bodies.copper_loss[at] = motor.resistance / (1.5 * joint_constant**2)
+    peak = min(actuator.torque_limit, bodies.peak_torque[at])
+    if actuator.speed_limit and actuator.speed_limit < bodies.no_load_speed[at]:
+        stall = peak / (1 - actuator.full_torque_share)
+        bodies.stall_torque[at] = min(stall, bodies.stall_torque[at]) if motor else stall
+        bodies.no_load_speed[at] = actuator.speed_limit
+    bodies.continuous_torque[at] = actuator.continuous_torque or typical.CONTINUOUS_TORQUE * peak
+    bodies.thermal_time[at] = actuator.thermal_time
+    bodies.max_temperature[at] = actuator.max_temperature
+
+
+def _set_leg_shapes(bodies: Multibody, i: int, leg: Leg) -> None:
+    thigh, shin = np.linalg.norm([leg.joints[2].position, leg.foot.position], axis=1)
+    bodies.thigh_radius[i] = leg.shapes.thigh or typical.THIGH_RADIUS * thigh
+    bodies.shin_radius[i] = leg.shapes.shin or typical.SHIN_RADIUS * shin
+    bodies.foot_shape_radius[i] = leg.shapes.foot or leg.foot.radius or typical.FOOT_RADIUS * shin
+
+
+def _set_supply(bodies: Multibody, description: Description) -> None:
+    battery, mass = description.battery, bodies.trunk_mass + bodies.mass.sum()
+    power = mass * GRAVITY * math.sqrt(GRAVITY * description.stand_height)  # [W]
+    motors = [joint.actuator.motor for leg in description.legs.in_order() for joint in leg.joints]
+    rated = max((motor.voltage for motor in motors if motor), default=typical.BATTERY_VOLTAGE)
+    bodies.battery_voltage = battery.voltage or rated
+    resistance = bodies.battery_voltage**2 / (typical.SHORT_CIRCUIT_POWER * power)
+    bodies.battery_resistance = resistance if battery.resistance is None else battery.resistance
+    bodies.battery_capacity = battery.capacity or typical.BATTERY_CAPACITY * mass
+    loss = typical.CONTINUOUS_HEAT * power / bodies.continuous_torque**2
+    bodies.copper_loss = np.where(bodies.copper_loss > 0, bodies.copper_loss, loss)

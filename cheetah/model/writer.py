@@ -8,7 +8,7 @@ import yaml
 
 from cheetah.model.description import Description
 
-_LEG_ORDER = ("stand", "rest", "foot", "joints")
+_LEG_ORDER = ("stand", "rest", "foot", "shapes", "joints")
 
 
 class _Dumper(yaml.SafeDumper):
@@ -22,7 +22,8 @@ def description_text(description: Description, comments: Iterable[str]) -> str:
     """Return YAML that loads as `description`. What is at its default is left out."""
     content = description.model_dump(mode="json", exclude_defaults=True)
     content["legs"] = {
-        name: {key: leg[key] for key in _LEG_ORDER} for name, leg in content["legs"].items()
+        name: {key: leg[key] for key in _LEG_ORDER if key in leg}
+        for name, leg in content["legs"].items()
     }
     printable = ("".join(c if c.isprintable() else " " for c in text) for text in comments)
     header = "".join(f"# {line}\n" for text in printable for line in textwrap.wrap(text, 98))

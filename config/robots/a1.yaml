@@ -1,5 +1,8 @@
-# The Unitree A1, for simulation. Its figures are those of robots/a1_description/urdf/a1.urdf in
-# github.com/unitreerobotics/unitree_ros at d6f13aa: BSD-3-Clause, (c) Unitree Robotics.
+# The Unitree A1, for simulation. Its links, limits and IMU are those of robots/a1_description/urdf/
+# in github.com/unitreerobotics/unitree_ros at d6f13aa: BSD-3-Clause, (c) Unitree Robotics.
+# Its gears are those of Unitree's A1 motor. Its rotors, of 0.006 kg·m² at the joint, and its
+# battery are estimates.
+# A rotor's mass is counted in the link that carries it.
 # SI units. An inertia is about the centre of mass: xx, yy, zz, xy, xz, yz.
 format: 1
 name: a1
@@ -16,6 +19,7 @@ legs:
     foot:
       position: [0.0, 0.0, -0.2]
       radius: 0.02
+    shapes: {thigh: 0.01225, shin: 0.008}
     joints:
     - name: FR_hip_joint
       position: [0.1805, -0.047, 0.0]
@@ -25,7 +29,12 @@ legs:
         mass: 0.696
         com: [-0.003311, -0.000635, 3.1e-05]
         inertia: [0.000469246, 0.00080749, 0.000552929, 9.409e-06, -3.42e-07, 4.66e-07]
-      actuator: {torque_limit: 33.5, damping: 0.01, friction: 0.2}
+      rotor:
+        mass: 0.0
+        inertia: [7.25e-05, 3.625e-05, 3.625e-05, 0.0, 0.0, 0.0]
+        position: [0.1805, -0.047, 0.0]
+      actuator: {torque_limit: 33.5, gear_ratio: 9.1, damping: 0.01, friction: 0.2, speed_limit: 21.0,
+        max_temperature: 90.0, angle_step: 2.1e-05, rate_step: 0.0028}
     - name: FR_thigh_joint
       sign: -1
       position: [0.0, -0.0838, 0.0]
@@ -35,7 +44,12 @@ legs:
         mass: 1.013
         com: [-0.003237, 0.022327, -0.027326]
         inertia: [0.005529065, 0.005139339, 0.001367788, -4.825e-06, 0.000343869, -2.2448e-05]
-      actuator: {torque_limit: 33.5, damping: 0.01, friction: 0.2}
+      rotor:
+        mass: 0.0
+        inertia: [3.625e-05, 7.25e-05, 3.625e-05, 0.0, 0.0, 0.0]
+        position: [0.0, -0.0838, 0.0]
+      actuator: {torque_limit: 33.5, gear_ratio: 9.1, damping: 0.01, friction: 0.2, speed_limit: 21.0,
+        max_temperature: 90.0, angle_step: 2.1e-05, rate_step: 0.0028}
     - name: FR_calf_joint
       sign: -1
       position: [0.0, 0.0, -0.2]
@@ -45,13 +59,19 @@ legs:
         mass: 0.226
         com: [0.004726592920354, 0.0, -0.1319752566372]
         inertia: [0.003385566451939, 0.003403441389466, 4.3850937527e-05, 0.0, -0.000167427353412, 0.0]
-      actuator: {torque_limit: 33.5, damping: 0.01, friction: 0.2}
+      rotor:
+        mass: 0.0
+        inertia: [3.625e-05, 7.25e-05, 3.625e-05, 0.0, 0.0, 0.0]
+        position: [0.0, 0.0, -0.2]
+      actuator: {torque_limit: 33.5, gear_ratio: 9.1, damping: 0.01, friction: 0.2, speed_limit: 21.0,
+        max_temperature: 90.0, angle_step: 2.1e-05, rate_step: 0.0028}
   FL:
     stand: [0.0, -0.9079, 1.7383]
     rest: [0.6, -1.362, 2.6465]
     foot:
       position: [0.0, 0.0, -0.2]
       radius: 0.02
+    shapes: {thigh: 0.01225, shin: 0.008}
     joints:
     - name: FL_hip_joint
       position: [0.1805, 0.047, 0.0]
@@ -61,7 +81,12 @@ legs:
         mass: 0.696
         com: [-0.003311, 0.000635, 3.1e-05]
         inertia: [0.000469246, 0.00080749, 0.000552929, -9.409e-06, -3.42e-07, -4.66e-07]
-      actuator: {torque_limit: 33.5, damping: 0.01, friction: 0.2}
+      rotor:
+        mass: 0.0
+        inertia: [7.25e-05, 3.625e-05, 3.625e-05, 0.0, 0.0, 0.0]
+        position: [0.1805, 0.047, 0.0]
+      actuator: {torque_limit: 33.5, gear_ratio: 9.1, damping: 0.01, friction: 0.2, speed_limit: 21.0,
+        max_temperature: 90.0, angle_step: 2.1e-05, rate_step: 0.0028}
     - name: FL_thigh_joint
       sign: -1
       position: [0.0, 0.0838, 0.0]
@@ -71,7 +96,12 @@ legs:
         mass: 1.013
         com: [-0.003237, -0.022327, -0.027326]
         inertia: [0.005529065, 0.005139339, 0.001367788, 4.825e-06, 0.000343869, 2.2448e-05]
-      actuator: {torque_limit: 33.5, damping: 0.01, friction: 0.2}
+      rotor:
+        mass: 0.0
+        inertia: [3.625e-05, 7.25e-05, 3.625e-05, 0.0, 0.0, 0.0]
+        position: [0.0, 0.0838, 0.0]
+      actuator: {torque_limit: 33.5, gear_ratio: 9.1, damping: 0.01, friction: 0.2, speed_limit: 21.0,
+        max_temperature: 90.0, angle_step: 2.1e-05, rate_step: 0.0028}
     - name: FL_calf_joint
       sign: -1
       position: [0.0, 0.0, -0.2]
@@ -81,13 +111,19 @@ legs:
         mass: 0.226
         com: [0.004726592920354, 0.0, -0.1319752566372]
         inertia: [0.003385566451939, 0.003403441389466, 4.3850937527e-05, 0.0, -0.000167427353412, 0.0]
-      actuator: {torque_limit: 33.5, damping: 0.01, friction: 0.2}
+      rotor:
+        mass: 0.0
+        inertia: [3.625e-05, 7.25e-05, 3.625e-05, 0.0, 0.0, 0.0]
+        position: [0.0, 0.0, -0.2]
+      actuator: {torque_limit: 33.5, gear_ratio: 9.1, damping: 0.01, friction: 0.2, speed_limit: 21.0,
+        max_temperature: 90.0, angle_step: 2.1e-05, rate_step: 0.0028}
   HR:
     stand: [0.0, -0.9079, 1.7383]
     rest: [-0.6, -1.362, 2.6465]
     foot:
       position: [0.0, 0.0, -0.2]
       radius: 0.02
+    shapes: {thigh: 0.01225, shin: 0.008}
     joints:
     - name: RR_hip_joint
       position: [-0.1805, -0.047, 0.0]
@@ -97,7 +133,12 @@ legs:
         mass: 0.696
         com: [0.003311, -0.000635, 3.1e-05]
         inertia: [0.000469246, 0.00080749, 0.000552929, -9.409e-06, 3.42e-07, 4.66e-07]
-      actuator: {torque_limit: 33.5, damping: 0.01, friction: 0.2}
+      rotor:
+        mass: 0.0
+        inertia: [7.25e-05, 3.625e-05, 3.625e-05, 0.0, 0.0, 0.0]
+        position: [-0.1805, -0.047, 0.0]
+      actuator: {torque_limit: 33.5, gear_ratio: 9.1, damping: 0.01, friction: 0.2, speed_limit: 21.0,
+        max_temperature: 90.0, angle_step: 2.1e-05, rate_step: 0.0028}
     - name: RR_thigh_joint
       sign: -1
       position: [0.0, -0.0838, 0.0]
@@ -107,7 +148,12 @@ legs:
         mass: 1.013
         com: [-0.003237, 0.022327, -0.027326]
         inertia: [0.005529065, 0.005139339, 0.001367788, -4.825e-06, 0.000343869, -2.2448e-05]
-      actuator: {torque_limit: 33.5, damping: 0.01, friction: 0.2}
+      rotor:
+        mass: 0.0
+        inertia: [3.625e-05, 7.25e-05, 3.625e-05, 0.0, 0.0, 0.0]
+        position: [0.0, -0.0838, 0.0]
+      actuator: {torque_limit: 33.5, gear_ratio: 9.1, damping: 0.01, friction: 0.2, speed_limit: 21.0,
+        max_temperature: 90.0, angle_step: 2.1e-05, rate_step: 0.0028}
     - name: RR_calf_joint
       sign: -1
       position: [0.0, 0.0, -0.2]
@@ -117,13 +163,19 @@ legs:
         mass: 0.226
         com: [0.004726592920354, 0.0, -0.1319752566372]
         inertia: [0.003385566451939, 0.003403441389466, 4.3850937527e-05, 0.0, -0.000167427353412, 0.0]
-      actuator: {torque_limit: 33.5, damping: 0.01, friction: 0.2}
+      rotor:
+        mass: 0.0
+        inertia: [3.625e-05, 7.25e-05, 3.625e-05, 0.0, 0.0, 0.0]
+        position: [0.0, 0.0, -0.2]
+      actuator: {torque_limit: 33.5, gear_ratio: 9.1, damping: 0.01, friction: 0.2, speed_limit: 21.0,
+        max_temperature: 90.0, angle_step: 2.1e-05, rate_step: 0.0028}
   HL:
     stand: [0.0, -0.9079, 1.7383]
     rest: [0.6, -1.362, 2.6465]
     foot:
       position: [0.0, 0.0, -0.2]
       radius: 0.02
+    shapes: {thigh: 0.01225, shin: 0.008}
     joints:
     - name: RL_hip_joint
       position: [-0.1805, 0.047, 0.0]
@@ -133,7 +185,12 @@ legs:
         mass: 0.696
         com: [0.003311, 0.000635, 3.1e-05]
         inertia: [0.000469246, 0.00080749, 0.000552929, 9.409e-06, 3.42e-07, -4.66e-07]
-      actuator: {torque_limit: 33.5, damping: 0.01, friction: 0.2}
+      rotor:
+        mass: 0.0
+        inertia: [7.25e-05, 3.625e-05, 3.625e-05, 0.0, 0.0, 0.0]
+        position: [-0.1805, 0.047, 0.0]
+      actuator: {torque_limit: 33.5, gear_ratio: 9.1, damping: 0.01, friction: 0.2, speed_limit: 21.0,
+        max_temperature: 90.0, angle_step: 2.1e-05, rate_step: 0.0028}
     - name: RL_thigh_joint
       sign: -1
       position: [0.0, 0.0838, 0.0]
@@ -143,7 +200,12 @@ legs:
         mass: 1.013
         com: [-0.003237, -0.022327, -0.027326]
         inertia: [0.005529065, 0.005139339, 0.001367788, 4.825e-06, 0.000343869, 2.2448e-05]
-      actuator: {torque_limit: 33.5, damping: 0.01, friction: 0.2}
+      rotor:
+        mass: 0.0
+        inertia: [3.625e-05, 7.25e-05, 3.625e-05, 0.0, 0.0, 0.0]
+        position: [0.0, 0.0838, 0.0]
+      actuator: {torque_limit: 33.5, gear_ratio: 9.1, damping: 0.01, friction: 0.2, speed_limit: 21.0,
+        max_temperature: 90.0, angle_step: 2.1e-05, rate_step: 0.0028}
     - name: RL_calf_joint
       sign: -1
       position: [0.0, 0.0, -0.2]
@@ -153,4 +215,11 @@ legs:
         mass: 0.226
         com: [0.004726592920354, 0.0, -0.1319752566372]
         inertia: [0.003385566451939, 0.003403441389466, 4.3850937527e-05, 0.0, -0.000167427353412, 0.0]
-      actuator: {torque_limit: 33.5, damping: 0.01, friction: 0.2}
+      rotor:
+        mass: 0.0
+        inertia: [3.625e-05, 7.25e-05, 3.625e-05, 0.0, 0.0, 0.0]
+        position: [0.0, 0.0, -0.2]
+      actuator: {torque_limit: 33.5, gear_ratio: 9.1, damping: 0.01, friction: 0.2, speed_limit: 21.0,
+        max_temperature: 90.0, angle_step: 2.1e-05, rate_step: 0.0028}
+sensors: {foot_force: true, motor_temperature: true}
+battery: {voltage: 24.0, capacity: 91.0}

@@ -1,4 +1,5 @@
-# The MIT Mini Cheetah. Its figures are those of MIT's Cheetah-Software.
+# The MIT Mini Cheetah. Its figures are those of MIT's Cheetah-Software, and of B. Katz's thesis
+# (MIT, 2018) for heat and the battery. Its shapes fit inside its CAD model.
 # SI units. An inertia is about the centre of mass: xx, yy, zz, xy, xz, yz.
 format: 1
 name: mini-cheetah
@@ -7,8 +8,12 @@ stand_height: 0.29
 parameters:
   recovery_search: false  # its ab/ad has the range for the quick roll
 
+sensors: {imu_position: [0.05, 0, 0.02]}  # a guess
+battery: {voltage: 24, resistance: 0.07, capacity: 108}
+
 trunk:
   size: [0.38, 0.098, 0.1]
+  shapes: [{size: [0.272, 0.13, 0.094]}, {size: [0.272, 0.186, 0.036]}]
   mass: 3.3
   inertia: [0.011253, 0.036203, 0.042673, 0, 0, 0]
 
@@ -17,6 +22,7 @@ legs:  # the right legs mirror these
     stand: [0, -0.8, 1.6]
     rest: [0.6, -1.1, 2.7]
     foot: {position: [0, 0.004, -0.195], radius: 0}
+    shapes: {thigh: 0.011, shin: 0.005, foot: 0.012}
     joints:
       - &abad
         position: [0.19, 0.049, 0]
@@ -32,6 +38,7 @@ legs:  # the right legs mirror these
           inertia: [6.3e-05, 3.3e-05, 3.3e-05, 0, 0, 0]
         actuator: &actuator
           torque_limit: 17
+          continuous_torque: 6.9
           gear_ratio: 6
           damping: 0.01
           friction: 0.2
@@ -61,7 +68,13 @@ legs:  # the right legs mirror these
           position: [0, 0, 0]
           mass: 0.055
           inertia: [3.3e-05, 6.3e-05, 3.3e-05, 0, 0, 0]
-        actuator: {<<: *actuator, torque_limit: 26, gear_ratio: 9.33}
+        actuator:
+          <<: *actuator
+          torque_limit: 26
+          continuous_torque: 10.7
+          gear_ratio: 9.33
+          angle_step: 0.000245
+          rate_step: 0.041
   HL:
     <<: *front
     joints:

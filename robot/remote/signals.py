@@ -9,7 +9,7 @@ import numpy as np
 from cheetah.jit import Array, Record
 from cheetah.model.description import JOINT_KINDS, LEG_NAMES
 
-_PER_JOINT = {"q", "qd", "tau", "q_des", "qd_des", "kp", "kd", "tau_ff"}
+_PER_JOINT = {"q", "qd", "tau", "motor_temperature", "q_des", "qd_des", "kp", "kd", "tau_ff"}
 _LAST_AXIS: dict[str, Sequence[str]] = {
     "quat": "wxyz",
     "rpy": ("roll", "pitch", "yaw"),

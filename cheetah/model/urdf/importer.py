@@ -1,5 +1,6 @@
 """From a URDF to a robot's description."""
 
+import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,7 +18,7 @@ from cheetah.model.transforms import matrix_rpy
 from cheetah.model.urdf.document import read_document
 from cheetah.model.urdf.elements import Joint, read_tree
 from cheetah.model.urdf.poses import Poser
-from cheetah.model.urdf.shapes import FoundFoot, find_box, find_foot
+from cheetah.model.urdf.shapes import FoundFoot, find_box, find_foot, find_radius
 from cheetah.model.urdf.skeleton import Part, Skeleton, find_skeleton
 from cheetah.model.urdf.trunk_frame import trunk_frame
 
@@ -25,6 +26,8 @@ _FREE = 2 * np.pi  # [rad] each way, for a joint without limits
 _USUAL_TORQUE = 0.5  # × weight × leg length, as on the Mini Cheetah and the Go1
 _POSITIVE_AXES = np.array([1, -1, 1])  # a joint turns about +x, −y or +z
 _LARGEST_SHIFT = 0.15  # of a leg's length: of the feet, toward the centre of mass
+_SLOWEST = 0.5  # × √(g ÷ leg length) [rad/s]: no robot could take a step with slower joints
+_FASTEST = 1000.0  # [rad/s] from here on, a speed limit means none
 
 
 class Imported(NamedTuple):
@@ -47,7 +50,9 @@ def import_urdf(path: Path) -> Imported:
         content = {
             "name": (document.get("name", "").strip() or path.stem)[:64],
             "trunk": {"size": size, "box_center": center, **_body(skeleton.trunk)},
+            "sensors": {"imu_position": _imu_position(skeleton.trunk)},
         }
+        speeds = _speed_limits(skeleton, legs.lengths.mean(), notes)
         torque = _usual_torque(skeleton, notes)
         poser = Poser(legs, _limits(skeleton), np.array([foot.radius for foot in feet]))
 
@@ -56,7 +61,7 @@ def import_urdf(path: Path) -> Imported:
             poses = np.stack([stand, poser.rest(stand, center[2] - size[2] / 2)], axis=1)
             signs = _signs(legs.pose(stand).axes)
             described = {
-                name: _leg(skeleton, i, feet[i], signs[i], poses[i], torque)
+                name: _leg(skeleton, i, feet[i], signs[i], poses[i], torque, speeds)
                 for i, name in enumerate(LEG_NAMES)
             }
             whole = _tidy(content | {"stand_height": height, "legs": described})
@@ -138,6 +143,24 @@ def _usual_torque(skeleton: Skeleton, notes: list[str]) -> float:
     return torque
 
 
+def _speed_limits(skeleton: Skeleton, leg_length: float, notes: list[str]) -> dict[Joint, float]:
+    """Return the limits [rad/s] that are meant. The format demands one, so many are made up."""
+    given = {joint: joint.velocity for leg in skeleton.legs for joint, _ in leg if joint.velocity}
+    slowest = _SLOWEST * np.sqrt(GRAVITY / leg_length)
+    if names := [joint.name for joint, speed in given.items() if speed < slowest]:
+        notes.append(
+            f"A velocity limit under {slowest:.2g} rad/s allows no step, so it is taken to mean "
+            f"none: {', '.join(names)}."
+        )
+    return {joint: speed for joint, speed in given.items() if slowest <= speed < _FASTEST}
+
+
+def _imu_position(trunk: Part) -> Array:
+    """Return the place of the first link with the word "imu" in its name, or else the origin."""
+    word = re.compile(r"(?<![a-z])imu|imu(?![a-z])", re.IGNORECASE)
+    return next((pose[:3, 3] for link, pose in trunk.links if word.search(link.name)), np.zeros(3))
+
+
 def _signs(axes: Array) -> Array:
     """Return the signs (4, 3) with which the joints turn as the Mini Cheetah's do."""
     nearest = np.abs(axes).argmax(axis=2)[..., None]
@@ -145,7 +168,13 @@ def _signs(axes: Array) -> Array:
 
 
 def _leg(
-    skeleton: Skeleton, leg: int, foot: FoundFoot, signs: Array, poses: Array, torque: float
+    skeleton: Skeleton,
+    leg: int,
+    foot: FoundFoot,
+    signs: Array,
+    poses: Array,
+    torque: float,
+    speeds: dict[Joint, float],
 ) -> dict[str, Any]:
     joints = [
         {
@@ -160,6 +189,7 @@ def _leg(
                 "torque_limit": joint.effort or torque,
                 "damping": joint.damping,
                 "friction": joint.friction,
+                "speed_limit": speeds.get(joint),
             },
         }
         for (joint, part), place, sign in zip(
@@ -168,7 +198,10 @@ def _leg(
     ]
     stand, rest = (signs * poses).round(4)
     sphere = {"position": foot.position, "radius": foot.radius}
-    return {"stand": stand, "rest": rest, "foot": sphere, "joints": joints}
+    _, (_, thigh), (_, shank) = skeleton.legs[leg]
+    knee = skeleton.placements(leg)[2][:3, 3]
+    shapes = {"thigh": find_radius(thigh, knee), "shin": find_radius(shank, foot.position)}
+    return {"stand": stand, "rest": rest, "foot": sphere, "shapes": shapes, "joints": joints}
 
 
 def _body(part: Part) -> dict[str, Any]:

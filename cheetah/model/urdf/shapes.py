@@ -1,4 +1,4 @@
-"""A foot's sphere and the trunk's box, from whatever a URDF has. Meshes are never opened."""
+"""A foot's sphere, a link's radius and the trunk's box, from a URDF. Meshes are never opened."""
 
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from cheetah.model.urdf.skeleton import Part
 _AT_THE_END = 0.85  # of the distance from the knee to the farthest thing on the shank
 _SHORTEST_SHANK, _LONGEST_SHANK = 0.4, 1.6  # of the thigh, where its length has to be judged
 _MAIN_SHAPE = 1 / 3  # of the largest one's volume: anything less is a head, a handle or a sensor
+_ROD_LENGTH, _ROD_WIDTH = 0.25, 0.3  # of a link's length: the least and the most of its rod
 
 
 class FoundFoot(NamedTuple):
@@ -56,6 +57,20 @@ def find_foot(shank: Part, knee_axis: Array, thigh_length: float) -> FoundFoot:
         return rod
     source = "a guess: as far from the knee as the hip is, toward the shank's centre of mass"
     return FoundFoot(rod.position * thigh_length / lever(rod), 0.0, source)
+
+
+def find_radius(link: Part, end: Array) -> float | None:
+    """Return the radius [m] that fits in a link's longest rod, if it has one. `end` is its tip."""
+    length = np.linalg.norm(end)
+    rods = [
+        shape.size
+        for shape in link.shapes
+        if shape.size.max() > _ROD_LENGTH * length
+        and 0 < shape.size.min() < _ROD_WIDTH * length
+        and abs(np.subtract(*_ends(shape)) @ end) > 0.5 * shape.size.max() * length
+        and shape.kind != "sphere"
+    ]
+    return float(max(rods, key=np.max).min() / 2) if rods else None
 
 
 def find_box(trunk: Part, hips: Array, leg_length: float) -> tuple[Array, Array, str]:

@@ -57,7 +57,11 @@ def test_other_words_give_the_same_robot(seed, tmp_path):
 @pytest.mark.parametrize("name", PUBLISHED[:3])
 def test_the_shipped_unitrees_are_their_urdfs(name):
     shipped, read = load_robot(name), load_robot(shared_file(f"urdf/{name}.urdf"))
-    assert shipped.description.legs == read.description.legs
+    for ours, theirs in zip(shipped.legs, read.legs, strict=True):
+        motors = {"joints": {"__all__": {"rotor", "actuator"}}}
+        assert ours.model_dump(exclude=motors) == theirs.model_dump(exclude=motors)
+    for name in ("torque_limit", "no_load_speed", "imu_position", "mass"):
+        np.testing.assert_array_equal(getattr(shipped.bodies, name), getattr(read.bodies, name))
     assert shipped.description.trunk == read.description.trunk
 
 
