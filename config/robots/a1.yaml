@@ -1,7 +1,6 @@
 # The Unitree A1, for simulation. Its links, limits and IMU are those of robots/a1_description/urdf/
 # in github.com/unitreerobotics/unitree_ros at d6f13aa: BSD-3-Clause, (c) Unitree Robotics.
-# Its gears are those of Unitree's A1 motor. Its rotors, of 0.006 kg·m² at the joint, and its
-# battery are estimates.
+# Its gears, its rotors (0.006 kg·m² at the joint) and its battery are estimates.
 # A rotor's mass is counted in the link that carries it.
 # SI units. An inertia is about the centre of mass: xx, yy, zz, xy, xz, yz.
 format: 1
