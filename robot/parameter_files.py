@@ -12,6 +12,7 @@ from platformdirs import user_config_path
 
 from cheetah.files.errors import InputError, located, match_name, shown
 from cheetah.files.outputs import replacing
+from cheetah.files.ranges import brought_in_range, range_remark
 from cheetah.files.reader import read_yaml
 from cheetah.files.shipped import find_file, user_path
 from robot.parameter_warning import remarks
@@ -44,6 +45,7 @@ def read_parameter_file(path: Path, schemas: Mapping[str, Any]) -> tuple[dict[st
     """Return a file's values for the parameters in `schemas`, and one warning or "".
 
     A file that only points at another, by `file_name`, stands for that one.
+    A value beyond its parameter's range on this robot is brought to the nearest end.
     """
     content, collection, repeated = _read(path)
     if target := _pointed_at(path, content, schemas):
@@ -53,7 +55,21 @@ def read_parameter_file(path: Path, schemas: Mapping[str, Any]) -> tuple[dict[st
                 raise InputError(f"{path} points at yet another file. Name that one")
     values = {name: content[key] for key in content if (name := match_name(key, schemas))}
     said = remarks(content, repeated, collection, schemas)
+    if "control_mode" in values and not _is_mode(values["control_mode"], schemas["control_mode"]):
+        mode = shown(values.pop("control_mode"))
+        said.insert(0, f"ignored: control_mode ({mode} is not a mode of this controller)")
+    values, changes = brought_in_range(values, schemas)
+    if changes:
+        said.insert(0, range_remark(changes))
     return with_paths(values, schemas, path.parent), f"{path}: {'; '.join(said)}" if said else ""
+
+
+def _is_mode(value: Any, schema: Mapping[str, Any]) -> bool:
+    """A fork of Cheetah-Software has modes of its own, and saves the one that it was in."""
+    try:
+        return float(value) in schema.get("modes", range(int(schema.get("maximum", 1e3)) + 1))
+    except (TypeError, ValueError, OverflowError):
+        return False
 
 
 def _read(path: Path) -> tuple[dict[str, Any], object, list[str]]:

@@ -6,6 +6,7 @@ from typing import Any
 from cheetah.control.jpos_initializer import InitialPoseParameters
 from cheetah.estimation.container import EstimatorParameters
 from cheetah.files.errors import InputError, located, match_name, spelled_out
+from cheetah.files.ranges import range_remark
 from cheetah.model.robot import Robot
 from cheetah.parameters import Parameters, ParameterStore, parameter
 
@@ -37,6 +38,8 @@ class RunnerParameters:
         self.user = ParameterStore(user, robot)
         self._modes = modes
         self._edited: set[str] = set()
+        changes = self.robot.out_of_range + self.user.out_of_range
+        self.warning = f"{robot.path}: parameters: {range_remark(changes)}" if changes else ""
         self.simulated = False  # whether the defaults are a simulator's
         for name in self.user.names:
             if match_name(name, self.robot.names):
@@ -78,7 +81,15 @@ class RunnerParameters:
 
     def describe(self) -> dict[str, Any]:
         """Return each set's JSON Schema and values."""
-        return {"robot": self.robot.describe(), "user": self.user.describe()}
+        sets = {"robot": self.robot.describe(), "user": self.user.describe()}
+        if self._modes:
+            sets["robot"]["schema"]["properties"]["control_mode"]["modes"] = [PASSIVE, *self._modes]
+        return sets
+
+    def schemas(self) -> dict[str, Any]:
+        """Return each parameter's JSON Schema, by its name."""
+        roots = [each["schema"] for each in self.describe().values()]
+        return {name: schema for root in roots for name, schema in root["properties"].items()}
 
     def _preview(
         self, changes: Mapping[str, Any], robot: RobotParameters, user: Parameters

@@ -43,6 +43,8 @@ class RobotRunner:
         self.commands, self.report = LegCommands(), Report()
         self.outbox = Outbox(self.report)
         self.inbox = Inbox(self.outbox)
+        if self.parameters.warning:
+            self.outbox.notify(f"Warning: {self.parameters.warning}")
         self.stop_cause = StopCause.NONE
         self.ticks = 0
         self.after_tick: Callable[[], None] | None = None  # an observer, such as telemetry

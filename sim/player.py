@@ -45,7 +45,7 @@ class EventPlayer:
     def _apply(self, event: Event, tick: int) -> None:
         simulation = self._simulation
         if event.set and event.at > 0:  # those at 0 were in force before the start
-            simulation.tuning.set(event.set, simulation.scenario.folder)
+            simulation.tuning.set_stored(event.set, simulation.scenario.folder)
         if event.velocity:
             self._ramp = (
                 tick,

@@ -194,7 +194,7 @@ class Simulation:
         """Put the values of time 0 in force, check the later ones, and build the world."""
         scenario = self.scenario
         self._load_parameter_files()
-        for warning in self.tuning.misspelled_defaults():
+        for warning in self.tuning.warnings(scenario.path, [e.set for e in scenario.events]):
             self.on_events([{"notice": f"Warning: {warning}"}], 0.0)
         asked = self.tuning.sets["robot"]["values"]["control_mode"]
         if (
@@ -207,7 +207,7 @@ class Simulation:
         for event in scenario.events:
             if event.at == 0 and event.set:
                 with located(labels[id(event)]):
-                    self.tuning.set(event.set, scenario.folder)
+                    self.tuning.set_stored(event.set, scenario.folder)
         self.dt = self._controller_dt()
         self._player, self._last_tick = EventPlayer(self), first_tick(scenario.duration, self.dt)
         self.tuning.check([(labels[id(e)], e.set) for e in self._player.edits()], scenario.folder)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from cheetah.files.errors import InputError, located, match_name, spelled_out
+from cheetah.files.ranges import brought_in_range, range_remark
 from cheetah.model.robot import Robot
 from cheetah.parameters import ParameterStore
 from robot.link.base import Link
@@ -48,19 +49,28 @@ class Tuning:
         for each in self.sets.values():
             each["values"] = {name: values.get(name, old) for name, old in each["values"].items()}
 
+    def set_stored(self, changes: Mapping[str, Any], folder: Path) -> None:
+        """Apply an edit from a file in `folder`, with values beyond their ranges brought in."""
+        self.set(brought_in_range(changes, self.schemas)[0], folder)
+
+    def warnings(self, path: Path, edits: Sequence[Mapping[str, Any]]) -> list[str]:
+        """Return what to say of the robot's file, and of the edits of the scenario at `path`."""
+        changes = [each for edit in edits for each in brought_in_range(edit, self.schemas)[1]]
+        return self._misspelled_defaults() + [f"{path}: {range_remark(changes)}"] * bool(changes)
+
     def check(self, edits: Sequence[tuple[str, Mapping[str, Any]]], folder: Path) -> None:
-        """Raise now the InputError that a series of (label, changes) would raise during the run."""
+        """Raise now the InputError that `set_stored` would raise for each (label, changes)."""
         self.store.started = True
         values, for_controller = self.store.current, []
         for label, changes in edits:
             with located(label):
-                ours, theirs = self._split(changes, folder)
+                ours, theirs = self._split(brought_in_range(changes, self.schemas)[0], folder)
                 values = self.store.preview(ours, values) if ours else values
             for_controller.append((label, theirs))
         if self._link:
             self._link.request("check", edits=for_controller)
 
-    def misspelled_defaults(self) -> list[str]:
+    def _misspelled_defaults(self) -> list[str]:
         """Warn of likely slips in the robot's file. Its other names may be another controller's."""
         robot = self.store.robot
         return [

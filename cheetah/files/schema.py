@@ -1,6 +1,6 @@
 """Checking a file's content against a pydantic model, with messages for people."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Annotated, Any, Literal, TypeAlias, TypeVar, get_args, get_origin
 
 import pydantic
@@ -39,12 +39,21 @@ class FileModel(pydantic.BaseModel):
         return value
 
 
-def validate(model: type[_Model], content: object, context: Any = None) -> _Model:
-    """Return `content` as a `model`, or raise an InputError about the first thing wrong."""
+def validate(
+    model: type[_Model],
+    content: object,
+    context: Any = None,
+    schema: Callable[[], dict[str, Any]] | None = None,
+) -> _Model:
+    """Return `content` as a `model`, or raise an InputError about the first thing wrong.
+
+    The message says what is accepted by `schema`, or else by the model's own.
+    """
     try:
         return model.model_validate(content, context=context)
     except pydantic.ValidationError as failure:
-        raise InputError(_explain(model.model_json_schema(), failure.errors()[0])) from None
+        root = (schema or model.model_json_schema)()
+        raise InputError(explain(root, failure.errors()[0])) from None
 
 
 def accepted(schema: Mapping[str, Any]) -> str:
@@ -56,8 +65,11 @@ def accepted(schema: Mapping[str, Any]) -> str:
     kind = schema.get("type", "object")
     if kind == "array":
         size = _size(schema.get("minItems"), schema.get("maxItems"))
-        entry = (schema.get("prefixItems") or [schema.get("items", {})])[0]
-        return f"a list of {size}entries, each {accepted({'unit': schema.get('unit')} | entry)}"
+        entries = schema.get("prefixItems") or [schema.get("items", {})]
+        each = [accepted({"unit": schema.get("unit")} | entry) for entry in entries]
+        if len(set(each)) > 1:
+            return f"a list of {size}entries: {'; '.join(each[:3])}" + "; …" * (len(each) > 3)
+        return f"a list of {size}entries, each {each[0]}"
     if size := _size(schema.get("minLength"), schema.get("maxLength")):
         return f"text of {size}characters"
     if size := _size(schema.get("minProperties"), schema.get("maxProperties")):
@@ -91,7 +103,8 @@ _BOUNDS = {
 }
 
 
-def _explain(root: dict[str, Any], error: Any) -> str:
+def explain(root: dict[str, Any], error: Any) -> str:
+    """Return the message for one of pydantic's errors, in a model whose schema is `root`."""
     schema, key, steps = root, "", error["loc"]
     short_list = error["type"] == "missing" and isinstance(steps[-1], int)
     bad_key = steps[-1:] == ("[key]",) and error["type"] == "string_type"

@@ -2,12 +2,14 @@
 
 import dataclasses
 import importlib.metadata
+import sys
 from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 
 from cheetah.files.errors import InputError, located
+from cheetah.files.ranges import brought_in_range, range_remark
 from cheetah.jit import Record
 from cheetah.records import LegCommands, Operator, Sensors
 from robot.console import print_events
@@ -79,6 +81,7 @@ class Rerun:
         self.runner = runner = RobotRunner(controller, run.robot)
         self._log, self._run, self._doubt = log, run, ""
         self._missing: set[str] = set()
+        self._schemas = runner.parameters.schemas()
         if run.header.simulated:
             runner.parameters.use_simulation_defaults()
         with located("--set"):
@@ -139,6 +142,10 @@ class Rerun:
         if news := gone - self._missing:
             print(f"Left out, as the controller has no such parameter: {', '.join(sorted(news))}.")
             self._missing |= news
+        values, changes = brought_in_range(values, self._schemas)
+        if changes and not self._doubt:
+            print(f"Warning: {self._log.path}: {range_remark(changes)}", file=sys.stderr)
+            self._doubt = "The logged parameters were beyond their ranges, and have been changed."
         with located(f"{self._log.path}: a logged parameter is refused"):
             self.runner.set_parameters({k: v for k, v in values.items() if k not in gone})
 

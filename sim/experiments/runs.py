@@ -12,7 +12,8 @@ from typing import Any, Self
 
 import pydantic_core
 
-from cheetah.files.errors import InputError
+from cheetah.files.errors import InputError, folded
+from cheetah.files.ranges import brought_in_range
 from cheetah.files.shipped import config_folder
 from robot.console import has_failure
 from robot.link.base import Message
@@ -119,12 +120,28 @@ def _attached(parcel: Parcel, run: Run, events: list[Message]) -> Iterator[Simul
             scenario = make_scenario(content, path)
             played = [*scenario.events, Event(set=parameter_changes(in_force, run.settings))]
             with _simulation(scenario.model_copy(update={"events": played}), events) as simulation:
+                _refuse_beyond_ranges(simulation, run.settings)
                 yield simulation
         except (Exception, SystemExit) as error:
             kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
             text = f"{kind}{error}".replace(f"events[{len(run.content['events'])}].set: ", "")
             copy = str(folder).removesuffix(str(run.path.parent))
             raise InputError(text.replace(f"{path}: ", "").replace(copy, "")) from None
+
+
+def _refuse_beyond_ranges(simulation: Simulation, settings: Settings) -> None:
+    """A file's value is brought into its range. A varied one must not be, or its row would lie."""
+    *own, varied = simulation.scenario.events
+    edits = [varied.set]
+    for key, _ in settings:
+        match [folded(step) for step in key.steps]:
+            case ["events", number, "set", name, *_]:
+                edits += [{k: v} for k, v in own[int(number)].set.items() if folded(k) == name]
+            case ["events", number] | ["events", number, "set"]:
+                edits.append(own[int(number)].set)
+    for edit in edits:
+        if brought_in_range(edit, simulation.tuning.schemas)[1]:
+            simulation.tuning.set(edit, simulation.scenario.folder)  # whose owner refuses it
 
 
 @contextlib.contextmanager
