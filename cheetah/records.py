@@ -76,7 +76,7 @@ class Sensors(Record):
     qd: Array = shape(4, 3)  # [rad/s]
     # Not every robot measures these four. One that is all zeros is not measured.
     tau: Array = shape(4, 3)  # [N·m] the torque that each motor's current stands for
-    foot_force: Array = shape(4)  # raw: about 1 a newton, with each pad's own offset and gain
+    foot_force: Array = shape(4)  # raw counts: each pad has its own offset and gain
     motor_temperature: Array = shape(4, 3)  # [°C]
     battery_voltage: float  # [V]
     stop_cause: int  # a StopCause, while the boards damp on their own

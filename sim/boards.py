@@ -3,21 +3,35 @@
 import collections
 import math
 
+import numpy as np
+
 from cheetah.control.leg_controller import write_damping
 from cheetah.records import LegCommands, StopCause
+from sim.jitter import travel_times
 from sim.physics.base import Physics
 
 _WATCHDOG_DAMPING = 0.1  # [s/rad] per N·m of a joint's torque limit
+_STREAM = 103  # of the seed's random numbers
 
 
 class Boards:
-    """A command takes effect one physics step, and `delay` seconds, after it is sent."""
+    """A command takes effect one physics step, `delay`, and half of `latency` after it is sent."""
 
-    def __init__(self, physics: Physics, tick: float, longest_step: float, delay: float) -> None:
+    def __init__(
+        self,
+        physics: Physics,
+        tick: float,
+        longest_step: float,
+        delay: float,
+        latency: float = 0.0,
+        seed: int = 0,
+    ) -> None:
         self._physics, self._tick = physics, tick
         self._steps_per_tick = math.ceil(tick / longest_step - 1e-9)
         self._step = tick / self._steps_per_tick  # [s]
-        self._latency = 1 + round(delay / self._step)  # [steps]
+        self._delay = 1 + round(delay / self._step)  # [steps]
+        self._travel = travel_times(latency, tick, np.random.default_rng([seed, _STREAM]))
+        self._owed = 0.0  # [steps] lost to rounding, which the next commands make up
         self._now = self._silent_ticks = 0
         self._on_wire: collections.deque[tuple[int, LegCommands]] = collections.deque()
         self._spare: list[LegCommands] = []
@@ -32,7 +46,10 @@ class Boards:
             self._silent_ticks, self.stop_cause = 0, StopCause.NONE
             sent = self._spare.pop() if self._spare else LegCommands()
             sent.assign(commands)
-            self._on_wire.append((self._now + self._latency, sent))
+            travel = next(self._travel) / self._step + self._owed
+            self._owed = travel - round(travel)
+            before = self._on_wire[-1][0] if self._on_wire else 0
+            self._on_wire.append((max(self._now + self._delay + round(travel), before), sent))
         else:
             self._silent_ticks += 1
             if self._silent_ticks * self._tick >= timeout - 1e-9:

@@ -22,13 +22,14 @@ class SimulationLog:
     def begin(self, simulation: Simulation, link: Link) -> None:
         """Begin the run of a controller that has just started."""
         self.recorder.follow(functools.partial(link.request, "log"))
-        bodies, scenario = simulation.physics.bodies, simulation.scenario
+        scenario = simulation.scenario
         self._values = simulation.tuning.store.current.model_dump(mode="json")
         world = {
             "scenario": str(scenario.path) if scenario.model_fields_set else None,
             "settings": scenario.model_dump(mode="json", by_alias=True, exclude_defaults=True),
             "parameters": self._values,
-            "mass": bodies.trunk_mass + bodies.mass.sum(),
+            "mass": simulation.physics.stand.mass,
+            "condition": {"like": scenario.condition.like} | simulation.true_robot.errors,
             "terrain": describe_terrain(simulation),
         }
         self.recorder.note({"world": world})

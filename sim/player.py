@@ -27,6 +27,7 @@ class EventPlayer:
         self._events = collections.deque(sorted(due, key=lambda pair: pair[0]))
         self._ramp: tuple[int, float, Array, Array] | None = None  # tick, duration, from, to
         self._fault_ends: dict[str, float] = {}  # [ticks]
+        self._pushes: list[tuple[float, Array]] = []  # the tick of each one's end, and its force
 
     def edits(self) -> list[Event]:
         """Return the events that are still to set parameters, in the order that they will."""
@@ -41,6 +42,9 @@ class EventPlayer:
         if self._fault_ends:
             self._fault_ends = {name: end for name, end in self._fault_ends.items() if end > tick}
             self._simulation.faults = set(self._fault_ends)
+        if self._pushes:
+            self._pushes = [(end, force) for end, force in self._pushes if end > tick]
+            self._simulation.truth.push[:] = sum(force for _, force in self._pushes)
 
     def _apply(self, event: Event, tick: int) -> None:
         simulation = self._simulation
@@ -56,8 +60,10 @@ class EventPlayer:
             self._follow_ramp(tick, *self._ramp)
         if event.kick:
             simulation.kick(event.kick)
+        end = tick + first_tick(event.lasting, self._dt) if event.lasting else math.inf
+        if event.push:
+            self._pushes.append((end, np.array(event.push)))
         if event.fault:
-            end = tick + first_tick(event.lasting, self._dt) if event.lasting else math.inf
             self._fault_ends[event.fault] = max(end, self._fault_ends.get(event.fault, tick + 1))
 
     def _follow_ramp(

@@ -10,6 +10,7 @@ from cheetah.files.errors import InputError, located
 from cheetah.files.reader import read_yaml
 from cheetah.files.schema import FileModel, validate
 from cheetah.files.shipped import find_file
+from sim.condition import Condition
 
 MAX_DURATION = 86_400  # [s]
 MAX_EVENTS = 20_000
@@ -17,6 +18,8 @@ SHIPPED_RIGS = {"spine": "mini-cheetah", "can": "mini-cheetah-can", "ethercat": 
 
 _Speed = Annotated[float, Field(ge=-50, le=50)]
 _Place = Annotated[float, Field(ge=-1e4, le=1e4)]
+_Force = Annotated[float, Field(ge=-1e5, le=1e5)]
+_Arm = Annotated[float, Field(ge=-10, le=10)]
 Fault = Literal[
     "imu_nan",
     "imu_silent",
@@ -39,6 +42,13 @@ class Start(FileModel):
     position: tuple[_Place, _Place] = (0.0, 0.0)  # [m]
 
 
+class Payload(FileModel):
+    """A point mass on the trunk. A number alone is read as its mass."""
+
+    mass: float = Field(0.0, ge=0, le=1e4)  # [kg]
+    position: tuple[_Arm, _Arm, _Arm] | None = None  # [m] trunk frame; by default its box's centre
+
+
 class Event(FileModel):
     """What happens on the first tick at or after `at`."""
 
@@ -47,15 +57,16 @@ class Event(FileModel):
     velocity: tuple[_Speed, _Speed, _Speed] | None = None  # vx, vy [m/s] and yaw rate [rad/s]
     ramp: float = Field(0.0, ge=0, le=MAX_DURATION)  # [s] to reach `velocity`
     kick: tuple[_Speed, _Speed, _Speed] | None = None  # [m/s] body axes
+    push: tuple[_Force, _Force, _Force] | None = None  # [N] world axes, on the trunk
     fault: Fault | None = None
-    lasting: float | None = Field(None, alias="for", gt=0, le=MAX_DURATION)  # [s] of `fault`
+    lasting: float | None = Field(None, alias="for", gt=0, le=MAX_DURATION)  # [s]
 
     @pydantic.model_validator(mode="after")
     def _check(self) -> Self:
         if self.ramp and self.velocity is None:
             raise InputError("`ramp` is given without a `velocity` to reach")
-        if self.lasting and self.fault is None:
-            raise InputError("`for` is given without a `fault` to last that long")
+        if self.lasting and self.fault is None and self.push is None:
+            raise InputError("`for` is given without a `fault` or a `push` to last that long")
         return self
 
 
@@ -64,6 +75,8 @@ class Scenario(FileModel):
 
     format: Literal[1] = 1
     robot: str = "mini-cheetah"
+    true_robot: str | None = None  # what the physics simulates, if not `robot`
+    condition: Condition = Field(default_factory=Condition)
     controller: str = "mit"
     physics: Literal["native", "mujoco"] = "native"
     link: Literal["direct", "shared-memory", "spine", "can", "ethercat"] = "direct"
@@ -72,17 +85,27 @@ class Scenario(FileModel):
     duration: float = Field(10.0, gt=0, le=MAX_DURATION)  # [s]
     seed: int = Field(0, ge=0, le=2**63)
     start: Start = Field(default_factory=Start)
-    payload: float = Field(0.0, ge=0, le=1e4)  # [kg] at the trunk's centre
+    payload: Payload = Field(default_factory=Payload)
     mass_scale: float = Field(1.0, ge=0.1, le=10)  # true masses ÷ the description's
     delay: float = Field(0.0, ge=0, le=1)  # [s] of extra command delay
     parameter_files: list[str] = Field(default_factory=list, max_length=100)
     events: list[Event] = Field(default_factory=list, max_length=MAX_EVENTS)
     _path: Path = pydantic.PrivateAttr(Path("scenario"))
 
-    @pydantic.field_validator("robot", mode="before")
+    @pydantic.field_validator("robot", "true_robot", mode="before")
     @classmethod
     def _cheetah_3(cls, name: Any) -> Any:
         return "3" if name == 3 else name
+
+    @pydantic.field_validator("condition", mode="before")
+    @classmethod
+    def _named_condition(cls, given: Any) -> Any:
+        return Condition.named(given)
+
+    @pydantic.field_validator("payload", mode="before")
+    @classmethod
+    def _payload_mass(cls, given: Any) -> Any:
+        return given if isinstance(given, dict | Payload) else {"mass": given}
 
     @pydantic.field_validator("parameter_files", "events", "start", mode="before")
     @classmethod

@@ -20,15 +20,16 @@ from sim.boards import Boards
 from sim.courier import Courier
 from sim.maps import Mapper
 from sim.parameters import SimulatorParameters
-from sim.physics.base import Truth, true_bodies
+from sim.physics.base import Truth
 from sim.physics.engines import physics_engine
 from sim.player import EventPlayer, first_tick
 from sim.scenario import Scenario
-from sim.sensors import SensorModel
+from sim.sensors.model import SensorModel
 from sim.start import place_at_home, place_robot
 from sim.summary import Summary
 from sim.terrain import load_terrain
 from sim.trace import TraceRecorder
+from sim.true_robot import load_true_robot
 from sim.tuning import Tuning
 
 if TYPE_CHECKING:
@@ -62,11 +63,16 @@ class Simulation:
             self.terrain = load_terrain(scenario.terrain, scenario.folder)
         if self.terrain.warning:
             on_events([{"notice": f"Warning: {self.terrain.warning}"}], 0.0)
-        bodies = true_bodies(self.robot, scenario.payload, scenario.mass_scale)
+        with located(f"{scenario.path}: true_robot"):
+            self.true_robot = true = load_true_robot(scenario, self.robot)
         with located(f"{scenario.path}: physics"):
-            self.physics = physics_engine(scenario.physics)(bodies, self.terrain)
+            engine = physics_engine(scenario.physics)
+        with located(f"{scenario.path}: true_robot"):
+            self.physics = engine(true, self.terrain)
+        if self.physics.notices:
+            on_events([{"notice": notice} for notice in self.physics.notices], 0.0)
         self.truth = self.physics.truth
-        self.sensors = SensorModel(self.truth, scenario.seed)
+        self.sensors = SensorModel(true, self.truth)
         self.tuning = Tuning(self.robot, self._configure)
         floor = float(self.terrain.height_at(*scenario.start.position))
         self.summary = Summary(0.7 * self.robot.stand_height, floor if floor > -math.inf else 0.0)
@@ -83,7 +89,7 @@ class Simulation:
         if lcm is not None:
             from sim.telemetry import SimulatorTelemetry  # its kernel compiles only if it is wanted
 
-            self.telemetry = SimulatorTelemetry(bodies, self.truth, lcm)
+            self.telemetry = SimulatorTelemetry(true.bodies, self.truth, lcm)
         mapper = Mapper(self.terrain, self.truth, scenario.seed)
         self.courier = Courier(mapper, self.telemetry.url if self.telemetry else None)
 
@@ -167,11 +173,13 @@ class Simulation:
 
     def place(self) -> None:
         """Put the robot where the scenario starts it."""
-        place_robot(self.robot, self.terrain, self.scenario.start, self.scenario.seed, self.truth)
+        robot, scenario = self.true_robot.robot, self.scenario
+        place_robot(robot, self.terrain, scenario.start, scenario.seed, self.truth)
+        self.physics.lift_clear()
 
     def go_home(self) -> None:
         """Put the robot in its stance a little above the origin. The IMU feels no jolt."""
-        place_at_home(self.robot, self.terrain, self.truth)
+        place_at_home(self.true_robot.robot, self.terrain, self.truth)
         self.sensors.restart(self.time)
 
     def _configure(self, parameters: SimulatorParameters) -> None:
@@ -215,7 +223,11 @@ class Simulation:
         compile_kernels()
         self.place()
         longest_step = self.tuning.store.current.dynamics_dt
-        self.boards = Boards(self.physics, self.dt, longest_step, scenario.delay)
+        latency = self.true_robot.errors["latency"]
+        self.boards = Boards(
+            self.physics, self.dt, longest_step, scenario.delay, latency, scenario.seed
+        )
+        self.sensors.start(self.dt)
 
     def _load_parameter_files(self) -> None:
         for name in self.scenario.parameter_files:

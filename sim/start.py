@@ -9,11 +9,13 @@ from cheetah.model.inverse_kinematics import inverse_kinematics
 from cheetah.model.multibody import rpy_matrix
 from cheetah.model.robot import Robot
 from sim.physics.base import Truth
+from sim.physics.self_contact import solid_pairs, touches_itself
 from sim.scenario import Start
 from sim.terrain import Terrain
 
 _ROLL = {"back": math.pi, "side": math.pi / 2}
 _HOME_DROP = 0.38  # of the robot's height
+_DRAWS = 100  # of the legs' angles in a drop
 _STEEPEST = 0.6  # [rad] the most that the trunk leans with the ground
 
 
@@ -30,7 +32,7 @@ def place_robot(robot: Robot, terrain: Terrain, start: Start, seed: int, truth: 
         roll, yaw = random.uniform(-math.pi, math.pi, 2)
         pitch = math.asin(random.uniform(-1, 1))  # every attitude alike
         R = rpy_matrix((roll, pitch, start.yaw + yaw))
-        q, clearance = robot.stand_pose + random.uniform(-1, 1, (4, 3)), 0.5 * robot.stand_height
+        q, clearance = _random_pose(robot, random), 0.5 * robot.stand_height
     else:
         R = R @ rpy_matrix((_ROLL.get(start.pose, 0.0), 0.0, 0.0))
     _put_robot(robot, position, R, q, truth)
@@ -43,6 +45,16 @@ def place_at_home(robot: Robot, terrain: Terrain, truth: Truth) -> None:
     position[2] = _HOME_DROP * robot.stand_height
     position[2] -= _height_above(robot, terrain, np.zeros(3), level, robot.stand_pose)
     _put_robot(robot, position, level, robot.stand_pose, truth)
+
+
+def _random_pose(robot: Robot, random: np.random.Generator) -> Array:
+    """Return joint angles within 1 rad of the stance, at which the robot does not touch itself."""
+    pairs, bodies = solid_pairs(robot), robot.bodies
+    for _ in range(_DRAWS):
+        q = np.clip(robot.stand_pose + random.uniform(-1, 1, (4, 3)), bodies.q_min, bodies.q_max)
+        if not touches_itself(robot, q, pairs):
+            return q
+    return robot.stand_pose
 
 
 def _put_robot(robot: Robot, position: Array, R: Array, q: Array, truth: Truth) -> None:

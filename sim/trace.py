@@ -20,6 +20,8 @@ COLUMNS = [
     *(f"{name}{joint}" for name in ("q", "qd", "tau") for joint in range(12)),
     *(f"contact{leg}" for leg in range(4)),
     "trunk_contact",
+    "self_contact",
+    "motor_temperature",
 ]
 ROW = np.dtype([(name, float) for name in COLUMNS])
 _X, _EST_X, _MODE, _Q, _QD, _TAU, _CONTACT = map(
@@ -80,7 +82,7 @@ def _begin_row(time: float, truth: Truth, report: Report, block: _Block) -> None
     row[_X + 6 :], row[_X + 9 :] = vec(truth.v_world), R @ truth.omega_body
     row[_EST_X:], row[_EST_X + 3 :] = vec(report.position), vec(report.rpy)
     row[_EST_X + 6 :], row[_EST_X + 9 :] = vec(report.v_world), vec(report.omega_world)
-    truth.trunk_touched = False
+    truth.trunk_touched = truth.self_touched = False
     for leg in range(4):
         row[_Q + 3 * leg :], row[_QD + 3 * leg :] = vec(truth.q[leg]), vec(truth.qd[leg])
         truth.foot_touched[leg] = 0
@@ -90,7 +92,11 @@ def _begin_row(time: float, truth: Truth, report: Report, block: _Block) -> None
 def _end_row(truth: Truth, stopped: bool, block: _Block) -> bool:
     row = block.rows[block.count]
     row[_MODE + 1], row[_CONTACT + 4] = stopped, truth.trunk_touched
+    row[_CONTACT + 5], hottest = truth.self_touched, -np.inf
     for leg in range(4):
         row[_TAU + 3 * leg :], row[_CONTACT + leg] = vec(truth.tau[leg]), truth.foot_touched[leg]
+        for j in range(3):
+            hottest = max(hottest, truth.motor_temperature[leg, j])
+    row[_CONTACT + 6] = hottest
     block.count += 1
     return block.count == _BLOCK

@@ -153,8 +153,8 @@ def _simulation(scenario: Scenario, events: list[Message]) -> Iterator[Simulatio
 
 
 def _measure(simulation: Simulation, events: list[Message]) -> Figures:
-    scenario, summary = simulation.scenario, simulation.summary
-    metrics = Metrics(summary, scenario.mass_scale * simulation.robot.mass + scenario.payload)
+    summary = simulation.summary
+    metrics = Metrics(summary, simulation.physics.stand.mass)
     blocks: list[Rows] = []
     simulation.trace.sinks.append(blocks.append)
     commands = []

@@ -1,13 +1,11 @@
 """What every physics engine offers: the true state, and a way to advance it."""
 
-import numpy as np
-
 from cheetah.jit import Array, Integers, Record, shape
-from cheetah.model.multibody import LINK, Multibody, rpy_matrix
-from cheetah.model.robot import Robot
+from cheetah.model.multibody import rpy_matrix
 from cheetah.records import LegCommands
 from sim.parameters import SimulatorParameters
 from sim.terrain import Terrain
+from sim.true_robot import TrueRobot
 
 
 class Truth(Record):
@@ -19,12 +17,16 @@ class Truth(Record):
     omega_body: Array = shape(3)  # [rad/s]
     q: Array = shape(4, 3)  # [rad]
     qd: Array = shape(4, 3)  # [rad/s]
+    push: Array = shape(3)  # [N] world frame, at the trunk's centre of mass
     # Results of the last step.
     tau: Array = shape(4, 3)  # [N·m] the motors', after limits and before joint friction
     foot_force: Array = shape(4, 3)  # [N] from the terrain, world frame
+    motor_temperature: Array = shape(4, 3)  # [°C]
+    battery_voltage: float  # [V]
     # Engines only ever set these, and the simulation clears them before each tick.
     foot_touched: Integers = shape(4)
     trunk_touched: bool
+    self_touched: bool
 
 
 class Stand(Record):
@@ -43,10 +45,11 @@ class Stand(Record):
 class Physics:
     """A robot in a world."""
 
-    def __init__(self, bodies: Multibody, terrain: Terrain) -> None:
-        self.bodies, self.terrain, self.truth = bodies, terrain, Truth()
-        self.stand = Stand()
-        self.stand.mass = bodies.trunk_mass + bodies.mass.sum()
+    def __init__(self, true: TrueRobot, terrain: Terrain) -> None:
+        self.bodies, self.motors, self.terrain = true.bodies, true.motors, terrain
+        self.truth, self.stand = Truth(), Stand()
+        self.stand.mass = self.bodies.trunk_mass + self.bodies.mass.sum()
+        self.notices: list[str] = []  # what the user should know of how it was built
 
     def configure(self, parameters: SimulatorParameters) -> None:
         """Take new parameters."""
@@ -56,21 +59,9 @@ class Physics:
         stand.kp_lin, stand.kd_lin = p.home_kp_lin, p.home_kd_lin
         stand.kp_ang, stand.kd_ang = p.home_kp_ang, p.home_kd_ang
 
+    def lift_clear(self) -> None:
+        """Raise a robot that was just placed, if it has shapes that its description lacks."""
+
     def step(self, commands: LegCommands, dt: float, count: int) -> None:
         """Advance by `count` steps of dt seconds, with the boards acting on `commands`."""
         raise NotImplementedError
-
-
-def true_bodies(robot: Robot, payload: float = 0.0, mass_scale: float = 1.0) -> Multibody:
-    """Return the robot as it really is: scaled in mass, with a point mass [kg] at its centre."""
-    bodies = Multibody()
-    bodies.assign(robot.bodies)
-    bodies.mass *= mass_scale
-    bodies.inertia[:, :, LINK] *= mass_scale
-    trunk = mass_scale * bodies.trunk_mass
-    arm = bodies.trunk_corners.mean(axis=0) - bodies.trunk_com
-    share = payload / (trunk + payload)
-    spread = trunk * share * (arm @ arm * np.eye(3) - np.outer(arm, arm))
-    bodies.trunk_inertia = mass_scale * bodies.trunk_inertia + spread
-    bodies.trunk_mass, bodies.trunk_com = trunk + payload, bodies.trunk_com + share * arm
-    return bodies

@@ -4,7 +4,9 @@ from cheetah.dynamics.equations import Dynamics
 from cheetah.jit import (
     Array,
     Integers,
+    Mat3,
     Record,
+    Vec3,
     cross,
     diagonal,
     dot,
@@ -19,9 +21,19 @@ from cheetah.math.rotations import norm
 from cheetah.model.kinematics import LegFrames
 from cheetah.model.multibody import Multibody
 from sim.physics.scenery import Scenery
-from sim.physics.touches import FOOT, JOINT_LIMIT, KNEE, MAX_TOUCHES, THIGH, TRUNK_EDGE, Touches
+from sim.physics.self_contact import BOXES, MAX_MEETINGS, SELF_FRICTION, SHAPES, Meetings
+from sim.physics.touches import (
+    FOOT,
+    ITSELF,
+    JOINT_LIMIT,
+    KNEE,
+    MAX_TOUCHES,
+    THIGH,
+    TRUNK_EDGE,
+    Touches,
+)
 
-MAX_CONTACTS = MAX_TOUCHES + 12
+MAX_CONTACTS = MAX_TOUCHES + 12 + MAX_MEETINGS
 _PERSISTS = 0.9  # the cosine of the most that a contact's normal turns in a step
 
 
@@ -50,10 +62,11 @@ def gather_contacts(
     d: Dynamics,
     scenery: Scenery,
     touches: Touches,
+    meetings: Meetings,
     joint_margin: float,
     c: ContactSet,
 ) -> None:
-    """Replace the contacts by the touches, and joints within `joint_margin` [rad] of a limit."""
+    """Replace the contacts by touches, meetings, and joints within `joint_margin` of a stop."""
     c.earlier = c.count
     for i in range(c.count):
         axes, c.earlier_part[i] = mat(c.axes[i]), c.part[i]
@@ -73,6 +86,8 @@ def gather_contacts(
             c.gap[i], c.friction[i], c.restitution[i] = min(below, above), 0.0, 0.0
             c.jacobian[i, 0, 6 + joint] = 1.0 if below < above else -1.0
             c.axes[i] = diagonal(1.0, 1.0, 1.0)
+    for meeting in range(meetings.count):
+        _add_meeting(frames, d, meetings, meeting, c)
     for i in range(c.count):
         _recall(c, i)
 
@@ -89,10 +104,8 @@ def _new_contact(c: ContactSet, part: int) -> int:
 
 @kernel
 def _fill_jacobian(frames: LegFrames, d: Dynamics, touches: Touches, c: ContactSet, i: int) -> None:
-    J, part, R, normal = c.jacobian[i], c.part[i], mat(d.rotation), vec(touches.normal[i])
-    side = cross(normal, vec3(1.0, 0.0, 0.0) if abs(normal[0]) < 0.7 else vec3(0.0, 1.0, 0.0))
-    side = side / norm(side)
-    c.axes[i] = axes = from_rows(normal, side, cross(normal, side))
+    J, part, R = c.jacobian[i], c.part[i], mat(d.rotation)
+    c.axes[i] = axes = _axes(vec(touches.normal[i]))
     in_trunk, point = axes @ R, (vec(touches.point[i]) - d.position) @ R
     for k in range(3):
         J[k, :3], J[k, 3:] = cross(point, in_trunk[k]), in_trunk[k]
@@ -101,6 +114,29 @@ def _fill_jacobian(frames: LegFrames, d: Dynamics, touches: Touches, c: ContactS
         for j in range(3 if FOOT <= part < THIGH else 2):
             sweep = cross(frames.axis[leg, j], point - frames.pivot[leg, j])
             J[:, 6 + 3 * leg + j] = in_trunk @ sweep
+
+
+@kernel
+def _add_meeting(frames: LegFrames, d: Dynamics, m: Meetings, k: int, c: ContactSet) -> None:
+    """The trunk's motion carries both shapes alike, so only joints move them apart."""
+    i, in_trunk = (
+        _new_contact(c, ITSELF + SHAPES * m.pair[k, 0] + m.pair[k, 1]),
+        _axes(vec(m.normal[k])),
+    )
+    c.gap[i], c.friction[i], c.restitution[i] = m.gap[k], SELF_FRICTION, 0.0
+    c.axes[i] = in_trunk @ mat(d.rotation).T
+    for side in range(2 if m.pair[k, 1] < BOXES else 1):
+        leg, is_thigh = m.pair[k, side] // 3, m.pair[k, side] % 3 == 0
+        for j in range(2 if is_thigh else 3):
+            sweep = cross(frames.axis[leg, j], vec(m.point[k]) - frames.pivot[leg, j])
+            c.jacobian[i][:, 6 + 3 * leg + j] = (1.0 - 2.0 * side) * (in_trunk @ sweep)
+
+
+@kernel
+def _axes(normal: Vec3) -> Mat3:
+    side = cross(normal, vec3(1.0, 0.0, 0.0) if abs(normal[0]) < 0.7 else vec3(0.0, 1.0, 0.0))
+    side = side / norm(side)
+    return from_rows(normal, side, cross(normal, side))
 
 
 @kernel

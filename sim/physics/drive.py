@@ -1,15 +1,25 @@
-"""What acts on the robot besides gravity and contact: boards, joint friction and the test stand."""
+"""What acts on the robot besides gravity and contact: motors, joint friction, stand and push.
 
-from cheetah.dynamics.actuator import delivered_torque, friction_torque
-from cheetah.jit import Array, Record, kernel, mat, shape, vec, vec3
-from cheetah.math.rotations import norm, rotation_from_quat, rotation_log
+Each force is a line in the step's change of velocity. Where the step's result shows that a motor
+or a joint's friction was on the wrong piece of its law, the piece is changed and the step repeated.
+"""
+
+import math
+
+from cheetah.jit import Array, Integers, Record, cross, kernel, mat, shape, vec, vec3
+from cheetah.math.rotations import clip, norm, rotation_from_quat, rotation_log
 from cheetah.model.multibody import Multibody
 from cheetah.records import LegCommands
 from sim.physics.base import Stand, Truth
+from sim.physics.motors import Motors, current_limit, tire, voltage_line
 
 # However far or stiff the stand is, it does no more than these, which a step can integrate.
 _STAND_SPEED, _STAND_SPIN = 12.0, 20.0  # [m/s], [rad/s]
 _STAND_FORCE, _STAND_MOMENT = 1000.0, 100.0  # [N], [N·m] per kg of the robot
+_CREEP = 1e-5  # [rad/s] of a joint that sticks, just before it slips
+# What sets a motor's current, and a joint's friction. Within a step each only moves on.
+_COMMAND, _BOARD, _SUPPLY, _BOARD_AFTER_ALL = range(4)
+_SLIDING, _STICKING, _SLIPPED = range(3)
 
 
 class Drive(Record):
@@ -17,50 +27,154 @@ class Drive(Record):
 
     force: Array = shape(18)  # moment and force in trunk axes, then the joints
     damping: Array = shape(18)
-    tau: Array = shape(4, 3)  # [N·m] the motors' part of `force`
+    # Likewise a motor's current, as a torque [N·m], is `current` − `slope` Δq̇.
+    current: Array = shape(4, 3)
+    slope: Array = shape(4, 3)
+    least: Array = shape(4, 3)  # that the board can reach in this step
+    most: Array = shape(4, 3)
+    limited_by: Integers = shape(4, 3)
+    friction: Array = shape(4, 3)  # [N·m] the most that is dry
+    grip: Integers = shape(4, 3)
+    direction: Array = shape(4, 3)  # ±1 in which it slides; 0 where the engine has dry friction
 
 
 @kernel
 def request_forces(
-    bodies: Multibody, c: LegCommands, stand: Stand, truth: Truth, dt: float, drive: Drive
+    bodies: Multibody,
+    motors: Motors,
+    c: LegCommands,
+    stand: Stand,
+    truth: Truth,
+    dt: float,
+    drive: Drive,
 ) -> None:
-    """Fill `drive` by the boards' law and the stand's, as if the motors had no limits."""
+    """Fill `drive` as if the motors had no limits, and the joints no dry friction."""
     on = 1.0 if c.enable else 0.0
+    kept = math.exp(-dt / motors.lag) if motors.lag > 0.0 else 0.0
     for leg in range(4):
-        spring = c.kp[leg] * (vec(c.q_des[leg]) - truth.q[leg])
+        spring = c.kp[leg] * (vec(c.q_des[leg]) - truth.q[leg] - motors.zero_error[leg])
         damper = c.kd[leg] * (vec(c.qd_des[leg]) - truth.qd[leg])
-        drive.tau[leg] = on * (spring + damper + c.tau_ff[leg])
+        request = on * (spring + damper + c.tau_ff[leg])
         for j in range(3):
-            i, friction = 6 + 3 * leg + j, friction_torque(bodies, leg, j, truth.qd[leg, j])
-            drive.force[i], drive.damping[i] = drive.tau[leg, j] - friction, on * c.kd[leg, j]
-    angular = linear = 0.0
-    drive.force[:3] = drive.force[3:] = vec3(0.0, 0.0, 0.0)
+            rest = kept * motors.current[leg, j]
+            reach = (1.0 - kept) * current_limit(bodies, motors, leg, j)
+            drive.current[leg, j] = rest + (1.0 - kept) * request[j]
+            drive.slope[leg, j] = (1.0 - kept) * on * c.kd[leg, j]
+            drive.least[leg, j], drive.most[leg, j] = rest - reach, rest + reach
+            drive.limited_by[leg, j] = _COMMAND
+            load = motors.load_friction * abs(motors.strength[leg, j] * motors.current[leg, j])
+            drive.friction[leg, j] = bodies.friction[leg, j] + load
+            drive.grip[leg, j], drive.direction[leg, j] = _SLIPPED, 0.0
+            _sum_joint(bodies, motors, truth, leg, j, drive)
+    _hold_and_push(bodies, stand, truth, dt, drive)
+
+
+@kernel
+def add_dry_friction(bodies: Multibody, motors: Motors, truth: Truth, drive: Drive) -> None:
+    """Add it to `drive`, as if each joint went on sticking, or sliding the way that it does."""
+    for leg in range(4):
+        for j in range(3):
+            if drive.friction[leg, j] > 0.0:
+                qd = truth.qd[leg, j]
+                drive.grip[leg, j] = _SLIDING if abs(qd) > _CREEP else _STICKING
+                drive.direction[leg, j] = math.copysign(1.0, qd)
+                _sum_joint(bodies, motors, truth, leg, j, drive)
+
+
+@kernel
+def stick_and_slip(
+    bodies: Multibody, motors: Motors, change: Array, truth: Truth, drive: Drive
+) -> bool:
+    """Stop each joint that `change` of ν would turn back, and free each that cannot be held.
+
+    Return whether there was one.
+    """
+    changed = False
+    for leg in range(4):
+        for j in range(3):
+            qd, grip = truth.qd[leg, j] + change[6 + 3 * leg + j], drive.grip[leg, j]
+            if grip == _SLIDING and qd * drive.direction[leg, j] < 0.0:
+                drive.grip[leg, j] = _STICKING
+            elif grip == _STICKING and abs(qd) > _CREEP:
+                drive.grip[leg, j], drive.direction[leg, j] = _SLIPPED, math.copysign(1.0, qd)
+            else:
+                continue
+            _sum_joint(bodies, motors, truth, leg, j, drive)
+            changed = True
+    return changed
+
+
+@kernel
+def limit_torques(
+    bodies: Multibody, motors: Motors, change: Array, truth: Truth, drive: Drive
+) -> bool:
+    """Hold at its limit each motor that cannot give its torque, if ν changes by `change`.
+
+    Return whether there was one.
+    """
+    changed = False
+    for leg in range(4):
+        for j in range(3):
+            qd, step, by = truth.qd[leg, j], change[6 + 3 * leg + j], drive.limited_by[leg, j]
+            wanted = drive.current[leg, j] - drive.slope[leg, j] * step
+            allowed = clip(wanted, drive.least[leg, j], drive.most[leg, j])
+            stall, slope = voltage_line(bodies, motors, leg, j)
+            needed = wanted + slope * (qd + step)  # of the supply, as a torque
+            if by == _SUPPLY:  # the supply may cut a current faster than its lag would
+                limit = current_limit(bodies, motors, leg, j)
+                allowed = clip(wanted, -limit, limit)
+            if abs(allowed - wanted) > 0.0 and by != _BOARD_AFTER_ALL:
+                drive.current[leg, j], drive.slope[leg, j] = allowed, 0.0
+                drive.limited_by[leg, j] = _BOARD if by == _COMMAND else _BOARD_AFTER_ALL
+            elif abs(needed) > stall and by < _SUPPLY:
+                drive.current[leg, j] = math.copysign(stall, needed) - slope * qd
+                drive.slope[leg, j], drive.limited_by[leg, j] = slope, _SUPPLY
+            else:
+                continue
+            _sum_joint(bodies, motors, truth, leg, j, drive)
+            changed = True
+    return changed
+
+
+@kernel
+def finish_drive(
+    bodies: Multibody, drive: Drive, change: Array, dt: float, motors: Motors, truth: Truth
+) -> None:
+    """Take the currents of the step that stands, once `truth` has its velocities."""
+    for leg in range(4):
+        current = drive.current[leg] - drive.slope[leg] * vec(change[6 + 3 * leg :])
+        motors.current[leg], truth.tau[leg] = current, motors.strength[leg] * current
+    tire(bodies, truth.qd, dt, motors)
+    for leg in range(4):
+        truth.motor_temperature[leg] = vec(motors.temperature[leg])
+    truth.battery_voltage = motors.voltage
+
+
+@kernel
+def _sum_joint(
+    bodies: Multibody, motors: Motors, truth: Truth, leg: int, j: int, drive: Drive
+) -> None:
+    i, strength = 6 + 3 * leg + j, motors.strength[leg, j]
+    viscous, dry = bodies.damping[leg, j], drive.friction[leg, j] * drive.direction[leg, j]
+    if drive.grip[leg, j] == _STICKING:
+        viscous, dry = viscous + drive.friction[leg, j] / _CREEP, 0.0
+    drive.force[i] = strength * drive.current[leg, j] - viscous * truth.qd[leg, j] - dry
+    drive.damping[i] = strength * drive.slope[leg, j] + viscous
+
+
+@kernel
+def _hold_and_push(bodies: Multibody, stand: Stand, truth: Truth, dt: float, drive: Drive) -> None:
+    R, angular, linear = rotation_from_quat(truth.quat), 0.0, 0.0
+    force = R.T @ truth.push
+    moment = cross(bodies.trunk_com, force)
     if stand.on:
-        R = rotation_from_quat(truth.quat)
         turn, shift = rotation_log(R.T @ mat(stand.rotation)), vec(stand.position) - truth.position
         kp_ang = min(stand.kp_ang, _STAND_MOMENT * stand.mass / max(norm(turn), 1e-12))
         kp_lin = min(stand.kp_lin, _STAND_FORCE * stand.mass / max(norm(shift), 1e-12))
         angular = max(stand.kd_ang + dt * kp_ang, kp_ang * norm(turn) / _STAND_SPIN)
         linear = max(stand.kd_lin + dt * kp_lin, kp_lin * norm(shift) / _STAND_SPEED)
-        drive.force[:3] = kp_ang * turn - angular * vec(truth.omega_body)
-        drive.force[3:] = R.T @ (kp_lin * shift - linear * vec(truth.v_world))
-    for k in range(3):
-        drive.damping[k], drive.damping[3 + k] = angular, linear
-
-
-@kernel
-def limit_torques(bodies: Multibody, change: Array, truth: Truth, drive: Drive) -> bool:
-    """Hold at its limit each motor that cannot give its torque, if ν changes by `change`.
-
-    Return whether there was one. The step must then be tried again, which happens at most 12 times.
-    """
-    limited = False
-    for leg in range(4):
-        for j in range(3):
-            i = 6 + 3 * leg + j
-            wanted = drive.tau[leg, j] - drive.damping[i] * change[i]
-            truth.tau[leg, j] = given = delivered_torque(bodies, leg, j, wanted, truth.qd[leg, j])
-            if abs(given - wanted) > 0.0:
-                drive.force[i] += given - drive.tau[leg, j]
-                drive.tau[leg, j], drive.damping[i], limited = given, 0.0, True
-    return limited
+        moment = moment + kp_ang * turn - angular * vec(truth.omega_body)
+        force = force + R.T @ (kp_lin * shift - linear * vec(truth.v_world))
+    drive.force[:3], drive.force[3:] = moment, force
+    drive.damping[:3] = vec3(angular, angular, angular)
+    drive.damping[3:] = vec3(linear, linear, linear)

@@ -3,38 +3,48 @@
 import math
 
 import mujoco
+import numpy as np
 
-from cheetah.jit import Array, Record, shape, stage, vec
+from cheetah.jit import Array, Integers, Record, shape, stage, vec
 from cheetah.math.linalg import copy
 from cheetah.math.rotations import rotation_from_quat
 from cheetah.model.multibody import Multibody
 from cheetah.records import LegCommands
 from sim.physics.base import Physics, Stand, Truth
-from sim.physics.drive import Drive, limit_torques, request_forces
-from sim.physics.mujoco_world import build_model, set_time_step
+from sim.physics.drive import Drive, finish_drive, limit_torques, request_forces
+from sim.physics.motors import Motors
+from sim.physics.mujoco_foreign import load_world
+from sim.physics.mujoco_world import build_world, set_time_step
 from sim.terrain import Terrain
+from sim.true_robot import TrueRobot
+
+_LIFTS = 20  # the most that it takes to lift a robot clear
+_CLEAR = 1e-4  # [m]
 
 
 # These records lie over MuJoCo's own arrays, so kernels exchange a step's data in one call.
 class _Positions(Record):
     position: Array = shape(3)
     quat: Array = shape(4)
-    q: Array = shape(4, 3)
+    hinges: Array = shape(12)
 
 
 class _Freedoms(Record):
     linear: Array = shape(3)  # world axes
     angular: Array = shape(3)  # trunk axes
-    joints: Array = shape(4, 3)
+    hinges: Array = shape(12)
 
 
 class _Readings(Record):
     feet: Array = shape(4, 4)  # the number of contacts, and their force [N]
     trunk_contacts: float
+    self_contacts: float
 
 
 class _Work(Record):
-    armature: Array = shape(4, 3)  # [kg·m²] the rotors'
+    hinge: Integers = shape(4, 3)
+    sign: Array = shape(4, 3)
+    armature: Array = shape(12)  # [kg·m²] the rotors'
     change: Array = shape(18)  # Δν
     again: bool  # the step asked too much of a motor
 
@@ -42,28 +52,53 @@ class _Work(Record):
 class MujocoPhysics(Physics):
     """The second opinion. `model` and `data` are MuJoCo's."""
 
-    def __init__(self, bodies: Multibody, terrain: Terrain) -> None:
-        super().__init__(bodies, terrain)
-        self.model = model = build_model(bodies, terrain)
+    def __init__(self, true: TrueRobot, terrain: Terrain) -> None:
+        world = load_world(true, terrain) if true.mjcf else build_world(true, terrain)
+        super().__init__(true, terrain)
+        self.model, self.notices, self._world = world.model, world.notices, world
+        model = self.model
         self.data = data = mujoco.MjData(model)
+        self.stand.mass = model.body_subtreemass[0]
+        self._longest_step = model.opt.timestep if world.foreign else math.inf
         self._dt, work = 0.0, _Work()
-        work.armature = model.dof_armature[6:].reshape(4, 3)
-        state = bodies, self.truth, Drive(), work, _Positions(data.qpos), _Freedoms(data.qvel)
-        self._before = *state, _Freedoms(data.qfrc_applied), _Freedoms(model.dof_armature)
-        self._after = *state, _Readings(data.sensordata)
+        work.hinge[:], work.sign, work.armature = world.hinge, world.sign, model.dof_armature[6:]
+        state = self.bodies, self.motors, self.truth, Drive(), work
+        arrays = data.qvel, data.qfrc_applied, model.dof_armature, model.dof_frictionloss
+        self._before = *state, _Positions(data.qpos), *map(_Freedoms, arrays)
+        self._after = (
+            *state,
+            _Positions(data.qpos),
+            _Freedoms(data.qvel),
+            _Readings(data.sensordata),
+        )
         first, last = mujoco.mjtWarning.mjWARN_BADQPOS, mujoco.mjtWarning.mjWARN_BADQACC
         self._blow_ups = data.warning.number[int(first) : int(last) + 1]
+
+    def lift_clear(self) -> None:
+        model, data, truth, world = self.model, self.data, self.truth, self._world
+        for _ in range(_LIFTS * world.foreign):
+            data.qpos[:7] = *truth.position, *truth.quat
+            data.qpos[7 + world.hinge] = world.sign * truth.q
+            mujoco.mj_fwdPosition(model, data)
+            on_terrain = (model.geom_bodyid[data.contact.geom] == 0).any(axis=1)
+            if (depth := -np.min(data.contact.dist[on_terrain], initial=0.0)) < _CLEAR:
+                return
+            truth.position[2] += depth
 
     def step(self, commands: LegCommands, dt: float, count: int) -> None:
         if math.isnan(self.truth.position[0]):
             return
+        if dt > self._longest_step:
+            parts = math.ceil(dt / self._longest_step - 1e-9)
+            dt, count = dt / parts, count * parts
         if dt != self._dt:
-            set_time_step(self.model, dt)
-            self._dt = dt
+            self._dt = self.model.opt.timestep = dt
+            if not self._world.foreign:
+                set_time_step(self.model, dt)
         while count:
             _write(*self._before, self.stand, commands, dt)
             mujoco.mj_step(self.model, self.data)
-            count -= _read(*self._after)
+            count -= _read(*self._after, dt)
         if self._blow_ups.any():  # MuJoCo has started again at the origin, as if all were well
             self._blow_ups[:] = 0
             self.truth.position[:] = self.truth.quat[:] = math.nan
@@ -72,6 +107,7 @@ class MujocoPhysics(Physics):
 @stage
 def _write(
     bodies: Multibody,
+    motors: Motors,
     truth: Truth,
     drive: Drive,
     work: _Work,
@@ -79,13 +115,14 @@ def _write(
     qvel: _Freedoms,
     force: _Freedoms,
     armature: _Freedoms,
+    friction: _Freedoms,
     stand: Stand,
     commands: LegCommands,
     dt: float,
 ) -> None:
     """Damping goes in as dt × kd of armature, which makes it implicit for the contacts too."""
     if not work.again:
-        request_forces(bodies, commands, stand, truth, dt, drive)
+        request_forces(bodies, motors, commands, stand, truth, dt, drive)
     copy(truth.quat, qpos.quat)
     qpos.position[:] = vec(truth.position)
     qvel.linear[:], qvel.angular[:] = vec(truth.v_world), vec(truth.omega_body)
@@ -93,33 +130,44 @@ def _write(
     force.angular[:] = vec(drive.force)
     armature.linear[:], armature.angular[:] = dt * vec(drive.damping[3:]), dt * vec(drive.damping)
     for leg in range(4):
-        qpos.q[leg], qvel.joints[leg] = vec(truth.q[leg]), vec(truth.qd[leg])
-        force.joints[leg] = vec(drive.force[6 + 3 * leg :])
-        armature.joints[leg] = work.armature[leg] + dt * vec(drive.damping[6 + 3 * leg :])
+        for j in range(3):
+            i, hinge, sign = 6 + 3 * leg + j, work.hinge[leg, j], work.sign[leg, j]
+            qpos.hinges[hinge], qvel.hinges[hinge] = sign * truth.q[leg, j], sign * truth.qd[leg, j]
+            force.hinges[hinge] = sign * drive.force[i]
+            armature.hinges[hinge] = work.armature[hinge] + dt * drive.damping[i]
+            friction.hinges[hinge] = drive.friction[leg, j]
 
 
 @stage
 def _read(
     bodies: Multibody,
+    motors: Motors,
     truth: Truth,
     drive: Drive,
     work: _Work,
     qpos: _Positions,
     qvel: _Freedoms,
     readings: _Readings,
+    dt: float,
 ) -> bool:
     """Take the step's result and return true, unless it must be tried again."""
     for leg in range(4):
-        work.change[6 + 3 * leg :] = vec(qvel.joints[leg]) - truth.qd[leg]
-    work.again = limit_torques(bodies, work.change, truth, drive)
+        for j in range(3):
+            qd = work.sign[leg, j] * qvel.hinges[work.hinge[leg, j]]
+            work.change[6 + 3 * leg + j] = qd - truth.qd[leg, j]
+    work.again = limit_torques(bodies, motors, work.change, truth, drive)
     if work.again:
         return False
     copy(qpos.quat, truth.quat)
     truth.position[:] = vec(qpos.position)
     truth.v_world[:], truth.omega_body[:] = vec(qvel.linear), vec(qvel.angular)
     truth.trunk_touched |= readings.trunk_contacts > 0.0
+    truth.self_touched |= readings.self_contacts > 0.0
     for leg in range(4):
-        truth.q[leg], truth.qd[leg] = vec(qpos.q[leg]), vec(qvel.joints[leg])
+        for j in range(3):
+            hinge, sign = work.hinge[leg, j], work.sign[leg, j]
+            truth.q[leg, j], truth.qd[leg, j] = sign * qpos.hinges[hinge], sign * qvel.hinges[hinge]
         truth.foot_force[leg] = vec(readings.feet[leg, 1:])
         truth.foot_touched[leg] |= readings.feet[leg, 0] > 0.0
+    finish_drive(bodies, drive, work.change, dt, motors, truth)
     return True

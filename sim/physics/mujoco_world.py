@@ -1,71 +1,102 @@
-"""The MuJoCo model of a robot on a terrain."""
+"""The MuJoCo model of a described robot on a terrain."""
 
+from dataclasses import dataclass, field
 from typing import Any
-from xml.etree.ElementTree import Element, tostring
+from xml.etree.ElementTree import tostring
 
 import mujoco
 import numpy as np
 
+from cheetah.jit import Array, Integers
 from cheetah.math import GRAVITY
-from cheetah.model.description import LEG_NAMES
+from cheetah.model.description import JOINT_KINDS, LEG_NAMES
 from cheetah.model.mjcf import PADDING, SHINS, THIGHS, TIPS, TRUNK, add, robot_mjcf
-from cheetah.model.multibody import Multibody
-from sim.terrain import HeightMap, Terrain
-from sim.terrain.shapes import Shape
+from cheetah.model.multibody import LINK
+from sim.physics.mujoco_terrain import add_terrain
+from sim.physics.self_contact import SELF_FRICTION, solid_pairs
+from sim.terrain import Terrain
+from sim.true_robot import TrueRobot
 
 _IMPEDANCE = (0.999, 0.999, 0.001, 0.5, 2.0)  # nearly rigid at any depth
 _RECOVERY = 0.05  # the part of a penetration that one step undoes
-_LOWERED = np.array([0.0, 0.0, -PADDING])  # so that the padded robot stands at its true height
+_COLLIDES = {
+    mujoco.mjtGeom.mjGEOM_PLANE: TIPS | TRUNK,
+    mujoco.mjtGeom.mjGEOM_BOX: TIPS | TRUNK | THIGHS | SHINS,
+    mujoco.mjtGeom.mjGEOM_HFIELD: TIPS | TRUNK | SHINS,
+}
 
 
-def build_model(bodies: Multibody, terrain: Terrain) -> Any:
-    """Return the MjModel. Its sensors are each foot's count and force, then the trunk's count."""
-    root = robot_mjcf(bodies)
+@dataclass
+class World:
+    """An MjModel with one free joint and twelve hinges, and the sensors of `add_sensors`."""
+
+    model: Any
+    hinge: Integers  # (4, 3) the place of each of our joints among the hinges
+    sign: Array  # (4, 3) our angle ÷ the hinge's
+    foreign: bool = False  # its contacts and its step are its author's
+    notices: list[str] = field(default_factory=list)
+
+
+def build_world(true: TrueRobot, terrain: Terrain) -> World:
+    """Return the robot, whose shapes are padded, on a terrain that is lowered by as much."""
+    root = robot_mjcf(true.bodies)
     option = add(root, "option", gravity=(0, 0, -GRAVITY), cone="elliptic", impratio=10)
-    # The boards' law and joint friction come from the code that our own physics uses.
-    add(option, "flag", actuation="disable", frictionloss="disable", island="disable")
-    world, assets, sensors = add(root, "worldbody"), add(root, "asset"), add(root, "sensor")
-    if terrain.planes:
-        plane = max(terrain.planes, key=lambda each: each.height)
-        position = _LOWERED + np.array([0, 0, plane.height])
-        _add_shape(world, plane, TIPS | TRUNK, type="plane", pos=position, size=(0, 0, 1))
-    for box in terrain.boxes:
-        pose = {"pos": box.center + _LOWERED, "xyaxes": box.rotation.T[:2], "size": box.size / 2}
-        _add_shape(world, box, TIPS | TRUNK | THIGHS | SHINS, type="box", **pose)
-    for i, height_map in enumerate(terrain.height_maps):
-        _add_height_map(world, assets, f"map{i}", height_map)
-    for leg in LEG_NAMES:
-        add(sensors, "contact", geom2=f"{leg}_foot", data="found force", reduce="netforce")
-    add(sensors, "contact", geom2="trunk", data="found")
-
-    model = mujoco.MjModel.from_xml_string(tostring(root, "unicode"))
-    model.dof_damping[:], model.jnt_solimp[:] = 0.0, _IMPEDANCE
-    for start, height_map in zip(model.hfield_adr, terrain.height_maps, strict=True):
-        H = height_map.heights
-        model.hfield_data[start : start + H.size] = ((H - H.min()) / _span(height_map)).T.ravel()
-    return model
+    add(option, "flag", actuation="disable", island="disable")  # the boards are ours
+    spec = mujoco.MjSpec.from_string(tostring(root, "unicode"))
+    for geom, shape in add_terrain(spec, terrain, PADDING):
+        geom.contype, geom.conaffinity, geom.priority = 0, _COLLIDES[geom.type], 1
+        geom.solimp, geom.userdata = _IMPEDANCE, [shape.restitution]
+    _add_self_collision(spec, true)
+    add_sensors(spec, "trunk", [f"{leg}_foot" for leg in LEG_NAMES])
+    spec.nuser_geom = 1
+    model = spec.compile()
+    model.dof_damping[:], model.jnt_solimp[:], model.dof_solimp[:] = 0.0, _IMPEDANCE, _IMPEDANCE
+    return World(model, np.arange(12).reshape(4, 3), np.ones((4, 3)))
 
 
 def set_time_step(model: Any, dt: float) -> None:
-    """Make contacts and joint limits as stiff as the step allows: one step ends an approach."""
+    """Make contacts, stops and friction as stiff as the step allows: one step ends an approach."""
     model.opt.timestep = dt
-    model.jnt_solref[:] = model.geom_solref[:] = -_RECOVERY / dt**2, -1 / dt
+    for solref in (model.jnt_solref, model.geom_solref, model.pair_solref, model.dof_solref):
+        solref[:] = -_RECOVERY / dt**2, -1 / dt
     model.geom_solref[:, 1] *= 1 + model.geom_user[:, 0]  # restitution
 
 
-def _add_shape(world: Element, shape: Shape, collides: int, **geometry: Any) -> None:
-    surface = {"friction": shape.friction, "condim": 3 if shape.friction else 1}
-    own = {"priority": 1, "solimp": _IMPEDANCE, "user": shape.restitution, **surface}
-    add(world, "geom", contype=0, conaffinity=collides, **own, **geometry)
+def add_sensors(spec: Any, trunk: str, feet: list[str]) -> None:
+    """Sense each foot's count of contacts and their force, then the trunk's and the robot's own."""
+    kinds, fields = mujoco.mjtObj, mujoco.mjtConDataField
+    found, force = 1 << int(fields.mjCONDATA_FOUND), 1 << int(fields.mjCONDATA_FORCE)
+    world, any_one, net_force = (kinds.mjOBJ_BODY, "world"), 0, 3
+    whole = kinds.mjOBJ_XBODY, trunk
+    for first, second, data, reduction in (
+        *((world, (kinds.mjOBJ_GEOM, foot), found | force, net_force) for foot in feet),
+        (world, (kinds.mjOBJ_BODY, trunk), found, any_one),
+        (whole, whole, found, any_one),
+    ):
+        sensor = spec.add_sensor(type=mujoco.mjtSensor.mjSENS_CONTACT, intprm=[data, reduction, 1])
+        (sensor.objtype, sensor.objname), (sensor.reftype, sensor.refname) = first, second
 
 
-def _add_height_map(world: Element, assets: Element, name: str, each: HeightMap) -> None:
-    columns, rows = each.heights.shape  # MuJoCo's rows run along y
-    half = each.grid * (np.array([columns, rows]) - 1) / 2
-    add(assets, "hfield", name=name, nrow=rows, ncol=columns, size=(*half, _span(each), 10.0))
-    position = each.corner + _LOWERED + (*half, each.heights.min())
-    _add_shape(world, each, TIPS | TRUNK | SHINS, type="hfield", hfield=name, pos=position)
+def _add_self_collision(spec: Any, true: TrueRobot) -> None:
+    """Add the shapes of `self_contact`, in its order and without padding, and their pairs."""
+    bodies, kinds, shapes = true.bodies, mujoco.mjtGeom, []
 
+    def add_shape(body: str, kind: Any, **geometry: Any) -> None:
+        shapes.append(name := f"own shape {len(shapes)}")
+        spec.body(body).add_geom(name=name, type=kind, contype=0, conaffinity=0, **geometry)
 
-def _span(height_map: HeightMap) -> float:
-    return max(float(np.ptp(height_map.heights)), 1e-3)
+    for leg, name in enumerate(LEG_NAMES):
+        _, thigh, shin = (f"{name}_{kind}" for kind in JOINT_KINDS)
+        knee, foot = bodies.offset[leg, 2, LINK], bodies.foot_offset[leg]
+        for body, end, radius in (
+            (thigh, knee, bodies.thigh_radius),
+            (shin, foot, bodies.shin_radius),
+        ):
+            add_shape(body, kinds.mjGEOM_CAPSULE, fromto=(0, 0, 0, *end), size=(radius[leg], 0, 0))
+        add_shape(shin, kinds.mjGEOM_SPHERE, pos=foot, size=(bodies.foot_shape_radius[leg], 0, 0))
+    for box in range(bodies.trunk_boxes):
+        center, half = bodies.trunk_box_center[box], bodies.trunk_box_half[box]
+        add_shape("trunk", kinds.mjGEOM_BOX, pos=center, size=half)
+    for first, second in np.argwhere(solid_pairs(true.robot).solid):
+        pair = spec.add_pair(geomname1=shapes[first], geomname2=shapes[second], solimp=_IMPEDANCE)
+        pair.friction[:2] = SELF_FRICTION

@@ -7,24 +7,44 @@ import numpy as np
 
 from cheetah.dynamics.equations import Dynamics, update_equation_of_motion
 from cheetah.dynamics.factor import copy_mass_matrix, factorize, unwhiten, whiten
-from cheetah.jit import Array, Record, kernel, mat, shape, stage, vec, vec3
-from cheetah.math.rotations import rotation_exp, rotation_from_quat, store_quat
+from cheetah.jit import Array, Record, cross, kernel, mat, shape, stage, vec, vec3
+from cheetah.math.rotations import norm, rotation_exp, rotation_from_quat, store_quat
 from cheetah.model.kinematics import LegFrames
 from cheetah.model.multibody import LINK, Multibody
 from cheetah.records import LegCommands
 from sim.parameters import SimulatorParameters
 from sim.physics.base import Physics, Stand, Truth
 from sim.physics.contacts import ContactSet, gather_contacts
-from sim.physics.drive import Drive, limit_torques, request_forces
+from sim.physics.drive import (
+    Drive,
+    add_dry_friction,
+    finish_drive,
+    limit_torques,
+    request_forces,
+    stick_and_slip,
+)
 from sim.physics.impulses import ImpulseSolver, solve_impulses, stretch_floor
 from sim.physics.momentum import Momentum, note_momentum, restore_momentum
+from sim.physics.motors import Motors
 from sim.physics.scenery import Scenery, build_scenery
-from sim.physics.touches import FOOT, JOINT_LIMIT, KNEE, SHIN, TRUNK_EDGE, Touches, touch_floor
+from sim.physics.self_contact import Meetings, find_meetings, solid_pairs
+from sim.physics.touches import (
+    FOOT,
+    ITSELF,
+    JOINT_LIMIT,
+    KNEE,
+    SHIN,
+    TRUNK_EDGE,
+    Touches,
+    touch_floor,
+)
 from sim.terrain import Terrain
+from sim.true_robot import TrueRobot
 
 # Anything slower than these is seen as a contact before it can sink in.
 _FASTEST_POINT = 12.0  # [m/s]
 _FASTEST_JOINT = 60.0  # [rad/s]
+_LEG_JOLT = 2.0  # [m/s] the most that a leg gains on the trunk in one step
 
 
 class _Step(Record):
@@ -35,12 +55,21 @@ class _Step(Record):
 class NativePhysics(Physics):
     """The project's own engine."""
 
-    def __init__(self, bodies: Multibody, terrain: Terrain) -> None:
-        super().__init__(bodies, terrain)
+    def __init__(self, true: TrueRobot, terrain: Terrain) -> None:
+        super().__init__(true, terrain)
+        bodies, meetings = self.bodies, solid_pairs(true.robot)
         self.touches, self.contacts, scenery = Touches(), ContactSet(), build_scenery(terrain)
-        self._world = bodies, self.truth, LegFrames(), Dynamics(), scenery, self.touches
+        self._world = bodies, self.truth, LegFrames(), Dynamics(), scenery, self.touches, meetings
         self._solver = ImpulseSolver()
-        self._work = self.contacts, self._solver, self.stand, Drive(), Momentum(), _Step()
+        self._work = (
+            self.contacts,
+            self._solver,
+            self.stand,
+            self.motors,
+            Drive(),
+            Momentum(),
+            _Step(),
+        )
         self._colliders: list[Callable[[], None]] = []
         # Importing a stage has it compiled, which a first run on the plane need not wait for.
         if terrain.boxes:
@@ -83,6 +112,7 @@ def _begin_step(
     d: Dynamics,
     scenery: Scenery,
     touches: Touches,
+    meetings: Meetings,
     dt: float,
 ) -> None:
     # With v_body = 0 here, the trunk's linear acceleration is that in a frame which does not turn.
@@ -94,6 +124,15 @@ def _begin_step(
     d.nu[3:] = mat(d.rotation).T @ truth.v_world
     touches.margin = _FASTEST_POINT * dt
     touch_floor(bodies, frames, d, scenery, touches)
+    for leg in range(4):
+        spin = vec(truth.qd[leg])
+        knee = cross(
+            d.link_omega[leg, 1] - vec(d.nu), vec(frames.pivot[leg, 2]) - frames.pivot[leg, 0]
+        )
+        meetings.margin[leg] = dt * (
+            _LEG_JOLT + max(norm(mat(frames.jacobian[leg]) @ spin), norm(knee))
+        )
+    find_meetings(bodies, frames, meetings)
 
 
 @stage
@@ -104,17 +143,20 @@ def _finish_step(
     d: Dynamics,
     scenery: Scenery,
     touches: Touches,
+    meetings: Meetings,
     contacts: ContactSet,
     solver: ImpulseSolver,
     stand: Stand,
+    motors: Motors,
     drive: Drive,
     momentum: Momentum,
     step: _Step,
     commands: LegCommands,
     dt: float,
 ) -> None:
-    gather_contacts(bodies, frames, d, scenery, touches, _FASTEST_JOINT * dt, contacts)
-    request_forces(bodies, commands, stand, truth, dt, drive)
+    gather_contacts(bodies, frames, d, scenery, touches, meetings, _FASTEST_JOINT * dt, contacts)
+    request_forces(bodies, motors, commands, stand, truth, dt, drive)
+    add_dry_friction(bodies, motors, truth, drive)
     while True:
         copy_mass_matrix(d.mass_matrix, step.factor)
         for i in range(18):
@@ -125,11 +167,14 @@ def _finish_step(
         whiten(step.factor, step.change)
         solve_impulses(contacts, solver, step.factor, d.nu, dt, step.change)
         unwhiten(step.factor, step.change)
-        if not limit_torques(bodies, step.change, truth, drive):
+        if stick_and_slip(bodies, motors, step.change, truth, drive):
+            continue
+        if not limit_torques(bodies, motors, step.change, truth, drive):
             break
     stretch_floor(contacts, solver, dt)
     _report_contacts(contacts, dt, truth)
     _integrate(d, step, dt, truth)
+    finish_drive(bodies, drive, step.change, dt, motors, truth)
     note_momentum(d, step.change, dt, truth, momentum)
 
 
@@ -141,7 +186,9 @@ def _report_contacts(contacts: ContactSet, dt: float, truth: Truth) -> None:
         part = contacts.part[i]
         if contacts.impulse[i, 0] <= 0.0 and contacts.gap[i] > 0.0:
             continue
-        if part < KNEE or TRUNK_EDGE <= part < JOINT_LIMIT:
+        if part >= ITSELF:
+            truth.self_touched = True
+        elif part < KNEE or TRUNK_EDGE <= part < JOINT_LIMIT:
             truth.trunk_touched = True
         elif FOOT <= part < SHIN:
             force = vec(contacts.impulse[i]) @ contacts.axes[i] / dt

@@ -10,6 +10,7 @@ MAX_TOUCHES = 64
 # What touches. The parts before POINTS are spheres, and a leg's part is its kind plus the leg.
 CORNER, KNEE, FOOT, POINTS = 0, 8, 12, 16
 SHIN, THIGH, TRUNK_EDGE, TRUNK_FACE, JOINT_LIMIT = 16, 20, 24, 36, 44
+ITSELF = JOINT_LIMIT + 12  # the first of the pairs of the robot's own shapes
 SAME_NORMAL = 0.995  # the cosine of the angle within which two touches of a part are one
 
 

@@ -9,8 +9,9 @@ from sim.controllers import started_controller
 from sim.parameters import SimulatorParameters
 from sim.physics.base import Truth
 from sim.scenario import make_scenario
-from sim.sensors import SensorModel
+from sim.sensors.model import SensorModel
 from sim.simulation import Simulation
+from sim.true_robot import TrueRobot
 
 QUIET = {f"vectornav_imu_{name}_noise": 0 for name in ("accelerometer", "gyro", "quat")}
 
@@ -18,7 +19,7 @@ QUIET = {f"vectornav_imu_{name}_noise": 0 for name in ("accelerometer", "gyro", 
 def record(move, ticks=500, **parameters):
     """Return the sensors of each 2 ms tick, while move(time, truth) sets the truth."""
     truth, sensors, rows = Truth(), Sensors(), []
-    truth.quat[0], model = 1, SensorModel(truth, 0)
+    truth.quat[0], model = 1, SensorModel(TrueRobot(load_robot("m")), truth)
     model.configure(SimulatorParameters.for_robot(load_robot("m"), **parameters))
     for time in 0.002 * np.arange(ticks):
         move(time, truth)

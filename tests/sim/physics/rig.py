@@ -9,11 +9,11 @@ from scipy.spatial.transform import Rotation
 from cheetah import FloatingBaseModel, RobotState, load_robot
 from cheetah.records import LegCommands
 from sim.parameters import SimulatorParameters
-from sim.physics.base import true_bodies
 from sim.physics.engines import physics_engine
 from sim.scenario import Start
 from sim.start import place_robot
 from sim.terrain import load_terrain
+from sim.true_robot import TrueRobot
 
 DT = 0.001
 ROBOTS = ["mini-cheetah", "cheetah-3"]
@@ -33,16 +33,20 @@ def box(size, position, **more):
 
 
 class Rig:
-    def __init__(self, engine="impulse", robot="mini-cheetah", terrain=None, seed=0, **start):
+    def __init__(
+        self, engine="impulse", robot="mini-cheetah", terrain=None, seed=0, true=None, **start
+    ):
         if engine == "mujoco":
             pytest.importorskip("mujoco")
         self.robot = load_robot(robot) if isinstance(robot, str) else robot
         self.terrain, self.commands = load_terrain(terrain), LegCommands()
         kind = physics_engine("mujoco" if engine == "mujoco" else "native")
-        self.physics = kind(true_bodies(self.robot), self.terrain)
+        self.true = TrueRobot(self.robot, seed=seed, **true or {})
+        self.physics = kind(self.true, self.terrain)
         self.truth = self.physics.truth
         self.configure(use_spring_damper=engine == "spring")
         place_robot(self.robot, self.terrain, Start(**start), seed, self.truth)
+        self.physics.lift_clear()
 
     def configure(self, **changes):
         self.physics.configure(SimulatorParameters.for_robot(self.robot, **changes))

@@ -1,0 +1,188 @@
+"""Where the robot meets itself: its legs' capsules and spheres, and its trunk's boxes.
+
+All is in the trunk frame. A leg's shape has the number 3 × leg + THIGH, SHIN or FOOT, and the
+trunk's boxes follow those.
+"""
+
+import math
+
+import numpy as np
+
+from cheetah.jit import (
+    Array,
+    Integers,
+    Record,
+    Vec3,
+    cross,
+    diagonal,
+    dot,
+    kernel,
+    shape,
+    stage,
+    vec,
+    vec3,
+)
+from cheetah.math.rotations import clip, norm
+from cheetah.model.description import MAX_TRUNK_BOXES
+from cheetah.model.kinematics import LegFrames
+from cheetah.model.multibody import Multibody
+from cheetah.model.robot import Robot
+
+THIGH, SHIN, FOOT, BOXES = 0, 1, 2, 12
+SHAPES = BOXES + MAX_TRUNK_BOXES
+MAX_MEETINGS = 24
+SELF_FRICTION = 0.3
+_BISECTIONS = 24
+
+
+class Meetings(Record):
+    """The pairs of shapes that touch, or are within their legs' margins of it."""
+
+    solid: Integers = shape(BOXES, SHAPES)  # 1 for a pair that collides, with the lesser first
+    margin: Array = shape(4)  # [m] how far each leg may move
+    count: int
+    pair: Integers = shape(MAX_MEETINGS, 2)
+    point: Array = shape(MAX_MEETINGS, 3)  # [m]
+    normal: Array = shape(MAX_MEETINGS, 3)  # from the second shape to the first
+    gap: Array = shape(MAX_MEETINGS)  # [m] negative when they overlap
+    # Each leg's shape is a segment with a radius, which lies in a box, as does the whole leg.
+    ends: Array = shape(BOXES, 2, 3)  # [m]
+    radius: Array = shape(BOXES)  # [m]
+    bounds: Array = shape(SHAPES, 2, 3)  # [m] the lowest and the highest corner
+    leg_bounds: Array = shape(4, 2, 3)  # [m]
+
+
+def solid_pairs(robot: Robot) -> Meetings:
+    """Return the pairs that collide: all, except within a leg and those that overlap by design.
+
+    Shapes that overlap in the robot's own stance or resting pose only stand for its parts roughly.
+    """
+    meetings, first, second = Meetings(), *np.indices((BOXES, SHAPES))
+    later = np.where(second < BOXES, second // 3 > first // 3, True)
+    meetings.solid = later & (second < BOXES + robot.bodies.trunk_boxes)
+    for pose in (robot.stand_pose, robot.rest_pose):
+        while touches_itself(robot, pose, meetings):
+            meetings.solid[*meetings.pair[: meetings.count].T] = 0
+    return meetings
+
+
+def touches_itself(robot: Robot, q: Array, meetings: Meetings) -> bool:
+    """Return whether any of the solid pairs overlap at the joint angles q, (4, 3)."""
+    meetings.margin[:] = 0.0
+    find_meetings(robot.bodies, robot.frames(q), meetings)
+    return meetings.count > 0
+
+
+@stage
+def find_meetings(bodies: Multibody, frames: LegFrames, m: Meetings) -> None:
+    """List the meetings. Most steps end at the comparison of boxes."""
+    m.count = 0
+    for leg in range(4):
+        _place_leg(bodies, frames, leg, m)
+    for box in range(bodies.trunk_boxes):
+        center, half = vec(bodies.trunk_box_center[box]), vec(bodies.trunk_box_half[box])
+        m.bounds[BOXES + box, 0], m.bounds[BOXES + box, 1] = center - half, center + half
+        for a in range(BOXES):
+            if m.solid[a, BOXES + box] and _overlap(m.bounds[a], m.bounds[BOXES + box]):
+                _meet_box(m, a, BOXES + box, center, half)
+    for leg in range(3):
+        for other in range(leg + 1, 4):
+            if not _overlap(m.leg_bounds[leg], m.leg_bounds[other]):
+                continue
+            for a in range(3 * leg, 3 * leg + 3):
+                for b in range(3 * other, 3 * other + 3):
+                    if m.solid[a, b] and _overlap(m.bounds[a], m.bounds[b]):
+                        _meet_leg(m, a, b)
+
+
+@kernel
+def _place_leg(bodies: Multibody, frames: LegFrames, leg: int, m: Meetings) -> None:
+    hip, knee, foot = vec(frames.pivot[leg, 1]), vec(frames.pivot[leg, 2]), vec(frames.foot[leg])
+    i = 3 * leg
+    _place(m, i + THIGH, hip, knee, bodies.thigh_radius[leg])
+    _place(m, i + SHIN, knee, foot, bodies.shin_radius[leg])
+    _place(m, i + FOOT, foot, foot, bodies.foot_shape_radius[leg])
+    for k in range(3):
+        m.leg_bounds[leg, 0, k] = min(
+            m.bounds[i, 0, k], m.bounds[i + 1, 0, k], m.bounds[i + 2, 0, k]
+        )
+        m.leg_bounds[leg, 1, k] = max(
+            m.bounds[i, 1, k], m.bounds[i + 1, 1, k], m.bounds[i + 2, 1, k]
+        )
+
+
+@kernel
+def _place(m: Meetings, i: int, start: Vec3, end: Vec3, radius: float) -> None:
+    m.ends[i, 0], m.ends[i, 1], m.radius[i] = start, end, radius
+    reach = radius + m.margin[i // 3]
+    for k in range(3):
+        m.bounds[i, 0, k] = min(start[k], end[k]) - reach
+        m.bounds[i, 1, k] = max(start[k], end[k]) + reach
+
+
+@kernel
+def _overlap(a: Array, b: Array) -> bool:
+    one, other = vec(a[0]) - b[1], vec(b[0]) - a[1]
+    return max(one[0], one[1], one[2], other[0], other[1], other[2]) < 0.0
+
+
+@kernel
+def _meet_leg(m: Meetings, a: int, b: int) -> None:
+    """The nearest points of two segments (Ericson, Real-Time Collision Detection, 5.1.9)."""
+    p, q = vec(m.ends[a, 0]), vec(m.ends[b, 0])
+    u, v, w = m.ends[a, 1] - p, m.ends[b, 1] - q, p - q
+    uu, uv, vv, across = dot(u, u) + 1e-18, dot(u, v), dot(v, v) + 1e-18, cross(u, v)
+    s = clip((uv * dot(v, w) - vv * dot(u, w)) / (dot(across, across) + 1e-24), 0.0, 1.0)
+    t = clip((s * uv + dot(v, w)) / vv, 0.0, 1.0)
+    s = clip((t * uv - dot(u, w)) / uu, 0.0, 1.0)
+    between = w + s * u - t * v
+    distance = norm(between)
+    if distance < 1e-9:  # their axes cross, so either way across them leads apart
+        between = across + vec3(0.0, 1e-12, 0.0)
+    gap = distance - m.radius[a] - m.radius[b]
+    if gap < m.margin[a // 3] + m.margin[b // 3]:
+        _note(m, a, b, p + s * u, between / norm(between), gap)
+
+
+@kernel
+def _meet_box(m: Meetings, a: int, b: int, center: Vec3, half: Vec3) -> None:
+    """The distance to a box is convex along a segment, so its slope is bisected."""
+    start, along, s, step = m.ends[a, 0] - center, vec(m.ends[a, 1]) - m.ends[a, 0], 0.5, 0.25
+    for _ in range(_BISECTIONS):
+        slope = dot(_beyond(start + s * along, half), along)
+        if slope == 0.0:
+            break
+        s, step = s - math.copysign(step, slope), step / 2
+    p = start + s * along
+    normal = _beyond(p, half)
+    distance = norm(normal)
+    if distance > 1e-9:
+        normal = normal / distance
+    else:  # the axis is inside, and leaves by the nearest face
+        distance = -math.inf
+        for k in range(3):
+            if abs(p[k]) - half[k] > distance:
+                distance = abs(p[k]) - half[k]
+                normal = math.copysign(1.0, p[k]) * diagonal(1.0, 1.0, 1.0)[k]
+    if distance - m.radius[a] < m.margin[a // 3]:
+        _note(m, a, b, center + p, normal, distance - m.radius[a])
+
+
+@kernel
+def _beyond(p: Vec3, h: Vec3) -> Vec3:
+    """Return the way to p from the nearest point of a box about the origin, of half-edges h."""
+    return p - vec3(clip(p[0], -h[0], h[0]), clip(p[1], -h[1], h[1]), clip(p[2], -h[2], h[2]))
+
+
+@kernel
+def _note(m: Meetings, a: int, b: int, on_axis: Vec3, normal: Vec3, gap: float) -> None:
+    """When the list is full, the widest gap makes room."""
+    i = m.count
+    if i == MAX_MEETINGS:
+        i = 0
+        for each in range(MAX_MEETINGS):
+            i = each if m.gap[each] > m.gap[i] else i
+        if gap >= m.gap[i]:
+            return
+    m.count, m.pair[i, 0], m.pair[i, 1], m.gap[i] = max(m.count, i + 1), a, b, gap
+    m.point[i], m.normal[i] = on_axis - (m.radius[a] + gap / 2) * normal, normal
