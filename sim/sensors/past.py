@@ -27,7 +27,7 @@ def remember(bodies: Multibody, motors: Motors, truth: Truth, time: float, past:
     row, lever = past.rows[past.count % _MEMORY], cross(truth.omega_body, bodies.imu_position)
     past.count += 1
     row[TIME], row[OMEGA:] = time, vec(truth.omega_body)
-    copy(truth.quat, row[QUAT:])
+    copy(truth.quat, row[QUAT:OMEGA])
     row[VELOCITY:] = truth.v_world + rotation_from_quat(truth.quat) @ lever
     for leg in range(4):
         row[Q + 3 * leg :], row[QD + 3 * leg :] = vec(truth.q[leg]), vec(truth.qd[leg])
