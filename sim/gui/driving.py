@@ -55,7 +55,7 @@ class DrivingPanel(QWidget):
         column.addStretch()
         self._sent = self._input()
         keyboard.on_change = self.send
-        keyboard.actions[" "] = lambda: connection.ask("estop")
+        keyboard.stop_key.pressed.connect(lambda: connection.ask("estop"))
         keyboard.actions["G"] = lambda: self.gaits.shift(1, wrap=True)
         for digit in range(10):
             keyboard.actions[str(digit)] = functools.partial(self.modes.choose, digit)

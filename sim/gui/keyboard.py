@@ -2,12 +2,34 @@
 
 from collections.abc import Callable
 
-from PyQt5.QtCore import QEvent, QObject, Qt
+from PyQt5.QtCore import QEvent, QObject, Qt, pyqtSignal
 from PyQt5.QtGui import QKeyEvent
 from PyQt5.QtWidgets import QAbstractItemView, QAbstractSpinBox, QApplication, QLineEdit
 
 _ARROWS = {Qt.Key_Up: "W", Qt.Key_Down: "S", Qt.Key_Left: "A", Qt.Key_Right: "D"}
 _COMMAND = Qt.ControlModifier | Qt.AltModifier | Qt.MetaModifier
+
+
+class StopKey(QObject):
+    """An event filter for the whole application, so that no widget, menu or dialog hides Space.
+
+    Only Shift+Space in a text box stops nothing.
+    """
+
+    pressed = pyqtSignal()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if not isinstance(event, QKeyEvent) or event.key() != Qt.Key_Space:
+            return False
+        if watched.isWindowType() and isinstance(QApplication.focusWidget(), QLineEdit):
+            return False  # it comes here again, on its way to the box or to the box's popup
+        if isinstance(watched, QLineEdit) and event.modifiers() == Qt.ShiftModifier:
+            return False
+        if event.type() == QEvent.KeyPress and not event.isAutoRepeat():
+            self.pressed.emit()
+        event.accept()  # so that no shortcut takes it either
+        # A box gets its space too, or "1 5" would become 15. But it must not replace a value.
+        return not isinstance(watched, QLineEdit) or watched.hasSelectedText()
 
 
 class Keyboard(QObject):
@@ -18,6 +40,7 @@ class Keyboard(QObject):
         self.actions: dict[str, Callable[[], object]] = {}  # done when a key goes down
         self.on_change: Callable[[], object] = lambda: None
         self._held: dict[int, str] = {}
+        self.stop_key = StopKey()
 
     @property
     def held(self) -> set[str]:
@@ -54,8 +77,6 @@ class Keyboard(QObject):
 def _name(event: QKeyEvent) -> str | None:
     """Return a pressed key's name, or None if it is meant for a widget."""
     focus, code = QApplication.focusWidget(), event.key()
-    if code == Qt.Key_Space and not isinstance(focus, QLineEdit):  # the e-stop: only text needs it
-        return " "
     typing = isinstance(focus, QLineEdit | QAbstractSpinBox) or QApplication.activePopupWidget()
     if typing or int(event.modifiers() & _COMMAND):
         return None

@@ -7,7 +7,6 @@ from typing import Any
 from PyQt5.QtCore import Qt
 from PyQt5.QtGui import QColor
 from PyQt5.QtWidgets import (
-    QFileDialog,
     QHBoxLayout,
     QHeaderView,
     QLineEdit,
@@ -22,12 +21,14 @@ from cheetah.files.errors import InputError
 from robot.parameter_files import NEVER_SAVED, read_parameter_file, save_parameter_file, saved_files
 from robot.remote.values import help_text, schemas_of, written
 from sim.gui.connection import Connection
+from sim.gui.file_dialog import ask_for_file
 from sim.gui.theme import INK, MUTED, ORANGE, RED, button, label
 from sim.gui.value_editor import ValueEditor
 from sim.panel.protocol import Message
 
 _OWNERS = ("user", "robot", "simulator")
 _VALUE = 1  # its column
+_NO_SPACES = " Type a list as 1,2,3: Space is the e-stop."
 _FILES = "Parameter files (*.yaml *.yml);;All files (*)"
 
 
@@ -176,7 +177,8 @@ class ParameterPanel(QWidget):
 
     def _explain(self) -> None:
         if name := self._chosen():
-            self._say(help_text(name, self.schemas[name]))
+            is_list = isinstance(self.schemas[name].get("default"), list)
+            self._say(help_text(name, self.schemas[name]) + _NO_SPACES * is_list)
         elif self.search.text().strip():
             self._say("No parameter matches.", MUTED)
         elif self.tabs.isTabEnabled(1):
@@ -203,12 +205,10 @@ class ParameterPanel(QWidget):
         return (user, robot, robot.with_name("simulator.yaml"))[self.tabs.currentIndex()]
 
     def _ask_to_load(self) -> None:
-        if name := QFileDialog.getOpenFileName(self, "Load", str(self._usual_file()), _FILES)[0]:
-            self.load(Path(name))
+        ask_for_file(self, "Load", str(self._usual_file()), _FILES, self.load)
 
     def _ask_to_save(self) -> None:
         usual = self._usual_file()
         with contextlib.suppress(OSError):  # the dialog can only offer a folder that exists
             usual.parent.mkdir(parents=True, exist_ok=True)
-        if name := QFileDialog.getSaveFileName(self, "Save", str(usual), _FILES)[0]:
-            self.save(Path(name))
+        ask_for_file(self, "Save", str(usual), _FILES, self.save, saving=True)

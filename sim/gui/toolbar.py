@@ -2,10 +2,10 @@
 
 import functools
 from collections.abc import Callable
+from pathlib import Path
 
 from PyQt5.QtWidgets import (
     QDoubleSpinBox,
-    QFileDialog,
     QGridLayout,
     QMenu,
     QPushButton,
@@ -15,6 +15,7 @@ from PyQt5.QtWidgets import (
 )
 
 from sim.gui.connection import Connection
+from sim.gui.file_dialog import ask_for_file
 from sim.gui.keyboard import Keyboard
 from sim.gui.theme import button, label
 from sim.panel.protocol import Message
@@ -136,8 +137,10 @@ class Toolbar(MenuToolbar):
             _add(menu, "From a file…", functools.partial(self._open, "reset", kind, "*"))
 
     def _open(self, op: str, kind: str, pattern: str) -> None:
-        if path := QFileDialog.getOpenFileName(self, f"Open a {kind}", "", pattern)[0]:
-            self._connection.ask(op, None, None, **{kind: path})
+        def chosen(path: Path) -> None:
+            self._connection.ask(op, None, None, **{kind: str(path)})
+
+        ask_for_file(self, f"Open a {kind}", "", pattern, chosen)
 
 
 def _add(menu: QMenu, text: str, action: Callable[[], object]) -> None:

@@ -81,6 +81,7 @@ class MainWindow(QMainWindow):
         self.resize(size)
         self.show()
         self.windowHandle().installEventFilter(self.keyboard)
+        QApplication.instance().installEventFilter(self.keyboard.stop_key)
         docks, wide = self.docks, size.width() >= 1600
         if size.height() >= 950:  # the driving panel can spare its foot
             self.setCorner(Qt.BottomLeftCorner, Qt.BottomDockWidgetArea)

@@ -75,7 +75,7 @@ def test_the_window_drives_and_tunes_a_robot_which_damps_when_the_cable_is_cut(
     cable.mend()  # the window is alive, and the stop is latched until it asks for Passive
     press("0", "off")
     stand_up()
-    xdotool("key", "space")
+    xdotool("key", "ctrl+f", "space")  # in a text box
     until(lambda: "e-stop" in seen("estop") and seen("motors") == "damping")
 
     xdotool("key", "ctrl+q")

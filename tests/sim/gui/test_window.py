@@ -58,9 +58,11 @@ def test_the_window_stands_drives_and_tunes_a_controller_that_is_killed_and_rest
         xdotool("type", "body_height\r0.22\r")
         until(lambda: sim.get("body_height") == 0.22)
         assert sim.wait(1.0).position[2] == pytest.approx(0.22, abs=0.015)
-        xdotool("key", "space")
-        until(lambda: "operator" in sim.state().estop)
-        sim.request("release")
+        for keys in (["space"], ["ctrl+f", "space", "Escape"]):  # the second in a text box
+            xdotool("key", *keys)
+            until(lambda: "operator" in sim.state().estop)
+            sim.request("release")
+            until(lambda: not sim.state().estop)
 
         controller.process.kill()
         window.expect("the controller is gone")
