@@ -32,6 +32,14 @@ def main(controller: "type[RobotController] | str", arguments: Sequence[str] | N
     @click.option("--dry-run", is_flag=True, help="On a robot: read all, and enable nothing.")
     @click.option("--torque-limit", type=float, metavar="N·m", help="On a robot: cap every joint.")
     @lcm_option("On a robot: where telemetry goes, and a panel attaches.")
+    @click.option(
+        "--allow-unsigned",
+        type=click.Choice(["panel", "channels", "all"], case_sensitive=False),
+        is_flag=False,
+        flag_value="all",
+        help="On a robot: obey what anyone on its network can send. That is Cheetah-Software's "
+        "panel, the channels that the controller subscribes to, such as maps, or by itself both.",
+    )
     @click.option("--parent", type=int, hidden=True)  # see SimulationBridge
     def command(
         robot: str,

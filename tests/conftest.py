@@ -33,6 +33,7 @@ def _isolated(monkeypatch, tmp_path_factory):
     name = f"test-{secrets.token_hex(8)}"
     monkeypatch.setenv("CHEETAH_SIM_NAME", name)
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.getbasetemp() / name))
+    monkeypatch.delenv("CHEETAH_KEY_FILE", raising=False)
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.getbasetemp() / name))
 
 

@@ -14,7 +14,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import IO, Any
 
-from cheetah.files.errors import InputError
+from cheetah.files.errors import InputError, choose
 from cheetah.mpc.sparse import SparseMpc
 from cheetah.records import Operator, Sensors
 from robot.console import has_failure
@@ -32,6 +32,7 @@ from robot.rig import Rig
 from robot.runner import RobotRunner
 from robot.telemetry.feed import lcm_url
 
+_UNSIGNED = {"panel": ["panel"], "channels": ["channels"], "all": ["panel", "channels"]}
 _TIMING_PERIOD = 1.0  # [s]
 _LAST_WORDS = 10.0  # [s] that the other processes get to end
 
@@ -40,7 +41,8 @@ class HardwareBridge:
     """Starts the watchdog and the station, then answers each sample that the watchdog sends.
 
     `lcm` is a URL other than the default one. `torque_limit` [N·m] caps every joint. A dry run
-    never enables the motors. `log` is a file to record every tick in.
+    never enables the motors. `log` is a file to record every tick in. `allow_unsigned` obeys what
+    anyone could send: Cheetah-Software's "panel", the "channels" subscribed to, or "all".
     """
 
     def __init__(
@@ -51,7 +53,11 @@ class HardwareBridge:
         dry_run: bool = False,
         torque_limit: float | None = None,
         log: Path | None = None,
+        allow_unsigned: str | None = None,
     ) -> None:
+        self._unsigned: list[str] = []
+        if allow_unsigned:
+            self._unsigned = _UNSIGNED[choose("allow_unsigned", allow_unsigned, _UNSIGNED)]
         if torque_limit is not None and not 0 < torque_limit < math.inf:
             raise InputError(f"--torque-limit: got {torque_limit}; expected a torque above 0")
         build_drivers(rig, runner.dt)  # refuses a bad rig before the wait for the compiler
@@ -106,7 +112,8 @@ class HardwareBridge:
             "dry_run": self._dry_run,
             "lcm": self._lcm,
         }
-        front = {"robot": str(runner.robot.path), "lcm": self._lcm, "log": self._log}
+        front: Message = {"robot": str(runner.robot.path), "lcm": self._lcm, "log": self._log}
+        front |= {"unsigned": self._unsigned}
         to_watchdog, to_station, between = wire_pair(), wire_pair(), wire_pair()
         self._watchdog = Wire(to_watchdog[0], self._sensors, self._operator)
         self._station = Wire(to_station[0])

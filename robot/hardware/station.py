@@ -4,11 +4,12 @@ import base64
 import contextlib
 import itertools
 import json
+import secrets
 import select
 import signal
 import sys
 import time
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ from robot.hardware.wire import Wire
 from robot.link.address import LinkError
 from robot.link.base import Message
 from robot.log.on_robot import RobotLog
+from robot.remote.keys import KEY_BYTES, own_key
 from robot.remote.server import PanelServer
 from robot.telemetry.listener import Listener
 
@@ -34,8 +36,17 @@ class Station:
     """What a panel may see and do. It ends with the watchdog."""
 
     def __init__(
-        self, robot: Robot, controller: int, watchdog: int, url: str, log: RobotLog
+        self,
+        robot: Robot,
+        controller: int,
+        watchdog: int,
+        url: str,
+        log: RobotLog,
+        unsigned: Collection[str],
     ) -> None:
+        """`unsigned` is what it obeys without a signature: "panel", "channels", or neither."""
+        self._unsigned = unsigned
+        self._ignored: set[str] = set()  # channels, of which the operator has been told
         self.robot, self._log = robot, log
         self.signal_names: list[str] = []
         self.sensors, self.operator = Sensors(), Operator()
@@ -48,7 +59,7 @@ class Station:
         self.controller: Message = (self._controller.receive() or {})["controller"]
         self._numbers, self._answer = itertools.count(1), Message()
         self._listener = Listener(url) if url else None
-        self._server = PanelServer(self, url) if url else None
+        self._server = PanelServer(self, url, _key(), "panel" in unsigned) if url else None
 
     def set(self, values: dict[str, Any]) -> None:
         """Apply an edit whole, or raise InputError. The watchdog decides on control_mode."""
@@ -75,8 +86,7 @@ class Station:
             if self._server and self._listener:
                 self._server.poll()
                 for channel, data in self._listener.take():
-                    arguments = {"channel": channel, "data": base64.b64encode(data).decode()}
-                    self._controller.send({"op": "deliver", "arguments": arguments})
+                    self._deliver(channel, data)
             if self.status["dry_run"] and time.monotonic() > shown + _READOUT_PERIOD:
                 shown = time.monotonic()
                 _print(self._readout())
@@ -84,6 +94,17 @@ class Station:
             self._server.close()
         if "watchdog" in self.status["timing"]:
             _print(timing_table(self.status["timing"]))
+
+    def _deliver(self, channel: str, data: bytes) -> None:
+        if "channels" in self._unsigned:
+            arguments = {"channel": channel, "data": base64.b64encode(data).decode()}
+            self._controller.send({"op": "deliver", "arguments": arguments})
+        elif channel not in self._ignored:
+            self._ignored.add(channel)
+            self._say(
+                f"Messages on {channel} are ignored, because anyone on this network could send "
+                "them. To obey them, start again with --allow-unsigned channels"
+            )
 
     def _ask(self, wire: Wire, **request: Any) -> None:
         number, deadline = next(self._numbers), time.monotonic() + _PATIENCE
@@ -146,6 +167,15 @@ class Station:
         return f"{line}  FAULT: {self.status['cause']}" if self.status["cause"] else line
 
 
+def _key() -> bytes:
+    """Return the robot's key, or one that nobody holds: the radio needs none."""
+    try:
+        return own_key()
+    except (InputError, OSError) as error:
+        _print(f"Warning: {error}.\nWithout a key, panels can only watch and press the e-stop.")
+        return secrets.token_bytes(KEY_BYTES)
+
+
 def _print(text: str) -> None:
     with contextlib.suppress(OSError):  # the terminal may have hung up
         print(text, file=sys.stderr, flush=True)
@@ -156,7 +186,8 @@ def main(job: Message) -> None:
     for number in ENDING_SIGNALS:
         signal.signal(number, signal.SIG_IGN)
     with contextlib.closing(RobotLog(job["ring"], job["log"], _print)) as log:
-        Station(load_robot(job["robot"]), job["controller"], job["watchdog"], job["lcm"], log).run()
+        wires = job["controller"], job["watchdog"]
+        Station(load_robot(job["robot"]), *wires, job["lcm"], log, job["unsigned"]).run()
 
 
 if __name__ == "__main__":

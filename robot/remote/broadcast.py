@@ -15,7 +15,7 @@ from robot.remote.authority import Authority
 from robot.remote.news import RECORDS, describe_estimate, describe_shape
 from robot.remote.protocol import Message
 from robot.remote.signals import RecordTape
-from robot.remote.wire import TO_PANELS, Bus, Clock, pack
+from robot.remote.wire import TO_PANELS, Bus, Clock, pack, sign
 
 _PULSE, _IDLE_PULSE = 1 / 30, 0.1  # [s] between pulses, with a panel and without
 _REPEAT = 0.1  # [s] at least, between two sendings of a topic
@@ -26,8 +26,11 @@ _MAX_TICKS = 500  # in a batch of samples
 class Broadcast:
     """Whatever the number of panels, each piece of news is sent once for all."""
 
-    def __init__(self, robot: RobotAccess, authority: Authority, bus: Bus, clock: Clock) -> None:
-        self.run = secrets.token_hex(4)  # tells this start of this robot from any other
+    def __init__(
+        self, robot: RobotAccess, authority: Authority, bus: Bus, clock: Clock, key: bytes
+    ) -> None:
+        self.run = secrets.token_hex(16)  # tells this start of this robot from any other
+        self._key = key
         self._robot, self._authority, self._bus, self._clock = robot, authority, bus, clock
         self._shape = describe_shape(robot.robot, robot.robot.bodies)
         self._tape, self._recorded, self._taped = RecordTape(RECORDS), list[str](), 0
@@ -42,7 +45,7 @@ class Broadcast:
         """Send news, stamped with the time."""
         now = self._sent_at[topic] = self._clock()
         message = {"robot": self.run, "time": now, "topic": topic, "data": data, **envelope}
-        self._bus.send(TO_PANELS, pack(message))
+        self._bus.send(TO_PANELS, sign(self._key, TO_PANELS, pack(message)))
 
     def notify(self, text: str) -> None:
         """Keep a line for the panels."""

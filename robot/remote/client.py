@@ -20,6 +20,7 @@ class RobotClient:
 
     One that `drives` may switch the motors on, and is then in charge. Its heartbeat is sent only
     during its methods, so the legs damp if the script hangs or ends: pass time with `wait`.
+    On a computer that is not paired with the robot, it can only watch and press the e-stop.
     A refusal raises InputError, and a robot that is silent for `timeout` seconds LinkError.
     """
 

@@ -9,12 +9,14 @@ import time
 from typing import Any, Protocol
 
 from robot.remote import wire
+from robot.remote.keys import HOW_TO_PAIR, held_keys
 from robot.remote.news import world_around
 from robot.remote.original import POSE
 from robot.remote.protocol import Message, encode
 
 SILENCE = 0.5  # [s] without news, after which a robot counts as silent
 _HEARTBEAT, _WATCH, _RETRY = 0.02, 0.2, 0.08  # [s] between sendings of each kind
+_KEY_SEARCH = 1.0  # [s] between looks at the settings, so that pairing needs no restart
 _PULSES = 90  # over which losses are counted
 _ENVELOPE = {"robot", "time", "topic", "data"}
 _TWO_ROBOTS = "Two robots answer on this URL. Give each a port of its own"
@@ -43,6 +45,7 @@ def unanswered(number: int | None, reason: str) -> Message:
 class _Pending:
     number: int  # the caller's
     message: Message
+    data: bytes  # as it is sent
     asked: float  # [s]
     sent: float = -math.inf  # [s]
 
@@ -52,6 +55,7 @@ class _Run:
     """What is known of one start of one robot."""
 
     name: str = ""
+    key: bytes | None = None  # that its news is signed with, if this user holds it
     time: float = 0.0  # [s] its latest stamp,
     heard: float = -math.inf  # [s] and when that came
     versions: dict[str, int] = dataclasses.field(default_factory=dict)
@@ -84,8 +88,13 @@ class RobotLink:
         self._beat = self._watched = self._rival = self._pose = -math.inf  # [s] of the last
         self._watches = collections.deque[tuple[int, float]](maxlen=10)  # id, and when sent
         self._round_trip: float | None = None  # [s]
+        self._keys: list[bytes] = []
+        self._keys_read = -math.inf  # [s]
 
     def ask(self, number: int, op: str, arguments: Message) -> None:
+        if op == "drive" and self._run.name and not self._run.key:
+            self._out.append({"id": number, "refused": HOW_TO_PAIR})
+            return
         if op == "drive":
             self._input, self._beat = arguments, -math.inf
         elif op == "watch":
@@ -93,7 +102,8 @@ class RobotLink:
         if op in ("drive", "watch"):
             self._out.append({"id": number, "result": None})
             return
-        pending = _Pending(number, self._request(op, arguments), self._clock())
+        message = self._request(op, arguments)
+        pending = _Pending(number, message, self._packed(message), self._clock())
         if op == "estop":
             self._stops.append(pending)
             self._send_again(pending)
@@ -112,7 +122,7 @@ class RobotLink:
             if channel == POSE:
                 self._pose = self._clock()
             elif isinstance(news := wire.unpack(data, wire.MAX_NEWS_BYTES), dict):
-                self._take(news)
+                self._take(news, self._signer(data))
         self._send_due()
         out, self._out = self._out, []
         return [{"topic": "status", "data": self._status()}, *out]
@@ -129,17 +139,31 @@ class RobotLink:
             "arguments": arguments,
         } | stamp
 
+    def _packed(self, message: Message) -> bytes:
+        """Sign a request as it is made, so that its stamp comes from news with the same key."""
+        data, key = wire.pack(message), self._run.key
+        return wire.sign(key, wire.TO_ROBOT, data) if key else data
+
+    def _signer(self, news: bytes) -> bytes | None:
+        """Return the key that news is signed with, if this user holds it."""
+        if self._run.key and wire.is_signed(self._run.key, wire.TO_PANELS, news):
+            return self._run.key
+        if self._clock() >= self._keys_read + _KEY_SEARCH:
+            self._keys = held_keys()
+            self._keys_read = self._clock()
+        return next((key for key in self._keys if wire.is_signed(key, wire.TO_PANELS, news)), None)
+
     def _send(self, message: Message) -> None:
-        self._bus.send(wire.TO_ROBOT, wire.pack(message))
+        self._bus.send(wire.TO_ROBOT, self._packed(message))
 
     def _send_again(self, pending: _Pending) -> None:
         if (now := self._clock()) >= pending.sent + _RETRY:
             pending.sent = now
-            self._send(pending.message)
+            self._bus.send(wire.TO_ROBOT, pending.data)
 
     def _send_due(self) -> None:
         now = self._clock()
-        if self._drives and self._run.name and now >= self._beat + _HEARTBEAT:
+        if self._drives and self._run.key and now >= self._beat + _HEARTBEAT:
             self._beat = now
             self._send(self._request("drive", self._input))
         if now >= self._watched + _WATCH:
@@ -154,14 +178,19 @@ class RobotLink:
         for pending in self._stops[-1:] or itertools.islice(self._edits, 1):
             self._send_again(pending)
 
-    def _take(self, news: Message) -> None:
+    def _take(self, news: Message, key: bytes | None) -> None:
         if not news.keys() >= _ENVELOPE:
             return
+        if news["robot"] == self._run.name and key != self._run.key:
+            if self._run.key:  # it is not from the robot
+                return
+            self._run = _Run()  # paired just now. What was heard before may be false
         if news["robot"] != self._run.name:
             if self._clock() < self._run.heard + SILENCE:
                 self._rival = self._clock()
                 return
-            self._run, self._watched, self._rival = _Run(news["robot"]), -math.inf, -math.inf
+            self._run = _Run(news["robot"], key)
+            self._watched = self._rival = -math.inf
         run, topic, data = self._run, news["topic"], news["data"]
         if news["time"] >= run.time:
             run.time, run.heard = news["time"], self._clock()
@@ -186,11 +215,14 @@ class RobotLink:
 
     def _take_answer(self, answer: Message) -> None:
         outcome = {key: answer[key] for key in answer.keys() & {"result", "refused"}}
-        if (sent := dict(self._watches).get(answer["id"])) is not None:
+        if answer.get("op") == "estop":
+            if self._stops and answer["id"] == self._stops[-1].message["id"]:
+                self._out += [{"id": each.number} | outcome for each in self._stops]
+                self._stops.clear()
+        elif self._run.key and not answer["signed"]:
+            return  # to a stranger that used this panel's name
+        elif (sent := dict(self._watches).get(answer["id"])) is not None:
             self._round_trip = self._clock() - sent
-        elif self._stops and answer["id"] == self._stops[-1].message["id"]:
-            self._out += [{"id": each.number} | outcome for each in self._stops]
-            self._stops.clear()
         elif self._edits and answer["id"] == self._edits[0].message["id"]:
             self._out.append({"id": self._edits.popleft().number} | outcome)
 
@@ -239,6 +271,7 @@ class RobotLink:
             "silence": now - run.heard,
             "round_trip": self._round_trip,
             "loss": 1 - len(run.pulses) / expected if expected else 0.0,
+            "paired": run.key is not None,
             "driving": run.status.get("driver") == self._name,
             "stopping": bool(self._stops),
             "warning": warning,

@@ -1,7 +1,8 @@
 """OriginalPanel: Cheetah-Software's panel, as our robot sees it.
 
 Its messages carry no time. It sends each edit until five have been echoed, with a new number on
-each and for ever if need be, and it cannot be told of a refusal.
+each and for ever if need be, and it cannot be told of a refusal. It cannot sign either, so unless
+it is admitted, it can only stop the robot.
 """
 
 import math
@@ -20,6 +21,10 @@ from robot.remote.wire import Bus, Clock
 NAME = "original"  # as a panel
 _REPEAT = 0.5  # [s] within which the same edit is a repeat. Retries come every 0.2 s
 _SETTLING = 0.3  # [s] after its gamepad appears, in which a mode is from a file or was held up
+_NOT_ADMITTED = (
+    "Cheetah-Software's panel is heard. It cannot sign, so it can only stop the robot. "
+    "To obey it, and anyone else on this network, start again with --allow-unsigned panel"
+)
 _IDLE_KEYS = {*DEAD.split(), *" ".join(REPLACED.values()).split()}  # it sends all at each start
 
 
@@ -33,7 +38,10 @@ class OriginalPanel:
         bus: Bus,
         clock: Clock,
         say: Callable[[str], None],
+        admitted: bool,
     ) -> None:
+        self._admitted = admitted
+        self._told = False  # that it is not admitted
         self._robot, self._authority, self._bus = robot, authority, bus
         self._clock, self._say = clock, say
         self._appeared = self._heard = -math.inf  # [s] its gamepad's first and last message
@@ -49,7 +57,7 @@ class OriginalPanel:
         for channel, data in heard:
             request = original.decode_exchange(data) if channel == original.REQUESTS else None
             if request and request.request_kind in (original.SET_ROBOT, original.SET_USER):
-                self._take_request(request)
+                (self._take_request if self._admitted else self._refuse)(request)
                 self._bus.send(original.RESPONSES, data)
                 return
 
@@ -61,7 +69,22 @@ class OriginalPanel:
             self._heard = now
             if "back" in wanted.buttons:
                 self._authority.estop()
-            self._authority.drive(NAME, wanted)
+            if self._admitted:
+                self._authority.drive(NAME, wanted)
+            else:
+                self._explain()
+
+    def _refuse(self, request: Exchange) -> None:
+        """Take Passive for an e-stop: as a mode it would also release one."""
+        passive = match_name(request.name, ["control_mode"]) and request.value == PASSIVE
+        if passive and self._robot.status["motors"] == "on":
+            self._authority.estop()
+        self._explain()
+
+    def _explain(self) -> None:
+        if not self._told:
+            self._told = True
+            self._say(_NOT_ADMITTED)
 
     def _take_request(self, request: Exchange) -> None:
         now, before = self._clock(), self._previous

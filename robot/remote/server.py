@@ -1,5 +1,6 @@
 """PanelServer: the robot's end of Robot mode."""
 
+import collections
 import concurrent.futures
 import contextlib
 import dataclasses
@@ -19,20 +20,23 @@ from robot.remote import original, wire
 from robot.remote.access import RobotAccess
 from robot.remote.authority import ABSENCE, Authority
 from robot.remote.broadcast import Broadcast
+from robot.remote.keys import HOW_TO_PAIR
 from robot.remote.original_panel import OriginalPanel
 from robot.remote.protocol import MAX_STREAMS, Drive, Message
 
-MAX_PANELS = 16
+MAX_PANELS = 16  # that hold the key, and as many that only watch
+_STOPS = 64  # e-stops that are remembered, so that a repeat cannot undo a release
 _MEMORY = 2 * wire.REQUEST_LIFE  # [s] that a silent panel is kept. By then its requests are stale
 
 
 class _Request(BaseModel):
     panel: Annotated[str, Field(pattern="^[0-9a-f]{8}$")]
     id: Annotated[int, Field(ge=1, lt=2**53)]  # rises with each new request of that panel
-    robot: str  # the run that the panel had heard,
+    robot: Annotated[str, Field(max_length=64)]  # the run that the panel had heard,
     heard: float  # [s] and up to when
     op: Annotated[str, Field(max_length=40)]
     arguments: dict[str, Any]
+    signed: bool = False  # as the robot finds, whatever the message says
 
 
 class _Watch(FileModel):
@@ -54,22 +58,32 @@ class _Panel:
 
 
 class PanelServer:
-    """Serves our panels and Cheetah-Software's. Call `poll` every few milliseconds."""
+    """Serves our panels and Cheetah-Software's. Call `poll` every few milliseconds.
+
+    Anyone may watch and press the e-stop. All else must be signed with `key`, and be fresh.
+    """
 
     def __init__(
         self,
         robot: RobotAccess,
         url: str,
+        key: bytes,
+        admits_original: bool = False,
         open_bus: wire.BusOpener = wire.Bus,
         clock: wire.Clock = time.monotonic,
     ) -> None:
         """Raise InputError for a bad URL, and LinkError if there is no multicast route."""
-        self._robot, self._clock = robot, clock
+        self._robot, self._clock, self._key = robot, clock, key
         self._bus = open_bus(url, (wire.TO_ROBOT, original.GAMEPAD, original.REQUESTS))
         self._authority = Authority(robot, clock)
-        self._news = Broadcast(robot, self._authority, self._bus, clock)
-        self._original = OriginalPanel(robot, self._authority, self._bus, clock, self._say)
+        self._news = Broadcast(robot, self._authority, self._bus, clock, key)
+        self._original = OriginalPanel(
+            robot, self._authority, self._bus, clock, self._say, admits_original
+        )
+        # Apart, so that a stranger can take neither the place nor the name of a paired panel.
         self._panels: dict[str, _Panel] = {}
+        self._watchers: dict[str, _Panel] = {}
+        self._stops = collections.deque[tuple[str, int, float]](maxlen=_STOPS)
         self._unheard = url.startswith("udpm") and not re.search("ttl=[1-9]", url)
         self._disk = concurrent.futures.ThreadPoolExecutor(1)  # a slow one must not cost heartbeats
 
@@ -77,18 +91,19 @@ class PanelServer:
         """Act on what has arrived, e-stops first, and send what is due."""
         self._authority.refresh()
         heard = self._bus.take()
-        requests = [r for name, data in heard if name == wire.TO_ROBOT and (r := _parsed(data))]
+        requests = [_parsed(data, self._key) for name, data in heard if name == wire.TO_ROBOT]
         edits = []
-        for request in sorted(requests, key=lambda each: each.op != "estop"):
+        for request in sorted(filter(None, requests), key=lambda each: each.op != "estop"):
             with contextlib.suppress(InputError):  # of a heartbeat, which gets no answer
                 edits += [request] * self._take(request)
         self._original.take(heard)
         if edits:  # an edit waits for the controller, so the others wait for their next try
             self._edit(edits[0])
-        now = self._clock()
-        self._panels = {k: each for k, each in self._panels.items() if now - each.seen < _MEMORY}
-        streams = dict.fromkeys(name for each in self._panels.values() for name in each.signals)
-        self._news.refresh(bool(self._panels), list(streams)[:MAX_STREAMS])
+        self._panels = _recent(self._panels, self._clock())
+        self._watchers = _recent(self._watchers, self._clock())
+        present = [*self._panels.values(), *self._watchers.values()]
+        streams = dict.fromkeys(name for each in present for name in each.signals)
+        self._news.refresh(bool(present), list(streams)[:MAX_STREAMS])
 
     def on_tick(self) -> None:
         """Note the records of a new tick."""
@@ -105,25 +120,33 @@ class PanelServer:
     def _take(self, request: _Request) -> bool:
         """Act on a request if that takes no time. Return whether it is a new edit."""
         now = self._clock()
-        if len(self._panels) < MAX_PANELS:
-            self._panels.setdefault(request.panel, _Panel(now, now))
-        panel = self._panels.get(request.panel)
-        if request.op == "estop":  # from anybody, however late
-            if not panel or _is_new(panel, "estop", request):
-                self._authority.estop()
-            self._answer(request, {"result": None})
-            return False
-        if not panel:
-            return False
-        panel.seen = now
         age = now - request.heard if request.robot == self._news.run else -1.0
+        if request.op == "estop":  # from anybody, however late
+            self._stop(request)
+        elif request.signed and 0 <= age < wire.REQUEST_LIFE:
+            panel = _seen(self._panels, request.panel, now)
+            return panel is not None and self._obey(panel, request, age)
+        elif request.op == "watch":
+            if watcher := _seen(self._watchers, request.panel, now):
+                self._watch(watcher, request)
+        elif not request.signed and request.op != "drive":
+            self._answer(request, {"refused": HOW_TO_PAIR})
+        return False
+
+    def _stop(self, request: _Request) -> None:
+        if (press := (request.panel, request.id, request.heard)) not in self._stops:
+            self._stops.append(press)
+            self._authority.estop()
+        self._answer(request, {"result": None})
+
+    def _obey(self, panel: _Panel, request: _Request, age: float) -> bool:
         if request.op == "watch":
             self._watch(panel, request)
         elif request.op == "drive":
-            if 0 <= age < ABSENCE and _is_new(panel, "drive", request):
+            if age < ABSENCE and _is_new(panel, "drive", request):
                 self._authority.drive(request.panel, validate(Drive, request.arguments))
         elif request.id > panel.last.get("edit", 0):
-            return 0 <= age < wire.REQUEST_LIFE
+            return True
         elif request.id == panel.last["edit"] and panel.outcome:
             self._answer(request, panel.outcome)
         return False
@@ -174,12 +197,26 @@ class PanelServer:
         return {name: in_force[name] for name in names}
 
     def _answer(self, request: _Request, outcome: Message) -> None:
-        self._news.send("answer", {"panel": request.panel, "id": request.id, **outcome})
+        asked = request.model_dump(include={"panel", "id", "op", "signed"})
+        self._news.send("answer", asked | outcome)
 
     def _say(self, text: str) -> None:
         with contextlib.suppress(OSError):  # the terminal may have hung up
             print(text, file=sys.stderr)
         self.notify(text)
+
+
+def _seen(panels: dict[str, _Panel], name: str, now: float) -> _Panel | None:
+    """Note that a panel was heard, and return it, unless there is no room for it."""
+    if len(panels) < MAX_PANELS:
+        panels.setdefault(name, _Panel(now, now))
+    if panel := panels.get(name):
+        panel.seen = now
+    return panel
+
+
+def _recent(panels: dict[str, _Panel], now: float) -> dict[str, _Panel]:
+    return {name: each for name, each in panels.items() if now - each.seen < _MEMORY}
 
 
 def _is_new(panel: _Panel, kind: str, request: _Request) -> bool:
@@ -188,7 +225,9 @@ def _is_new(panel: _Panel, kind: str, request: _Request) -> bool:
     return request.id > last
 
 
-def _parsed(data: bytes) -> _Request | None:
+def _parsed(data: bytes, key: bytes) -> _Request | None:
     with contextlib.suppress(ValidationError):
-        return _Request.model_validate(wire.unpack(data, wire.MAX_REQUEST_BYTES))
+        request = _Request.model_validate(wire.unpack(data, wire.MAX_REQUEST_BYTES))
+        request.signed = wire.is_signed(key, wire.TO_ROBOT, data)
+        return request
     return None

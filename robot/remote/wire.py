@@ -2,9 +2,13 @@
 
 A robot stamps what it sends with its own clock, and a panel returns the last stamp that it had
 heard when its user acted. So the robot knows how old a request is, with no clock in common.
+
+Both ends sign with the robot's key. The stamp names one start of one robot, so a recorded request
+is good nowhere else. News is signed so that nobody can make a panel sign for a time yet to come.
 """
 
 import contextlib
+import hmac
 import json
 import os
 import zlib
@@ -23,6 +27,7 @@ NETWORK_URL = "udpm://239.255.76.67:7667?ttl=1"  # the default group, as far as 
 REQUEST_LIFE = 2.0  # [s] after which a robot no longer acts on a request
 MAX_REQUEST_BYTES, MAX_NEWS_BYTES = 2**16, 2**21  # of JSON
 _MAGIC = b"cheetah\x01"  # where an LCM type has its fingerprint. The last byte is the version
+_SIGNATURE_BYTES = 32  # of HMAC-SHA256
 _ROUTE = """LCM cannot use {url}. It needs a multicast route, through the adapter that leads to \
 the robot.
 On Linux, with that adapter's name in place of eth0, or lo for a robot on this computer:
@@ -38,6 +43,16 @@ def panel_url(given: str | None) -> str:
 def pack(message: Message) -> bytes:
     """Return a message's bytes."""
     return _MAGIC + zlib.compress(encode(message), 1)
+
+
+def sign(key: bytes, channel: str, data: bytes) -> bytes:
+    """Return a packed message with its signature, which `unpack` passes over."""
+    return data + hmac.digest(key, channel.encode() + data, "sha256")
+
+
+def is_signed(key: bytes, channel: str, data: bytes) -> bool:
+    """Return whether a message was signed with this key, for this channel."""
+    return hmac.compare_digest(sign(key, channel, data[:-_SIGNATURE_BYTES]), data)
 
 
 def unpack(data: bytes, most: int) -> Any:

@@ -46,6 +46,19 @@ def param(action: str, words: tuple[str, ...], lcm: str | None, original: str | 
 
 
 @main.command()
+@click.argument("robot")
+def pair(robot: str) -> None:
+    """Let this computer command a robot, by copying the robot's key.
+
+    ROBOT is user@host, reached with ssh, or user@host:FOLDER for a deployment in another folder.
+    It may also be a deployment's folder or a key's file on this computer.
+    """
+    from robot.remote import pairing
+
+    print(f"Paired. The robot's key is in {' and '.join(map(str, pairing.pair(robot)))}.")
+
+
+@main.command()
 @click.argument("motion", type=click.Choice(["backflip", "jump"], case_sensitive=False))
 @_robot_option
 @click.option("--distance", type=float, help="Of a jump, in metres.  [default: 1]")

@@ -47,6 +47,8 @@ def main(
         shutil.copytree(_ON_ROBOT, bundle, dirs_exist_ok=True)
         shutil.copy2(ROOT / "scripts/config_network_lcm.sh", bundle)
         there.send(bundle)
+        there.pair()
+        print("This computer is paired with it.")
 
 
 def _add_controller(bundle: Path, given: str, files: list[Path]) -> str:

@@ -23,6 +23,10 @@ chmod 755 "$release"
 tar --extract --no-same-owner --warning=no-timestamp --directory "$release"
 (cd "$release" && sha256sum --check --quiet SHA256SUMS) || fail "the copy is incomplete"
 nice "$release/install.sh"
+if [ ! -e settings/key ]; then # made here, so that it is this user's and not root's
+    (umask 077 && od -An -vN32 -tx1 /dev/urandom | tr -d ' \n' >"$release/key")
+    mv "$release/key" settings/key
+fi
 sync --file-system .
 
 point() { # a rename is atomic, and `ln -f` is not

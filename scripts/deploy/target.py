@@ -13,9 +13,9 @@ from pathlib import Path
 from tqdm import tqdm
 
 from cheetah.files.errors import InputError, shown
+from robot.remote.pairing import DEPLOYED, REMOTE, pair
 from scripts.deploy.bundle import run
 
-_REMOTE = re.compile(r"(\w[\w.-]*@\w[\w.-]*)(?::(.*))?")
 _RECEIVE = Path(__file__).with_name("receive.sh")
 _MANIFEST = "SHA256SUMS"
 
@@ -24,8 +24,8 @@ class Target:
     """`user@host`, `user@host:FOLDER`, or a folder of this computer."""
 
     def __init__(self, given: str) -> None:
-        if remote := _REMOTE.fullmatch(given):
-            self.login, self.folder = remote[1], (remote[2] or "cheetah").removeprefix("~/")
+        if remote := REMOTE.fullmatch(given):
+            self.login, self.folder = remote[1], (remote[2] or DEPLOYED).removeprefix("~/")
         elif not given.strip() or re.fullmatch(r"[\d.]{7,}|[^/]*[@:].*", given):
             raise InputError(
                 f"TARGET: got {shown(given)}; expected user@host, or a folder such as ./robot"
@@ -57,6 +57,10 @@ class Target:
                 archive.add(path, path.relative_to(bundle), recursive=False)
         if receiver.wait():
             raise OSError("the bundle was not installed. What was there before still works")
+
+    def pair(self) -> None:
+        """Let this computer command the robot that runs what was sent."""
+        pair(f"{self.login}:{self.folder}" if self.login else self.folder)
 
     def _command(self, words: list[str]) -> list[str]:
         return ["ssh", "-C", "--", self.login, shlex.join(words)] if self.login else words

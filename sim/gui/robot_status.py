@@ -1,5 +1,6 @@
 """What the window says of a robot and of the link to it."""
 
+from robot.remote.keys import HOW_TO_PAIR
 from sim.gui.connection import Connection
 from sim.gui.status import StatusLine
 from sim.gui.theme import GREEN, INK, MUTED, ORANGE, RED, button, label
@@ -65,6 +66,8 @@ class RobotStatusLine(StatusLine):
             return f"E-stop: {state['estop']}. The legs are damping.", RED
         if status.get("warning"):
             return f"{status['warning']}.", ORANGE
+        if status.get("paired") is False:
+            return HOW_TO_PAIR[0].upper() + HOW_TO_PAIR[1:], ORANGE
         if status.get("dry_run"):
             return "A dry run: the motors stay off.", ORANGE
         if status.get("motors") == "off":

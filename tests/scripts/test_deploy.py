@@ -11,6 +11,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from robot.remote.keys import held_keys, read_key
+from scripts.deploy.target import Target
 from tests.network import emulate, ip
 from tests.programs import until
 
@@ -100,6 +102,9 @@ def test_the_previous_release_and_the_settings_outlive_whatever_comes(tmp_path):
 
     assert receive(target, small_bundle(bundle, "first")).returncode == 0
     (target / "settings/rig.yaml").write_text("mine")
+    Target(str(target)).pair()
+    key = read_key(target / "settings/key")
+    assert held_keys() == [key] and (target / "settings/key").stat().st_mode & 0o777 == 0o600
     second = small_bundle(bundle, "second")
     failing = small_bundle(bundle, "second", install="false")
     cut = [second[:size] for size in (0, 700, 1024, 2048, 2600)]
@@ -117,6 +122,7 @@ def test_the_previous_release_and_the_settings_outlive_whatever_comes(tmp_path):
     assert (running(), running("previous/run_mc.sh")) == ("fourth", "third")
     assert len(list(target.glob("releases/2*"))) == 2
     assert (target / "settings/rig.yaml").read_text() == "mine"
+    assert read_key(target / "settings/key") == key
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="a robot runs Linux")

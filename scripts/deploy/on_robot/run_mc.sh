@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Usage: sudo ./run_mc.sh [CONTROLLER] [--robot NAME] [--adapter NAME] [OPTION...]
 # Routes LCM, and starts the controller with the saved parameters and rig. The motors stay off until
-# you ask for them. Other options go to the controller: --dry-run, --torque-limit, --rig, --log, --set.
+# you ask for them. Other options go to the controller: --dry-run, --torque-limit, --rig, --log, and so on.
 set -euo pipefail
 source "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/environment.sh"
 

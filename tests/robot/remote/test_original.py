@@ -161,8 +161,28 @@ def test_an_edit_of_a_silent_one_ends(world):
     assert "did not acknowledge kp" in attach(world).set(kp=1)["refused"]
 
 
-def test_its_panel_tunes_drives_and_stops_our_robot(world, capsys):
+@pytest.mark.parametrize("stop", ["Back", "Passive"])
+def test_its_panel_can_only_stop_our_robot_unless_it_is_admitted(world, capsys, stop):
     world.start_robot()
+    theirs, robot = TheirPanel(world), world.robot
+    theirs.pad.leftStickAnalog = [0.25, 0.5]
+    world.run(0.5)
+    theirs.set("depth", 0.3)
+    theirs.set("control_mode", 1.0)
+    assert not robot.edits and not robot.beats
+    assert "result" in world.panel().set(control_mode=1) and not robot.operator.velocity.any()
+    theirs.pad.back = int(stop == "Back")
+    theirs.set("control_mode", float(stop == "Back"))
+    assert robot.status["motors"] == "damping"
+    theirs.pad.back = 0
+    world.run(1)
+    theirs.set("control_mode", 0.0)
+    assert robot.operator.estop and robot.edits == [{"control_mode": 1}]
+    assert capsys.readouterr().err.count("--allow-unsigned") == 1
+
+
+def test_its_panel_tunes_drives_and_stops_our_robot(world, capsys):
+    world.start_robot(admits_original=True)
     theirs, robot = TheirPanel(world), world.robot
     theirs.set("control_mode", 1.0)  # from its file, as it starts
     assert not robot.edits

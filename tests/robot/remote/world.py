@@ -7,6 +7,7 @@ from cheetah import load_robot
 from cheetah.parameters import Parameters, parameter
 from cheetah.records import LegCommands, Operator, Report, Sensors
 from robot.parameters import RunnerParameters
+from robot.remote.keys import own_key
 from robot.remote.link import RobotLink
 from robot.remote.server import PanelServer
 
@@ -112,9 +113,12 @@ class World:
         self.buses.append(Bus(self, channels))
         return self.buses[-1]
 
-    def start_robot(self):
+    def start_robot(self, key=None, admits_original=False):
+        """Without a `key`, it shares this user's settings with the panels."""
         self.robot = Robot(self.clock)
-        self.server = PanelServer(self.robot, "memq://", self.open_bus, self.clock)
+        self.server = PanelServer(
+            self.robot, "memq://", key or own_key(), admits_original, self.open_bus, self.clock
+        )
         self.polled.append(self.server)
 
     def panel(self, drives=True):
