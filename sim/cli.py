@@ -14,6 +14,8 @@ from sim.experiments.commands import sweep, tune, worker_options
 from sim.replay import replay
 
 _trace_option = click.option("--trace", type=FILE, help="Write a CSV row for every tick.")
+_CONDITION = "healthy, worn, ideal, or a mapping such as '{like: worn, latency: 0.02}'."
+_condition_option = click.option("--condition", metavar="NAME", help=f"Of the robot: {_CONDITION}")
 _lcm_option = lcm_option("Publish every tick on LCM.")
 _size_option = size_option((1024, 576), (7680, 4320), "Of the window, such as 1280x720.")
 
@@ -23,6 +25,7 @@ _size_option = size_option((1024, 576), (7680, 4320), "Of the window, such as 12
 @click.option(
     "--terrain", metavar="NAME|FILE", help="The ground, such as stairs.  [default: a plane]"
 )
+@_condition_option
 @click.option("--headless", is_flag=True, help="Run without a window.")
 @click.option("--demo", is_flag=True, help="Start a controller too, and show it off.")
 @click.option("--scenario", metavar="NAME|FILE", help="Play this once a controller attaches.")
@@ -37,6 +40,7 @@ def main(
     context: click.Context,
     robot: str | None,
     terrain: str | None,
+    condition: str | None,
     headless: bool,
     demo: bool,
     scenario: str | None,
@@ -50,7 +54,7 @@ def main(
     """The simulator. Alone, it opens its window and waits for a controller: mit-ctrl m s."""
     context.with_resource(exit_statuses(interrupted=1 if context.invoked_subcommand else 0))
     if context.invoked_subcommand:
-        given = (robot, terrain, scenario, trace, log, screenshot, at, size, lcm)
+        given = (robot, terrain, condition, scenario, trace, log, screenshot, at, size, lcm)
         if demo or any(option is not None for option in given):
             raise InputError(f"the options of `{context.invoked_subcommand}` go after that word")
         return
@@ -62,7 +66,7 @@ def main(
     from sim.window_process import window_options
 
     chosen = load_scenario(scenario or "demo") if scenario or demo else Scenario()
-    chosen = with_world(chosen, robot, terrain)
+    chosen = with_world(chosen, robot, terrain, condition)
     check_recordings(trace, log, chosen)
     check_output(screenshot, chosen)
     simulation = Simulation(chosen, lcm=lcm)
@@ -79,6 +83,7 @@ def main(
 @click.argument("scenario", metavar="NAME|FILE")
 @click.option("--robot", metavar="NAME|FILE", help="In place of the scenario's.")
 @click.option("--terrain", metavar="NAME|FILE", help="In place of the scenario's.")
+@_condition_option
 @_trace_option
 @log_option
 @_lcm_option
@@ -86,6 +91,7 @@ def run(
     scenario: str,
     robot: str | None,
     terrain: str | None,
+    condition: str | None,
     trace: Path | None,
     log: Path | None,
     lcm: str | None,
@@ -94,7 +100,7 @@ def run(
     from sim.outputs import check_recordings
     from sim.scenario import load_scenario, with_world
 
-    chosen = with_world(load_scenario(scenario), robot, terrain)
+    chosen = with_world(load_scenario(scenario), robot, terrain, condition)
     check_recordings(trace, log, chosen)  # bad input is answered before the rest has loaded
 
     from sim.run import run_scenario
@@ -163,6 +169,17 @@ def bench(
     show_default=True,
     help="Give it twice for both.",
 )
+@click.option(
+    "--condition",
+    "conditions",
+    multiple=True,
+    default=["healthy"],
+    metavar="NAME",
+    help=f"{_CONDITION} Each gets its own columns.  [default: healthy]",
+)
+@click.option("--robot", metavar="NAME|FILE", help="The robot.  [default: mini-cheetah]")
+@click.option("--true-robot", metavar="NAME|FILE", help="What the physics simulates instead.")
+@click.option("--controller", metavar="NAME|FILE.py:CLASS", help="[default: mit]")
 @click.option("--parameters", multiple=True, metavar="FILE", help="Lay a file over the defaults.")
 @worker_options
 @output_option("--plot", "plot", PLOTS, default="scorecard.png", show_default=True)
@@ -170,23 +187,29 @@ def bench(
 def score(
     tests: tuple[str, ...],
     engines: tuple[str, ...],
+    conditions: tuple[str, ...],
     parameters: tuple[str, ...],
     jobs: int | None,
     scheduler: str | None,
     plot: Path,
     file: Path | None,
+    **keys: str | None,
 ) -> None:
     """Find the robot's limits, and show them beside the C++ original's. It takes minutes."""
+    from sim.condition import parse_condition
     from sim.outputs import check_output
     from sim.scenario import make_scenario
-    from sim.score.report import draw, run_card, table
+    from sim.score.report import draw, table
+    from sim.score.run import run_card
 
+    chosen = [parse_condition(text) for text in conditions]
+    shared = {key: name for key, name in keys.items() if name} | {"parameter_files": [*parameters]}
     for output in (file, plot):
-        check_output(output, make_scenario({"parameter_files": list(parameters)}))
-    scores = run_card(tests, list(dict.fromkeys(engines)), parameters, jobs, scheduler)
-    print(table(scores))
-    write_json(file, scores)
-    draw(scores, plot)
+        check_output(output, make_scenario(shared))
+    card = run_card(tests, list(dict.fromkeys(engines)), chosen, shared, jobs, scheduler)
+    print(table(card))
+    write_json(file, card.scores)
+    draw(card, plot)
     print(f"Drawn in {plot}.")
 
 

@@ -1,12 +1,13 @@
 """A robot's condition: how the true robot differs from its description."""
 
-from typing import Any, Literal, Self
+from typing import Any, Literal
 
 import pydantic
 from pydantic import Field
 
-from cheetah.files.errors import choose
-from cheetah.files.schema import FileModel
+from cheetah.files.errors import choose, located
+from cheetah.files.reader import parse_yaml
+from cheetah.files.schema import FileModel, validate
 
 MAX_LATENCY = 0.5  # [s]
 NAMES = ("healthy", "worn", "ideal")
@@ -63,13 +64,15 @@ class Condition(FileModel):
         """Return the values that were given."""
         return self.model_dump(exclude={"like"}, exclude_none=True)
 
-    def replaced(self, **changes: float) -> Self:
-        """Return the condition with these values on top."""
-        return self.model_validate(self.model_dump() | changes)
-
     def __str__(self) -> str:
         changes = "".join(f", {key}: {value:g}" for key, value in self.changes().items())
         return f"{{like: {self.like}{changes}}}" if changes else self.like
+
+
+def parse_condition(text: str) -> Condition:
+    """Return the condition of a name, or of a mapping such as "{like: worn, latency: 0.02}"."""
+    with located("--condition"):
+        return validate(Condition, Condition.named(parse_yaml(text.encode(errors="replace"))))
 
 
 def relative_size(mass: float) -> float:

@@ -10,7 +10,7 @@ from cheetah.files.errors import InputError, located
 from cheetah.files.reader import read_yaml
 from cheetah.files.schema import FileModel, validate
 from cheetah.files.shipped import find_file
-from sim.condition import Condition
+from sim.condition import Condition, parse_condition
 
 MAX_DURATION = 86_400  # [s]
 MAX_EVENTS = 20_000
@@ -107,6 +107,10 @@ class Scenario(FileModel):
     def _payload_mass(cls, given: Any) -> Any:
         return given if isinstance(given, dict | Payload) else {"mass": given}
 
+    @pydantic.field_serializer("payload", mode="wrap")
+    def _as_written(self, payload: Payload, whole: pydantic.SerializerFunctionWrapHandler) -> Any:
+        return whole(payload) if payload.position else payload.mass
+
     @pydantic.field_validator("parameter_files", "events", "start", mode="before")
     @classmethod
     def _left_empty(cls, value: Any, info: pydantic.ValidationInfo) -> Any:
@@ -144,9 +148,13 @@ def make_scenario(content: dict[str, Any], path: Path = Path("scenario")) -> Sce
     return scenario
 
 
-def with_world(scenario: Scenario, robot: str | None, terrain: str | None) -> Scenario:
-    """Return a scenario with the robot and the terrain of a command line, where it gives them."""
-    changes = {}
+def with_world(
+    scenario: Scenario, robot: str | None, terrain: str | None, condition: str | None = None
+) -> Scenario:
+    """Return a scenario with the robot, terrain and condition that a command line gives."""
+    changes: dict[str, Any] = {}
+    if condition is not None:
+        changes["condition"] = parse_condition(condition)
     if robot:
         from cheetah.model.robot import load_robot  # which is slow to import
 

@@ -105,7 +105,9 @@ class Session:
             start = Start(yaw=old.scenario.start.yaw, position=old.scenario.start.position)
             changes |= {"events": [], "start": start, "parameter_files": []}
         elif changes:
-            raise InputError("the scenario that is playing has chosen the robot and the terrain")
+            raise InputError("the scenario that is playing has chosen the robot and its world")
+        if "robot" in changes:  # which the physics then simulates too
+            changes["true_robot"] = None
         lcm = old.telemetry.url if old.telemetry else None
         new = Simulation(old.scenario.model_copy(update=changes), old.on_events, lcm)
         store = old.tuning.store

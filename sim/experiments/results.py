@@ -21,7 +21,7 @@ from robot.parameter_files import replace_file
 from sim.experiments.metrics import UNITS
 from sim.experiments.runs import Outcome, fingerprint
 
-FORMAT = 1
+FORMAT = 2  # the runs of format 1 had an ideal robot, whose legs passed through each other
 MAX_BYTES = 256 * 2**20
 OWN_COLUMNS = [*UNITS, "error", "code", "run"]  # `run` is last, so a row that is cut short has none
 
@@ -40,6 +40,7 @@ class Results:
         self.outcomes: dict[str, Outcome] = {}
         self._columns = [*next(iter(varied.values())), *OWN_COLUMNS]
         self._notes: dict[str, dict[str, str]] = {}  # columns that the user added, then by run
+        self._outdated = False  # the file has runs of an earlier format
 
     @contextlib.contextmanager
     def opened(self) -> Iterator[None]:
@@ -86,7 +87,14 @@ class Results:
             except csv.Error as error:
                 raise InputError(f"is not CSV: {error}. Give another name as --out") from None
         garbled = text.rstrip(_UNREADABLE).count(_UNREADABLE) > content.count(_UNREADABLE.encode())
-        if garbled or not whole:
+        if self._outdated:
+            copy, self._outdated = keep_copy(self.path, ".bak"), False
+            print(
+                f"{self.path} has runs of an earlier release, whose simulated robot was ideal. "
+                f"{copy} keeps them, and they are run again.",
+                file=sys.stderr,
+            )
+        elif garbled or not whole:
             copy = keep_copy(self.path, ".bak")
             print(f"Not all of {self.path} could stay. {copy} is a copy.", file=sys.stderr)
         header = [*map(cell, self._columns), *self._notes]
@@ -125,6 +133,9 @@ class Results:
                 "has runs of a different sweep: the scenario, one of its files or a --vary has "
                 "changed. Give another name as --out, or delete this file"
             )
+        if int(found[1]) < FORMAT:
+            self._outdated = True
+            return None
         try:
             figures = {name: _number(row[name]) for name in UNITS}
         except ValueError:  # such as a figure that a spreadsheet took for a date

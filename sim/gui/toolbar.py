@@ -1,4 +1,4 @@
-"""Toolbar: the controller, time, disturbances, and the choice of robot and terrain."""
+"""Toolbar: the controller, time, disturbances, and the choice of robot, condition and terrain."""
 
 import functools
 from collections.abc import Callable
@@ -65,6 +65,7 @@ class Toolbar(MenuToolbar):
         self._needing_time = step, kick, home
         self.addSeparator()
         self._robots = self.add_menu("Robot", "Change the robot")
+        self._conditions = self.add_menu("Condition", "Change how worn the robot is")
         self._terrains = self.add_menu("Terrain", "Change the terrain")
         self.addSeparator()
         for each in (self.pause, self.stand):
@@ -135,6 +136,18 @@ class Toolbar(MenuToolbar):
             for name in world[f"{kind}s"]:
                 _add(menu, name, functools.partial(self._connection.ask, "reset", **{kind: name}))
             _add(menu, "From a file…", functools.partial(self._open, "reset", kind, "*"))
+        self._conditions.clear()
+        shown = world["condition"]["name"]
+        self._conditions.parent().setText(
+            shown.title() if shown in world["conditions"] else "Custom"
+        )
+        self._conditions.parent().setToolTip(f"The robot's condition is {shown}. Change it")
+        for name in world["conditions"]:
+            _add(
+                self._conditions,
+                name,
+                functools.partial(self._connection.ask, "reset", condition=name),
+            )
 
     def _open(self, op: str, kind: str, pattern: str) -> None:
         def chosen(path: Path) -> None:

@@ -111,9 +111,14 @@ class Client(SimulatorClient):
         """Press the e-stop. Setting control_mode to 0 releases it."""
         self.request("estop")
 
-    def reset(self, robot: str | Path | None = None, terrain: str | Path | None = None) -> None:
-        """Start again at time 0, perhaps with another robot or terrain."""
-        self.request("reset", robot=_located(robot), terrain=_located(terrain))
+    def reset(
+        self,
+        robot: str | Path | None = None,
+        terrain: str | Path | None = None,
+        condition: str | dict[str, Any] | None = None,
+    ) -> None:
+        """Start again at time 0, perhaps with another robot, terrain or condition."""
+        self.request("reset", robot=_located(robot), terrain=_located(terrain), condition=condition)
 
 
 def _located(name: str | Path | None) -> str | None:

@@ -7,6 +7,7 @@ from cheetah.files.shipped import shipped_names
 from cheetah.records import StopCause
 from robot.loading import GROUP
 from robot.remote.news import describe_report, describe_shape, fields_of
+from sim.condition import NAMES
 from sim.panel.protocol import Message
 from sim.simulation import Simulation
 
@@ -14,10 +15,12 @@ PLANE = "plane"  # the name of the terrain of a scenario that gives none
 
 
 def describe_world(simulation: Simulation) -> Message:
-    """Return the robot's shape and the terrain's, and the others that there are to choose."""
+    """Return the robot's shape and condition, the terrain, and the others that there are."""
     return {
         "robot": describe_shape(simulation.robot, simulation.physics.bodies),
         "terrain": describe_terrain(simulation),
+        "condition": {"name": str(simulation.scenario.condition)},
+        "conditions": list(NAMES),
         "robots": shipped_names("robot"),
         "terrains": list(dict.fromkeys([PLANE, *shipped_names("terrain")])),
         "controllers": sorted(importlib.metadata.entry_points(group=GROUP).names),

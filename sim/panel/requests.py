@@ -12,6 +12,7 @@ from cheetah.files.schema import FileModel, validate
 from robot.link.address import LinkError
 from robot.parameters import PASSIVE
 from robot.remote.protocol import MAX_STREAMS, Drive, Twist
+from sim.condition import Condition
 from sim.panel.hub import Peer
 from sim.panel.news import PLANE
 from sim.panel.protocol import MAX_RATE, MAX_STEPS, Message
@@ -143,11 +144,15 @@ class Requests:
         self._started().simulation.go_home()
 
     @_op
-    def reset(self, robot: str | None = None, terrain: str | None = None) -> None:
-        """Start again at time 0, perhaps with another robot or terrain: a name, or a full path."""
+    def reset(
+        self, robot: str | None = None, terrain: str | None = None, condition: Any = None
+    ) -> None:
+        """Start again at time 0, with any other robot, terrain or condition. Paths are full."""
         changes: Message = {"robot": robot} if robot else {}
         if terrain:
             changes["terrain"] = None if terrain == PLANE else terrain
+        if condition is not None:
+            changes["condition"] = validate(Condition, Condition.named(condition))
         self._session.restart(**changes)
 
     @_op

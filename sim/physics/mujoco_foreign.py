@@ -54,8 +54,8 @@ def _take_joints(model: Any, joints: Integers, signs: Array, true: TrueRobot) ->
     own = model.dof_frictionloss[model.jnt_dofadr[joints]]
     bodies.friction = np.maximum(own, true.errors["friction"])
     ranges = np.sort(signs[..., None] * model.jnt_range[joints], axis=2)
-    bodies.q_min = np.where(model.jnt_limited[joints], ranges[..., 0], -np.inf)
-    bodies.q_max = np.where(model.jnt_limited[joints], ranges[..., 1], np.inf)
+    bodies.q_min = np.where(model.jnt_limited[joints], ranges[..., 0], bodies.q_min)
+    bodies.q_max = np.where(model.jnt_limited[joints], ranges[..., 1], bodies.q_max)
 
 
 def _set_masses(spec: Any, model: Any, trunk: Any, true: TrueRobot) -> None:

@@ -9,9 +9,12 @@ import numpy as np
 
 from cheetah.gait.gaits import load_gaits
 from cheetah.jit import Array
-from cheetah.model.robot import load_robot
+from cheetah.model.robot import Robot, load_robot
+from robot.link.base import Message
+from sim.condition import Condition
 from sim.controllers import started_controller
 from sim.scenario import make_scenario
+from sim.score.size import Size
 from sim.simulation import Simulation
 from sim.summary import FALLEN_TILT
 from sim.trace import Rows
@@ -20,20 +23,22 @@ Content: TypeAlias = dict[str, Any]  # of a scenario file
 Trial: TypeAlias = Callable[[Content], float | None]  # takes the keys that all trials share
 Directions: TypeAlias = Sequence[tuple[int, int, int]]
 
-SEEDS = range(5)
+SEEDS = range(5)  # each draws a robot
+MOST_SAG = 0.02  # [m] for a Mini Cheetah
 _LOCOMOTION = 4  # its control_mode
-_WALKING_SPEED = 0.5  # [m/s] onto steps and slopes
-_FLOOR = {"type": "infinite-plane", "mu": 0.5, "height": 0.0}
+WALKING_SPEED = 0.5  # [m/s] onto steps and slopes
+FLOOR = {"type": "infinite-plane", "mu": 0.5, "height": 0.0}
 
 
 def run_until_fall(shared: Content, gait: str, events: list[Content], **keys: Any) -> Rows | None:
     """Return the trace, or None as soon as the trunk touches, tilts past 60°, or it gives up."""
-    first = {"at": 0, "set": {"control_mode": _LOCOMOTION, "gait": gait}}
-    content = shared | keys | {"events": [*shared.get("events", []), first, *events]}
-    simulation = Simulation(make_scenario(content), on_events=lambda events, time: None)
+    simulation = Simulation(make_scenario(shared | keys), on_events=lambda events, time: None)
     blocks: list[Rows] = []
     simulation.trace.sinks.append(lambda rows: blocks.append(rows.copy()))
     with started_controller(simulation) as link:
+        walking = walking_parameters(link.request("describe"), gait)
+        played = [*shared.get("events", []), {"at": 0, "set": walking}, *events]
+        simulation.scenario = make_scenario(shared | keys | {"events": played})
         simulation.attach(link)
         while not simulation.finished:
             for _ in range(250):
@@ -42,10 +47,26 @@ def run_until_fall(shared: Content, gait: str, events: list[Content], **keys: An
             simulation.trace.flush()
             rows = blocks[-1]
             tilted = np.cos(rows["roll"]) * np.cos(rows["pitch"]) < math.cos(FALLEN_TILT)
-            gave_up = (rows["estop"] == 1) | (rows["control_mode"] != _LOCOMOTION)
+            gave_up = rows["estop"] == 1
+            if "control_mode" in walking:
+                gave_up |= rows["control_mode"] != _LOCOMOTION
             if (tilted | gave_up).any() or rows["trunk_contact"].any():
                 return None
     return np.concatenate(blocks)
+
+
+def walking_parameters(controller: Message, gait: str) -> Content:
+    """Return what makes a controller walk in a gait. One without modes or gaits just walks."""
+    wanted: Content = (
+        {"control_mode": _LOCOMOTION} if _LOCOMOTION in dict(controller["modes"]) else {}
+    )
+    has_gaits = any("gait" in each["values"] for each in controller["parameters"].values())
+    return wanted | ({"gait": gait} if has_gaits else {})
+
+
+def robot_of(shared: Content) -> Robot:
+    """Return the robot that the controller is given."""
+    return load_robot(shared.get("robot", "mini-cheetah"))
 
 
 def mean_velocity(rows: Rows) -> Array:
@@ -56,11 +77,14 @@ def mean_velocity(rows: Rows) -> Array:
 
 
 def _held(shared: Content, gait: str, velocity: Array, **keys: Any) -> Rows | None:
-    """Step in place for 1 s, ramp at 1 unit per second, hold for 7 s; return the last 5 s."""
+    """Step in place for 1 s, ramp at 1 unit per second, hold for 7 s; return the last 5 s.
+
+    Return None if the robot falls, or touches itself at any time.
+    """
     ramp = float(np.linalg.norm(velocity))
     events = [{"at": 1, "velocity": velocity.tolist(), "ramp": ramp}]
     rows = run_until_fall(shared, gait, events, duration=8 + ramp, **keys)
-    return None if rows is None else rows[rows["t"] > 3 + ramp]
+    return None if rows is None or rows["self_contact"].any() else rows[rows["t"] > 3 + ramp]
 
 
 def speed(
@@ -81,72 +105,26 @@ def speed(
 
 
 def kick(size: float, directions: Directions) -> Iterator[Trial]:
-    """Trotting in place, at 8 phases of the gait; no fall for 3 s."""
+    """Trotting in place, at 8 phases of the gait, which share out the seeds; no fall for 3 s."""
 
-    def trial(direction: Array, phase: float, shared: Content) -> float | None:
-        at = 1 + phase * _trot_period(shared)
+    def trial(direction: Array, phase: int, shared: Content) -> float | None:
+        at = 1 + phase / 8 * load_gaits(robot_of(shared))["trot"].period[0]
         events = [{"at": at, "kick": (size * direction).tolist()}]
-        return None if run_until_fall(shared, "trot", events, duration=at + 3) is None else size
+        keys = {"duration": at + 3, "seed": SEEDS[phase % len(SEEDS)]}
+        return None if run_until_fall(shared, "trot", events, **keys) is None else size
 
-    return (functools.partial(trial, np.array(way), i / 8) for i in range(8) for way in directions)
-
-
-def _trot_period(shared: Content) -> float:
-    return load_gaits(load_robot(shared.get("robot", "mini-cheetah")))["trot"].period[0]
-
-
-def _cross(figure: float, terrain: Callable[[float], Content], length: float) -> Iterator[Trial]:
-    """Trot at terrain that starts at 4 distances. The whole robot must get `length` into it."""
-
-    def trial(distance: float, shared: Content) -> float | None:
-        goal = distance + length + 0.4
-        events = [{"at": 1, "velocity": [_WALKING_SPEED, 0, 0], "ramp": _WALKING_SPEED}]
-        keys = {"terrain": terrain(distance), "duration": 3 + 1.3 * goal / _WALKING_SPEED}
-        rows = run_until_fall(shared, "trot", events, **keys)
-        return figure if rows is not None and rows["x"][-1] > goal else None
-
-    return (functools.partial(trial, 0.8 + 0.033 * i) for i in range(4))
-
-
-def _box(start: float, top: float, pitch: float = 0.0, length: float = 20.0) -> Content:
-    """Return a slab whose top face begins at x = `start`, z = `top`, and is pitched by `pitch`."""
-    c, s, thickness = math.cos(pitch), math.sin(pitch), 1.0
-    center = [start + (length * c - thickness * s) / 2, 0, top - (length * s + thickness * c) / 2]
-    size = {"depth": length, "width": 10, "height": thickness}
-    return {"type": "box", "mu": 0.5, "position": center, "orientation": [0, pitch, 0], **size}
-
-
-def step(centimetres: float) -> Iterator[Trial]:
-    """Onto a long box."""
-    return _cross(centimetres, lambda x: {"floor": _FLOOR, "box": _box(x, centimetres / 100)}, 0.5)
-
-
-def stairs(centimetres: float) -> Iterator[Trial]:
-    """Up five stairs with a run of 28 cm, onto a landing."""
-    rise, run = centimetres / 100, 0.28
-
-    def terrain(x: float) -> Content:
-        flight = {"type": "stairs", "mu": 0.5, "steps": 4, "rise": rise, "run": run, "width": 10}
-        flight |= {"position": [x, 0, 0], "orientation": [0, 0, 0]}
-        return {"floor": _FLOOR, "flight": flight, "landing": _box(x + 4 * run, 5 * rise)}
-
-    return _cross(centimetres, terrain, 5 * run)
-
-
-def slope(degrees: float) -> Iterator[Trial]:
-    """From the flat onto a ramp, up and down, for 2 m."""
-    angle = math.radians(degrees)
-    yield from _cross(degrees, lambda x: {"floor": _FLOOR, "ramp": _box(x, 0, -angle)}, 2)
-    yield from _cross(degrees, lambda x: {"top": _box(x - 20, 0), "ramp": _box(x, 0, angle)}, 2)
+    return (functools.partial(trial, np.array(way), i) for i in range(8) for way in directions)
 
 
 def payload(kilograms: float) -> Iterator[Trial]:
-    """Trotting at 0.5 m/s, with the height within 2 cm of the unladen one throughout 5 s."""
+    """Trotting slowly, with the height within MOST_SAG of the unladen one throughout 5 s."""
 
     def trial(seed: int, shared: Content) -> float | None:
-        rows = _held(shared, "trot", np.array([_WALKING_SPEED, 0, 0]), seed=seed, payload=kilograms)
-        height = load_robot(shared.get("robot", "mini-cheetah")).stand_height
-        return kilograms if rows is not None and np.abs(rows["z"] - height).max() <= 0.02 else None
+        size = Size.of(robot := robot_of(shared))
+        velocity = np.array([size.speed * WALKING_SPEED, 0, 0])
+        rows = _held(shared, "trot", velocity, seed=seed, payload=kilograms)
+        sag = math.inf if rows is None else np.abs(rows["z"] - robot.stand_height).max()
+        return kilograms if sag <= size.length * MOST_SAG else None
 
     return (functools.partial(trial, seed) for seed in SEEDS)
 
@@ -155,9 +133,20 @@ def friction(mu: float) -> Iterator[Trial]:
     """Trotting at 1 m/s, and reaching it within 10 %."""
 
     def trial(seed: int, shared: Content) -> float | None:
-        floor = {"floor": _FLOOR | {"mu": mu}}
+        floor = {"floor": FLOOR | {"mu": mu}}
         rows = _held(shared, "trot", np.array([1.0, 0, 0]), seed=seed, terrain=floor)
         return mu if rows is not None and abs(mean_velocity(rows)[0] - 1) <= 0.1 else None
+
+    return (functools.partial(trial, seed) for seed in SEEDS)
+
+
+def tolerance(figure: float, key: str, unit: float = 1.0) -> Iterator[Trial]:
+    """Trotting at 1 m/s within 10 %, with one key of the condition set to `figure` × `unit`."""
+
+    def trial(seed: int, shared: Content) -> float | None:
+        condition = Condition.named(shared.get("condition")) | {key: figure * unit}
+        rows = _held(shared, "trot", np.array([1.0, 0, 0]), seed=seed, condition=condition)
+        return figure if rows is not None and abs(mean_velocity(rows)[0] - 1) <= 0.1 else None
 
     return (functools.partial(trial, seed) for seed in SEEDS)
 

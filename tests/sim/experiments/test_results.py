@@ -44,9 +44,12 @@ def resave(path, change=lambda rows: rows, encoding="utf-8", **dialect):
         csv.writer(file, **dialect).writerows(change(rows))
 
 
-def test_the_first_format_opens(path):
+def test_runs_of_the_first_format_are_kept_apart_and_repeated(path, capsys):
+    whole = path.read_bytes()
     path.write_text(FORMAT_1)
-    assert resume(path) == 1 and path.read_text("utf-8").startswith(FORMAT_1)
+    assert resume(path) == 0 and path.read_bytes() == whole
+    assert [each.read_text() for each in path.parent.glob("*.bak")] == [FORMAT_1]
+    assert "they are run again" in capsys.readouterr().err
 
 
 def test_a_cut_at_any_byte_costs_only_the_row_that_was_cut(path):
@@ -108,7 +111,7 @@ def test_a_column_of_notes_stays(path):
     ("text", "said"),
     [
         ("t,x\n0,1\n", "is not a sweep's results"),
-        (FORMAT_1.replace("v1-", "v2-"), "later release"),
+        (FORMAT_1.replace("v1-", "v3-"), "later release"),
         (FORMAT_1.replace("v1-0", "v1-f"), "different sweep"),
         (FORMAT_1.replace("tilt", "lean"), "lacks the column tilt"),
     ],

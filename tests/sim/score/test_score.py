@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from sim.score import card, trials
+from sim.score import card, crossings, trials
 from sim.score.card import BACKWARD, FORWARD, LEFT, TURN
 
 MUSTS = {
@@ -10,9 +10,9 @@ MUSTS = {
     "sideways": (trials.speed(1.8, "trot", [LEFT]), 1.8),
     "yaw rate": (trials.speed(6, "trot", [TURN], tolerance=0.05), 6),
     "kick": (trials.kick(4.9, [BACKWARD]), 4.9),
-    "step": (trials.step(12), 12),
-    "stairs": (trials.stairs(8), 8),
-    "slope": (trials.slope(23), 23),
+    "step": (crossings.step(12), 12),
+    "stairs": (crossings.stairs(8), 8),
+    "slope": (crossings.slope(23), 23),
     "payload": (trials.payload(9), 9),
     "friction": (trials.friction(0.1), 0.1),
 }
@@ -25,7 +25,7 @@ def test_the_robot_passes_a_trial_well_inside_its_limit(name):
 
 
 @pytest.mark.parametrize(
-    "each", [trials.step(60), trials.payload(80), trials.slope(40), trials.kick(30, [LEFT])]
+    "each", [crossings.step(60), trials.payload(80), crossings.slope(40), trials.kick(30, [LEFT])]
 )
 def test_the_impossible_fails(each):
     assert next(each)({}) is None
