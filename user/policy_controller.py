@@ -80,7 +80,7 @@ class PolicyController(RobotController):
     _approach: Approach | None
 
     def initialize(self) -> None:
-        self.estimator.estimators.insert(0, TouchEstimator(self.estimator.contact.state))
+        self.estimator.estimators.insert(0, TouchEstimator(self.estimator))
         self.estop()
 
     def estop(self) -> None:

@@ -45,6 +45,8 @@ class LegData(Record):
     omega: Array = shape(4, 3)  # [rad/s] of the foot, relative to the trunk, hip frame
     jacobian: Array = shape(4, 3, 3)  # [m/rad] ∂p/∂q
     tau: Array = shape(4, 3)  # [N·m] what the last command gives now, within the motors' limits
+    kp: Array = shape(4, 3)  # [N·m/rad] of the last command
+    kd: Array = shape(4, 3)  # [N·m·s/rad]
 
 
 class LegController:
@@ -89,6 +91,7 @@ def _update_data(
             sent.kp[leg] * (sent.q_des[leg] - q),
             sent.kd[leg] * (sent.qd_des[leg] - qd),
         )
+        data.kp[leg], data.kd[leg] = vec(sent.kp[leg]), vec(sent.kd[leg])
         request = spring + damper + sent.tau_ff[leg]
         for j in range(3):
             data.tau[leg, j] = delivered_torque(bodies, leg, j, request[j], qd[j])

@@ -1,19 +1,41 @@
 """The force on each foot, and how far it can be trusted to be planted.
 
-There is no sensor in a foot. Whatever moves a leg otherwise than its motors' torque would is the
-ground: Jᵀ f = M ν̇ + h − τ in the leg's rows (Bledt et al., 2018, "Contact model fusion").
+Whatever moves a leg otherwise than its motors' torque would is the ground: Jᵀ f = M ν̇ + h − τ in
+the leg's rows (Bledt et al., 2018, "Contact model fusion"). An error of the model looks the same,
+so the errors are learnt in the air, and `certain_force` leaves out what the rest could explain.
 """
 
+import math
+
 from cheetah.control.leg_controller import LegData
-from cheetah.dynamics.actuator import friction_torque
+from cheetah.dynamics.actuator import delivered_torque
 from cheetah.dynamics.equations import Dynamics
 from cheetah.dynamics.model import FloatingBaseModel
+from cheetah.estimation.delay import (
+    DelayState,
+    acting_free,
+    acting_torque,
+    compare_commands,
+    make_delay_state,
+    remember_command,
+    update_delay,
+)
 from cheetah.estimation.estimate import Estimator, StateEstimate
+from cheetah.estimation.leg_errors import (
+    LegErrors,
+    begin_swing,
+    friction_direction,
+    learn_leg,
+    make_leg_errors,
+)
 from cheetah.jit import (
     Array,
     Integers,
+    Mat3,
     Record,
+    Vec3,
     cross,
+    dot,
     kernel,
     mat,
     shape,
@@ -27,9 +49,14 @@ from cheetah.model.multibody import Multibody
 from cheetah.parameters import Parameters, parameter
 from cheetah.records import Sensors
 
-_UNKNOWN_DELAY = 0.008  # [s] between a command and its torque, at most
-_LANDED_SPEED = 1.0  # [m/s] downward, which allows for an error in the estimate
 _TRUST_WINDOW = 0.2  # the part of a stance, at each end, over which trust rises and falls
+_INERTIA_ERROR = 2.0  # × the model's: the most that a leg's inertia may be wrong by
+_SIGMAS = 2.0  # of the noise in a force, which a touch must exceed
+_LARGEST_NOISE = 3.0  # × contact_force: more than this in a swing is a collision
+_STILL_SPEED = 0.3  # × the robot's speed_scale: allows for an error in the estimated velocity
+_RISING = 0.4  # of that
+_LASTING = 0.25  # × its time_scale
+_NOISE_TIME = 3.0  # × its time_scale, of swinging
 
 
 class ContactParameters(Parameters):
@@ -57,23 +84,39 @@ class ContactState(Record):
     dt: float  # [s]
     threshold: float  # [N]
     filter_time: float  # [s]
+    still_speed: float  # [m/s] downward, below which a foot may be standing
+    lasting: float  # [s] for which no error of the model fakes a force
+    noise_blend: float  # share of a new sample in `noise`
+    # Written by the controller.
     phase: Array = shape(4)  # progress through the planned stance, from 0 to 1; 0 in swing
-    force: Array = shape(4, 3)  # [N] from the ground, world frame
-    doubt: Array = shape(4, 3)  # [N] how wrong `force` would be, were the torque to arrive late
+    free: Integers = shape(4)  # this tick's command is for a foot well clear of the ground
+    # Results. Forces are in the world frame.
+    tau: Array = shape(4, 3)  # [N·m] the motors' mean over the last tick
+    force: Array = shape(4, 3)  # [N] from the ground
+    inertial: Array = shape(4, 2, 3)  # [N] what accelerates the leg, after one lag and after two
+    noise: Array = shape(4)  # [N²] the mean square of `force` in the air, on each axis
+    rising: Array = shape(4)  # [m/s] the foot's speed upward, smoothed
+    held_for: Array = shape(4)  # [s] that a force has certainly held it up
+    touching: Integers = shape(4)  # it feels the ground now
     landed: Integers = shape(4)  # it has felt the ground since its stance began
-    last_tau: Array = shape(4, 3)  # [N·m]
+    measured_tau: Array = shape(4, 3)  # [N·m] on the last tick
 
 
 class ContactEstimator(Estimator):
-    """Trusts a foot in the middle of its planned stance, once it has felt the ground."""
+    """Trusts a foot in the middle of its planned stance, once it has felt the ground.
+
+    `delay` and `errors` are what it has learnt about this robot.
+    """
 
     def __init__(self, model: FloatingBaseModel, dt: float) -> None:
-        self._bodies, self._dynamics, self.state = (
-            model.robot.bodies,
-            model.dynamics,
-            ContactState(),
-        )
+        robot, self._dynamics = model.robot, model.dynamics
+        self._bodies, self.state = robot.bodies, ContactState()
         self.state.dt = dt
+        self.state.still_speed = _STILL_SPEED * robot.speed_scale
+        self.state.lasting = _LASTING * robot.time_scale
+        self.state.noise_blend = dt / (dt + _NOISE_TIME * robot.time_scale)
+        self.delay = make_delay_state(robot, dt)
+        self.errors = make_leg_errors(robot, dt)
         self.plant_all()
 
     def configure(self, parameters: ContactParameters) -> None:
@@ -86,7 +129,43 @@ class ContactEstimator(Estimator):
         self.state.phase[:], self.state.landed[:] = 0.5, 1
 
     def run(self, sensors: Sensors, legs: LegData, estimate: StateEstimate) -> None:
-        _estimate_contact(self._bodies, self._dynamics, sensors, legs, self.state, estimate)
+        _estimate_contact(
+            self._bodies,
+            self._dynamics,
+            sensors,
+            legs,
+            self.delay,
+            self.errors,
+            self.state,
+            estimate,
+        )
+
+
+@kernel
+def certain_force(state: ContactState, leg: int, direction: Vec3) -> float:
+    """Return the force on a foot along a unit vector [N], less what a wrong model could fake.
+
+    An inertia that the model lacks looks like a force against the foot's acceleration. A foot that
+    meets something is slowed by it instead, so the force and the acceleration agree.
+    """
+    early, late = dot(state.inertial[leg, 0], direction), dot(state.inertial[leg, 1], direction)
+    faked = _INERTIA_ERROR * max(-early, -late, 0.0) + _SIGMAS * math.sqrt(state.noise[leg])
+    return dot(state.force[leg], direction) - faked
+
+
+@kernel
+def _feel_ground(state: ContactState, d: Dynamics, leg: int) -> None:
+    """A foot is on the ground if it has stopped, on something that certainly holds it up.
+
+    At the top of a swing it has stopped too, but it was rising. And the estimated velocity may be
+    wrong, so a force that lasts is believed whatever the foot seems to do.
+    """
+    blend, vz = state.dt / (state.dt + state.filter_time), d.foot_velocity[leg, 2]
+    state.rising[leg] += blend * (vz - state.rising[leg])
+    held = certain_force(state, leg, vec3(0.0, 0.0, 1.0)) > state.threshold
+    state.held_for[leg] = state.held_for[leg] + state.dt if held else 0.0
+    stopped = vz > -state.still_speed and state.rising[leg] < _RISING * state.still_speed
+    state.touching[leg] = held and (stopped or state.held_for[leg] > state.lasting)
 
 
 @stage
@@ -95,43 +174,79 @@ def _estimate_contact(
     d: Dynamics,
     sensors: Sensors,
     legs: LegData,
+    delay: DelayState,
+    errors: LegErrors,
     state: ContactState,
     estimate: StateEstimate,
 ) -> None:
+    remember_command(delay, legs, state.free)
+    measured = False
     for leg in range(4):
-        _update_force(bodies, d, sensors, legs, state, leg)
+        measured = measured or dot(sensors.tau[leg], sensors.tau[leg]) > 0.0
+    for leg in range(4):
+        _update_force(bodies, d, sensors, legs, delay, errors, state, leg, measured)
+        _feel_ground(state, d, leg)
         phase = state.phase[leg]
-        # A late command also looks like a force, so the foot must be sure of it, and have stopped.
-        sure = state.force[leg, 2] - abs(state.doubt[leg, 2]) > state.threshold
-        felt = sure and d.foot_velocity[leg, 2] > -_LANDED_SPEED
-        state.landed[leg] = phase > 0.0 and (state.landed[leg] or felt)
+        state.landed[leg] = phase > 0.0 and (state.landed[leg] or state.touching[leg])
         trust = clip(min(phase, 1.0 - phase) / _TRUST_WINDOW, 0.0, 1.0)
         estimate.contact[leg] = state.landed[leg] * trust
+        state.free[leg] = 0
+    update_delay(delay)
 
 
 @kernel
 def _update_force(
-    bodies: Multibody, d: Dynamics, sensors: Sensors, legs: LegData, state: ContactState, leg: int
+    bodies: Multibody,
+    d: Dynamics,
+    sensors: Sensors,
+    legs: LegData,
+    delay: DelayState,
+    errors: LegErrors,
+    state: ContactState,
+    leg: int,
+    measured: bool,
 ) -> None:
     """The model is still at the last tick, so it holds the start of the interval just past."""
-    hip, qd = 6 + 3 * leg, vec(d.nu[6 + 3 * leg :])
+    hip = 6 + 3 * leg
     M = d.mass_matrix[hip:]
-    alpha, qdd = (
-        (vec(sensors.omega_body) - d.nu[:3]) / state.dt,
-        (vec(legs.qd[leg]) - qd) / state.dt,
-    )
+    alpha = (vec(sensors.omega_body) - d.nu[:3]) / state.dt
     linear = sensors.accel_body - cross(d.nu[:3], d.nu[3:6])  # with gravity in it
-    needed = M[:, :3] @ alpha + M[:, 3:6] @ linear + M[:, hip:] @ qdd + d.coriolis[hip:]
-    friction = vec3(
-        friction_torque(bodies, leg, 0, qd[0]),
-        friction_torque(bodies, leg, 1, qd[1]),
-        friction_torque(bodies, leg, 2, qd[2]),
-    )
-    tau = 0.5 * (vec(state.last_tau[leg]) + legs.tau[leg])
-    tau_rate = (vec(legs.tau[leg]) - state.last_tau[leg]) / state.dt
-    state.last_tau[leg] = vec(legs.tau[leg])
-    force = damped_solve(mat(legs.jacobian[leg]).T, needed + friction - tau)
-    blend = state.dt / (state.dt + state.filter_time)
-    late = damped_solve(mat(legs.jacobian[leg]).T, _UNKNOWN_DELAY * tau_rate)
-    state.doubt[leg] = state.doubt[leg] + blend * (d.rotation @ late - state.doubt[leg])
-    state.force[leg] = state.force[leg] + blend * (d.rotation @ force - state.force[leg])
+    qdd = (vec(legs.qd[leg]) - d.nu[hip:]) / state.dt
+    qd = 0.5 * (vec(legs.qd[leg]) + d.nu[hip:])
+    q = legs.q[leg] - 0.5 * state.dt * qd
+    direction = friction_direction(errors, qd)
+    modelled = M[:, :3] @ alpha + M[:, 3:6] @ linear + M[:, hip:] @ qdd + d.coriolis[hip:]
+    modelled = modelled + bodies.damping[leg] * qd + bodies.friction[leg] * direction
+    needed = modelled + errors.inertia[leg] * qdd + errors.friction[leg] * direction
+
+    if measured:
+        tau = 0.5 * (vec(state.measured_tau[leg]) + sensors.tau[leg])
+        state.measured_tau[leg] = vec(sensors.tau[leg])
+    else:
+        asked = acting_torque(delay, leg, q, qd)
+        tau = vec3(
+            delivered_torque(bodies, leg, 0, asked[0], qd[0]),
+            delivered_torque(bodies, leg, 1, asked[1], qd[1]),
+            delivered_torque(bodies, leg, 2, asked[2], qd[2]),
+        )
+    state.tau[leg] = tau
+    compare_commands(delay, leg, q, qd, tau if measured else needed, measured)
+
+    J = mat(d.rotation) @ legs.jacobian[leg]
+    _filter_forces(state, leg, J, needed - tau, M[:, hip:] @ qdd + errors.inertia[leg] * qdd)
+    if acting_free(delay, leg) and delay.known:
+        learn_leg(errors, leg, qd, qdd, tau - modelled)
+        square = dot(state.force[leg], state.force[leg]) / 3.0
+        square = min(square, (_LARGEST_NOISE * state.threshold) ** 2)
+        state.noise[leg] += state.noise_blend * (square - state.noise[leg])
+    else:
+        begin_swing(errors, leg)
+
+
+@kernel
+def _filter_forces(state: ContactState, leg: int, J: Mat3, outer: Vec3, inertial: Vec3) -> None:
+    """Follow the forces at the foot that stand for two joint torques [N·m]."""
+    blend, lags = state.dt / (state.dt + state.filter_time), state.inertial[leg]
+    state.force[leg] = state.force[leg] + blend * (damped_solve(J.T, outer) - state.force[leg])
+    lags[0] = lags[0] + blend * (damped_solve(J.T, inertial) - lags[0])
+    lags[1] = lags[1] + blend * (vec(lags[0]) - lags[1])

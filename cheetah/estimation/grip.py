@@ -6,11 +6,12 @@ from cheetah.dynamics.model import FloatingBaseModel
 from cheetah.estimation.contact import ContactState
 from cheetah.estimation.estimate import StateEstimate
 from cheetah.estimation.ground import Ground
-from cheetah.jit import Array, Record, dot, shape, stage, vec
+from cheetah.jit import Array, Record, cross, dot, shape, stage, vec, vec3
 from cheetah.math.rotations import norm
 from cheetah.parameters import parameter
 
-_LEARNING_TIME = 0.01  # [s]
+_LEARNING_TIME = 0.06  # × the robot's time_scale
+_LEAST_SLIDE = 0.03  # of its height: more than a soft foot gives, or noise adds up to
 _LEAST_FRICTION = 0.04
 _PRESSED = 2.5  # × the force of a touch: a lighter foot's forces tell nothing
 
@@ -38,7 +39,11 @@ class Grip(Record):
     recovery: float  # [1/s]
     most: float
     friction: float
-    first_velocity: Array = shape(4, 3)  # [m/s] of each foot when it was last not fully trusted
+    blend: float  # toward what a sliding foot shows, on each tick
+    least_slide: float  # [m]
+    foot_radius: Array = shape(4)  # [m]
+    velocity: Array = shape(4, 3)  # [m/s] of each sole along the ground, smoothed
+    slide: Array = shape(4, 3)  # [m] that it has gone, since it was last at rest
 
 
 class GripEstimator:
@@ -46,7 +51,10 @@ class GripEstimator:
 
     def __init__(self, model: FloatingBaseModel, dt: float) -> None:
         self.state, self._dynamics = Grip(), model.dynamics
-        self.state.dt = dt
+        self.state.dt, robot = dt, model.robot
+        self.state.blend = dt / (dt + _LEARNING_TIME * robot.time_scale)
+        self.state.least_slide = _LEAST_SLIDE * robot.stand_height
+        self.state.foot_radius = robot.bodies.foot_radius
 
     def configure(self, parameters: GripParameters) -> None:
         """Take new parameters."""
@@ -69,14 +77,20 @@ def _update(
     """A sliding foot shows the coefficient, as its force along the ground ÷ that on it."""
     n, friction = vec(ground.normal), min(grip.friction + grip.dt * grip.recovery, grip.most)
     for leg in range(4):
-        force, v = vec(contact.force[leg]), vec(d.foot_velocity[leg])
-        if estimate.contact[leg] < 1.0:
-            grip.first_velocity[leg] = v
-        # An error in the estimated velocity also moves a foot, but not faster and faster.
-        pressing, gained = dot(force, n), v - grip.first_velocity[leg]
-        speed = min(norm(v - dot(v, n) * n), norm(gained - dot(gained, n) * n))
-        sliding = speed > grip.sliding_speed and dot(force - pressing * n, v) < 0.0
-        if sliding and pressing > _PRESSED * contact.threshold:
-            shown = max(norm(force - pressing * n) / pressing, _LEAST_FRICTION)
-            friction += min(shown - friction, 0.0) * grip.dt / (grip.dt + _LEARNING_TIME)
+        spin = d.rotation @ vec(d.link_omega[leg, 2])
+        v = d.foot_velocity[leg] - cross(spin, grip.foot_radius[leg] * n)  # a round foot rolls
+        v = grip.velocity[leg] + grip.blend * (v - dot(v, n) * n - grip.velocity[leg])
+        force = vec(contact.force[leg])
+        pressing = dot(force, n)
+        along = force - pressing * n
+        if estimate.contact[leg] < 1.0 or pressing < _PRESSED * contact.threshold:
+            grip.velocity[leg] = grip.slide[leg] = vec3(0.0, 0.0, 0.0)
+            continue
+        # Friction is against the slide. An error in the estimate has no such direction.
+        sliding = -dot(along, v) > grip.sliding_speed * norm(along)
+        grip.velocity[leg] = v
+        grip.slide[leg] = grip.slide[leg] + grip.dt * v if sliding else vec3(0.0, 0.0, 0.0)
+        if norm(grip.slide[leg]) > grip.least_slide:
+            shown = max(norm(along) / pressing, _LEAST_FRICTION)
+            friction += grip.blend * min(shown - friction, 0.0)
     grip.friction = friction

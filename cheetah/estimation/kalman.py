@@ -18,8 +18,12 @@ from cheetah.records import Sensors
 
 POSITION, VELOCITY, FOOT = 0, 1, 2  # rows of the state; the feet are FOOT + leg
 _MAX_SLIP_INFLATION = 1e3  # bounded, so that the feet can still correct a wrong velocity
-_MAX_BIAS = 1.0  # [m/s²]
-_SAME_LEVEL = 0.05  # of the standing height
+_MAX_BIAS = 0.1 * GRAVITY  # [m/s²] of an accelerometer
+_SAME_LEVEL = 0.11  # of the standing height: a soft foot is felt well above where it comes to rest
+_UNEVEN_SHARE = 0.4  # of that, where the feet are not all on one level
+_SURE, _UNSURE = 1e-4, 1.0  # variances to start from
+_XY_SHRINKING = 10.0
+_POSITION_NOISE_SCALE, _VELOCITY_NOISE_SCALE = 1 / 20, 9.8 / 20  # those of Cheetah-Software
 _XY_VARIANCE_LIMIT = 1e-6  # [m⁴] of the determinant
 
 
@@ -77,7 +81,7 @@ class KalmanNoise(Record):
 
 
 class KalmanState(Record):
-    """The filter's state, in the world frame."""
+    """The filter's state, in the world frame. Its position and velocity are the IMU's."""
 
     dt: float  # [s]
     started: bool
@@ -85,11 +89,12 @@ class KalmanState(Record):
     P: Array = shape(3, 6, 6)  # [axis, row, row]
     foot_height: Array = shape(4)  # [m] of each foot's centre when it is planted
     level_tolerance: float  # [m] a foot that lands this near its last height is on the same level
+    last_height: Array = shape(4)  # [m] by kinematics, when each foot was last fully trusted
     planted: Integers = shape(4)
     bias: Array = shape(3)  # [m/s²] of the accelerometer, trunk axes
     # Scratch.
     acceleration: Array = shape(3)  # [m/s²]
-    arm: Array = shape(4, 3)  # [m] from the trunk to each foot
+    arm: Array = shape(4, 3)  # [m] from the IMU to each foot
     arm_rate: Array = shape(4, 3)  # [m/s] less the foot's rolling
     inflation: Array = shape(4)  # of each foot's noises
     gain: Array = shape(6)
@@ -102,6 +107,7 @@ class LinearKFPositionVelocityEstimator(Estimator):
         self._bodies, self.noise, self.state = robot.bodies, KalmanNoise(), KalmanState()
         self.state.dt, self.state.foot_height = dt, robot.bodies.foot_radius
         self.state.level_tolerance, self.state.planted[:] = _SAME_LEVEL * robot.stand_height, 1
+        self.state.last_height = robot.bodies.foot_radius
         self.noise.take(parameters)
 
     def run(self, sensors: Sensors, legs: LegData, estimate: StateEstimate) -> None:
@@ -116,7 +122,8 @@ class LinearKFPositionVelocityEstimator(Estimator):
         kf.x[POSITION, 2] = (kf.foot_height - kf.arm[:, 2]).mean()
         kf.x[VELOCITY], kf.x[FOOT:] = 0.0, kf.x[POSITION] + kf.arm
         kf.foot_height, kf.planted[:] = kf.x[FOOT:, 2], 1
-        kf.P = np.diag([1e-4, *[1.0] * 5])
+        kf.last_height = kf.foot_height
+        kf.P = np.diag([_SURE, *[_UNSURE] * 5])
 
 
 @stage
@@ -133,9 +140,10 @@ def _filter(
     for leg in range(4):
         trust, inflation = estimate.contact[leg], kf.inflation[leg]
         r, r_dot = vec(kf.arm[leg]), vec(kf.arm_rate[leg])
-        landing = trust > 0.0 and not kf.planted[leg]
-        if landing and abs(p[2] + r[2] - kf.foot_height[leg]) > kf.level_tolerance:
-            kf.foot_height[leg] = p[2] + r[2]
+        if trust > 0.0 and not kf.planted[leg]:
+            kf.foot_height[leg] = _level_at(kf, leg, p[2] + r[2])
+        if trust == 1.0:
+            kf.last_height[leg] = p[2] + r[2]
         kf.planted[leg] = trust > 0.0
         # With no trust, a foot's measurements only repeat what the filter already believes.
         velocity = (1.0 - trust) * v - trust * r_dot
@@ -149,8 +157,26 @@ def _filter(
     # A steady correction is the bias; a sudden one is not.
     correction = shortened(kf.x[VELOCITY] - predicted, _MAX_BIAS * kf.dt)
     kf.bias[:] = shortened(kf.bias - noise.bias_learning_rate * (correction @ R), _MAX_BIAS)
-    estimate.position[:], estimate.v_world[:] = vec(kf.x[POSITION]), vec(kf.x[VELOCITY])
-    estimate.v_body[:] = R.T @ kf.x[VELOCITY]
+    estimate.position[:] = kf.x[POSITION] - R @ bodies.imu_position
+    estimate.v_world[:] = kf.x[VELOCITY] - R @ cross(estimate.omega_body, bodies.imu_position)
+    estimate.v_body[:] = R.T @ estimate.v_world
+
+
+@kernel
+def _level_at(kf: KalmanState, leg: int, height: float) -> float:
+    """Return the height [m] of the ground that a foot has met at about `height`.
+
+    Errors of a few millimetres in each step would add up, so ground near a level that is known is
+    taken to be that level. It must be nearer where the feet's heights show a slope or a stair.
+    """
+    h = kf.last_height
+    uneven = max(h[0], h[1], h[2], h[3]) - min(h[0], h[1], h[2], h[3]) > kf.level_tolerance
+    nearest, level = kf.level_tolerance * (_UNEVEN_SHARE if uneven else 1.0), height
+    for other in range(4):
+        distance = abs(kf.foot_height[other] - height)
+        if distance < nearest and (other == leg or not uneven):
+            nearest, level = distance, kf.foot_height[other]
+    return level
 
 
 @kernel
@@ -161,7 +187,7 @@ def _observe_feet(
     R = mat(estimate.rotation)
     v = kf.x[VELOCITY] + kf.dt * vec(kf.acceleration)
     for leg in range(4):
-        foot = vec(bodies.offset[leg, 0, LINK]) + legs.p[leg]
+        foot = vec(bodies.offset[leg, 0, LINK]) + legs.p[leg] - bodies.imu_position
         spin = R @ (vec(estimate.omega_body) + legs.omega[leg])
         rolling = cross(spin, vec3(0.0, 0.0, bodies.foot_radius[leg]))  # of a round foot's centre
         kf.x[FOOT + leg] = kf.x[FOOT + leg] + kf.dt * rolling
@@ -181,10 +207,11 @@ def _start(bodies: Multibody, legs: LegData, kf: KalmanState, estimate: StateEst
     for leg in range(4):
         kf.x[FOOT + leg] = R @ (vec(bodies.offset[leg, 0, LINK]) + legs.p[leg])
         height = max(height, kf.foot_height[leg] - kf.x[FOOT + leg, 2])
+    kf.x[POSITION] = R @ bodies.imu_position
     for row in range(6):
         kf.x[row, 2] += 0.0 if row == VELOCITY else height
         for axis in range(3):
-            kf.P[axis, row, row] = 1e-4 if row == POSITION else 1.0
+            kf.P[axis, row, row] = _SURE if row == POSITION else _UNSURE
     kf.started = True
 
 
@@ -200,8 +227,8 @@ def _predict(noise: KalmanNoise, kf: KalmanState) -> None:
             P[POSITION, i] += dt * P[VELOCITY, i]
         for i in range(6):
             P[i, POSITION] += dt * P[i, VELOCITY]
-        P[POSITION, POSITION] += dt / 20.0 * noise.imu_process_noise_position
-        P[VELOCITY, VELOCITY] += dt * 9.8 / 20.0 * noise.imu_process_noise_velocity
+        P[POSITION, POSITION] += dt * _POSITION_NOISE_SCALE * noise.imu_process_noise_position
+        P[VELOCITY, VELOCITY] += dt * _VELOCITY_NOISE_SCALE * noise.imu_process_noise_velocity
         for leg in range(4):
             wander = dt * noise.foot_process_noise_position
             P[FOOT + leg, FOOT + leg] += kf.inflation[leg] * wander
@@ -226,6 +253,6 @@ def _bound_xy_variance(kf: KalmanState) -> None:
     """Nothing observes x and y, so their variance would grow for ever."""
     if kf.P[0, POSITION, POSITION] * kf.P[1, POSITION, POSITION] > _XY_VARIANCE_LIMIT:
         for axis in range(2):
-            kf.P[axis, POSITION, POSITION] /= 10.0
+            kf.P[axis, POSITION, POSITION] /= _XY_SHRINKING
             for i in range(1, 6):
                 kf.P[axis, POSITION, i] = kf.P[axis, i, POSITION] = 0.0

@@ -11,23 +11,31 @@ import math
 from cheetah.control.desired_state import DesiredState, level
 from cheetah.dynamics.equations import Dynamics
 from cheetah.dynamics.model import FloatingBaseModel
-from cheetah.estimation.contact import ContactState
+from cheetah.estimation.contact import ContactState, certain_force
+from cheetah.estimation.container import StateEstimatorContainer
+from cheetah.estimation.delay import DelayState
 from cheetah.gait.footholds import Feet
 from cheetah.gait.scheduler import NEVER, Schedule, swing_time
 from cheetah.gait.swing import LANDING, LIFTOFF
-from cheetah.jit import Array, Integers, Record, dot, kernel, mat, shape, stage, vec
+from cheetah.jit import Integers, Record, dot, kernel, mat, shape, stage, vec
+from cheetah.math import GRAVITY
 from cheetah.math.rotations import norm
 from cheetah.model.kinematics import LegFrames
 from cheetah.parameters import Parameters, parameter
 
-_DESCENDING = 0.65  # progress through a swing from which a foot may land
+_DESCENDING = 0.6  # progress through a swing from which a foot may land
 _UNLOADED = 0.15  # progress by which the force of its last stance has faded
-_SLOW = 2.0  # [m/s²] × reach is the squared speed below which no leg is left behind
+_NEAR_GROUND = 0.8  # progress from which a foot may touch level ground
+_SLOW = 0.2 * GRAVITY  # [m/s²] × reach is the squared speed below which no leg is left behind
 _MAX_RETRIES = 2  # in one swing
+_RETRY_TIME = 1.3  # × that of a swing
+_BLOCKED = 0.5  # of its planned speed, below which a foot may have hit something
 # In units of the body's height:
+_LEAST_LAG = 0.02  # of a foot that has hit something, behind its path
 _LEDGE = 0.12  # a step up or down that is worth being wary of
 _MAX_WAIT_TRAVEL = 0.6  # of the body, while the gait waits for a foot
 _WARY_TRAVEL = 2.5
+_SLOWEST = 0.09  # × speed_scale: the travel that counts for stepping in place
 
 
 class ReflexParameters(Parameters):
@@ -50,71 +58,79 @@ class _Memory(Record):
     reach: float  # [m] from hip to foot
     surprise: float  # [m] the most that the ground can be above where a foot is aimed
     retries: Integers = shape(4)  # in this swing
-    descent: Array = shape(4)  # [m/s] the fastest in this swing
     wary_for: float  # [m] of further travel
+    slowest: float  # [m/s]
 
 
 class Reflexes:
-    """Changes the schedule and the swings for what the feet feel."""
+    """Changes the schedule and the swings for what the feet feel.
 
-    def __init__(self, model: FloatingBaseModel) -> None:
-        self._model, self.memory = model, _Memory()
+    The feet are judged as they were measured. `model` is the prediction, which the plan is for.
+    """
+
+    def __init__(self, estimator: StateEstimatorContainer, model: FloatingBaseModel) -> None:
+        self._robot, self.memory = model.robot, _Memory()
+        self.memory.slowest = _SLOWEST * model.robot.speed_scale
+        felt = estimator.contact.state, estimator.contact.delay, estimator.model.dynamics
+        self._records = *felt, model.frames, model.dynamics, self.memory
 
     def configure(self, parameters: ReflexParameters) -> None:
         """Take new parameters."""
         self.memory.stumble_force, self.memory.surprise = parameters.stumble_force, math.inf
-        self.memory.reach = parameters.max_extension * self._model.robot.leg_length
+        self.memory.reach = parameters.max_extension * self._robot.leg_length
 
     def reset(self) -> None:
         """Expect level ground."""
         self.memory.wary_for = 0.0
 
-    def react(self, contact: ContactState, desired: DesiredState, s: Schedule, feet: Feet) -> bool:
+    def react(self, desired: DesiredState, s: Schedule, feet: Feet) -> bool:
         """Return whether the schedule changed."""
-        model = self._model
-        return _react(model.frames, contact, model.dynamics, desired, self.memory, s, feet)
+        return _react(*self._records, desired, s, feet)
 
 
 @stage
 def _react(
-    frames: LegFrames,
     contact: ContactState,
+    delay: DelayState,
+    measured: Dynamics,
+    frames: LegFrames,
     d: Dynamics,
-    desired: DesiredState,
     memory: _Memory,
+    desired: DesiredState,
     s: Schedule,
     feet: Feet,
 ) -> bool:
-    changed, speed = False, norm(desired.v_heading)
+    changed, speed, height = False, norm(desired.v_heading), desired.height
     for leg in range(4):
-        force, doubt, path = vec(contact.force[leg]), vec(contact.doubt[leg]), feet.path[leg]
         if s.in_stance[leg]:
-            memory.retries[leg], memory.descent[leg] = 0, 0.0
+            memory.retries[leg] = 0
             s.reach_time[leg] = _time_to_full_stretch(frames, d, leg, memory.reach)
             continue
+        contact.free[leg] = s.progress[leg] < _NEAR_GROUND
+        if not delay.known:
+            continue
+        path = feet.path[leg]
+        progress = (s.elapsed[leg] - delay.delay) / (s.elapsed[leg] + s.remaining[leg])
         step = level(vec(path[LANDING]) - path[LIFTOFF])
-        against = (-dot(force, step) - abs(dot(doubt, step))) / max(norm(step), 1e-3)
-        # A foot that has met the ground stops, and its own impact explains any doubt.
-        memory.descent[leg] = max(memory.descent[leg], -d.foot_velocity[leg, 2])
-        stopped = abs(d.foot_velocity[leg, 2]) < 0.4 * memory.descent[leg]
-        felt = force[2] - (0.0 if stopped else abs(doubt[2])) > max(contact.threshold, against)
-        lagging = dot(vec(feet.position[leg]) - d.foot_position[leg], step) > 0.0
-        felt = felt and d.foot_position[leg, 2] < path[LANDING, 2] + memory.surprise
-        if s.progress[leg] > _DESCENDING and felt:
+        ahead = step / max(norm(step), _LEAST_LAG * height)
+        against = certain_force(contact, leg, -ahead)
+        above = measured.foot_position[leg, 2] - path[LANDING, 2]
+        held = contact.touching[leg] != 0 and contact.force[leg, 2] > against
+        lag = dot(vec(feet.position[leg]) - d.foot_position[leg], ahead)
+        slowed = dot(measured.foot_velocity[leg] - _BLOCKED * vec(feet.velocity[leg]), ahead) < 0.0
+        blocked = against > memory.stumble_force and slowed and lag > _LEAST_LAG * height
+        if progress > _DESCENDING and held and above < memory.surprise:
             s.in_stance[leg], s.elapsed[leg], changed = 1, 0.0, True
-            if d.foot_position[leg, 2] > path[LANDING, 2] + _LEDGE * desired.height:
-                memory.wary_for = _WARY_TRAVEL * desired.height
-        elif s.progress[leg] > _UNLOADED and against > memory.stumble_force and lagging:
-            can_wait = speed * swing_time(s, leg) < _MAX_WAIT_TRAVEL * desired.height
+            if above > _LEDGE * height:
+                memory.wary_for = _WARY_TRAVEL * height
+        elif progress > _UNLOADED and blocked:
+            can_wait = speed * swing_time(s, leg) < _MAX_WAIT_TRAVEL * height
             if can_wait and memory.retries[leg] < _MAX_RETRIES:
-                _try_again(d, leg, s, feet)
+                _try_again(measured, leg, s, feet)
                 memory.retries[leg] += 1
-                memory.descent[leg] = 0.0
-                memory.wary_for, changed = _WARY_TRAVEL * desired.height, True
-    memory.wary_for = max(memory.wary_for - s.dt * max(speed, 0.5 * desired.height), 0.0)
-    feet.wary = (
-        memory.wary_for > 0.0 and speed * swing_time(s, 0) < _MAX_WAIT_TRAVEL * desired.height
-    )
+                memory.wary_for, changed = _WARY_TRAVEL * height, True
+    memory.wary_for = max(memory.wary_for - s.dt * max(speed, memory.slowest), 0.0)
+    feet.wary = memory.wary_for > 0.0 and speed * swing_time(s, 0) < _MAX_WAIT_TRAVEL * height
     return changed
 
 
@@ -132,7 +148,7 @@ def _time_to_full_stretch(frames: LegFrames, d: Dynamics, leg: int, reach: float
 @kernel
 def _try_again(d: Dynamics, leg: int, s: Schedule, feet: Feet) -> None:
     """Start the swing anew from where the foot is, and hold the gait back for as long."""
-    duration = 1.3 * swing_time(s, leg)
+    duration = _RETRY_TIME * swing_time(s, leg)
     wait = duration - s.remaining[leg]
     for each in range(4):
         s.phase[each] = (s.phase[each] - wait / (s.period[each] * s.stretch)) % 1.0

@@ -30,6 +30,9 @@ class SwingParameters(Parameters):
         ge=0,
         le=5,
     )
+    swing_arrival: float = parameter(
+        0.9, "Progress of a swing by which the foot is over its foothold", ge=0.7, le=1
+    )
     touchdown_depth: float = parameter(
         lambda robot: round(0.01 * robot.stand_height, 3),
         "How far below the ground a swing aims",
@@ -44,6 +47,7 @@ class SwingShape(Record):
 
     swing_height: float
     high_step_height: float
+    swing_arrival: float
     touchdown_depth: float
 
 
@@ -56,14 +60,16 @@ def blend(progress: float, begin: float, end: float, duration: float) -> Vec3:
 
 
 @kernel
-def swing_point(path: Array, squareness: float, progress: float, duration: float) -> Mat3:
+def swing_point(
+    path: Array, squareness: float, arrival: float, progress: float, duration: float
+) -> Mat3:
     """Return position, velocity and acceleration, as rows.
 
     One blend goes across, one up to the apex and one down from it. With squareness above 0, the
     foot rises before it goes across, and is across before it is down.
     """
     step = vec(path[LANDING]) - path[LIFTOFF]
-    across = blend(progress, 0.3 * squareness, 1.0 - 0.2 * squareness, duration)
+    across = blend(progress, 0.3 * squareness, min(1.0 - 0.2 * squareness, arrival), duration)
     up = blend(progress, 0.0, 0.5 - 0.05 * squareness, duration)
     down = blend(progress, 0.5 + 0.1 * squareness, 1.0, duration)
     z = (path[APEX, 2] - path[LIFTOFF, 2]) * up + (path[LANDING, 2] - path[APEX, 2]) * down
@@ -94,7 +100,9 @@ def plan_swings(shape: SwingShape, s: Schedule, frames: LegFrames, d: Dynamics, 
         highest = hip - _HIP_ROOM * norm(vec(frames.pivot[leg, 2]) - frames.pivot[leg, 1])
         path[APEX, 2] = max(min(apex, highest), path[LIFTOFF, 2])
         duration = s.elapsed[leg] + s.remaining[leg]
-        motion = swing_point(path, float(feet.high_step[leg]), s.progress[leg], duration)
+        motion = swing_point(
+            path, float(feet.high_step[leg]), shape.swing_arrival, s.progress[leg], duration
+        )
         if s.duty[leg] == 0.0 and s.progress[leg] >= 0.5:  # a held foot rides along
             place = feet.foothold[leg] + vec3(0.0, 0.0, shape.swing_height)
             motion = from_rows(place, d.rotation @ vec(d.nu[3:]), vec3(0.0, 0.0, 0.0))

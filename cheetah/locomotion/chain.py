@@ -8,6 +8,7 @@ from cheetah.control.desired_state import DesiredStateCommand
 from cheetah.control.leg_controller import LegController
 from cheetah.estimation.contact import ContactState
 from cheetah.estimation.container import StateEstimatorContainer
+from cheetah.estimation.delay import DelayState
 from cheetah.estimation.grip import GripEstimator
 from cheetah.estimation.ground import GroundEstimator
 from cheetah.estimation.load import MassEstimator
@@ -15,12 +16,14 @@ from cheetah.gait.footholds import Feet, FootholdRule, plan_footholds
 from cheetah.gait.reflexes import Reflexes
 from cheetah.gait.scheduler import GaitScheduler, Schedule
 from cheetah.gait.selector import GaitSelector
+from cheetah.gait.stance import StancePlanner
 from cheetah.gait.swing import SwingShape, plan_swings
 from cheetah.jit import mat, stage, vec
 from cheetah.locomotion.forces import ForcePlanner
 from cheetah.locomotion.hooks import BodyOffset, Hooks, apply_footholds, apply_swings
 from cheetah.locomotion.leg_commands import LegGains, command_feet
 from cheetah.locomotion.parameters import LocomotionParameters
+from cheetah.locomotion.prediction import Pending, Predictor, add_pending
 from cheetah.locomotion.targets import FeedbackShare, aim_body, aim_feet
 from cheetah.records import Report
 from cheetah.wbc.controller import WholeBodyController
@@ -48,22 +51,23 @@ class Locomotion(Hooks):
     def __init__(self, owner: Walker) -> None:
         if not isinstance(owner.parameters, LocomotionParameters):
             raise TypeError("to walk, a controller's Parameters must inherit LocomotionParameters")
-        self._owner, dt, model = owner, owner.dt, owner.estimator.model
-        self.estimate, self.model, self.robot = owner.estimator.estimate, model, model.robot
+        self._owner, dt, measured = owner, owner.dt, owner.estimator.model
+        self.scales = MassEstimator(measured, dt)
+        # The plan is for the time at which its command will act, so these two are predictions.
+        self.predictor = Predictor(owner.estimator, self.scales.load)
+        self.estimate, self.model = self.predictor.estimate, self.predictor.model
+        self.robot = measured.robot
         self.scheduler, self.command = GaitScheduler(dt), DesiredStateCommand(dt)
         self.selector = GaitSelector(self.robot, self.scheduler)
-        self.terrain, self.scales = GroundEstimator(model, dt), MassEstimator(self.robot, dt)
-        self.grip, self.reflexes = GripEstimator(model, dt), Reflexes(model)
-        self.mpc, self.wbc = (
-            ForcePlanner(self.robot, dt),
-            WholeBodyController(model, owner.parameters),
-        )
+        self.terrain, self.grip = GroundEstimator(measured, dt), GripEstimator(measured, dt)
+        self.reflexes = Reflexes(owner.estimator, self.model)
+        self.mpc = ForcePlanner(self.robot, dt)
+        self.wbc = WholeBodyController(self.model, owner.parameters)
 
         # What the stages pass to each other.
         self.schedule, self.desired = self.scheduler.schedule, self.command.state
         self.ground, self.feet = self.terrain.ground, Feet()
-        self.feet.nominal = self.robot.stance_feet
-        self.feet.nominal[:, 2] = self.robot.bodies.foot_radius
+        self.stance = StancePlanner(self.robot, dt)
         self._contact, self._contacts = owner.estimator.contact.state, self.wbc.contacts.target
         self._rule, self._swing = FootholdRule(), SwingShape()
         self._share, self._gains = FeedbackShare(), LegGains()
@@ -86,6 +90,9 @@ class Locomotion(Hooks):
         """Start from a stance on all four feet, where the robot is now."""
         self._configure()
         self._offset = BodyOffset()
+        self.predictor.reset()
+        self.predictor.update()
+        self.stance.reset(self.feet)
         self.terrain.reset(self.estimate)
         self.command.reset(self.estimate, self.ground)
         for part in (self.scales, self.grip, self.reflexes, self.selector):
@@ -98,6 +105,7 @@ class Locomotion(Hooks):
             getattr(self, name).assign(getattr(other, name))
         self.scales.load.assign(other.scales.load)
         self.grip.state.assign(other.grip.state)
+        self.predictor.pending.assign(other.predictor.pending)
 
     def run(self, velocity: ArrayLike, halt: bool = False) -> None:
         """Command the legs for one tick.
@@ -108,14 +116,16 @@ class Locomotion(Hooks):
         if self._owner.parameters is not self.parameters:
             self._configure()
         self.desired.command[:] = velocity
+        self.predictor.update()
         self.feel_ground()
         self.selector.update(self.estimate, self.desired, halt)
-        feet_changed = self.reflexes.react(self._contact, self.desired, self.schedule, self.feet)
+        feet_changed = self.reflexes.react(self.desired, self.schedule, self.feet)
         feet_changed |= self.scheduler.step()
         self.plan_body()
         if self._own_body:
             wanted = None if halt else self.body_offset()
             self._offset.apply(wanted, self.parameters.max_height_rate, self.desired)
+        self.stance.update(self.schedule, self.desired, self.scales.load, self.feet)
         self.plan_footholds()
         if self._own_footholds:
             apply_footholds(self, self.schedule, self.feet)
@@ -161,10 +171,11 @@ class Locomotion(Hooks):
             aim_body(self._share, d, self.desired, self.scales.load, contacts, *targets)
             wbc.run(owner.legs.command)
             owner.wbc_in_use = wbc
-        else:
-            wbc.wbic.result.force = contacts.force
-        command_feet(self._gains, self.model.frames, d, self.feet, contacts, owner.legs.command)
-        _share_plan(self.schedule, self.feet, wbc.wbic.result, self._contact, owner.report)
+        plan, felt, frames = wbc.wbic.result, owner.estimator.contact, self.model.frames
+        command = owner.legs.command
+        command_feet(self._gains, felt.errors, frames, d, self.feet, contacts, plan, command)
+        pending = self.predictor.pending
+        _share_plan(self.schedule, self.feet, plan, felt.delay, pending, felt.state, owner.report)
 
     def _configure(self) -> None:
         self.parameters = p = self._owner.parameters
@@ -172,18 +183,26 @@ class Locomotion(Hooks):
             settings.take(p)
         for estimator in (self.terrain, self.scales, self.grip):
             estimator.configure(p)
-        for part in (self.command, self.reflexes, self.mpc, self.wbc):
+        for part in (self.command, self.stance, self.reflexes, self.mpc, self.wbc):
             part.configure(p)
         self.selector.configure(p, self.choose_gait())
 
 
 @stage
 def _share_plan(
-    s: Schedule, feet: Feet, wbic: WbicResult, contact: ContactState, report: Report
+    s: Schedule,
+    feet: Feet,
+    wbic: WbicResult,
+    delay: DelayState,
+    pending: Pending,
+    contact: ContactState,
+    report: Report,
 ) -> None:
     """Tell the estimator and the operator what the feet are doing."""
+    acting = add_pending(delay, wbic.nu_dot, s.stance_phase, pending)
     for leg in range(4):
-        contact.phase[leg], report.planned_contact[leg] = s.stance_phase[leg], s.in_stance[leg]
+        contact.phase[leg] = pending.stance_phase[acting, leg]
+        report.planned_contact[leg] = s.in_stance[leg]
         report.planned_force[leg] = vec(wbic.force[leg])
         report.foothold[leg] = vec(feet.foothold[leg])
         report.foot_target[leg] = vec(feet.position[leg])

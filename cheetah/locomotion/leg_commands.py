@@ -2,6 +2,7 @@
 
 from cheetah.control.leg_controller import LegCommand
 from cheetah.dynamics.equations import Dynamics
+from cheetah.estimation.leg_errors import LegErrors, friction_direction
 from cheetah.gait.footholds import Feet
 from cheetah.jit import Array, Record, cross, mat, shape, stage, vec, vec3
 from cheetah.math.linalg import damped_solve
@@ -9,6 +10,7 @@ from cheetah.model.kinematics import LegFrames
 from cheetah.model.robot import Robot
 from cheetah.parameters import Gains, Parameters, parameter
 from cheetah.wbc.contacts import Contacts
+from cheetah.wbc.wbic import WbicResult
 
 
 def _damping(robot: Robot, factor: float) -> float:
@@ -25,6 +27,9 @@ class LegParameters(Parameters):
         "N·s/m",
         ge=0,
         le=1e5,
+    )
+    friction_share: float = parameter(
+        0.8, "Share of the joints' friction, as described and as learnt, to cancel", ge=0, le=1
     )
     leg_swing_kp: Gains = parameter(
         lambda robot: tuple(_damping(robot, k / robot.time_scale) for k in (2.3, 2.3, 1.5)),
@@ -43,33 +48,48 @@ class LegGains(Record):
 
     use_wbc: bool
     stance_damping: float
+    friction_share: float
     leg_swing_kp: Array = shape(3)
     leg_swing_kd: Array = shape(3)
 
 
 @stage
 def command_feet(
-    gains: LegGains, frames: LegFrames, d: Dynamics, feet: Feet, contacts: Contacts, out: LegCommand
+    gains: LegGains,
+    errors: LegErrors,
+    frames: LegFrames,
+    d: Dynamics,
+    feet: Feet,
+    contacts: Contacts,
+    plan: WbicResult,
+    out: LegCommand,
 ) -> None:
-    """Write each foot's target, as the hip sees it, and the gains that act on it."""
+    """Add each foot's spring and damper, at the predicted state, and the joints' friction."""
     R = mat(d.rotation)
     for leg in range(4):
         target, hip = (vec(feet.position[leg]) - d.position) @ R, 6 + 3 * leg
+        J = mat(frames.jacobian[leg])
         out.p_des[leg] = target - frames.pivot[leg, 0]
         out.v_des[leg] = feet.velocity[leg] @ R - d.nu[3:6] - cross(d.nu[:3], frames.foot[leg])
+        rate_error = out.v_des[leg] - J @ d.nu[hip:]
         if contacts.standing[leg]:
-            out.kd_cartesian[leg] = gains.stance_damping * vec3(1.0, 1.0, 1.0)
-        if gains.use_wbc:
-            continue
-        out.tau_ff[leg] = vec(d.gravity[hip:]) + d.coriolis[hip:]
-        if contacts.standing[leg]:
-            out.force_ff[leg] = -(contacts.force[leg] @ R)
-        else:
-            out.kp_cartesian[leg], out.kd_cartesian[leg] = (
-                vec(gains.leg_swing_kp),
-                vec(gains.leg_swing_kd),
-            )
-            qdd = damped_solve(
-                mat(frames.jacobian[leg]), (vec(feet.acceleration[leg]) - d.foot_drift[leg]) @ R
-            )
-            out.tau_ff[leg] = out.tau_ff[leg] + d.mass_matrix[hip:, hip:] @ qdd
+            out.force_ff[leg] = gains.stance_damping * rate_error
+        if not gains.use_wbc:
+            qdd = vec3(0.0, 0.0, 0.0)
+            if contacts.standing[leg]:
+                out.force_ff[leg] = out.force_ff[leg] - contacts.force[leg] @ R
+            else:
+                spring = gains.leg_swing_kp * (target - frames.foot[leg])
+                out.force_ff[leg] = spring + gains.leg_swing_kd * rate_error
+                qdd = damped_solve(J, (vec(feet.acceleration[leg]) - d.foot_drift[leg]) @ R)
+            out.tau_ff[leg] = d.mass_matrix[hip:, hip:] @ qdd + d.gravity[hip:] + d.coriolis[hip:]
+            plan.nu_dot[hip:], plan.force[leg] = qdd, vec(contacts.force[leg])
+        qd = damped_solve(J, vec(out.v_des[leg]))
+        dry = (vec(errors.model_friction[leg]) + errors.friction[leg]) * friction_direction(
+            errors, qd
+        )
+        out.tau_ff[leg] = out.tau_ff[leg] + gains.friction_share * (
+            dry + errors.model_damping[leg] * qd
+        )
+    if not gains.use_wbc:
+        plan.nu_dot[:3] = plan.nu_dot[3:] = vec3(0.0, 0.0, 0.0)

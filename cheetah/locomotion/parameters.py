@@ -12,6 +12,7 @@ from cheetah.files.errors import InputError
 from cheetah.gait.footholds import FootholdParameters
 from cheetah.gait.reflexes import ReflexParameters
 from cheetah.gait.selector import GaitParameters
+from cheetah.gait.stance import StanceParameters
 from cheetah.gait.swing import SwingParameters
 from cheetah.locomotion.forces import MpcParameters
 from cheetah.locomotion.leg_commands import LegParameters
@@ -29,6 +30,7 @@ class LocomotionParameters(
     GroundParameters,
     ReflexParameters,
     FootholdParameters,
+    StanceParameters,
     SwingParameters,
     CommandParameters,
     GaitParameters,

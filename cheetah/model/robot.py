@@ -66,6 +66,7 @@ class Robot:
         # [N·m] what gains are in proportion to. Many a URDF's limit is 1000, to mean none.
         self.working_torques = np.minimum(self.torque_limits, self.weight * self.leg_length)
         self.time_scale = math.sqrt(self.stand_height / GRAVITY)  # [s] of the body as a pendulum
+        self.speed_scale = self.stand_height / self.time_scale  # [m/s] √(g h)
 
     def foot_positions(self, q: ArrayLike) -> Array:
         """Return the feet in the trunk frame [m], (..., 4, 3), for (..., 4, 3) or (..., 12)."""

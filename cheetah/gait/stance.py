@@ -1,0 +1,93 @@
+"""Each foot's nominal place under the trunk: about the centre of mass, and clear of the others.
+
+In long steps a hind foot overtakes the front foot of its side, so the two take different tracks.
+In steps to the side the left and right feet would cross, so they stand wider.
+"""
+
+import math
+
+import numpy as np
+
+from cheetah.control.desired_state import DesiredState
+from cheetah.estimation.load import Load
+from cheetah.gait.footholds import Feet
+from cheetah.gait.scheduler import Schedule, stance_time
+from cheetah.jit import Array, Record, shape, stage, vec, vec3
+from cheetah.math.rotations import clip
+from cheetah.model.robot import Robot
+from cheetah.parameters import Parameters, parameter
+
+_FOLLOWING_TIME = 1.0  # × the robot's time_scale
+_OVERSHOOT = 1.3  # a foot's travel under the trunk ÷ that of its stance
+_PASSING_FROM, _PASSING_BY = 0.5, 0.25  # of the distance between front and hind feet
+_WIDEST = 0.25  # of the height, for each foot
+
+
+class StanceParameters(Parameters):
+    """How the feet keep clear of each other."""
+
+    foot_clearance: float = parameter(
+        lambda robot: round(
+            0.12 * robot.stand_height + 2 * robot.bodies.foot_shape_radius.max(), 3
+        ),
+        "Distance between the centres of two feet that pass each other",
+        "m",
+        ge=0,
+        le=lambda robot: round(0.5 * robot.stand_height, 2),
+    )
+
+
+class _Stance(Record):
+    places: Array = shape(4, 3)  # [m] as described, heading frame; z is the foot's radius
+    length: float  # [m] from the hind feet to the front ones
+    width: float  # [m]
+    clearance: float  # [m]
+    widest: float  # [m]
+    blend: float
+
+
+class StancePlanner:
+    """Moves `feet.nominal` smoothly, as the command and the load change."""
+
+    def __init__(self, robot: Robot, dt: float) -> None:
+        self._stance = stance = _Stance()
+        stance.places = feet = robot.stance_feet
+        stance.places[:, 2] = robot.bodies.foot_radius
+        stance.length = float(np.mean(feet[:2, 0] - feet[2:, 0]))
+        stance.width = float(np.mean(feet[1::2, 1] - feet[::2, 1]))
+        stance.widest = _WIDEST * robot.stand_height
+        stance.blend = dt / (dt + _FOLLOWING_TIME * robot.time_scale)
+
+    def configure(self, parameters: StanceParameters) -> None:
+        """Take new parameters."""
+        self._stance.clearance = parameters.foot_clearance
+
+    def reset(self, feet: Feet) -> None:
+        """Start from the described stance."""
+        feet.nominal = self._stance.places
+
+    def update(self, s: Schedule, desired: DesiredState, load: Load, feet: Feet) -> None:
+        """Advance by one tick."""
+        _place_feet(self._stance, s, desired, load, feet)
+
+
+@stage
+def _place_feet(
+    stance: _Stance, s: Schedule, desired: DesiredState, load: Load, feet: Feet
+) -> None:
+    for leg in range(4):
+        front, left = 1.0 if leg < 2 else -1.0, 1.0 if leg % 2 else -1.0
+        place = vec(stance.places[leg])
+        v = desired.v_heading + desired.yaw_rate * vec3(-place[1], place[0], 0.0)
+        travel = _OVERSHOOT * (stance_time(s, leg) if s.duty[leg] < 1.0 else 0.0) * v
+        wider = clip(0.5 * (abs(travel[1]) + stance.clearance - stance.width), 0.0, stance.widest)
+
+        # How far the front foot's track is left of the hind foot's, if neither moves aside.
+        forward = abs(desired.v_heading[0]) + 1e-9
+        apart = -stance.length * desired.v_heading[1] * math.copysign(1.0 / forward, v[0])
+        passing = clip((abs(travel[0]) / stance.length - _PASSING_FROM) / _PASSING_BY, 0.0, 1.0)
+        side = 1.0 if apart > 0.5 * left * stance.clearance else -1.0  # the hind go outside
+        aside = 0.5 * passing * side * max(stance.clearance - side * apart, 0.0)
+
+        wanted = place + load.com_offset + vec3(0.0, left * wider + front * aside, 0.0)
+        feet.nominal[leg] = feet.nominal[leg] + stance.blend * (wanted - feet.nominal[leg])
