@@ -4,8 +4,19 @@ import math
 
 import numpy as np
 
+from cheetah.control.joints.gains import RisingGain
+from cheetah.model.robot import Robot
 from cheetah.parameters import parameter
 from user.sine_controller import SineController
+
+
+_FAST = 0.4  # of a joint's no-load speed. The sine is slower, so a joint this fast is loose
+_BRAKE = 0.06  # [s/rad] its damping, per N·m of its torque limit
+
+
+def _spare_torque(robot: Robot) -> tuple[float, float]:
+    most = 0.2 * robot.working_torques.min()  # [N·m]
+    return -most, most
 
 
 class JPosController(SineController):
@@ -18,6 +29,7 @@ class JPosController(SineController):
             "N·m/rad",
             ge=0,
             le=1e5,
+            times=(0, 6),
         )
         kd: float = parameter(
             lambda robot: float(f"{0.01 * robot.torque_limits.min():.2g}"),
@@ -25,18 +37,28 @@ class JPosController(SineController):
             "N·m·s/rad",
             ge=0,
             le=1e4,
+            within=lambda robot: (0.1, 0.06 * robot.torque_limits.min()),
         )
-        tau_ff: float = parameter(0.0, "Torque added at every joint", "N·m", ge=-1e4, le=1e4)
-        amplitude: float = parameter(1.0, "Of the sine", "rad", ge=0, le=3)
-        frequency: float = parameter(1 / (2 * math.pi), "Of the sine", "Hz", ge=0, le=5)
+        tau_ff: float = parameter(
+            0.0, "Torque added at every joint", "N·m", ge=-1e4, le=1e4, within=_spare_torque
+        )
+        amplitude: float = parameter(1.0, "Of the sine", "rad", ge=0, le=3, within=(0, 1.2))
+        frequency: float = parameter(
+            1 / (2 * math.pi), "Of the sine", "Hz", ge=0, le=5, within=(0, 1)
+        )
         zero: bool = parameter(False, "Only damp. cheetah-robot calibrate zeroes the encoders")
         calibrate: bool = parameter(False, "Only damp. cheetah-robot calibrate calibrates")
 
     _paused = False
 
+    def initialize(self) -> None:
+        super().initialize()
+        self._kp = RisingGain(self.dt)
+
     def run(self) -> None:
         p, command = self.parameters, self.legs.command
-        command.kd_joint = p.kd
+        fast = np.abs(self.legs.data.qd) > _FAST * self.robot.bodies.no_load_speed
+        command.kd_joint = np.maximum(p.kd, fast * _BRAKE * self.robot.torque_limits)
         was_paused, self._paused = self._paused, p.zero or p.calibrate
         if self._paused:
             if not was_paused:
@@ -46,5 +68,6 @@ class JPosController(SineController):
             self.estop()
             return
         command.q_des, command.qd_des, _ = self.follow(np.full((4, 3), p.amplitude), p.frequency)
-        command.kp_joint, command.tau_ff = p.kp, self.approach.share(self.time) * p.tau_ff
+        command.kp_joint = self._kp.toward(p.kp)
+        command.tau_ff = self.approach.share(self.time) * p.tau_ff
         self.record("joint_error", command.q_des - self.legs.data.q)

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 
+from cheetah.control.joints.gains import RisingGain
 from cheetah.parameters import parameter
 from robot import RobotController
 
@@ -13,9 +14,9 @@ Stiffness = Annotated[float, Field(ge=0, le=500)]
 Damping = Annotated[float, Field(ge=0, le=20)]
 
 
-def per_joint(default: Any, description: str, unit: str = "") -> Any:
+def per_joint(default: Any, description: str, unit: str = "", times: Any = None) -> Any:
     """Declare a parameter of 12 entries, at 3 × leg + joint."""
-    return parameter(default, description, unit, min_length=12, max_length=12)
+    return parameter(default, description, unit, times=times, min_length=12, max_length=12)
 
 
 class MiniCheetahSpiController(RobotController):
@@ -30,17 +31,22 @@ class MiniCheetahSpiController(RobotController):
             lambda robot: (0.5 * robot.torque_limits).clip(max=500).round(1).ravel().tolist(),
             "Stiffness",
             "N·m/rad",
+            times=(0, 6),
         )
         joint_kd: tuple[Damping, ...] = per_joint(
             lambda robot: (0.01 * robot.torque_limits).clip(max=20).round(2).ravel().tolist(),
             "Damping",
             "N·m·s/rad",
+            times=(0.5, 6),
         )
-        joint_rate: float = parameter(1.0, "Top speed toward a target", "rad/s", gt=0, le=10)
+        joint_rate: float = parameter(
+            1.0, "Top speed toward a target", "rad/s", gt=0, le=10, within=(0, 4)
+        )
 
     def initialize(self) -> None:
         self.reference = np.zeros((4, 3))  # [rad] on its way to the targets
         self.driven = np.zeros((4, 3), bool)  # on the last tick
+        self._kp = RisingGain(self.dt)
 
     def run(self) -> None:
         p, command, bodies = self.parameters, self.legs.command, self.robot.bodies
@@ -49,7 +55,7 @@ class MiniCheetahSpiController(RobotController):
         start = np.where(self.driven, self.reference, self.legs.data.q)
         step = p.joint_rate * self.dt
         command.q_des = self.reference = start + (target - start).clip(-step, step)
-        command.kp_joint = enabled * np.reshape(p.joint_kp, (4, 3))
+        command.kp_joint = enabled * np.reshape(self._kp.toward(p.joint_kp), (4, 3))
         command.kd_joint = enabled * np.reshape(p.joint_kd, (4, 3))
         self.driven = enabled & (command.kp_joint > 0)  # or else it starts anew from where it is
 

@@ -9,6 +9,7 @@ import numpy as np
 import pydantic
 
 from cheetah.control.joints import Approach, FeedForward, Motion
+from cheetah.control.joints.gains import RisingGain
 from cheetah.files.errors import InputError, located
 from cheetah.files.stamps import stamped
 from cheetah.model.robot import Robot
@@ -37,14 +38,24 @@ class TrajectoryParameters(RobotController.Parameters):
     trajectory_speed: float = parameter(1.0, "Times the file's own", ge=0.01, le=10)
     trajectory_loop: bool = parameter(False, "Repeat it; it must end where it begins")
     trajectory_kp: Gains = parameter(
-        lambda robot: _gains(robot, 3.0), "Stiffness of ab/ad, hip and knee", "N·m/rad"
+        lambda robot: _gains(robot, 3.0),
+        "Stiffness of ab/ad, hip and knee",
+        "N·m/rad",
+        times=(0, 2),
     )
     trajectory_kd: Gains = parameter(
-        lambda robot: _gains(robot, 0.06), "Damping of ab/ad, hip and knee", "N·m·s/rad"
+        lambda robot: _gains(robot, 0.06),
+        "Damping of ab/ad, hip and knee",
+        "N·m·s/rad",
+        times=(0.4, 2),
     )
     feedforward: bool = parameter(True, "Add inverse dynamics and friction to the PD's torque")
     trajectory_support: float = parameter(
-        0.0, "Share of the weight that is fed forward to the feet; 1 on the ground", ge=0, le=3
+        0.0,
+        "Share of the weight that is fed forward to the feet; 1 on the ground",
+        ge=0,
+        le=3,
+        within=(0, 1.5),
     )
     command_latency: float = parameter(
         0.001,
@@ -53,9 +64,10 @@ class TrajectoryParameters(RobotController.Parameters):
         in_simulation=0.0005,  # a physics step, less the half by which its springs act early
         ge=0,
         le=0.05,
+        within=(0, 0.02),
     )
     approach_speed: float = parameter(
-        1.5, "Top speed on the way to the first waypoint", "rad/s", ge=0.05, le=10
+        1.5, "Top speed on the way to the first waypoint", "rad/s", ge=0.05, le=10, within=(0.05, 4)
     )
     _trajectory: Trajectory | None = pydantic.PrivateAttr(None)
 
@@ -83,6 +95,7 @@ class TrajectoryController(RobotController):
 
     def initialize(self) -> None:
         self.feedforward = FeedForward(self.robot)
+        self._kp = RisingGain(self.dt)
         self.estop()
 
     def estop(self) -> None:
@@ -99,7 +112,7 @@ class TrajectoryController(RobotController):
         lead = p.command_latency + self.dt / 2
         wanted = self._reference = self._motion(self.time + lead)
         command.q_des, command.qd_des = wanted.q, wanted.qd
-        command.kp_joint, command.kd_joint = p.trajectory_kp, p.trajectory_kd
+        command.kp_joint, command.kd_joint = self._kp.toward(p.trajectory_kp), p.trajectory_kd
         if p.feedforward:
             torque = self.feedforward.inverse_dynamics(*wanted, self.estimate.quat)
             command.tau_ff = torque + self.feedforward.friction(wanted.qd)

@@ -50,3 +50,27 @@ class ContactGains:
             for stance, swing in zip(self._stance, self._swing, strict=True)
         )
         return kp, kd
+
+
+class RisingGain:
+    """A stiffness that follows its parameter down at once, and up slowly.
+
+    A soft joint sags from its target. Stiffened at once, it would snap back.
+    """
+
+    _DOUBLING_TIME = 0.25  # [s]
+    _FIRST_SHARE = 0.002  # of the parameter, from which a gain of 0 sets out
+
+    def __init__(self, dt: float) -> None:
+        self._growth = 2 ** (dt / self._DOUBLING_TIME)
+        self._reached: ArrayLike | None = None  # the parameter, while the gain is that
+        self._gain: Array | None = None
+
+    def toward(self, wanted: ArrayLike) -> Array:
+        """Return this tick's gain, for a parameter that is a number or a tuple."""
+        if self._gain is None or wanted != self._reached:
+            full = np.array(wanted, float)
+            last = full if self._gain is None else np.maximum(self._gain, self._FIRST_SHARE * full)
+            self._gain = np.minimum(full, self._growth * last)
+            self._reached = wanted if np.array_equal(self._gain, full) else None
+        return self._gain
