@@ -24,7 +24,12 @@ class RobotParameters(InitialPoseParameters, EstimatorParameters):
         0.012, "Age of a sensor's last sample at which the legs go to damping", "s", gt=0, le=1
     )
     estop_damping: float = parameter(
-        0.1, "Damping in an e-stop, per N·m of a joint's torque limit", "s/rad", gt=0, le=2
+        0.1,
+        "Damping in an e-stop, per N·m of a joint's torque limit",
+        "s/rad",
+        gt=0,
+        le=2,
+        times=(0.2, 3),
     )
 
 

@@ -9,7 +9,6 @@ from cheetah.model.robot import Robot
 from cheetah.parameters import parameter
 from user.sine_controller import SineController
 
-
 _FAST = 0.4  # of a joint's no-load speed. The sine is slower, so a joint this fast is loose
 _BRAKE = 0.06  # [s/rad] its damping, per N·m of its torque limit
 

@@ -16,10 +16,14 @@ class LegInvDynController(SineController):
 
     class Parameters(SineController.Parameters):
         num_moving_legs: int = parameter(4, "Legs that swing, from FR on", ge=0, le=4)
-        amplitude: float = parameter(math.pi / 3, "Of the sine", "rad", ge=0, le=3)
-        frequency: float = parameter(1.0, "Of the sine", "Hz", ge=0, le=5)
-        error_kp: float = parameter(150.0, "Acceleration per error", "1/s²", ge=0, le=1e4)
-        error_kd: float = parameter(25.0, "Acceleration per error of rate", "1/s", ge=0, le=200)
+        amplitude: float = parameter(math.pi / 3, "Of the sine", "rad", ge=0, le=3, within=(0, 1.2))
+        frequency: float = parameter(1.0, "Of the sine", "Hz", ge=0, le=5, within=(0, 1.5))
+        error_kp: float = parameter(
+            150.0, "Acceleration per error", "1/s²", ge=0, le=1e4, within=(50, 400)
+        )
+        error_kd: float = parameter(
+            25.0, "Acceleration per error of rate", "1/s", ge=0, le=200, within=(10, 50)
+        )
 
     def initialize(self) -> None:
         super().initialize()

@@ -47,7 +47,12 @@ class PolicyParameters(RobotController.Parameters):
     policy_file: Path | None = parameter(None, "The YAML file that describes the policy, or go1")
     policy_model: Path | None = parameter(None, "The ONNX file of its network")
     approach_speed: float = parameter(
-        1.5, "Top speed of a joint on the way to the default pose", "rad/s", ge=0.05, le=10
+        1.5,
+        "Top speed of a joint on the way to the default pose",
+        "rad/s",
+        ge=0.05,
+        le=10,
+        within=(0.05, 4),
     )
     fall_tilt: float = parameter(
         math.radians(60), "Tilt at which the robot has fallen, and damps", "rad", gt=0, le=4

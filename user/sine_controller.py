@@ -20,7 +20,7 @@ class SineController(RobotController):
 
     class Parameters(RobotController.Parameters):
         approach_speed: float = parameter(
-            1.5, "Top speed of the blend into the sine", "rad/s", ge=0.05, le=10
+            1.5, "Top speed of the blend into the sine", "rad/s", ge=0.05, le=10, within=(0.05, 4)
         )
 
     approach: Approach

@@ -15,19 +15,42 @@ class CommandParameters(Parameters):
     """How the body's reference follows the operator."""
 
     body_height: float = parameter(
-        lambda robot: robot.stand_height, "Height of the trunk above the ground", "m", gt=0, le=10
+        lambda robot: robot.stand_height,
+        "Height of the trunk above the ground",
+        "m",
+        ge=lambda robot: robot.height_range[0],
+        le=lambda robot: robot.height_range[1],
     )
     world_frame_command: bool = parameter(False, "Take vx and vy in the world's axes")
-    max_acceleration: float = parameter(2.0, "Limit on changes of speed", "m/s²", gt=0, le=50)
+    max_acceleration: float = parameter(
+        2.0, "Limit on changes of speed", "m/s²", gt=0, le=50, within=(0.1, 6)
+    )
     max_turn_acceleration: float = parameter(
-        3.5, "Limit on speed × yaw rate, which a turn meets by slowing down", "m/s²", gt=0, le=50
+        3.5,
+        "Limit on speed × yaw rate, which a turn meets by slowing down",
+        "m/s²",
+        gt=0,
+        le=50,
+        within=(0.5, 6),
     )
     max_yaw_acceleration: float = parameter(
-        8.0, "Limit on changes of yaw rate", "rad/s²", gt=0, le=200
+        8.0, "Limit on changes of yaw rate", "rad/s²", gt=0, le=200, within=(0.5, 20)
     )
-    max_height_rate: float = parameter(0.3, "Limit on changes of height", "m/s", gt=0, le=5)
+    max_height_rate: float = parameter(
+        0.3,
+        "Limit on changes of height",
+        "m/s",
+        gt=0,
+        le=5,
+        within=lambda robot: (0.01, 0.35 * robot.stand_height / robot.time_scale),
+    )
     velocity_leash: float = parameter(
-        0.6, "How far the reference's velocity may be from the robot's", "m/s", gt=0, le=20
+        0.6,
+        "How far the reference's velocity may be from the robot's",
+        "m/s",
+        gt=0,
+        le=20,
+        within=(0.1, 1.5),
     )
     position_leash: float = parameter(
         lambda robot: round(robot.stand_height / 3, 2),
@@ -35,9 +58,15 @@ class CommandParameters(Parameters):
         "m",
         ge=0,
         le=10,
+        within=lambda robot: (0, 0.7 * robot.stand_height),
     )
     yaw_leash: float = parameter(
-        0.3, "How far the reference's yaw may be from the robot's", "rad", ge=0, le=1.5
+        0.3,
+        "How far the reference's yaw may be from the robot's",
+        "rad",
+        ge=0,
+        le=1.5,
+        within=(0, 0.6),
     )
 
 

@@ -68,6 +68,7 @@ class ContactParameters(Parameters):
         "N",
         gt=0,
         le=1e6,
+        times=(0.3, 3),
     )
     contact_filter_time: float = parameter(
         lambda robot: round(0.05 * robot.time_scale, 3),
@@ -75,6 +76,7 @@ class ContactParameters(Parameters):
         "s",
         ge=0,
         le=1,
+        times=(0.25, 4),
     )
 
 

@@ -25,9 +25,15 @@ class GripParameters(ForceLimits):
         "m/s",
         gt=0,
         le=1e3,
+        times=(0.25, 20),
     )
     friction_recovery: float = parameter(
-        0.3, "How fast the planned friction rises again after a slip", "1/s", ge=0, le=1e3
+        0.3,
+        "How fast the planned friction rises again after a slip",
+        "1/s",
+        ge=0,
+        le=1e3,
+        within=(0, 5),
     )
 
 

@@ -21,6 +21,7 @@ class GroundParameters(Parameters):
         "s",
         gt=0,
         le=100,
+        times=(0.4, 10),
     )
 
 

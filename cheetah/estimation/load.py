@@ -26,6 +26,7 @@ class LoadParameters(Parameters):
         "s",
         gt=0,
         le=1e6,
+        times=(0.5, 100),
     )
 
 

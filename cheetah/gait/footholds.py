@@ -19,9 +19,14 @@ class FootholdParameters(Parameters):
         "s",
         ge=0,
         le=1,
+        within=lambda robot: (0, 1.5 * robot.time_scale),
     )
     foothold_lean: float = parameter(
-        0.5, "How much of the lean that an acceleration needs the feet provide", ge=0, le=2
+        0.5,
+        "How much of the lean that an acceleration needs the feet provide",
+        ge=0,
+        le=2,
+        within=(0, 1),
     )
     max_step: float = parameter(
         lambda robot: round(0.6 * robot.leg_length, 2),
@@ -29,6 +34,7 @@ class FootholdParameters(Parameters):
         "m",
         gt=0,
         le=10,
+        within=lambda robot: (0.2 * robot.leg_length, 0.75 * robot.leg_length),
     )
 
 

@@ -47,9 +47,14 @@ class ReflexParameters(Parameters):
         "N",
         gt=0,
         le=1e6,
+        times=(0.5, 100),
     )
     max_extension: float = parameter(
-        0.95, "How far a trailing leg may stretch before it lifts, of its length", gt=0.5, le=2
+        0.95,
+        "How far a trailing leg may stretch before it lifts, of its length",
+        gt=0.5,
+        le=2,
+        within=(0.85, 2),
     )
 
 

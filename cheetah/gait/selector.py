@@ -40,7 +40,12 @@ class GaitParameters(Parameters):
     gait_file: Path | None = parameter(None, "A file of further gaits")
     gait: str = parameter("trot", "The gait; auto stands at rest, and picks one by speed")
     gait_period: float | None = parameter(
-        None, "Time of one cycle; null for the gait's own, shortened at speed", "s", ge=0.1, le=5
+        None,
+        "Time of one cycle; null for the gait's own, shortened at speed",
+        "s",
+        ge=0.1,
+        le=5,
+        within=lambda robot: (1.1 * robot.time_scale, 4.7 * robot.time_scale),
     )
     max_stance_sweep: float = parameter(
         lambda robot: round(0.95 * robot.leg_length, 2),
@@ -48,6 +53,7 @@ class GaitParameters(Parameters):
         "m",
         gt=0,
         le=20,
+        within=lambda robot: (0.5 * robot.leg_length, 1.5 * robot.leg_length),
     )
     cmpc_gait: int | None = parameter(
         None, "Sets gait by Cheetah-Software's number; add 10 for world_frame_command", ge=0, le=19

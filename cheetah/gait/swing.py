@@ -22,6 +22,7 @@ class SwingParameters(Parameters):
         "m",
         ge=0,
         le=2,
+        within=lambda robot: (0, 0.45 * robot.stand_height),
     )
     high_step_height: float = parameter(
         lambda robot: round(0.6 * robot.stand_height, 2),
@@ -29,6 +30,7 @@ class SwingParameters(Parameters):
         "m",
         ge=0,
         le=5,
+        within=lambda robot: (0, 0.7 * robot.stand_height),
     )
     swing_arrival: float = parameter(
         0.9, "Progress of a swing by which the foot is over its foothold", ge=0.7, le=1
@@ -39,6 +41,7 @@ class SwingParameters(Parameters):
         "m",
         ge=0,
         le=1,
+        within=lambda robot: (0, 0.07 * robot.stand_height),
     )
 
 

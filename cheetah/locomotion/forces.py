@@ -24,7 +24,9 @@ from cheetah.wbc.contacts import Contacts
 class MpcParameters(ForceLimits):
     """Weights act along the heading, to the left, and up; or on roll, pitch and yaw."""
 
-    mpc_horizon: int = parameter(10, "Steps that the MPC looks ahead", ge=2, le=MAX_HORIZON)
+    mpc_horizon: int = parameter(
+        10, "Steps that the MPC looks ahead", ge=2, le=MAX_HORIZON, within=(5, MAX_HORIZON)
+    )
     cmpc_use_sparse: bool = parameter(
         False, f"Use the sparse MPC, as any horizon above {MAX_DENSE_HORIZON} does"
     )
@@ -34,15 +36,22 @@ class MpcParameters(ForceLimits):
         "s",
         ge=0.005,
         le=0.2,
+        times=(0.6, 2),
     )
-    mpc_angle_weights: Gains = parameter((2, 2, 10), "Cost of orientation errors", "1/rad²")
-    mpc_position_weights: Gains = parameter((6, 6, 50), "Cost of position errors", "1/m²")
+    mpc_angle_weights: Gains = parameter(
+        (2, 2, 10), "Cost of orientation errors", "1/rad²", times=(0.1, 10)
+    )
+    mpc_position_weights: Gains = parameter(
+        (6, 6, 50), "Cost of position errors", "1/m²", times=(0.1, 4)
+    )
     mpc_omega_weights: Gains = parameter(
-        (0.01, 0.01, 0.3), "Cost of angular velocity errors", "s²/rad²"
+        (0.01, 0.01, 0.3), "Cost of angular velocity errors", "s²/rad²", within=(0, 1)
     )
-    mpc_velocity_weights: Gains = parameter((0.3, 0.3, 0.1), "Cost of velocity errors", "s²/m²")
+    mpc_velocity_weights: Gains = parameter(
+        (0.3, 0.3, 0.1), "Cost of velocity errors", "s²/m²", within=(0.02, 2)
+    )
     mpc_force_weight: float = parameter(
-        0.3, "Cost of a force the size of the robot's weight", ge=1e-4, le=1e3
+        0.3, "Cost of a force the size of the robot's weight", ge=1e-4, le=1e3, within=(0.03, 30)
     )
 
 

@@ -27,6 +27,7 @@ class LegParameters(Parameters):
         "N·s/m",
         ge=0,
         le=1e5,
+        times=(0, 3),
     )
     friction_share: float = parameter(
         0.8, "Share of the joints' friction, as described and as learnt, to cancel", ge=0, le=1
@@ -35,11 +36,13 @@ class LegParameters(Parameters):
         lambda robot: tuple(_damping(robot, k / robot.time_scale) for k in (2.3, 2.3, 1.5)),
         "Stiffness of a swinging foot without the WBC",
         "N/m",
+        times=(0.25, 2),
     )
     leg_swing_kd: Gains = parameter(
         lambda robot: (_damping(robot, 0.2),) * 3,
         "Damping of a swinging foot without the WBC",
         "N·s/m",
+        times=(0.4, 2),
     )
 
 

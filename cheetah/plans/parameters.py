@@ -22,6 +22,7 @@ class PlanParameters(Parameters):
         "s",
         ge=0.2,
         le=20,
+        times=(0.7, 10),
     )
     plan_kp: float = parameter(
         lambda robot: float(f"{2.4 * robot.weight * robot.stand_height:.2g}"),
@@ -29,6 +30,7 @@ class PlanParameters(Parameters):
         "N·m/rad",
         ge=0,
         le=1e5,
+        times=(0.25, 2),
     )
     plan_kd: float = parameter(
         lambda robot: float(f"{0.3 * robot.weight * robot.stand_height * robot.time_scale:.2g}"),
@@ -36,6 +38,7 @@ class PlanParameters(Parameters):
         "N·m·s/rad",
         ge=0,
         le=1e4,
+        times=(0.4, 2),
     )
     _plans: dict[Motion, Plan | str] = pydantic.PrivateAttr(default_factory=dict)
 

@@ -44,6 +44,7 @@ class VisionParameters(
         "s",
         ge=0.1,
         le=5,
+        within=lambda robot: (1.5 * robot.time_scale, 4.7 * robot.time_scale),
     )
     vision_crouch: float = parameter(
         lambda robot: round(0.1 * robot.stand_height, 2),
@@ -51,6 +52,7 @@ class VisionParameters(
         "m",
         ge=0,
         le=0.2,
+        within=lambda robot: (0, 0.3 * robot.stand_height),
     )
     vision_map_timeout: float = parameter(
         0.5, "Time without a map after which the robot walks blind", "s", gt=0, le=60

@@ -43,6 +43,7 @@ class FootstepParameters(Parameters):
         "m",
         ge=0,
         le=0.5,
+        within=lambda robot: (0, 0.5 * robot.leg_length),
     )
 
 

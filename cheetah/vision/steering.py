@@ -19,7 +19,7 @@ class SteeringParameters(Parameters):
     """Speeds and distances while walking by a map."""
 
     vision_max_speed: float = parameter(
-        0.8, "Top speed: a map shows only 0.75 m of the way", "m/s", gt=0, le=10
+        0.8, "Top speed: a map shows only 0.75 m of the way", "m/s", gt=0, le=10, within=(0.05, 1.5)
     )
     vision_rough_speed: float = parameter(
         lambda robot: round(0.2 * robot.stand_height / robot.time_scale, 2),
@@ -27,6 +27,7 @@ class SteeringParameters(Parameters):
         "m/s",
         gt=0,
         le=10,
+        times=(0.1, 3),
     )
     vision_obstacle_margin: float = parameter(
         0.15, "How far the feet's places stay from walls and cliffs", "m", ge=0, le=0.5

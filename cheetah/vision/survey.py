@@ -34,6 +34,7 @@ class SurveyParameters(Parameters):
         "m",
         ge=0,
         le=1,
+        within=lambda robot: (0, 0.8 * robot.leg_length),
     )
     vision_max_rise: float = parameter(
         lambda robot: round(0.75 * robot.stand_height, 2),
@@ -41,6 +42,7 @@ class SurveyParameters(Parameters):
         "m",
         gt=0,
         le=5,
+        within=lambda robot: (0, robot.stand_height),
     )
 
 

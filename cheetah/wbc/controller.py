@@ -25,17 +25,33 @@ def _scaled(robot: Robot, gains: tuple[float, ...], time_power: float = 0) -> tu
 class WbcParameters(ForceLimits):
     """Gains act along the heading, to the left, and up; or on ab/ad, hip and knee."""
 
-    kp_body: Gains = parameter((100, 100, 100), "Stiffness of the trunk's position", "1/s²")
-    kd_body: Gains = parameter((10, 10, 10), "Damping of the trunk's position", "1/s")
-    kp_ori: Gains = parameter((100, 100, 100), "Stiffness of the trunk's orientation", "1/s²")
-    kd_ori: Gains = parameter((10, 10, 10), "Damping of the trunk's orientation", "1/s")
-    kp_foot: Gains = parameter((1500, 1500, 1500), "Stiffness of a swinging foot", "1/s²")
-    kd_foot: Gains = parameter((50, 50, 50), "Damping of a swinging foot", "1/s")
+    kp_body: Gains = parameter(
+        (100, 100, 100), "Stiffness of the trunk's position", "1/s²", within=(0, 400)
+    )
+    kd_body: Gains = parameter(
+        (10, 10, 10), "Damping of the trunk's position", "1/s", within=(2, 40)
+    )
+    kp_ori: Gains = parameter(
+        (100, 100, 100), "Stiffness of the trunk's orientation", "1/s²", within=(0, 400)
+    )
+    kd_ori: Gains = parameter(
+        (10, 10, 10), "Damping of the trunk's orientation", "1/s", within=(2, 40)
+    )
+    kp_foot: Gains = parameter(
+        (1500, 1500, 1500), "Stiffness of a swinging foot", "1/s²", within=(100, 3000)
+    )
+    kd_foot: Gains = parameter((50, 50, 50), "Damping of a swinging foot", "1/s", within=(10, 100))
     kp_joint: Gains = parameter(
-        lambda robot: _scaled(robot, (0.12, 0.12, 0.12)), "Stiffness of the joints", "N·m/rad"
+        lambda robot: _scaled(robot, (0.12, 0.12, 0.12)),
+        "Stiffness of the joints",
+        "N·m/rad",
+        times=(0, 5),
     )
     kd_joint: Gains = parameter(
-        lambda robot: _scaled(robot, (0.092, 0.046, 0.046), 1), "Damping of the joints", "N·m·s/rad"
+        lambda robot: _scaled(robot, (0.092, 0.046, 0.046), 1),
+        "Damping of the joints",
+        "N·m·s/rad",
+        times=(0, 3),
     )
     wbc_trunk_weight: float = parameter(
         lambda robot: float(f"{0.015 * (robot.mass * robot.stand_height) ** 2:.2g}"),
@@ -43,9 +59,15 @@ class WbcParameters(ForceLimits):
         "N²·s⁴",
         gt=0,
         le=1e6,
+        times=(0.1, 1e4),
     )
     knee_guard: float = parameter(
-        0.3, "How near to straight a knee may come before it is pushed back", "rad", ge=0, le=1.5
+        0.3,
+        "How near to straight a knee may come before it is pushed back",
+        "rad",
+        ge=0,
+        le=1.5,
+        within=(0, 0.6),
     )
 
 

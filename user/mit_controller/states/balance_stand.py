@@ -37,6 +37,7 @@ class BalanceParameters(Parameters):
         "1/s",
         ge=0.5,
         le=30,
+        times=(0.1, 1.5),
     )
     balance_bandwidth: float = parameter(
         lambda robot: round(2.0 / robot.time_scale, 1),
@@ -44,6 +45,7 @@ class BalanceParameters(Parameters):
         "rad/s",
         ge=1,
         le=50,
+        times=(0.4, 1.5),
     )
 
 

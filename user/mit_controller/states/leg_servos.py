@@ -27,6 +27,16 @@ def _crouch(robot: Robot) -> list[float]:
     return [angle for leg in robot.legs for angle in (leg.stand[0], *leg.rest[1:])]
 
 
+def _workspace(robot: Robot) -> tuple[Array, Array]:
+    """Return two corners of a box about each foot's stance, in its hip's frame [m]."""
+    stance = robot.stance_feet - robot.hip_positions
+    low, high = (stance + side * robot.leg_length * np.array([0.3, 0.2, 0]) for side in (-1, 1))
+    lowest, tallest = robot.height_range
+    low[:, 2] += robot.stand_height - tallest
+    high[:, 2] += robot.stand_height - lowest
+    return low.ravel(), high.ravel()
+
+
 class ServoParameters(Parameters):
     """The settings of JointPD and Impedance. A target's entries are at 3 × leg + joint, or axis."""
 
@@ -35,30 +45,46 @@ class ServoParameters(Parameters):
         lambda robot: _rounded(3 * robot.working_torques.min(axis=0)),
         "Stiffness of ab/ad, hip and knee in JointPD",
         "N·m/rad",
+        times=(0.1, 2),
     )
     joint_pd_kd: Gains = parameter(
         lambda robot: _rounded(0.06 * robot.working_torques.min(axis=0)),
         "Damping of ab/ad, hip and knee in JointPD",
         "N·m·s/rad",
+        times=(0.4, 2),
     )
     impedance_target: _Feet | None = parameter(
-        None, "Where Impedance holds the feet, in the hip frames; null for the stance", "m"
+        None,
+        "Where Impedance holds the feet, in the hip frames; null for the stance",
+        "m",
+        within=_workspace,
     )
     impedance_kp: Gains = parameter(
         lambda robot: [stance_stiffness(robot)] * 3,
         "Stiffness of a foot along x, y and z in Impedance",
         "N/m",
+        times=(0.2, 2),
     )
     impedance_kd: Gains = parameter(
         lambda robot: _rounded(np.full(3, 0.25 * robot.mass / robot.time_scale)),
         "Damping of a foot along x, y and z in Impedance",
         "N·s/m",
+        times=(0.3, 3),
     )
     impedance_support: float = parameter(
-        1.0, "Share of the robot's weight that Impedance feeds forward; 0 on a stand", ge=0, le=3
+        1.0,
+        "Share of the robot's weight that Impedance feeds forward; 0 on a stand",
+        ge=0,
+        le=3,
+        within=(0, 1.5),
     )
     servo_move_time: float = parameter(
-        1.5, "Time in which JointPD and Impedance reach a new target", "s", ge=0.05, le=60
+        1.5,
+        "Time in which JointPD and Impedance reach a new target",
+        "s",
+        ge=0.05,
+        le=60,
+        within=(1, 60),
     )
 
     @pydantic.model_validator(mode="after")

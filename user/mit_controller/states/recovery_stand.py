@@ -40,6 +40,7 @@ class RecoveryParameters(Parameters):
         "rad/s",
         ge=0.5,
         le=30,
+        times=(0.25, 1.3),
     )
     recovery_search: bool = parameter(
         True,

@@ -32,6 +32,7 @@ class StandUpParameters(Parameters):
         "s",
         ge=0.1,
         le=20,
+        times=(0.6, 10),
     )
     stand_up_kp: float = parameter(
         stance_stiffness,
@@ -39,6 +40,7 @@ class StandUpParameters(Parameters):
         "N/m",
         ge=0,
         le=1e6,
+        times=(0.25, 2),
     )
     stand_up_kd: float = parameter(
         lambda robot: float(f"{0.25 * robot.mass / robot.time_scale:.2g}"),
@@ -46,6 +48,7 @@ class StandUpParameters(Parameters):
         "N·s/m",
         ge=0,
         le=1e5,
+        times=(0.4, 3),
     )
 
 
