@@ -17,9 +17,9 @@ from sim.physics.motors import Motors, current_limit, tire, voltage_line
 _STAND_SPEED, _STAND_SPIN = 12.0, 20.0  # [m/s], [rad/s]
 _STAND_FORCE, _STAND_MOMENT = 1000.0, 100.0  # [N], [N·m] per kg of the robot
 _CREEP = 1e-5  # [rad/s] of a joint that sticks, just before it slips
-# What sets a motor's current, and a joint's friction. Within a step each only moves on.
-_COMMAND, _BOARD, _SUPPLY, _BOARD_AFTER_ALL = range(4)
-_SLIDING, _STICKING, _SLIPPED = range(3)
+# What sets a motor's current. The last is the board's limit, far beyond the no-load speed.
+_COMMAND, _BOARD, _SUPPLY, _BRAKING = range(4)
+_RETURNS = 2  # to the first piece of a law, in one step. The limit makes the repeats end.
 
 
 class Drive(Record):
@@ -30,11 +30,16 @@ class Drive(Record):
     # Likewise a motor's current, as a torque [N·m], is `current` − `slope` Δq̇.
     current: Array = shape(4, 3)
     slope: Array = shape(4, 3)
+    request: Array = shape(4, 3)  # with `gain`, those two as the board's law has them
+    gain: Array = shape(4, 3)
     least: Array = shape(4, 3)  # that the board can reach in this step
     most: Array = shape(4, 3)
     limited_by: Integers = shape(4, 3)
+    side: Array = shape(4, 3)  # +1 where that is an upper limit, and −1 where a lower
+    releases: Integers = shape(4, 3)
     friction: Array = shape(4, 3)  # [N·m] the most that is dry
-    grip: Integers = shape(4, 3)
+    sticks: Integers = shape(4, 3)
+    stops: Integers = shape(4, 3)
     direction: Array = shape(4, 3)  # ±1 in which it slides; 0 where the engine has dry friction
 
 
@@ -58,13 +63,13 @@ def request_forces(
         for j in range(3):
             rest = kept * motors.current[leg, j]
             reach = (1.0 - kept) * current_limit(bodies, motors, leg, j)
-            drive.current[leg, j] = rest + (1.0 - kept) * request[j]
-            drive.slope[leg, j] = (1.0 - kept) * on * c.kd[leg, j]
+            drive.current[leg, j] = drive.request[leg, j] = rest + (1.0 - kept) * request[j]
+            drive.slope[leg, j] = drive.gain[leg, j] = (1.0 - kept) * on * c.kd[leg, j]
             drive.least[leg, j], drive.most[leg, j] = rest - reach, rest + reach
-            drive.limited_by[leg, j] = _COMMAND
+            drive.limited_by[leg, j], drive.releases[leg, j] = _COMMAND, 0
             load = motors.load_friction * abs(motors.strength[leg, j] * motors.current[leg, j])
             drive.friction[leg, j] = bodies.friction[leg, j] + load
-            drive.grip[leg, j], drive.direction[leg, j] = _SLIPPED, 0.0
+            drive.sticks[leg, j], drive.stops[leg, j], drive.direction[leg, j] = 0, 0, 0.0
             _sum_joint(bodies, motors, truth, leg, j, drive)
     _hold_and_push(bodies, stand, truth, dt, drive)
 
@@ -76,7 +81,7 @@ def add_dry_friction(bodies: Multibody, motors: Motors, truth: Truth, drive: Dri
         for j in range(3):
             if drive.friction[leg, j] > 0.0:
                 qd = truth.qd[leg, j]
-                drive.grip[leg, j] = _SLIDING if abs(qd) > _CREEP else _STICKING
+                drive.sticks[leg, j] = abs(qd) <= _CREEP
                 drive.direction[leg, j] = math.copysign(1.0, qd)
                 _sum_joint(bodies, motors, truth, leg, j, drive)
 
@@ -92,11 +97,13 @@ def stick_and_slip(
     changed = False
     for leg in range(4):
         for j in range(3):
-            qd, grip = truth.qd[leg, j] + change[6 + 3 * leg + j], drive.grip[leg, j]
-            if grip == _SLIDING and qd * drive.direction[leg, j] < 0.0:
-                drive.grip[leg, j] = _STICKING
-            elif grip == _STICKING and abs(qd) > _CREEP:
-                drive.grip[leg, j], drive.direction[leg, j] = _SLIPPED, math.copysign(1.0, qd)
+            qd = truth.qd[leg, j] + change[6 + 3 * leg + j]
+            if drive.sticks[leg, j]:
+                if not abs(qd) > _CREEP:
+                    continue
+                drive.sticks[leg, j], drive.direction[leg, j] = 0, math.copysign(1.0, qd)
+            elif qd * drive.direction[leg, j] < 0.0 and drive.stops[leg, j] < _RETURNS:
+                drive.sticks[leg, j], drive.stops[leg, j] = 1, drive.stops[leg, j] + 1
             else:
                 continue
             _sum_joint(bodies, motors, truth, leg, j, drive)
@@ -108,32 +115,46 @@ def stick_and_slip(
 def limit_torques(
     bodies: Multibody, motors: Motors, change: Array, truth: Truth, drive: Drive
 ) -> bool:
-    """Hold at its limit each motor that cannot give its torque, if ν changes by `change`.
+    """Hold at its limit each motor that cannot give its torque if ν changes by `change`.
 
-    Return whether there was one.
+    Free each that was held, and now can. Return whether there was one of either.
     """
     changed = False
     for leg in range(4):
         for j in range(3):
-            qd, step, by = truth.qd[leg, j], change[6 + 3 * leg + j], drive.limited_by[leg, j]
-            wanted = drive.current[leg, j] - drive.slope[leg, j] * step
-            allowed = clip(wanted, drive.least[leg, j], drive.most[leg, j])
-            stall, slope = voltage_line(bodies, motors, leg, j)
-            needed = wanted + slope * (qd + step)  # of the supply, as a torque
-            if by == _SUPPLY:  # the supply may cut a current faster than its lag would
-                limit = current_limit(bodies, motors, leg, j)
-                allowed = clip(wanted, -limit, limit)
-            if abs(allowed - wanted) > 0.0 and by != _BOARD_AFTER_ALL:
-                drive.current[leg, j], drive.slope[leg, j] = allowed, 0.0
-                drive.limited_by[leg, j] = _BOARD if by == _COMMAND else _BOARD_AFTER_ALL
-            elif abs(needed) > stall and by < _SUPPLY:
-                drive.current[leg, j] = math.copysign(stall, needed) - slope * qd
-                drive.slope[leg, j], drive.limited_by[leg, j] = slope, _SUPPLY
-            else:
-                continue
-            _sum_joint(bodies, motors, truth, leg, j, drive)
-            changed = True
+            if _limit(bodies, motors, truth.qd[leg, j], change[6 + 3 * leg + j], leg, j, drive):
+                _sum_joint(bodies, motors, truth, leg, j, drive)
+                changed = True
     return changed
+
+
+@kernel
+def _limit(
+    bodies: Multibody, motors: Motors, qd: float, step: float, leg: int, j: int, drive: Drive
+) -> bool:
+    """Move a motor to the next piece of its law, unless this one holds at the rate qd + step."""
+    by, given = drive.limited_by[leg, j], drive.current[leg, j] - drive.slope[leg, j] * step
+    asked = drive.request[leg, j] - drive.gain[leg, j] * step
+    allowed = clip(asked, drive.least[leg, j], drive.most[leg, j])
+    stall, slope = voltage_line(bodies, motors, leg, j)
+    needed, side = allowed + slope * (qd + step), drive.side[leg, j]  # of the supply, as a torque
+    limit = current_limit(bodies, motors, leg, j)
+    needless = side * ((asked if by == _BOARD else allowed) - given) < 0.0
+    if _COMMAND < by < _BRAKING and needless and drive.releases[leg, j] < _RETURNS:
+        by, current, slope = _COMMAND, drive.request[leg, j], drive.gain[leg, j]
+        drive.releases[leg, j] += 1
+    elif by == _COMMAND and abs(allowed - asked) > 0.0:
+        by, current, slope, side = _BOARD, allowed, 0.0, math.copysign(1.0, asked - allowed)
+    elif by < _SUPPLY and abs(needed) > stall:
+        by, side = _SUPPLY, math.copysign(1.0, needed)
+        current = side * stall - slope * qd
+    elif by == _SUPPLY and abs(given) > limit:
+        by, current, slope = _BRAKING, math.copysign(limit, given), 0.0
+    else:
+        return False
+    drive.limited_by[leg, j], drive.side[leg, j] = by, side
+    drive.current[leg, j], drive.slope[leg, j] = current, slope
+    return True
 
 
 @kernel
@@ -156,7 +177,7 @@ def _sum_joint(
 ) -> None:
     i, strength = 6 + 3 * leg + j, motors.strength[leg, j]
     viscous, dry = bodies.damping[leg, j], drive.friction[leg, j] * drive.direction[leg, j]
-    if drive.grip[leg, j] == _STICKING:
+    if drive.sticks[leg, j]:
         viscous, dry = viscous + drive.friction[leg, j] / _CREEP, 0.0
     drive.force[i] = strength * drive.current[leg, j] - viscous * truth.qd[leg, j] - dry
     drive.damping[i] = strength * drive.slope[leg, j] + viscous

@@ -63,14 +63,10 @@ class MujocoPhysics(Physics):
         self._dt, work = 0.0, _Work()
         work.hinge[:], work.sign, work.armature = world.hinge, world.sign, model.dof_armature[6:]
         state = self.bodies, self.motors, self.truth, Drive(), work
-        arrays = data.qvel, data.qfrc_applied, model.dof_armature, model.dof_frictionloss
-        self._before = *state, _Positions(data.qpos), *map(_Freedoms, arrays)
-        self._after = (
-            *state,
-            _Positions(data.qpos),
-            _Freedoms(data.qvel),
-            _Readings(data.sensordata),
-        )
+        pose, force = (_Positions(data.qpos), _Freedoms(data.qvel)), _Freedoms(data.qfrc_applied)
+        joints = _Freedoms(model.dof_armature), _Freedoms(model.dof_frictionloss)
+        self._before = *state, *pose, force, *joints
+        self._after = *state, *pose, _Readings(data.sensordata)
         first, last = mujoco.mjtWarning.mjWARN_BADQPOS, mujoco.mjtWarning.mjWARN_BADQACC
         self._blow_ups = data.warning.number[int(first) : int(last) + 1]
 

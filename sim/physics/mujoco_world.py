@@ -11,9 +11,9 @@ from cheetah.jit import Array, Integers
 from cheetah.math import GRAVITY
 from cheetah.model.description import JOINT_KINDS, LEG_NAMES
 from cheetah.model.mjcf import PADDING, SHINS, THIGHS, TIPS, TRUNK, add, robot_mjcf
-from cheetah.model.multibody import LINK
+from cheetah.model.multibody import LINK, Multibody
 from sim.physics.mujoco_terrain import add_terrain
-from sim.physics.self_contact import SELF_FRICTION, solid_pairs
+from sim.physics.self_contact import SELF_FRICTION, Meetings, overlap_notices, solid_pairs
 from sim.terrain import Terrain
 from sim.true_robot import TrueRobot
 
@@ -46,12 +46,18 @@ def build_world(true: TrueRobot, terrain: Terrain) -> World:
     for geom, shape in add_terrain(spec, terrain, PADDING):
         geom.contype, geom.conaffinity, geom.priority = 0, _COLLIDES[geom.type], 1
         geom.solimp, geom.userdata = _IMPEDANCE, [shape.restitution]
-    _add_self_collision(spec, true)
+    pairs = solid_pairs(true.robot)
+    _add_self_collision(spec, true.bodies, pairs)
     add_sensors(spec, "trunk", [f"{leg}_foot" for leg in LEG_NAMES])
     spec.nuser_geom = 1
     model = spec.compile()
     model.dof_damping[:], model.jnt_solimp[:], model.dof_solimp[:] = 0.0, _IMPEDANCE, _IMPEDANCE
-    return World(model, np.arange(12).reshape(4, 3), np.ones((4, 3)))
+    return World(
+        model,
+        np.arange(12).reshape(4, 3),
+        np.ones((4, 3)),
+        notices=overlap_notices(true.robot, pairs),
+    )
 
 
 def set_time_step(model: Any, dt: float) -> None:
@@ -77,9 +83,9 @@ def add_sensors(spec: Any, trunk: str, feet: list[str]) -> None:
         (sensor.objtype, sensor.objname), (sensor.reftype, sensor.refname) = first, second
 
 
-def _add_self_collision(spec: Any, true: TrueRobot) -> None:
+def _add_self_collision(spec: Any, bodies: Multibody, pairs: Meetings) -> None:
     """Add the shapes of `self_contact`, in its order and without padding, and their pairs."""
-    bodies, kinds, shapes = true.bodies, mujoco.mjtGeom, []
+    kinds, shapes = mujoco.mjtGeom, list[str]()
 
     def add_shape(body: str, kind: Any, **geometry: Any) -> None:
         shapes.append(name := f"own shape {len(shapes)}")
@@ -97,6 +103,6 @@ def _add_self_collision(spec: Any, true: TrueRobot) -> None:
     for box in range(bodies.trunk_boxes):
         center, half = bodies.trunk_box_center[box], bodies.trunk_box_half[box]
         add_shape("trunk", kinds.mjGEOM_BOX, pos=center, size=half)
-    for first, second in np.argwhere(solid_pairs(true.robot).solid):
+    for first, second in np.argwhere(pairs.solid):
         pair = spec.add_pair(geomname1=shapes[first], geomname2=shapes[second], solimp=_IMPEDANCE)
         pair.friction[:2] = SELF_FRICTION

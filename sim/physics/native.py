@@ -27,7 +27,7 @@ from sim.physics.impulses import ImpulseSolver, solve_impulses, stretch_floor
 from sim.physics.momentum import Momentum, note_momentum, restore_momentum
 from sim.physics.motors import Motors
 from sim.physics.scenery import Scenery, build_scenery
-from sim.physics.self_contact import Meetings, find_meetings, solid_pairs
+from sim.physics.self_contact import Meetings, find_meetings, overlap_notices, solid_pairs
 from sim.physics.touches import (
     FOOT,
     ITSELF,
@@ -58,6 +58,7 @@ class NativePhysics(Physics):
     def __init__(self, true: TrueRobot, terrain: Terrain) -> None:
         super().__init__(true, terrain)
         bodies, meetings = self.bodies, solid_pairs(true.robot)
+        self.notices = overlap_notices(true.robot, meetings)
         self.touches, self.contacts, scenery = Touches(), ContactSet(), build_scenery(terrain)
         self._world = bodies, self.truth, LegFrames(), Dynamics(), scenery, self.touches, meetings
         self._solver = ImpulseSolver()

@@ -7,6 +7,7 @@ trunk's boxes follow those.
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cheetah.jit import (
     Array,
@@ -23,7 +24,7 @@ from cheetah.jit import (
     vec3,
 )
 from cheetah.math.rotations import clip, norm
-from cheetah.model.description import MAX_TRUNK_BOXES
+from cheetah.model.description import LEG_NAMES, MAX_TRUNK_BOXES
 from cheetah.model.kinematics import LegFrames
 from cheetah.model.multibody import Multibody
 from cheetah.model.robot import Robot
@@ -57,13 +58,29 @@ def solid_pairs(robot: Robot) -> Meetings:
 
     Shapes that overlap in the robot's own stance or resting pose only stand for its parts roughly.
     """
-    meetings, first, second = Meetings(), *np.indices((BOXES, SHAPES))
-    later = np.where(second < BOXES, second // 3 > first // 3, True)
-    meetings.solid = later & (second < BOXES + robot.bodies.trunk_boxes)
+    meetings = Meetings()
+    meetings.solid[:] = _all_pairs(robot)
     for pose in (robot.stand_pose, robot.rest_pose):
         while touches_itself(robot, pose, meetings):
             meetings.solid[*meetings.pair[: meetings.count].T] = 0
     return meetings
+
+
+def overlap_notices(robot: Robot, meetings: Meetings) -> list[str]:
+    """Return a warning if `solid_pairs` had to leave any pair out."""
+    left_out = np.argwhere(_all_pairs(robot) > meetings.solid) // 3
+    names = [*(f"leg {leg}" for leg in LEG_NAMES), "the trunk", "the trunk"]
+    pairs = ", ".join(dict.fromkeys(f"{names[a]} and {names[b]}" for a, b in left_out))
+    cause = f"some shapes of {robot.name} overlap in its `stand` or `rest` pose"
+    return [f"Warning: {cause}, so those pass through each other: {pairs}."] if pairs else []
+
+
+def _all_pairs(robot: Robot) -> NDArray[np.bool_]:
+    first, second = np.indices((BOXES, SHAPES))
+    pairs: NDArray[np.bool_] = (second // 3 > first // 3) & (
+        second < BOXES + robot.bodies.trunk_boxes
+    )
+    return pairs
 
 
 def touches_itself(robot: Robot, q: Array, meetings: Meetings) -> bool:

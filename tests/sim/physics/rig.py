@@ -84,6 +84,16 @@ class Rig:
         linear = R @ h[3:]
         return linear, R @ h[:3] - np.cross(model.center_of_mass() - t.position, linear)
 
+    def energy(self):
+        """Return the kinetic energy of the motion about the centre of mass."""
+        t, model = self.truth, FloatingBaseModel(self.robot)
+        model.set_state(RobotState(position=t.position, quat=t.quat, q=t.q))
+        nu, linear = (
+            np.hstack([t.omega_body, t.v_world @ self.rotation, t.qd.ravel()]),
+            self.momentum()[0],
+        )
+        return (nu @ model.mass_matrix() @ nu - linear @ linear / self.robot.mass) / 2
+
     def sinking(self, rods=True):
         return _sinking(self.robot, self.terrain, self.truth, rods)
 

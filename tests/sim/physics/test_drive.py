@@ -43,11 +43,15 @@ def test_joint_friction_sets_the_speed_under_a_steady_torque(rig):
 
 @pytest.mark.parametrize("direction", [1, -1])
 def test_joints_stop_at_their_limits(rig, direction):
-    rig.commands.tau_ff = 10 * direction
-    q = np.array([rig.run(DT).truth.q.copy() for _ in range(600)])
-    limit = rig.robot.bodies.q_max if direction > 0 else rig.robot.bodies.q_min
+    """A right leg and a left one, at opposite corners, swing outward and so meet nothing."""
+    legs, ways = [0, 3], np.array([[-1, direction, direction], [1, direction, direction]])
+    rig.hold().commands.kp[legs] = rig.commands.kd[legs] = 0
+    rig.commands.q_des[[1, 2]] = rig.truth.q[[1, 2]] = 0
+    rig.commands.tau_ff[legs] = 10 * ways
+    q = np.array([rig.run(DT).truth.q[legs] for _ in range(600)])
+    limit = np.where(ways > 0, rig.robot.bodies.q_max[legs], rig.robot.bodies.q_min[legs])
     overshoot = 1e-4 if hasattr(rig.physics, "contacts") else 0.05  # MuJoCo: one step's travel
-    assert (direction * (q - limit)).max() < overshoot
+    assert (ways * (q - limit)).max() < overshoot
     assert q[-1] == pytest.approx(limit, abs=1e-3)
 
 
@@ -67,3 +71,9 @@ def test_a_command_acts_one_step_and_the_delay_later(rig, delay):
         torques.append(rig.truth.tau[0, 0])
     waited = 1 + round(delay / DT)
     assert torques == [0] * waited + [1] * (8 - waited)
+
+
+def test_a_motor_at_its_limit_does_not_drag_the_others_to_theirs(rig):
+    c = rig.hold().commands
+    c.kp[0, 2], c.kd[0, 2], c.tau_ff[0, 2] = 0, 0, -1e4
+    assert max(np.abs(rig.run(DT).truth.qd[0, :2]).max() for _ in range(20)) < 1.5

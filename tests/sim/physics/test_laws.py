@@ -13,14 +13,14 @@ each_robot = pytest.mark.parametrize("robot", ROBOTS)
 each_engine = pytest.mark.parametrize("engine", ENGINES)
 
 
-def flail(rig, seconds):
+def flail(rig, seconds, reach=0.6):
     """Throw the robot, spinning, and wave its legs. Yield the time every 10 ms."""
     rig.truth.position[2], rig.truth.omega_body, rig.truth.v_world = 50, (3, -2, 4), (1, 0, 2)
     commands, phase = rig.hold().commands, np.random.default_rng(0).uniform(0, 6, (4, 3))
     commands.kp, commands.kd = 0.2 * commands.kp, 0.2 * commands.kd
     yield 0.0
     for k in range(round(100 * seconds)):
-        commands.q_des = rig.robot.stand_pose + 0.6 * (np.sin(0.15 * k + phase) - np.sin(phase))
+        commands.q_des = rig.robot.stand_pose + reach * (np.sin(0.15 * k + phase) - np.sin(phase))
         rig.run(0.01)
         yield (k + 1) / 100
 
@@ -39,10 +39,12 @@ def test_momentum_is_conserved_in_flight(engine, robot):
 @each_robot
 def test_both_engines_fly_alike(robot):
     ours, theirs = Rig("impulse", robot), Rig("mujoco", robot)
-    for _ in zip(flail(ours, 0.5), flail(theirs, 0.5), strict=True):
+    apart = np.array([0.1, 0.4, 0.6])  # so that the legs meet nothing
+    for _ in zip(flail(ours, 0.5, apart), flail(theirs, 0.5, apart), strict=True):
         assert ours.truth.position == pytest.approx(theirs.truth.position, abs=0.003)
         assert ours.truth.q == pytest.approx(theirs.truth.q, abs=0.01)
         assert Rotation.from_matrix(ours.rotation.T @ theirs.rotation).magnitude() < 0.03
+    assert not ours.truth.self_touched
 
 
 @each_robot
