@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from cheetah.control.jpos_initializer import InitialPoseParameters
+from cheetah.control.leg_controller import ESTOP_DAMPING
 from cheetah.estimation.container import EstimatorParameters
 from cheetah.files.errors import InputError, located, match_name, spelled_out
 from cheetah.files.ranges import range_remark
@@ -24,12 +25,12 @@ class RobotParameters(InitialPoseParameters, EstimatorParameters):
         0.012, "Age of a sensor's last sample at which the legs go to damping", "s", gt=0, le=1
     )
     estop_damping: float = parameter(
-        0.1,
+        ESTOP_DAMPING,
         "Damping in an e-stop, per N·m of a joint's torque limit",
         "s/rad",
         gt=0,
         le=2,
-        times=(0.2, 3),
+        within=(0.01, 0.025),
     )
 
 

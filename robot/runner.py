@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from cheetah.control.jpos_initializer import JPosInitializer
 from cheetah.control.leg_controller import LegController, write_damping
+from cheetah.control.takeover import Takeover
 from cheetah.estimation.container import StateEstimatorContainer
 from cheetah.estimation.estimate import StateEstimate
 from cheetah.estimation.posture import is_lying
@@ -30,6 +31,7 @@ class RobotRunner:
     """Runs legs → estimators → controller → limits. It never sleeps, and reads no clock.
 
     Any fault latches an e-stop, in which the legs damp. Setting control_mode to 0 releases it.
+    Whenever the controller gains the motors, the legs are led to its command from where they are.
     """
 
     def __init__(
@@ -83,6 +85,7 @@ class RobotRunner:
         estimator = StateEstimatorContainer(self.robot, self.dt, self.parameters.robot.current)
         own.estimator = self._estimator = estimator
         own.estimate, own.model = estimator.estimate, estimator.model
+        self._takeover = Takeover(self._legs, estimator, self.dt)
         self._share_parameters()
         self._started = True
 
@@ -121,6 +124,7 @@ class RobotRunner:
             if self.initialized:
                 self._guarded(own.estop)
             self._initial_pose, own.stop_request = None, StopCause.NONE
+            self._takeover.reset()
             write_damping(self.commands, self._damping)
         _fill_report(own.estimate, own.time, own.active_mode, self.stop_cause, self.report)
         if own.draw.watched:
@@ -145,12 +149,16 @@ class RobotRunner:
             raise InjectedError("the fault controller_exception was injected")
         pose = self._initial_pose
         if not (pose and pose.run(self._legs, own.time - self._first_time)):
+            if pose:
+                self._takeover.reset()
             self._initial_pose = None
             own.run()
         if own.stop_request:
             self._stop(own.stop_request)
         elif not self._legs.write_commands(self.commands):
             self._stop(StopCause.COMMAND_INVALID)
+        elif self._takeover.pending:
+            self._takeover.run(self.commands)
 
     def _guarded(self, users_code: Callable[..., None], *arguments: Any) -> None:
         try:
@@ -173,7 +181,7 @@ class RobotRunner:
         self.controller.parameters = self.parameters.user.current
         self._estimator.configure(ours)
         self._sensor_timeout = ours.sensor_timeout + 1e-9
-        self._damping = ours.estop_damping * self.robot.torque_limits
+        self._damping = ours.estop_damping * self.robot.working_torques
 
 
 class InjectedError(RuntimeError):

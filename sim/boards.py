@@ -5,12 +5,12 @@ import math
 
 import numpy as np
 
-from cheetah.control.leg_controller import write_damping
+from cheetah.control.leg_controller import ESTOP_DAMPING, write_damping
+from cheetah.jit import Array
 from cheetah.records import LegCommands, StopCause
 from sim.jitter import travel_times
 from sim.physics.base import Physics
 
-_WATCHDOG_DAMPING = 0.1  # [s/rad] per N·m of a joint's torque limit
 _STREAM = 103  # of the seed's random numbers
 
 
@@ -25,6 +25,7 @@ class Boards:
         delay: float,
         latency: float = 0.0,
         seed: int = 0,
+        working_torques: Array | None = None,
     ) -> None:
         self._physics, self._tick = physics, tick
         self._steps_per_tick = math.ceil(tick / longest_step - 1e-9)
@@ -36,7 +37,8 @@ class Boards:
         self._on_wire: collections.deque[tuple[int, LegCommands]] = collections.deque()
         self._spare: list[LegCommands] = []
         self._damping = LegCommands()
-        write_damping(self._damping, _WATCHDOG_DAMPING * physics.bodies.torque_limit)
+        torques = physics.bodies.torque_limit if working_torques is None else working_torques
+        write_damping(self._damping, ESTOP_DAMPING * torques)
         self.active = LegCommands()  # what they are acting on
         self.stop_cause = StopCause.NONE  # set while they damp on their own
 

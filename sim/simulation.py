@@ -225,7 +225,13 @@ class Simulation:
         longest_step = self.tuning.store.current.dynamics_dt
         latency = self.true_robot.errors["latency"]
         self.boards = Boards(
-            self.physics, self.dt, longest_step, scenario.delay, latency, scenario.seed
+            self.physics,
+            self.dt,
+            longest_step,
+            scenario.delay,
+            latency,
+            scenario.seed,
+            self.robot.working_torques,
         )
         self.sensors.start(self.dt)
 

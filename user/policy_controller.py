@@ -97,7 +97,7 @@ class PolicyController(RobotController):
             self._files = files
             self._begin()
         if not (policy := self._policy):
-            command.kd_joint = self.robot_parameters.estop_damping * self.robot.torque_limits
+            command.kd_joint = self.robot_parameters.estop_damping * self.robot.working_torques
         elif math.acos(np.clip(self.estimate.rotation[2, 2], -1, 1)) > p.fall_tilt:
             self.request_estop(StopCause.FALL)
         elif self._tuck and self._tuck.run(self.legs, self.time - self._began):

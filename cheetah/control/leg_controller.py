@@ -15,6 +15,9 @@ __all__ = ["LegCommand", "LegController", "LegData"]
 MAX_KP = 100.0  # [1/rad]
 MAX_KD = 2.0  # [s/rad]
 MAX_SPEED = 100.0  # [rad/s] for a joint whose motor sets no limit
+# [s/rad] per N·m. Legs that are firmer trip a robot that stops at speed, and overturn it.
+ESTOP_DAMPING = 0.02
+_SERVO_KP, _SERVO_KD = 3.0, 0.06  # [1/rad], [s/rad]
 
 
 class LegCommand(Record):
@@ -69,6 +72,11 @@ class LegController:
         Return False, and leave `out` unusable, if the command was not finite.
         """
         return _write_commands(self._bodies, self.command, self.data, out)
+
+
+def servo_gains(robot: Robot) -> tuple[Array, Array]:
+    """Return kp and kd (4, 3) for joints that carry the robot, and are as calm in the air."""
+    return _SERVO_KP * robot.working_torques, _SERVO_KD * robot.working_torques
 
 
 def write_damping(out: LegCommands, kd: Array) -> None:

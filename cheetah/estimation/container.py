@@ -3,11 +3,13 @@
 from cheetah.control.leg_controller import LegData
 from cheetah.dynamics.equations import Dynamics, update_equation_of_motion, update_feet
 from cheetah.dynamics.model import FloatingBaseModel
+from cheetah.estimation.changeover import Changeover
 from cheetah.estimation.cheater import CheaterOrientationEstimator, CheaterPositionVelocityEstimator
 from cheetah.estimation.contact import ContactEstimator, ContactParameters
 from cheetah.estimation.estimate import Estimator, StateEstimate
 from cheetah.estimation.kalman import KalmanParameters, LinearKFPositionVelocityEstimator
 from cheetah.estimation.orientation import OrientationEstimator
+from cheetah.estimation.support import SupportEstimator
 from cheetah.jit import mat, stage, vec
 from cheetah.model.kinematics import LegFrames
 from cheetah.model.robot import Robot
@@ -32,8 +34,11 @@ class StateEstimatorContainer:
         self.orientation = OrientationEstimator()
         self.position_velocity = LinearKFPositionVelocityEstimator(robot, dt, parameters)
         self.estimators: list[Estimator] = [self.contact, self.orientation, self.position_velocity]
+        self.support = SupportEstimator(self.model, self.contact.state)
         self._cheaters = [CheaterOrientationEstimator(), CheaterPositionVelocityEstimator()]
-        self._bodies = robot.bodies
+        self._bodies, self._dt = robot.bodies, dt
+        self._before = StateEstimate()
+        self.forget_frame()
         self.configure(parameters)
 
     def configure(self, parameters: EstimatorParameters) -> None:
@@ -42,17 +47,42 @@ class StateEstimatorContainer:
         self.contact.configure(parameters)
         self._cheater_mode = parameters.cheater_mode
 
+    def forget_frame(self) -> None:
+        """Let the estimate jump to its source's own world frame. Nothing may be planned in ours."""
+        self._changeover: Changeover | None = None
+        self._cheating: bool | None = None  # on the last tick
+
     def run(self, sensors: Sensors, legs: LegData) -> None:
         """Update the estimate, and move the model to it."""
         estimate, model = self.estimate, self.model
         for estimator in self.estimators:
             estimator.run(sensors, legs, estimate)
-        if self._cheater_mode and sensors.has_truth:
-            for estimator in self._cheaters:
-                estimator.run(sensors, legs, estimate)
+        cheating = self._cheater_mode and sensors.has_truth
+        if cheating or self._cheating or self._changeover:
+            self._choose_source(sensors, legs, cheating)
+        self._cheating = cheating
         _set_state(estimate, legs, model.frames, model.dynamics)
         update_equation_of_motion(self._bodies, model.frames, model.dynamics)
         update_feet(model.frames, model.dynamics)
+        self.support.update(estimate)
+
+    def _choose_source(self, sensors: Sensors, legs: LegData, cheating: bool) -> None:
+        """Take the truth or the estimators' result, and carry on from the one that was in use."""
+        estimate, before = self.estimate, self._before
+        switched = self._cheating == (not cheating)
+        if switched:
+            before.assign(estimate)
+            for estimator in () if cheating else self._cheaters:
+                estimator.run(sensors, legs, before)
+            if self._changeover:
+                self._changeover.apply(before)
+            self._changeover = Changeover(self._dt, self.model.robot.time_scale)
+        for estimator in self._cheaters if cheating else ():
+            estimator.run(sensors, legs, estimate)
+        if self._changeover:
+            if switched:
+                self._changeover.match(before, estimate)
+            self._changeover.apply(estimate)
 
 
 @stage

@@ -6,6 +6,7 @@ from numpy.typing import ArrayLike
 
 from cheetah.control.desired_state import DesiredStateCommand
 from cheetah.control.leg_controller import LegController
+from cheetah.control.stance_hold import StanceHold
 from cheetah.estimation.contact import ContactState
 from cheetah.estimation.container import StateEstimatorContainer
 from cheetah.estimation.delay import DelayState
@@ -43,7 +44,7 @@ class Walker(Protocol):
 
 
 class Locomotion(Hooks):
-    """Walks. Call `run` once per tick, and `reset` before the first tick after a pause.
+    """Walks. Call `run` once per tick. Lifted, it holds a stance until it is put down.
 
     A subclass can override any of the Hooks, or replace a whole stage: a `plan_` method.
     """
@@ -63,6 +64,7 @@ class Locomotion(Hooks):
         self.reflexes = Reflexes(owner.estimator, self.model)
         self.mpc = ForcePlanner(self.robot, dt)
         self.wbc = WholeBodyController(self.model, owner.parameters)
+        self.hold = StanceHold(owner.estimator, owner.report)
 
         # What the stages pass to each other.
         self.schedule, self.desired = self.scheduler.schedule, self.command.state
@@ -89,13 +91,14 @@ class Locomotion(Hooks):
     def reset(self) -> None:
         """Start from a stance on all four feet, where the robot is now."""
         self._configure()
+        self._ran_at = self.time
         self._offset = BodyOffset()
         self.predictor.reset()
         self.predictor.update()
         self.stance.reset(self.feet)
         self.terrain.reset(self.estimate)
         self.command.reset(self.estimate, self.ground)
-        for part in (self.scales, self.grip, self.reflexes, self.selector):
+        for part in (self.scales, self.grip, self.reflexes, self.selector, self.hold):
             part.reset()
         self.plan_swings()
 
@@ -115,6 +118,8 @@ class Locomotion(Hooks):
         """
         if self._owner.parameters is not self.parameters:
             self._configure()
+        if self._is_held():
+            return
         self.desired.command[:] = velocity
         self.predictor.update()
         self.feel_ground()
@@ -135,6 +140,7 @@ class Locomotion(Hooks):
         if self.mpc.is_due(feet_changed):
             self.plan_forces()
         self._command_legs()
+        self.hold.damp(self._owner.legs.command)
 
     def feel_ground(self) -> None:
         """Update `ground`, the friction and the mass, from what the feet feel."""
@@ -162,6 +168,19 @@ class Locomotion(Hooks):
         self.mpc.describe_body(self.estimate, d, self.desired, self.scales.load, self.grip.state)
         self.mpc.describe_pushes(self._rule, *plan, d, self.feet)
         self.mpc.solve(self._contacts)
+
+    def _is_held(self) -> bool:
+        """Hold a stance while the feet carry nothing. Start anew after that, and after a pause."""
+        owner, was_held = self._owner, self.hold.holding
+        if owner.time > self._ran_at + 1.5 * owner.dt or (
+            owner.estimator.support.state.unloaded and not was_held
+        ):
+            self.reset()
+        self._ran_at = owner.time
+        held = self.hold.run(owner.legs.command, owner.time, self.parameters.body_height)
+        if was_held and not held:
+            self.reset()
+        return held
 
     def _command_legs(self) -> None:
         owner, wbc, d, contacts = self._owner, self.wbc, self.model.dynamics, self._contacts

@@ -14,9 +14,11 @@ import quadprog
 from cheetah.control.leg_controller import LegCommand
 from cheetah.dynamics.equations import Dynamics, centroidal_inertia
 from cheetah.dynamics.model import FloatingBaseModel
-from cheetah.jit import Array, Record, mat, shape, skew, stage, vec, vec3
+from cheetah.jit import Array, Record, cross, mat, shape, skew, stage, vec, vec3
 from cheetah.math import GRAVITY
+from cheetah.math.linalg import damped_solve
 from cheetah.math.rotations import rotation_log
+from cheetah.model.kinematics import LegFrames
 from cheetah.wbc.contacts import Contacts
 from cheetah.wbc.tasks import OrientationTarget, PositionTarget
 
@@ -45,7 +47,7 @@ class BalanceController:
         self._lever, self._cost = _LEVER * model.robot.stand_height, _ALPHA * np.eye(12)
 
     def run(self, command: LegCommand) -> None:
-        """Write the feet's forces, and the torques that carry the legs, into `command`."""
+        """Write the feet's forces, the torques that carry the legs, and their rates."""
         d, contacts, A, b = self._model.dynamics, self._contacts, self._A, self._wrench.b
         _wanted_wrench(d, *self._targets, self._model.robot.mass, self._wrench)
         A[3:], b[3:] = np.hstack(tuple(self._wrench.arms)) / self._lever, b[3:] / self._lever
@@ -58,6 +60,18 @@ class BalanceController:
         self.force[:] = quadprog.solve_qp(H, A.T @ b, C.T, bounds.ravel())[0].reshape(4, 3)
         command.force_ff = -self.force @ d.rotation
         command.tau_ff = d.gravity[6:].reshape(4, 3)
+        _planted_rates(self._model.frames, d, *self._targets, command)
+
+
+@stage
+def _planted_rates(
+    frames: LegFrames, d: Dynamics, turn: OrientationTarget, move: PositionTarget, out: LegCommand
+) -> None:
+    """Set the joints' rates at which the trunk moves as its targets do."""
+    R = mat(d.rotation)
+    for leg in range(4):
+        hip_frame = move.velocity @ R + cross(turn.omega @ R, frames.foot[leg])
+        out.qd_des[leg] = damped_solve(mat(frames.jacobian[leg]), -1.0 * hip_frame)
 
 
 @stage

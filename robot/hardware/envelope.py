@@ -34,7 +34,7 @@ class Envelope:
         return cls(
             robot.stand_height,
             np.minimum(limits, torque_limit or np.inf),
-            estop_damping * limits,
+            estop_damping * robot.working_torques.ravel(),
             robot.bodies.q_min.ravel(),
             robot.bodies.q_max.ravel(),
             robot.stand_pose.ravel(),

@@ -110,7 +110,7 @@ def test_a_fault_latches_until_the_operator_asks_for_passive(fault, cause):
     loop.step()
     loop.step(**fault)
     assert loop.damping and loop.runner.report.stop_cause == cause
-    for edit in ({}, {"control_mode": 1}, {"estop_damping": 0.2}):
+    for edit in ({}, {"control_mode": 1}, {"estop_damping": 0.01}):
         loop.runner.set_parameters(edit)
         loop.step()
         assert loop.damping

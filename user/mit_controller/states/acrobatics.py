@@ -116,6 +116,8 @@ class PlannedMotion(FSMState):
     def _unsteadiness(self) -> str | None:
         c, robot = self.controller, self.controller.robot
         estimate, speed = c.estimate, float(np.linalg.norm(c.estimate.v_world))
+        if c.estimator.support.state.unloaded:
+            return "the feet do not carry the robot"
         if (tilt := math.acos(min(estimate.rotation[2, 2], 1.0))) > _LEVEL:
             return f"the trunk is tilted by {math.degrees(tilt):.0f}°"
         if speed > _STILL * robot.stand_height / robot.time_scale:

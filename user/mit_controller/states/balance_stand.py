@@ -2,8 +2,8 @@
 
 from typing import Literal
 
-import numpy as np
-
+from cheetah.control.leg_controller import servo_gains
+from cheetah.control.stance_hold import StanceHold
 from cheetah.estimation.ground import GroundEstimator
 from cheetah.math.rotations import frame_from_normal
 from cheetah.parameters import Parameters, parameter
@@ -16,7 +16,6 @@ from user.mit_controller.fsm import BALANCE_STAND, LOCOMOTION, RECOVERY_STAND, S
 _STICK_ANGLE = 0.5  # [rad] at full travel
 _STICK_HEIGHT = 0.4  # × the standing height
 _SQUARE = 0.02  # [rad] near enough to neutral for the next state
-_QP_DAMPING = 0.2  # × kd_joint: it has no rates to follow, so it resists every move
 _TRUNK_FIRST = 1e4  # × wbc_trunk_weight: no MPC has planned these forces
 
 
@@ -65,6 +64,8 @@ class BalanceStand(FSMState):
         self.qp = BalanceController(model, self._contacts, *targets)
         self.reference = PoseReference(model, dt, self._terrain.ground, *targets)
         self._contacts.standing[:], self._contacts.force[:, 2] = 1, controller.robot.weight / 4
+        self._hold = StanceHold(controller.estimator, controller.report)
+        self._damping = servo_gains(controller.robot)[1]
         self._configure()
 
     def _configure(self) -> None:
@@ -75,11 +76,14 @@ class BalanceStand(FSMState):
         for target, factor in zip(self._targets, (2, 1), strict=True):
             frequency = factor * p.balance_bandwidth
             target.kp, target.kd = frequency**2, 1.6 * frequency
-        self._damping = _QP_DAMPING * np.array(p.kd_joint)
         self._terrain.configure(p)
         self.reference.pose.pace = p.balance_pace
 
     def enter(self) -> None:
+        self._hold.reset()
+        self._take_ground()
+
+    def _take_ground(self) -> None:
         c = self.controller
         c.estimator.contact.plant_all()
         c.report.planned_contact[:] = 1.0
@@ -92,6 +96,12 @@ class BalanceStand(FSMState):
         c, p, pose = self.controller, self.controller.parameters, self.reference.pose
         if p is not self._parameters:
             self._configure()
+        was_held = self._hold.holding
+        if self._hold.run(c.legs.command, c.time, p.body_height):
+            self._is_square = True
+            return
+        if was_held:
+            self._take_ground()
         self._ask(leaving)
         self._terrain.update(c.estimate)
         self.reference.update()
@@ -101,7 +111,10 @@ class BalanceStand(FSMState):
             c.wbc_in_use, c.report.planned_force = self.wbc, self.wbc.wbic.result.force
         else:
             self.qp.run(c.legs.command)
-            c.legs.command.kd_joint, c.report.planned_force = self._damping, self.qp.force
+            c.report.planned_force = self.qp.force
+        # In the boards, where it keeps a leg that loses the ground slow, whatever the delay.
+        c.legs.command.kd_joint = self._damping
+        self._hold.damp(c.legs.command)
         c.report.foothold[:] = c.report.foot_target[:] = c.model.dynamics.foot_position
 
     def can_leave(self) -> bool:

@@ -13,7 +13,9 @@ from cheetah.parameters import Gains, Parameters, parameter
 from user.mit_controller.fsm import IMPEDANCE, JOINT_PD, PASSIVE, STAND_UP, FSMState
 from user.mit_controller.glide import Glide
 from user.mit_controller.safety import Check
-from user.mit_controller.states.stand_up import stance_stiffness
+from user.mit_controller.states.stand_up import joint_steps, stance_stiffness
+
+_LEAST_LAG = 0.1  # × the robot's time_scale: Impedance's damping over its stiffness
 
 _Length = Annotated[float, pydantic.Field(ge=-10, le=10)]
 _Feet = Annotated[tuple[_Length, ...], pydantic.Field(min_length=12, max_length=12)]
@@ -155,8 +157,22 @@ class Impedance(_Servo):
     def run(self, leaving: bool) -> None:
         c, command, p = self.controller, self.controller.legs.command, self.controller.parameters
         command.p_des, command.v_des, entered = self._follow(p.impedance_target or self._stance)
-        command.kp_cartesian, command.kd_cartesian = p.impedance_kp, p.impedance_kd
+        command.kp_cartesian = p.impedance_kp
+        self._steady_in_boards()
         command.tau_ff += entered * c.model.dynamics.gravity[6:].reshape(4, 3)
         up = c.estimate.rotation[2]
         share = p.impedance_support * max(up[2], 0.0)  # overturned, the legs carry nothing
         command.force_ff = -entered * share * c.robot.weight / 4 * up
+
+    def _steady_in_boards(self) -> None:
+        """A spring that acts late shakes a leg in the air, so the boards take what they can.
+
+        That is the damping, and each joint's own share of the spring since the last reading.
+        """
+        c, command, data = self.controller, self.controller.legs.command, self.controller.legs.data
+        levers_squared = data.jacobian**2
+        command.q_des, command.kp_joint = data.q, c.parameters.impedance_kp @ levers_squared
+        least = _LEAST_LAG * c.robot.time_scale * command.kp_joint
+        command.kd_joint = np.maximum(c.parameters.impedance_kd @ levers_squared, least)
+        if command.v_des.any():
+            command.qd_des = joint_steps(c, command.v_des[..., None])[..., 0]

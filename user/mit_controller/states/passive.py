@@ -13,3 +13,6 @@ class Passive(FSMState):
     def enter(self) -> None:
         self.controller.estimator.contact.plant_all()
         self.controller.report.planned_contact[:] = self.controller.report.planned_force[:] = 0.0
+
+    def run(self, leaving: bool) -> None:
+        self.controller.estimator.forget_frame()

@@ -80,14 +80,13 @@ class RecoveryStand(FSMState):
         self._ways = RecoveryPoses(robot), RecoveryPoses(robot, second=True)
         search = controller.parameters.recovery_search
         self._plans = {side: plan_rollover(robot, side) if search else [] for side in (1.0, -1.0)}
-        self._stance = robot.stance_feet - robot.hip_positions
         self._up = controller.estimate.rotation[2]  # in the trunk's axes
 
     def enter(self) -> None:
         c = self.controller
         self._attempts, self._low_side, self._moved_at = 0, 1.0, -np.inf
         if is_on_its_feet(c.model):
-            self.phase, self._rise = Phase.RISE, Rise(c, c.legs.data.p, c.legs.data.p)
+            self.phase, self._rise = Phase.RISE, Rise(c)
         else:
             self._move(Phase.FOLD, self._poses.fold)
 
@@ -137,15 +136,13 @@ class RecoveryStand(FSMState):
 
     def _try(self, upright: bool) -> None:
         """Begin the move that suits the way the folded robot lies."""
-        c, (ahead, left, above) = self.controller, self._up
+        c, (ahead, left, _) = self.controller, self._up
         self._attempts += 1
         if self._attempts > c.parameters.recovery_attempts:
             c.request_estop(StopCause.RECOVERY_FAILED)
         elif upright:
             c.estimator.position_velocity.settle()
-            # On a slope the trunk rises against gravity, so that it stays over its feet.
-            feet = self._stance - c.parameters.body_height * self._up / above
-            self.phase, self._rise = Phase.RISE, Rise(c, c.legs.data.p, feet)
+            self.phase, self._rise = Phase.RISE, Rise(c, regroup=True)
         elif abs(ahead) > _ON_END:
             self._move(Phase.PUSH, self._poses.topple(-np.sign(ahead)))
         else:

@@ -15,12 +15,20 @@ from user.mit_controller.safety import Check
 
 _SLACK = 0.03  # of the leg's length: keeps the joints' targets near, even for a straight leg
 _THERE = 0.03  # of the height: no rise is needed for less
+_STEEPEST = 0.8  # the cosine of the largest slope that it leans into
 
 
 def stance_stiffness(robot: Robot) -> float:
     """Return a leg's stiffness [N/m] that resists a roll three times as much as gravity aids it."""
     half_width = np.abs(robot.bodies.offset[:, :, LINK, 1].sum(axis=1)).mean()
     return float(f"{3 * robot.weight * robot.stand_height / (4 * half_width**2):.2g}")
+
+
+def joint_steps(controller: RobotController, moves: Array) -> Array:
+    """Return the joints' steps [rad] for small moves of the feet [m]. Both are (4, 3, n)."""
+    J, slack = controller.legs.data.jacobian, _SLACK * controller.robot.leg_length
+    Jt = J.swapaxes(1, 2)
+    return np.linalg.solve(Jt @ J + slack**2 * np.eye(3), Jt @ moves)
 
 
 class StandUpParameters(Parameters):
@@ -53,24 +61,31 @@ class StandUpParameters(Parameters):
 
 
 class Rise:
-    """Leads the feet from `start` to `body_height` below the trunk, and then holds them there.
+    """Leads the feet to `body_height` below the trunk, and then holds them there.
 
-    `start` and `end` are (4, 3), in the hip frames. Only x and y of `end` count.
+    The trunk moves against gravity, so that on a slope it stays over its feet. With `regroup`,
+    they also move to their places in the stance.
     """
 
-    def __init__(self, controller: RobotController, start: Array, end: Array) -> None:
-        self._controller, self._feet, self._end = controller, start.copy(), end.copy()
+    def __init__(self, controller: RobotController, regroup: bool = False) -> None:
+        self._controller, self._feet = controller, controller.legs.data.p.copy()
         robot = controller.robot
         self._levers_squared = np.sum(robot.leg_jacobians(robot.stand_pose) ** 2, axis=1)
-        self._slack = (_SLACK * robot.leg_length) ** 2 * np.eye(3)
         controller.estimator.contact.plant_all()
         controller.report.planned_contact[:] = 1.0
+        self._end = self._feet.copy()
+        if regroup:
+            self._end[:, :2] = (robot.stance_feet - robot.hip_positions)[:, :2]
+            self._end[:, 2] = robot.bodies.foot_radius - robot.hip_positions[:, 2]
         self._begin()
 
     def _begin(self) -> None:
         c = self._controller
         self._height = c.parameters.body_height
-        self._end[:, 2] = c.robot.bodies.foot_radius - self._height - c.robot.hip_positions[:, 2]
+        down = c.robot.bodies.foot_radius - self._height - c.robot.hip_positions[:, 2]
+        up = c.estimate.rotation[2]
+        self._end[:, :2] += (down - self._end[:, 2]).mean() * up[:2] / max(up[2], _STEEPEST)
+        self._end[:, 2] = down
         self._share = np.abs(self._end - self._feet).max() / self._height
         duration = c.parameters.stand_up_time * np.sqrt(self._share)
         self.glide = Glide(self._feet, self._end, c.time, duration)
@@ -87,14 +102,12 @@ class Rise:
             self._begin()
         self._feet, velocity = self.glide.at(c.time)
         # The springs act in the joint boards, where no delay can make an unloaded leg shake.
-        J, data = c.legs.data.jacobian, c.legs.data
-        Jt = J.swapaxes(1, 2)
-        wanted = Jt @ np.stack([self._feet - data.p, velocity], axis=2)
-        step = np.linalg.solve(Jt @ J + self._slack, wanted)
+        data = c.legs.data
+        step = joint_steps(c, np.stack([self._feet - data.p, velocity], axis=2))
         command.q_des, command.qd_des = data.q + step[..., 0], step[..., 1]
         command.kp_joint = c.parameters.stand_up_kp * self._levers_squared
         command.kd_joint = c.parameters.stand_up_kd * self._levers_squared
-        command.force_ff[:, 2] = -c.robot.weight / 4
+        command.force_ff = -c.robot.weight / 4 * c.estimate.rotation[2]
         command.tau_ff = c.model.dynamics.gravity[6:].reshape(4, 3)
         c.report.planned_force[:] = 0.0, 0.0, c.robot.weight / 4
         c.report.foothold[:] = c.report.foot_target[:] = c.model.dynamics.foot_position
@@ -115,7 +128,7 @@ class StandUp(FSMState):
         self._tuck = (
             None if planted or is_on_its_feet(c.model) else JPosInitializer(c.robot, c.legs.data.q)
         )
-        self._rise = Rise(c, c.legs.data.p, c.legs.data.p)
+        self._rise = Rise(c)
         self._passing_through = not self._tuck and self.fsm.goal == LOCOMOTION
 
     def run(self, leaving: bool) -> None:
@@ -123,7 +136,7 @@ class StandUp(FSMState):
         if self._tuck:
             if self._tuck.run(c.legs, c.time - self._began):
                 return
-            self._tuck, self._rise = None, Rise(c, c.legs.data.p, c.legs.data.p)
+            self._tuck, self._rise = None, Rise(c)
         self._rise.run()
 
     def can_leave(self) -> bool:

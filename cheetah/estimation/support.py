@@ -1,0 +1,65 @@
+"""Whether the feet carry the robot, or something else does: a stand, a rope, hands or its belly.
+
+The accelerometer feels everything that holds the trunk up, and the legs feel the ground. In a
+flight or a fall neither feels anything, so only a support that the feet do not explain counts.
+"""
+
+from cheetah.dynamics.equations import Dynamics
+from cheetah.dynamics.model import FloatingBaseModel
+from cheetah.estimation.contact import ContactState
+from cheetah.estimation.estimate import StateEstimate
+from cheetah.jit import Array, Record, cross, dot, mat, shape, stage
+from cheetah.math import GRAVITY
+from cheetah.math.rotations import clip
+
+_LIGHTEST = 0.75  # × the described mass: so a robot at rest is unloaded below 0.4 of its weight
+_MARGIN = 0.35  # of the weight
+_LOADED = 0.5  # of the weight
+_HARDEST = 3.0  # [g] more is a blow, which holds nothing up
+_PROOF = 0.15  # × the robot's time_scale: of its whole weight, unexplained
+
+
+class Support(Record):
+    """A cumulative sum of the support that the feet lack (Page, 1954)."""
+
+    weight: float  # [N]
+    proof: float  # [s]
+    imu_position: Array = shape(3)  # [m] trunk frame
+    rising: float  # [m/s] of the centre of mass, relative to the IMU
+    felt: float  # [g] the specific force on the centre of mass, upward
+    doubt: float  # from 0, on its feet, to 1
+    unloaded: bool  # since `doubt` was last 1, and until it is 0
+
+
+class SupportEstimator:
+    """Keeps `state.unloaded`."""
+
+    def __init__(self, model: FloatingBaseModel, contact: ContactState) -> None:
+        self.state, self._contact, self._dynamics = Support(), contact, model.dynamics
+        self.state.weight, self.state.proof = model.robot.weight, _PROOF * model.robot.time_scale
+        self.state.imu_position = model.robot.bodies.imu_position
+
+    def update(self, estimate: StateEstimate) -> None:
+        """Advance by one tick, once the model is at the estimate."""
+        _weigh_support(self._contact, estimate, self._dynamics, self.state)
+
+
+@stage
+def _weigh_support(contact: ContactState, estimate: StateEstimate, d: Dynamics, s: Support) -> None:
+    """Legs that swing, and a spin, move the IMU about the centre of mass. That is taken out."""
+    M = d.mass_matrix[3:]
+    momentum = mat(M) @ d.nu[:3]
+    for leg in range(4):
+        momentum = momentum + mat(M[:, 6 + 3 * leg :]) @ d.nu[6 + 3 * leg :]
+    rising = dot(d.rotation[2], momentum / M[0, 3] - cross(d.nu[:3], s.imu_position))
+    felt = (estimate.accel_world[2] + (rising - s.rising) / contact.dt) / GRAVITY
+    s.rising = rising
+    blend = contact.dt / (contact.dt + contact.filter_time)  # as the forces lag
+    s.felt += blend * (clip(felt, -_HARDEST, _HARDEST) - s.felt)
+    net, pressing = 0.0, 0.0  # of the weight
+    for leg in range(4):
+        net += contact.force[leg, 2] / s.weight
+        pressing += max(contact.force[leg, 2], 0.0) / s.weight
+    lacking = _LOADED - net if s.unloaded else _LIGHTEST * s.felt - _MARGIN - pressing
+    s.doubt = clip(s.doubt + lacking * contact.dt / s.proof, 0.0, 1.0)
+    s.unloaded = s.doubt > 0.0 if s.unloaded else s.doubt == 1.0
