@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from cheetah.files.errors import InputError, located
-from cheetah.files.outputs import check_writable
+from cheetah.files.kinds import LOG
+from cheetah.files.outputs import check_output
 from robot.console import exit_statuses, lcm_option
 from robot.log.options import log_option
 
@@ -62,7 +63,7 @@ def main(controller: "type[RobotController] | str", arguments: Sequence[str] | N
             given = [name for name, value in on_robot.items() if value not in (None, False)]
             if given and target == "s":
                 raise InputError(f"--{given[0].replace('_', '-')} is for a robot (r), not for s")
-            check_writable(log)
+            check_output(log, LOG)
             runner = _runner(controller, robot, bool(saved), edits)
             bridge = (
                 _to_robot(runner, log=log, **on_robot)

@@ -8,7 +8,8 @@ from typing import Any
 
 import click
 
-from cheetah.files.outputs import check_suffix, check_writable
+from cheetah.files.kinds import PLOT
+from cheetah.files.outputs import Kind, check_outputs, check_suffix, write_text
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 PLOTS = (".png", ".pdf", ".svg")
@@ -25,16 +26,30 @@ class Number(click.FloatRange):
         return number
 
 
-def output_option(flag: str, name: str, suffixes: Sequence[str] = (), **settings: Any) -> Any:
+def output_option(
+    flag: str, name: str, kind: Kind, suffixes: Sequence[str] = (), **settings: Any
+) -> Any:
     """Return an option for a file to write, which is checked before any work begins."""
 
-    def check(_: click.Context, __: click.Parameter, path: Path | None) -> Path | None:
+    def check(context: click.Context, _: click.Parameter, path: Path | None) -> Path | None:
         if suffixes:
             check_suffix(path, suffixes)
-        check_writable(path)
+        outputs = context.meta.setdefault("outputs", [])
+        outputs.append((path, kind))
+        check_outputs(outputs)
         return path
 
     return click.option(flag, name, type=FILE, callback=check, **settings)
+
+
+def plot_option(**settings: Any) -> Any:
+    """Return the option `--plot FILE`."""
+    return output_option("--plot", "plot", PLOT, PLOTS, **settings)
+
+
+def json_option(kind: Kind, purpose: str = "Write the results here too.") -> Any:
+    """Return the option `--json FILE`, as `file`."""
+    return output_option("--json", "file", kind, help=purpose)
 
 
 def size_option(least: tuple[int, int], most: tuple[int, int], purpose: str) -> Any:
@@ -53,12 +68,10 @@ def size_option(least: tuple[int, int], most: tuple[int, int], purpose: str) -> 
     return click.option("--size", metavar="WxH", callback=parse, help=purpose)
 
 
-def write_json(path: Path | None, content: Any) -> None:
+def write_json(path: Path | None, kind: Kind, content: Any) -> None:
     """Write what `--json` asks for, if it was given."""
     from pydantic_core import to_json
 
     if path:
-        path.write_bytes(to_json(content, indent=2, inf_nan_mode="null", fallback=str) + b"\n")
-
-
-json_option = output_option("--json", "file", help="Write the results here too.")
+        text = to_json(content, indent=2, inf_nan_mode="null", fallback=str).decode()
+        write_text(path, kind, f"{text}\n")

@@ -46,3 +46,5 @@ REPLACED = {
     "the MPC has no drag term": "cmpc_x_drag",
     "the foothold rule differs": "cmpc_bonus_swing",
 }
+
+ALL_KEYS = " ".join([*LIVE.values(), DEAD, *REPLACED.values()]).split()

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -10,11 +10,13 @@ from urllib.parse import quote
 import yaml
 from platformdirs import user_config_path
 
-from cheetah.files.errors import InputError, located, match_name, shown
-from cheetah.files.outputs import replacing
+from cheetah.files.errors import InputError, folded, located, match_name, shown
+from cheetah.files.kinds import marked, yaml_keys
+from cheetah.files.outputs import Kind, write_text
 from cheetah.files.ranges import brought_in_range, range_remark
 from cheetah.files.reader import read_yaml
 from cheetah.files.shipped import find_file, user_path
+from robot.original_keys import ALL_KEYS
 from robot.parameter_warning import remarks
 
 __all__ = ["read_parameter_file", "save_parameter_file", "saved_files"]
@@ -23,6 +25,7 @@ MAX_KEYS = 500
 _POINTER = "file_name"
 _PATH_FORMATS = ("path", "file-path")  # in a JSON Schema
 COLLECTION = "__collection-name__"
+TUNED = "Made by cheetah-sim tune."  # the comment with which a result of tuning begins
 # Loading a file must not start a motion, nor bring a simulator's boldness to a real robot.
 NEVER_SAVED = ("control_mode", "joint_enable", "auto_recovery")
 
@@ -99,19 +102,25 @@ def _pointed_at(path: Path, content: Mapping[str, Any], schemas: Mapping[str, An
 
 
 def save_parameter_file(
-    path: Path, values: Mapping[str, Any], kind: str = "user", comment: str = ""
+    path: Path,
+    values: Mapping[str, Any],
+    kind: str = "user",
+    comment: str = "",
+    others: Collection[str] = (),
 ) -> None:
     """Replace the file at `path` whole, or raise InputError and leave it as it was.
 
     `values` are as their owner describes them. `kind` is "simulator", "robot" or "user".
     A file of a few changes, from any set, has a `comment` in place of its kind.
+    Only a parameter file is replaced: one with these parameters, or with the `others`.
     """
     names = sorted(name for name in values if name not in NEVER_SAVED)
     width = max(map(len, names), default=0)
     lines = [f"# {line}" for line in comment.splitlines()] or [f"{COLLECTION}: {kind}-parameters"]
     lines += ["", *(f"{name:{width}}: {_spelt(values[name])}" for name in names)]
     try:
-        replace_file(path, "\n".join(lines) + "\n")
+        Path(os.path.realpath(path)).parent.mkdir(parents=True, exist_ok=True)
+        write_text(path, _parameter_file([*values, *others]), "\n".join(lines) + "\n")
     except OSError as error:
         raise InputError(f"{path}: cannot be saved: {error.strerror}") from None
 
@@ -133,14 +142,15 @@ def _spelt(value: Any) -> str:
     return line.strip()[1:-1]
 
 
-def replace_file(path: Path, text: str) -> None:
-    """Write a file in one step, so that a crash or a full disk leaves the old one as it was."""
-    path = Path(os.path.realpath(path))
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with replacing(path) as draft, draft.open("w", encoding="utf-8") as file:
-        file.write(text)
-        file.flush()
-        os.fsync(file.fileno())
+def _parameter_file(names: Collection[str]) -> Kind:
+    """Return the kind of a file that says it holds parameters, or has mostly their names."""
+
+    def recognises(path: Path) -> bool:
+        keys, known = yaml_keys(path), set(map(folded, [*names, *NEVER_SAVED, *ALL_KEYS]))
+        is_tuned = marked(b"# " + TUNED.encode())(path)
+        return folded(COLLECTION) in keys or is_tuned or 2 * len(keys & known) > len(keys)
+
+    return Kind("a parameter file", recognises)
 
 
 def with_paths(

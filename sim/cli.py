@@ -6,9 +6,11 @@ from pathlib import Path
 import click
 
 from cheetah.files.errors import InputError
+from cheetah.files.kinds import SCREENSHOT, json_content, json_results
+from cheetah.files.outputs import Kind
 from robot.console import exit_statuses, lcm_option, original_option
 from robot.log.options import log_option
-from robot.options import FILE, PLOTS, json_option, output_option, size_option, write_json
+from robot.options import FILE, json_option, plot_option, size_option, write_json
 from sim.emulators.live.command import emulate
 from sim.experiments.commands import sweep, tune, worker_options
 from sim.replay import replay
@@ -18,6 +20,17 @@ _CONDITION = "healthy, worn, ideal, or a mapping such as '{like: worn, latency: 
 _condition_option = click.option("--condition", metavar="NAME", help=f"Of the robot: {_CONDITION}")
 _lcm_option = lcm_option("Publish every tick on LCM.")
 _size_option = size_option((1024, 576), (7680, 4320), "Of the window, such as 1280x720.")
+_TIMES = json_results("bench", ["repeats", "stages"], ["resident_mb"], ["rig", "period_us"])
+
+
+def _is_scores(path: Path) -> bool:
+    from sim.score.card import TESTS
+
+    content = json_content(path)
+    return isinstance(content, dict) and bool(content) and content.keys() <= TESTS.keys()
+
+
+_SCORES = Kind("the JSON of `score`", _is_scores)
 
 
 @click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
@@ -59,7 +72,7 @@ def main(
             raise InputError(f"the options of `{context.invoked_subcommand}` go after that word")
         return
     from sim.log import logging_to
-    from sim.outputs import check_output, check_recordings
+    from sim.outputs import check_recordings
     from sim.scenario import Scenario, load_scenario, with_world
     from sim.serve import serve
     from sim.simulation import Simulation
@@ -67,8 +80,7 @@ def main(
 
     chosen = load_scenario(scenario or "demo") if scenario or demo else Scenario()
     chosen = with_world(chosen, robot, terrain, condition)
-    check_recordings(trace, log, chosen)
-    check_output(screenshot, chosen)
+    check_recordings(trace, log, chosen, (screenshot, SCREENSHOT))
     simulation = Simulation(chosen, lcm=lcm)
     playing = bool(scenario or demo)
     window = window_options(headless, size, screenshot, at, chosen if playing else None)
@@ -136,17 +148,14 @@ def attach(
 @click.option("--memory", is_flag=True, help="Measure memory over 10 simulated minutes instead.")
 @click.option("--real-time", "rig", metavar="RIG", help="Time the bridge on emulated hardware.")
 @click.option("--seconds", type=click.IntRange(1, 3000), default=60, help="Of that.  [default: 60]")
-@json_option
+@json_option(_TIMES)
 def bench(
     repeats: int, start_up: bool, memory: bool, rig: str | None, seconds: int, file: Path | None
 ) -> None:
     """Time each stage of a trot, beside Pinocchio, MuJoCo and the C++ original."""
     from sim.bench.memory import format_memory, measure_memory
     from sim.bench.timing import format_times, measure_times
-    from sim.outputs import check_output
-    from sim.scenario import Scenario
 
-    check_output(file, Scenario())
     if rig:
         from sim.bench.real_time import format_real_time, measure_real_time
 
@@ -155,7 +164,7 @@ def bench(
         print(format_memory(result := measure_memory()))
     else:
         print(format_times(result := measure_times(repeats, start_up)))
-    write_json(file, result)
+    write_json(file, _TIMES, result)
 
 
 @main.command()
@@ -182,8 +191,8 @@ def bench(
 @click.option("--controller", metavar="NAME|FILE.py:CLASS", help="[default: mit]")
 @click.option("--parameters", multiple=True, metavar="FILE", help="Lay a file over the defaults.")
 @worker_options
-@output_option("--plot", "plot", PLOTS, default="scorecard.png", show_default=True)
-@json_option
+@plot_option(default="scorecard.png", show_default=True)
+@json_option(_SCORES)
 def score(
     tests: tuple[str, ...],
     engines: tuple[str, ...],
@@ -197,18 +206,14 @@ def score(
 ) -> None:
     """Find the robot's limits, and show them beside the C++ original's. It takes minutes."""
     from sim.condition import parse_condition
-    from sim.outputs import check_output
-    from sim.scenario import make_scenario
     from sim.score.report import draw, table
     from sim.score.run import run_card
 
     chosen = [parse_condition(text) for text in conditions]
     shared = {key: name for key, name in keys.items() if name} | {"parameter_files": [*parameters]}
-    for output in (file, plot):
-        check_output(output, make_scenario(shared))
     card = run_card(tests, list(dict.fromkeys(engines)), chosen, shared, jobs, scheduler)
     print(table(card))
-    write_json(file, card.scores)
+    write_json(file, _SCORES, card.scores)
     draw(card, plot)
     print(f"Drawn in {plot}.")
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from robot.link.base import Link
 from robot.log.recorder import Recorder
+from sim.outputs import check_recordings
 from sim.panel.news import describe_terrain
 from sim.parameters import SimulatorParameters
 from sim.simulation import Simulation
@@ -48,6 +49,7 @@ def logging_to(simulation: Simulation, path: Path | None) -> Iterator[None]:
     """Log to `path`, if there is one, up to the last tick. Enter it before any `attach`."""
     with contextlib.ExitStack() as stack:
         if path:
+            check_recordings(None, path := Path(path), simulation.scenario)
             simulation.log = SimulationLog(path)
             stack.callback(simulation.log.recorder.close)
         yield

@@ -1,35 +1,39 @@
-"""Checking where a run is to write, before it starts."""
+"""What a run may write, and the files that it reads, which it must not."""
 
-import os
+import contextlib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
-from cheetah.files.errors import InputError, located
-from cheetah.files.outputs import check_writable
-from cheetah.files.shipped import user_path
+from cheetah.files.errors import InputError
+from cheetah.files.kinds import LOG, head
+from cheetah.files.outputs import Kind, check_outputs
+from sim.experiments.parcel import Parcel
 from sim.scenario import Scenario
 
 
-def check_output(path: Path | None, scenario: Scenario) -> None:
-    """Raise InputError if `path` cannot be written, or is an input. It is left as it is."""
-    with located(scenario.path):
-        texts = _texts(scenario.model_dump()) if path and os.path.isfile(path) else ()  # noqa: PTH113
-        named = {user_path(text, scenario.folder) for text in texts}
-    check_writable(path, scenario.path, *named)
+def _is_trace(path: Path) -> bool:
+    """Later releases only add columns, so any release's header is the start of today's."""
+    from sim.trace import COLUMNS  # which is slow to import
+
+    header = head(path).partition(b"\n")[0].decode(errors="replace").rstrip("\r").split(",")
+    return "trunk_contact" in header and header == COLUMNS[: len(header)]
 
 
-def check_recordings(trace: Path | None, log: Path | None, scenario: Scenario) -> None:
-    """Check the two files that a run can be recorded in."""
-    check_output(trace, scenario)
-    check_output(log, scenario)
-    if trace and log and os.path.realpath(trace) == os.path.realpath(log):
-        raise InputError(f"{log}: --trace and --log need a file each")
+TRACE = Kind("a trace", _is_trace)
 
 
-def _texts(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list):
-        for entry in value.values() if isinstance(value, dict) else value:
-            yield from _texts(entry)
+def inputs_of(scenario: Scenario) -> Iterator[Path]:
+    """Yield a scenario's file, the files that it names, and those that they name in turn."""
+    yield scenario.path
+    parcel = Parcel()
+    for value in scenario.model_dump().values():
+        with contextlib.suppress(InputError):  # a file's own reader says what is wrong with it
+            parcel.pack(value, scenario.folder)
+    yield from parcel.files
+
+
+def check_recordings(
+    trace: Path | None, log: Path | None, scenario: Scenario, *others: tuple[Path | None, Kind]
+) -> None:
+    """Check the files that a run is recorded in, and any other outputs, before it starts."""
+    check_outputs([(trace, TRACE), (log, LOG), *others], inputs_of(scenario))

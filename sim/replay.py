@@ -10,7 +10,8 @@ from typing import Any
 import click
 
 from cheetah.files.errors import InputError
-from cheetah.files.outputs import check_suffix, check_writable
+from cheetah.files.kinds import SCREENSHOT, VIDEO, json_results
+from cheetah.files.outputs import check_output, check_suffix
 from cheetah.files.shipped import missing_file
 from robot.log.options import robot_option, run_option, span_options
 from robot.options import FILE, Number, size_option, write_json
@@ -18,6 +19,7 @@ from sim.window_process import PICTURES, WindowOptions, has_display
 
 _VIDEOS = (".mp4", ".mkv", ".mov", ".webm", ".gif")
 _OF_RERUN = ("controller", "edits", "tolerance", "file")
+_OUTCOME = json_results("replay", ["same", "ticks"], ["same", "signal"])
 
 
 @dataclasses.dataclass(frozen=True)
@@ -73,13 +75,13 @@ def _rerun(
     tolerance: float = 0.0,
     file: Path | None = None,
 ) -> None:
-    check_writable(file, log)
+    check_output(file, _OUTCOME, [log])
     from robot.edits import read_pairs
     from robot.log.reader import Log
     from robot.log.rerun import rerun_log
 
     outcome = rerun_log(Log(log), run, controller, dict(read_pairs(edits)), tolerance)
-    write_json(file, outcome)
+    write_json(file, _OUTCOME, outcome)
     sys.exit(0 if outcome["same"] else 1)
 
 
@@ -94,9 +96,9 @@ def _show(
     """Become the window's program, once all is checked that can be without Qt."""
     if video and screenshot:
         raise InputError("give --video or --screenshot, not both")
-    for path, suffixes in ((video, _VIDEOS), (screenshot, PICTURES)):
+    for path, kind, suffixes in ((video, VIDEO, _VIDEOS), (screenshot, SCREENSHOT, PICTURES)):
         check_suffix(path, suffixes)
-        check_writable(path, log)
+        check_output(path, kind, [log])
     if not log.is_file():
         raise InputError(missing_file("log", log))
     if video and video.suffix.lower() != ".gif" and not shutil.which("ffmpeg"):

@@ -9,13 +9,14 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
-from cheetah.files.errors import InputError
 from sim.controllers import started_controller
 from sim.log import logging_to
+from sim.outputs import check_recordings
 from sim.player import first_tick
 from sim.scenario import Scenario, make_scenario
 from sim.simulation import Simulation
-from sim.trace import CsvTrace, Rows
+from sim.trace import Rows
+from sim.trace_file import CsvTrace
 
 
 def simulate(scenario: Scenario | dict[str, Any], log: Path | None = None) -> Rows:
@@ -35,6 +36,7 @@ def run_scenario(
     scenario: Scenario, trace: Path | None, lcm: str | None = None, log: Path | None = None
 ) -> Simulation:
     """Run a scenario with a progress bar, and print its summary."""
+    check_recordings(trace, log, scenario)
     simulation = Simulation(scenario, lcm=lcm)
     with logging_to(simulation, log), started_controller(simulation) as link:
         simulation.attach(link)
@@ -53,11 +55,8 @@ def tracing(simulation: Simulation, path: Path | None) -> Iterator[None]:
     """Write the trace to `path`, if there is one, up to the last tick however the run ends."""
     with contextlib.ExitStack() as stack:
         if path:
-            try:
-                file = stack.enter_context(path.open("w", encoding="utf-8", newline=""))
-            except OSError as error:
-                raise InputError(f"{path}: cannot write the trace: {error.strerror}") from None
-            simulation.trace.sinks.append(CsvTrace(file))
+            file = stack.enter_context(contextlib.closing(CsvTrace(path)))
+            simulation.trace.sinks.append(file)
         stack.callback(simulation.trace.flush)
         yield
 

@@ -1,13 +1,13 @@
 """The trace: one row per tick, handed on in blocks so that memory stays flat."""
 
 from collections.abc import Callable
-from typing import TextIO
 
 import numpy as np
 
 from cheetah.jit import Array, Record, shape, stage, vec
 from cheetah.math.rotations import rotation_from_quat, rpy_from_rotation
 from cheetah.records import Report
+from robot.interrupts import uninterrupted
 from sim.physics.base import Truth
 
 _TRUNK = ["x", "y", "z", "roll", "pitch", "yaw", "vx", "vy", "vz", "wx", "wy", "wz"]
@@ -55,23 +55,11 @@ class TraceRecorder:
 
     def flush(self) -> None:
         """Pass on the rows so far."""
-        rows = self._block.rows[: self._block.count].view(ROW)[:, 0]
-        self._block.count = 0
-        for sink in self.sinks if len(rows) else ():
-            sink(rows)
-
-
-class CsvTrace:
-    """A sink that writes CSV to ten digits, and yaw in full, which must not round past π."""
-
-    _LINE = ",".join("%.17g" if name.endswith("yaw") else "%.10g" for name in COLUMNS) + "\n"
-
-    def __init__(self, file: TextIO) -> None:
-        self._file = file
-        file.write(",".join(COLUMNS) + "\n")
-
-    def __call__(self, rows: Rows) -> None:
-        self._file.writelines(self._LINE % row for row in rows.tolist())
+        with uninterrupted():
+            rows = self._block.rows[: self._block.count].view(ROW)[:, 0]
+            self._block.count = 0
+            for sink in self.sinks if len(rows) else ():
+                sink(rows)
 
 
 @stage

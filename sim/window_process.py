@@ -13,7 +13,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from cheetah.files.errors import InputError
-from cheetah.files.outputs import check_suffix
+from cheetah.files.kinds import SCREENSHOT
+from cheetah.files.outputs import check_output, check_suffix
 from robot.link.address import LinkError
 
 if TYPE_CHECKING:
@@ -50,6 +51,7 @@ def window_options(
     if headless and (screenshot or size):
         raise InputError("--screenshot and --size need the window, so leave out --headless")
     check_suffix(screenshot, PICTURES)
+    check_output(screenshot, SCREENSHOT)
     if screenshot and playing:
         at = min(playing.duration / 2, _LATEST_SCREENSHOT) if at is None else at
         if not 0 <= at <= playing.duration:

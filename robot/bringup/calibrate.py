@@ -9,7 +9,8 @@ from typing import Any
 import yaml
 
 from cheetah.files.errors import InputError
-from cheetah.files.outputs import keep_copy
+from cheetah.files.kinds import RIG
+from cheetah.files.outputs import check_output, keep_copy, naming, write_text
 from cheetah.files.shipped import config_folder, user_path
 from cheetah.model.robot import Robot
 from robot.bringup.doctor import check_devices
@@ -20,7 +21,6 @@ from robot.bringup.limp_rig import LimpRig
 from robot.bringup.person import Person
 from robot.class_files import names_a_file
 from robot.hardware.rigs import calibrated_rig
-from robot.parameter_files import replace_file
 from robot.rig import Rig, make_rig
 
 PARTS = ("joints", "imu")
@@ -59,6 +59,8 @@ def destination(rig: Rig, robot: Robot, given: Path | None) -> Path:
         raise InputError(f"{path}: cannot be written. Choose another place with --out")
     if path == robot.path or path.is_relative_to(config_folder()):
         raise InputError(f"{path}: that is not a rig of yours. Choose another name with --out")
+    if path.exists():
+        check_output(path, RIG)
     return path
 
 
@@ -75,8 +77,11 @@ def write_rig(rig: Rig, robot: Robot, path: Path) -> Path | None:
                 device["driver"] = str(user_path(device["driver"], rig.folder.resolve()))
     make_rig(content, path)
     text = yaml.safe_dump(content, sort_keys=False, default_flow_style=None, width=120)
-    backup = keep_copy(path) if path.exists() else None
-    replace_file(path, title_of(rig) + text)
+    with naming(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+    check_output(path, RIG)
+    backup = keep_copy(path) if path.is_file() else None
+    write_text(path, RIG, title_of(rig) + text)
     return backup
 
 

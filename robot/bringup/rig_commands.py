@@ -9,12 +9,14 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from cheetah.files.errors import InputError, located
+from cheetah.files.kinds import json_results
 from robot.bringup.findings import has_failure
 from robot.options import FILE, Number, json_option, write_json
 
 if TYPE_CHECKING:
     from robot.bringup.limp_rig import LimpRig
 
+_FINDINGS = json_results("doctor", ["format", "findings"])
 _EMULATED = "`cheetah-sim emulate`"  # in the title of a rig that it wrote
 
 
@@ -29,7 +31,7 @@ def _rig_options(command: Any) -> Any:
 @click.command()
 @_rig_options
 @click.option("--seconds", type=Number(0.1, 600), default=2, help="Measure latency for this long.")
-@json_option
+@json_option(_FINDINGS)
 def doctor(rig: str | None, robot: str | None, seconds: float, file: Path | None) -> None:
     """Check this computer and the rig, without enabling a motor.
 
@@ -47,7 +49,9 @@ def doctor(rig: str | None, robot: str | None, seconds: float, file: Path | None
             findings.append(finding)
     verdicts = [finding.verdict for finding in findings]
     print(f"\nFailures: {verdicts.count('failure')}. Warnings: {verdicts.count('warning')}.")
-    write_json(file, {"format": 1, "findings": [finding._asdict() for finding in findings]})
+    write_json(
+        file, _FINDINGS, {"format": 1, "findings": [finding._asdict() for finding in findings]}
+    )
     sys.exit(int(has_failure(findings)))
 
 

@@ -3,6 +3,7 @@
 import contextlib
 import csv
 import json
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -12,14 +13,37 @@ from pydantic_core import to_json  # ten times as fast as Python's own text of a
 
 from cheetah.extras import import_extra
 from cheetah.files.errors import InputError, unknown_name
-from cheetah.files.outputs import check_suffix, check_writable, replacing
-from robot.log.matlab import write_matlab
+from cheetah.files.kinds import head, marked
+from cheetah.files.outputs import Kind, check_output, check_outputs, check_suffix, replacing
+from robot.log.matlab import variable_names, write_matlab
+from robot.log.original import ORIGINAL_TYPES
 from robot.log.reader import progress
 from robot.log.runs import Recording
 from robot.log.selection import Selection
 from robot.log.tables import rows_between
 
 _JSON_TYPES = {"f": "number", "i": "integer", "u": "integer", "b": "boolean"}
+_TICK_FIELD = re.compile(r"(true|sensors|operator|command|report|signal)\.")
+
+
+def _is_export(path: Path) -> bool:
+    if marked(b"\x89MCAP", b"cheetah-control")(path):
+        return True
+    originals = [kind.__slots__ for kind in ORIGINAL_TYPES]
+    if marked(b"MATLAB 5.0")(path):
+        names = variable_names(path)
+        fields = tuple(f"_{field}" for each in originals for field in ["t", *each])
+        of_channels = all(name.endswith(fields) for name in names)
+        times = any(name.endswith("_t") for name in names)
+        return {"t", "header", "notes"} <= set(names) or (of_channels and times)
+    header = head(path).partition(b"\n")[0].decode(errors="replace")
+    first, *labels = next(csv.reader([header.replace("\r", "")])) or [""]
+    named = {label.partition(".")[0] for label in labels}
+    ours = all(map(_TICK_FIELD.match, labels)) or any(named <= set(each) for each in originals)
+    return first == "t" and bool(labels) and ours
+
+
+EXPORT = Kind("an export of a log", _is_export)
 
 
 def check_format(out: Path) -> None:
@@ -41,6 +65,7 @@ def export(
     `only` are fields, or their first words. Return the files: CSV has one for each channel.
     """
     check_format(out)
+    check_output(out, EXPORT)
     with progress("Exporting", 0, " rows") as bar:
         tables = [
             Selection(table, rows_between(table.times, start, end), only, bar.update)
@@ -56,7 +81,7 @@ def export(
         bar.total = sum(len(table.rows) for table in tables)
         if out.suffix.lower() == ".csv":
             return _write_csv_files(tables, out)
-        with replacing(out) as draft:
+        with replacing(out, EXPORT) as draft:
             write = write_matlab if out.suffix.lower() == ".mat" else _write_mcap
             write(tables, _about(recording), draft)
     return [out]
@@ -76,10 +101,10 @@ def _about(recording: Recording) -> dict[str, str]:
 def _write_csv_files(tables: list[Selection], out: Path) -> list[Path]:
     several = [out.with_stem(f"{out.stem}-{table.identifier}") for table in tables]
     paths = several if len(tables) > 1 else [out]
+    check_outputs((path, EXPORT) for path in paths)
     with contextlib.ExitStack() as stack:
         for table, path in zip(tables, paths, strict=True):
-            check_writable(path)
-            _write_csv(table, stack.enter_context(replacing(path)))
+            _write_csv(table, stack.enter_context(replacing(path, EXPORT)))
     return paths
 
 

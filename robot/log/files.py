@@ -1,14 +1,16 @@
 """Writing a log to a disk that may be full, or slow."""
 
 import contextlib
-import fcntl
 import os
 import queue
-import stat
 import threading
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeAlias
+from typing import BinaryIO, TypeAlias
+
+from cheetah.files.errors import InputError
+from cheetah.files.kinds import LOG
+from cheetah.files.outputs import open_output
 
 Warn: TypeAlias = Callable[[str], None]
 
@@ -17,10 +19,11 @@ _LAST_WRITE = 5.0  # [s] that the disk gets at the end
 
 
 class LogFile:
-    """Replaces the file on the first write. A failure ends the log with a warning, never raises."""
+    """Opens the file on the first write. A failure ends the log with a warning, never raises."""
 
     def __init__(self, path: Path, warn: Warn) -> None:
-        self.path, self._warn, self._descriptor = path, warn, -1
+        self.path, self._warn = path, warn
+        self._file: BinaryIO | None = None
         self._broken = self._ended = False  # the disk has refused; the warning has been given
 
     def write(self, events: bytes | bytearray) -> None:
@@ -28,27 +31,21 @@ class LogFile:
         left = memoryview(events)
         try:
             while left and not self._broken:
-                if self._descriptor < 0:
-                    self._open()
-                left = left[os.write(self._descriptor, left) :]
-        except OSError as error:
-            self._broken, in_use = True, isinstance(error, BlockingIOError)
-            self._give_up("another program is writing it" if in_use else str(error.strerror))
+                self._file = self._file or open_output(self.path, LOG)
+                left = left[os.write(self._file.fileno(), left) :]
+        except (OSError, InputError) as error:
+            self._broken = True
+            reason = error.strerror if isinstance(error, OSError) else error
+            self._give_up(str(reason).removeprefix(f"{self.path}: "))
 
     def close(self) -> None:
         """Let go of the file."""
-        if self._descriptor >= 0:
+        if self._file:
             try:
-                os.close(self._descriptor)
+                self._file.close()
             except OSError as error:  # a network's disk may say only now that it is full
                 self._give_up(str(error.strerror))
-            self._descriptor = -1
-
-    def _open(self) -> None:
-        self._descriptor = os.open(self.path, os.O_WRONLY | os.O_CREAT, 0o666)
-        if stat.S_ISREG(os.fstat(self._descriptor).st_mode):
-            fcntl.flock(self._descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            os.ftruncate(self._descriptor, 0)
+            self._file = None
 
     def _give_up(self, reason: str) -> None:
         if not self._ended:
@@ -97,5 +94,6 @@ class BackgroundFile(LogFile):
 
     def _sync(self) -> int:
         with contextlib.suppress(OSError):  # a pipe cannot
-            os.fsync(self._descriptor)
+            if self._file:
+                os.fsync(self._file.fileno())
         return self._written

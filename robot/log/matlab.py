@@ -39,6 +39,14 @@ def write_matlab(tables: list[Selection], texts: dict[str, str], path: Path) -> 
                 done += len(block["t"])
 
 
+def variable_names(path: Path) -> list[str]:
+    """Return the names in a MAT-file, or none if it cannot be read."""
+    try:
+        return [name for name, *_ in scipy.io.whosmat(path, appendmat=False)]
+    except Exception:  # SciPy raises a different one for each kind of damage
+        return []
+
+
 def _write_at(file: BinaryIO, data: memoryview, offset: int) -> None:
     while data:
         written = os.pwrite(file.fileno(), data, offset)

@@ -10,6 +10,7 @@ from cheetah.model.robot import Robot
 from robot.log.runs import Recording
 from robot.log.tables import Fields, Source, Stream, Table
 
+ORIGINAL_TYPES: list[Any] = [kind for kind in vars(lcm_types).values() if isinstance(kind, type)]
 _ELEMENTS = {"float": ">f4", "double": ">f8", "boolean": "i1", "byte": "u1"}
 _ELEMENTS |= {f"int{8 * size}_t": f">i{size}" for size in (1, 2, 4, 8)}
 _STALE = 0.25  # [s] after which a channel's last message says nothing
@@ -40,8 +41,8 @@ _OURS = {  # for each type, our names for its fields. A later type is preferred
 def type_of(source: Source, stream: Stream) -> Any:
     """Return the class in lcm_types that a channel's messages have, or None."""
     fingerprint, sizes = source(stream.offsets[0], 8), set(stream.sizes)
-    for kind in vars(lcm_types).values():
-        if isinstance(kind, type) and kind._get_packed_fingerprint() == fingerprint:  # type: ignore[attr-defined]
+    for kind in ORIGINAL_TYPES:
+        if kind._get_packed_fingerprint() == fingerprint:
             return kind if sizes == {_dtype(kind).itemsize} else None
     return None
 

@@ -12,6 +12,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from cheetah.files.errors import InputError
+from cheetah.files.kinds import PLOT
 from cheetah.files.outputs import replacing
 from cheetah.jit import Array
 from cheetah.model.description import LEG_NAMES
@@ -185,7 +186,7 @@ PLOTS: dict[str, tuple[str, float, _Draw]] = {  # title, height [in], and what d
 def draw(runs: Sequence[Series], names: Sequence[str], out: Path) -> Figure:
     """Save these of PLOTS, one under another. One alone has no title: a paper has its caption."""
     heights = [PLOTS[name][1] for name in names]
-    with matplotlib.rc_context(_STYLE), replacing(out) as draft:
+    with matplotlib.rc_context(_STYLE), replacing(out, PLOT) as draft:
         figure = Figure(figsize=(_WIDTH, sum(heights)), layout="constrained")
         parts = figure.subfigures(len(names), squeeze=False, height_ratios=heights)
         for name, part in zip(names, parts.flat, strict=True):

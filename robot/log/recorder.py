@@ -7,6 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Protocol
 
+from robot.interrupts import uninterrupted
 from robot.log.events import NOTE, json_event, renumber
 from robot.log.files import LogFile
 from robot.log.ring import ByteRing, new_segment
@@ -48,7 +49,8 @@ class Recorder:
         """Poll if it is time to. Call it after each tick of a controller in lock step."""
         self._ticks += 1
         if self._ticks % _BATCH == 0:
-            self.poll()
+            with uninterrupted():
+                self.poll()
 
     def poll(self) -> None:
         """Pass on what is in the ring."""

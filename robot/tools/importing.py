@@ -1,32 +1,49 @@
 """cheetah-robot import."""
 
-import os
 import shlex
+import zlib
 from pathlib import Path
 
-from cheetah.files.errors import InputError
-from cheetah.files.outputs import check_suffix, check_writable
+from cheetah.files.kinds import head
+from cheetah.files.outputs import Kind, check_output, check_suffix, write_text
+from cheetah.files.reader import MAX_BYTES, read_bytes
 from cheetah.files.shipped import find_file
 from cheetah.model.checks import check_workable
 from cheetah.model.description import LEG_NAMES
 from cheetah.model.robot import Robot
 from cheetah.model.urdf.importer import Imported, import_urdf
 from cheetah.model.writer import description_text
-from robot.parameter_files import replace_file
+
+_TITLE = "Imported from"
+_SEAL = "# Checksum, by which `import` knows a file that you have edited:"
+
+
+def _seal(content: bytes) -> str:
+    return f"{_SEAL} {zlib.crc32(content):08x}\n"
+
+
+def _is_unedited(path: Path) -> bool:
+    """A file without a checksum may have been edited, which is why the earlier one is kept."""
+    if not head(path).startswith(f"# {_TITLE}".encode()):
+        return False
+    content, seal, rest = read_bytes(path, MAX_BYTES).partition(_SEAL.encode())
+    return not seal or seal + rest == _seal(content).encode()
+
+
+_IMPORTED = Kind("an unedited import", _is_unedited, kept=True)
 
 
 def import_robot(urdf: str, out: Path | None) -> None:
-    """Write a URDF's robot file, and say what was inferred. Nothing is overwritten."""
+    """Write a URDF's robot file, and say what was inferred."""
     path = find_file("URDF", urdf)
     imported = import_urdf(path)
     check_workable(robot := Robot(imported.description, path))
     out = out or Path(f"{path.name.partition('.')[0] or 'robot'}.yaml")
     check_suffix(out, (".yaml", ".yml"))
-    if os.path.lexists(out):
-        raise InputError(f"{out} exists. Give another name with --out, or move it away")
-    check_writable(out)
-    title = f"Imported from {path.name}. SI units; an inertia is xx, yy, zz, xy, xz, yz."
-    replace_file(out, description_text(imported.description, [title, *imported.notes]))
+    check_output(out, _IMPORTED, [path])
+    title = f"{_TITLE} {path.name}. SI units; an inertia is xx, yy, zz, xy, xz, yz."
+    text = description_text(imported.description, [title, *imported.notes])
+    write_text(out, _IMPORTED, text + _seal(text.encode()))
     print(*_report(robot, imported), sep="\n")
     print(f"Wrote {out}. Try it: cheetah-sim --demo --robot {shlex.quote(str(out))}")
 

@@ -5,12 +5,14 @@ from pathlib import Path
 import click
 
 from cheetah.files.errors import InputError
-from cheetah.files.outputs import check_suffix, check_writable
+from cheetah.files.kinds import PLOT, json_results
+from cheetah.files.outputs import check_output, check_suffix
 from robot.console import exit_statuses
 from robot.log.options import robot_option, run_option, span_options
 from robot.options import FILE, PLOTS, write_json
 
 _PLOTS = ("velocity", "gait", "forces", "torque", "cost")
+_INFO = json_results("log info", ["file", "runs", "channels"])
 
 
 @click.group()
@@ -25,14 +27,14 @@ def log(context: click.Context) -> None:
 @click.option("--json", "file", type=FILE, help="Write it here too, with every parameter.")
 def info(path: Path, file: Path | None) -> None:
     """Say what ran, for how long, and what happened."""
-    check_writable(file, path)
+    check_output(file, _INFO, [path])
     from robot.log.info import describe, text_of
     from robot.log.reader import Log, warn_if_cut
 
     about = describe(opened := Log(path))
     print(text_of(about))
     warn_if_cut(opened)
-    write_json(file, about)
+    write_json(file, _INFO, about)
 
 
 @log.command()
@@ -50,10 +52,10 @@ def export(
     run: int | None,
 ) -> None:
     """Write every number of every tick as CSV, or for MATLAB, or as MCAP."""
-    check_writable(out, path)
-    from robot.log.export import check_format, export
+    from robot.log.export import EXPORT, check_format, export
     from robot.log.reader import open_recording
 
+    check_output(out, EXPORT, [path])
     check_format(out)
     names = [name.strip() for each in only for name in each.split(",")]
     written = export(open_recording(path, run), out, start, end, names)
@@ -90,7 +92,7 @@ def plot(
     check_suffix(out, PLOTS)
     if len(runs) > 2:
         raise InputError("--run: at most two runs can be laid over each other")
-    check_writable(out, *paths)
+    check_output(out, PLOT, paths)
     from robot.log.plots import COLOURS, Series, draw
     from robot.log.reader import open_recording
 

@@ -10,6 +10,8 @@ import sys
 from pathlib import Path
 
 from cheetah.files.errors import InputError, shown
+from cheetah.files.kinds import head
+from cheetah.files.outputs import Kind, check_outputs, write_text
 from cheetah.files.shipped import user_path
 from cheetah.model.robot import load_robot
 
@@ -18,7 +20,7 @@ _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_ -]{0,63}")
 
 
 def make_controller(name: str, kind: str, robot_name: str) -> None:
-    """Write a controller, a scenario and a test into the folder `name`. Nothing is overwritten."""
+    """Write a controller, a scenario and a test into the folder `name`. Your edits are safe."""
     folder = user_path(name.removesuffix(".py"))
     module, robot = _module_name(folder.name), load_robot(robot_name)
     if Path(robot_name).is_file():
@@ -33,15 +35,19 @@ def make_controller(name: str, kind: str, robot_name: str) -> None:
         folder / f"{module}.yaml": "scenario",
         folder / f"test_{module}.py": "test",
     }
+    texts = {
+        path: string.Template((_TEMPLATES / f"{kind}-{part}.txt").read_text("utf-8")).substitute(
+            fields
+        )
+        for path, part in files.items()
+    }
     try:
-        if taken := next((path for path in files if path.exists()), None):
-            raise InputError(f"{taken} exists. Give another name, or move it away")
         folder.mkdir(parents=True, exist_ok=True)
-        for path, part in files.items():
-            template = string.Template((_TEMPLATES / f"{kind}-{part}.txt").read_text("utf-8"))
-            path.write_text(template.substitute(fields), "utf-8")
     except OSError as error:
         raise InputError(f"{folder}: cannot write there: {error.strerror}") from None
+    check_outputs((path, _unedited(text)) for path, text in texts.items())
+    for path, text in texts.items():
+        write_text(path, _unedited(text), text)
     code, scenario, test, which = (shlex.quote(str(each)) for each in (*files, robot_name))
     print(
         f"Wrote {code}, {scenario} and {test}.\n"
@@ -50,6 +56,10 @@ def make_controller(name: str, kind: str, robot_name: str) -> None:
         f"           python {code} {which} s    (in a second terminal)\n"
         f"Test it:   pytest {test}"
     )
+
+
+def _unedited(text: str) -> Kind:
+    return Kind("this very template", lambda path: head(path) == text.encode())
 
 
 def _module_name(name: str) -> str:

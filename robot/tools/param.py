@@ -111,7 +111,7 @@ def _save(client: _Client, schemas: Message, file: Path | None) -> None:
     if not news["controller"]["name"]:
         raise InputError("no controller is attached, so there is nothing to save")
     if file:
-        save_parameter_file(file, sets["robot"] | sets["user"])
+        save_parameter_file(file, sets["robot"] | sets["user"], others=schemas)
         print(f"Saved in {file}.")
     elif isinstance(client, RobotClient):
         print(f"Saved on the robot, in {' and '.join(client.request('save'))}.")

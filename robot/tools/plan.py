@@ -1,6 +1,5 @@
 """cheetah-robot plan."""
 
-import os
 from pathlib import Path
 
 import click
@@ -8,6 +7,8 @@ from tqdm import tqdm
 
 from cheetah.extras import import_extra
 from cheetah.files.errors import InputError
+from cheetah.files.kinds import PLAN
+from cheetah.files.outputs import check_output, write_text
 from cheetah.model.robot import load_robot
 from cheetah.plans.files import plan_text
 from cheetah.plans.plan import Motion
@@ -21,17 +22,14 @@ def make_plan(motion: Motion, robot_name: str, distance: float | None, out: Path
     robot = load_robot(robot_name)
     if out.suffix.lower() == ".dat":
         raise InputError(f"{out}: plans are written as YAML. Give a name that ends in .yaml")
-    if not os.access(out.parent, os.W_OK) or not out.parent.is_dir():
-        raise InputError(f"{out}: cannot write the plan: {out.parent} is no folder to write in")
-    if out.resolve() == robot.path:
-        raise InputError(f"{out}: that is the robot's own file. Give the plan another name")
+    check_output(out, PLAN, filter(None, [robot.path]))
     with tqdm(desc=f"Optimising a {motion}", unit=" iterations", leave=False, disable=None) as bar:
         try:
             plan = optimize(robot, motion, distance, bar.update)
         except PlanningError as error:
             advice = ". Try another --distance" if motion == "jump" else ""
             raise click.ClickException(f"{error}{advice}") from None
-    out.write_text(plan_text(plan), encoding="utf-8")
+    write_text(out, PLAN, plan_text(plan))
     print(
         f"Wrote {out}: a {motion} for {robot.name}, with {plan.takeoff:.2f} s on the ground and "
         f"{plan.duration - plan.takeoff:.2f} s in the air. Set {motion}_plan to it."

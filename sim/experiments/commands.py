@@ -1,17 +1,21 @@
 """The commands `sweep` and `tune`. The heavy imports wait until there is work."""
 
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
 from cheetah.files.errors import InputError, choose
-from robot.options import FILE, PLOTS, json_option, output_option, write_json
+from cheetah.files.kinds import PLOT, json_results
+from cheetah.files.outputs import check_outputs, is_stream, reserved
+from robot.options import FILE, json_option, plot_option, write_json
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 _SHOWN = ("fell", "velocity_error", "tilt", "cost_of_transport")
+_ROWS = json_results("sweep", ["fell", "error", "run"])
+_TUNING = json_results("tune", ["parameters", "tuning_seeds"])
 
 
 def worker_options(command: _Command) -> _Command:
@@ -32,9 +36,9 @@ def worker_options(command: _Command) -> _Command:
     help="A parameter or a scenario's key, as gait=trot,pace or seed=1..5 or payload=0..2:0.5.",
 )
 @click.option("--out", type=FILE, default="results.csv", show_default=True, help="A row per run.")
-@output_option("--plot", "plot", PLOTS, help="Draw the metrics against the first --vary.")
+@plot_option(help="Draw the metrics against the first --vary.")
 @click.option("--metric", multiple=True, metavar="NAME", help="A column to show and to draw.")
-@json_option
+@json_option(_ROWS)
 @worker_options
 def sweep(
     scenario: str,
@@ -54,17 +58,19 @@ def sweep(
     from sim.experiments import sweep as sweeping
     from sim.experiments.grid import Grid
     from sim.experiments.metrics import UNITS
+    from sim.experiments.results import RESULTS
 
     metrics = [choose("metric", name, UNITS) for name in metric or _SHOWN]
     grid = Grid(chosen, vary)
-    _check_outputs([out, plot, file], [chosen.path, *grid.parcel.files])
+    _require_file(out)
+    check_outputs([(out, RESULTS), (plot, PLOT), (file, _ROWS)], [chosen.path, *grid.parcel.files])
     try:
         results = sweeping.sweep(grid, out, jobs, scheduler)
     except (KeyboardInterrupt, ConnectionError):
         print(f"{out} keeps the finished runs. The same command resumes.", file=sys.stderr)
         raise
     print(sweeping.summary(results, metrics))
-    write_json(file, results.rows())
+    write_json(file, _ROWS, results.rows())
     if plot:
         from sim.experiments.plot import draw
 
@@ -98,7 +104,7 @@ def sweep(
     "--check-seeds", type=click.IntRange(1, 1000), default=5, show_default=True, help="To check on."
 )
 @click.option("--search-seed", type=click.IntRange(0), default=0, help="For another search.")
-@json_option
+@json_option(_TUNING)
 @worker_options
 def tune(
     scenarios: tuple[str, ...],
@@ -117,32 +123,20 @@ def tune(
     chosen = [load_scenario(name) for name in scenarios]
 
     from sim.experiments.scoring import parse_weights
-    from sim.experiments.tune import Effort, Tuner, is_result, summary
+    from sim.experiments.tune import RESULT, Effort, Tuner, summary
     from sim.experiments.workers import started_workers
 
     tuner = Tuner(chosen, vary, parameters, parse_weights(cost))
     inputs = [*(each.path for each in chosen), *tuner.parcel.files]
-    _check_outputs([out, file], inputs, replaceable=out if is_result(out) else None)
-    if out.exists() and not is_result(out):
-        raise InputError(f"{out}: exists, and is no result of tuning. Choose another name")
-    with started_workers(tuner.parcel, jobs, scheduler) as workers:
+    _require_file(out)
+    check_outputs([(out, RESULT), (file, _TUNING)], inputs)
+    with reserved(out, "search"), started_workers(tuner.parcel, jobs, scheduler) as workers:
         result = tuner.tune(workers, Effort(**effort), out)
     print(summary(result, out))
-    write_json(file, result)
+    write_json(file, _TUNING, result)
 
 
-def _check_outputs(
-    outputs: Iterable[Path | None], inputs: Sequence[Path], replaceable: Path | None = None
-) -> None:
-    from sim.outputs import check_output
-    from sim.scenario import Scenario
-
-    taken = dict.fromkeys(map(Path.resolve, inputs), "an input")
-    for path in filter(None, outputs):
-        if path != replaceable:
-            check_output(path, Scenario())
-        if path.exists() and not path.is_file():
-            raise InputError(f"{path}: expected an ordinary file")
-        if other := taken.get(path.resolve()):
-            raise InputError(f"{path}: this would overwrite {other}. Choose another name")
-        taken[path.resolve()] = "another output"
+def _require_file(path: Path) -> None:
+    """It is written many times over."""
+    if is_stream(path):
+        raise InputError(f"{path}: expected an ordinary file")

@@ -11,6 +11,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from cheetah.files.kinds import PLOT
+from cheetah.files.outputs import replacing
 from sim.experiments.metrics import UNITS
 from sim.experiments.results import Results, written
 
@@ -58,7 +60,8 @@ def draw(results: Results, metrics: Sequence[str], path: Path) -> None:
         handles: list[Any] = axes.containers
         across_page = min(len(lines), max(4 // len(others), 1))
         figure.legend(handles, lines, loc="outside upper center", ncols=across_page, frameon=False)
-    figure.savefig(path, dpi=120)
+    with replacing(path, PLOT) as draft:
+        figure.savefig(draft, dpi=120)
 
 
 def _draw_line(axes: Axes, points: dict[float, list[float]], label: str, joined: bool) -> None:

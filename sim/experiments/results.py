@@ -2,7 +2,6 @@
 
 import contextlib
 import csv
-import fcntl
 import io
 import itertools
 import json
@@ -14,12 +13,11 @@ from pathlib import Path
 from typing import Any
 
 from cheetah.files.errors import InputError, located
-from cheetah.files.folders import private_folder
-from cheetah.files.outputs import keep_copy
+from cheetah.files.kinds import head
+from cheetah.files.outputs import Kind, keep_copy, naming, reserved, write_text
 from cheetah.files.reader import read_bytes
-from robot.parameter_files import replace_file
 from sim.experiments.metrics import UNITS
-from sim.experiments.runs import Outcome, fingerprint
+from sim.experiments.runs import Outcome
 
 FORMAT = 2  # the runs of format 1 had an ideal robot, whose legs passed through each other
 MAX_BYTES = 256 * 2**20
@@ -29,6 +27,18 @@ _RUN = re.compile(r"v(\d{1,4})-([0-9a-f]{16})")  # the format, and the run's fin
 _FORMULA = re.compile(r"(^|[;\t])(?=[\s\"]*[-+=@])")  # a spreadsheet may split cells at ; or a tab
 _TITLE_LINES = 20
 _UNREADABLE = "\N{REPLACEMENT CHARACTER}"  # stands for bytes that are not UTF-8
+
+
+def _is_results(path: Path) -> bool:
+    """A lone line may be a header that was cut short, which only its own sweep can tell."""
+    text = head(path).decode("utf-8-sig", errors="replace")
+    try:
+        return "\n" not in text.strip() or bool(_table(text))
+    except csv.Error:
+        return False
+
+
+RESULTS = Kind("a sweep's results", _is_results)
 
 
 class Results:
@@ -45,12 +55,7 @@ class Results:
     @contextlib.contextmanager
     def opened(self) -> Iterator[None]:
         """Take up the rows that the file has, and leave it in the grid's order at the end."""
-        name = f"sweep-{fingerprint(os.fsencode(self.path.resolve()).hex())}.lock"
-        with (private_folder("cheetah") / name).open("w") as lock:
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                raise InputError(f"{self.path}: another sweep is writing to it") from None
+        with reserved(self.path, "sweep"):
             self._tidy()
             yield
             self._tidy()
@@ -58,7 +63,7 @@ class Results:
     def add(self, run: str, outcome: Outcome) -> None:
         """Append a row."""
         self.outcomes[run] = outcome
-        with self.path.open("a", encoding="utf-8", newline="") as file:
+        with naming(self.path), self.path.open("a", encoding="utf-8", newline="") as file:
             file.write(_lines([self._cells(run)]))
             file.flush()
             os.fsync(file.fileno())
@@ -99,7 +104,7 @@ class Results:
             print(f"Not all of {self.path} could stay. {copy} is a copy.", file=sys.stderr)
         header = [*map(cell, self._columns), *self._notes]
         rows = (self._cells(run) for run in self.varied if run in self.outcomes)
-        replace_file(self.path, _lines([header, *rows]))
+        write_text(self.path, RESULTS, _lines([header, *rows]))
 
     def _read(self, text: str) -> bool:
         """Take up a file's rows, and return whether they are all that it holds."""

@@ -1,6 +1,5 @@
 """Tuning: a search by CMA-ES, and a check of its result on seeds that it has not seen."""
 
-import contextlib
 import json
 import math
 import sys
@@ -13,8 +12,10 @@ import numpy as np
 
 from cheetah.extras import import_extra
 from cheetah.files.errors import InputError, located, match_name
+from cheetah.files.kinds import head
+from cheetah.files.outputs import Kind
 from cheetah.files.shipped import find_file
-from robot.parameter_files import read_parameter_file, save_parameter_file
+from robot.parameter_files import TUNED, read_parameter_file, save_parameter_file
 from sim.experiments.grid import set_again
 from sim.experiments.knobs import parse_knobs
 from sim.experiments.parcel import Parcel
@@ -26,7 +27,7 @@ from sim.experiments.workers import Workers
 from sim.scenario import Scenario
 from sim.tables import markdown_table
 
-_HEADING = "Made by cheetah-sim tune."
+RESULT = Kind("a result of tuning", lambda path: head(path).startswith(f"# {TUNED}".encode()))
 _FIRST_STEP = 0.25  # of each range
 _SEED = Key.parse("seed")
 
@@ -149,7 +150,7 @@ class Tuner:
 
     def _save(self, out: Path, changes: Changes, remark: str) -> None:
         given = {k: v for k, v in self._given.items() if k not in self._start.simulators}
-        save_parameter_file(out, given | changes, comment=f"{_HEADING}\n{remark}")
+        save_parameter_file(out, given | changes, comment=f"{TUNED}\n{remark}")
 
 
 def summary(result: Mapping[str, Any], out: Path) -> str:
@@ -161,14 +162,6 @@ def summary(result: Mapping[str, Any], out: Path) -> str:
     verdict = "better" if result["improved"] else "NO BETTER"
     table = markdown_table([["", "Before", "After"], *rows])
     return f"{table}\nThe result is {verdict} on seeds that it was not tuned on. It is in {out}."
-
-
-def is_result(path: Path) -> bool:
-    """Return whether a file is one that tuning wrote, and so may be replaced."""
-    heading = f"# {_HEADING}".encode()
-    with contextlib.suppress(OSError):
-        return path.is_file() and path.read_bytes().startswith(heading)
-    return False
 
 
 def _laid_over(scenario: Scenario, files: Sequence[Path]) -> Scenario:

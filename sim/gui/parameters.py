@@ -105,7 +105,7 @@ class ParameterPanel(QWidget):
         owner, values = _OWNERS[self.tabs.currentIndex()], self._connection.latest["values"]
         names = [name for name in values if self.schemas[name]["owner"] == owner]
         try:
-            save_parameter_file(path, {name: values[name] for name in names}, owner)
+            save_parameter_file(path, {name: values[name] for name in names}, owner, others=values)
             self._say(f"Saved the {owner} parameters in {path}.")
         except InputError as error:
             self._say(str(error), RED)

@@ -21,6 +21,7 @@ from PyQt5.QtWidgets import (
     QWidget,
 )
 
+from cheetah.files.errors import InputError
 from sim.gui.annotations import LAYERS
 from sim.gui.connection import Connection
 from sim.gui.driving import DrivingPanel
@@ -30,6 +31,7 @@ from sim.gui.keyboard import Keyboard
 from sim.gui.parameters import ParameterPanel
 from sim.gui.plots import FRAME_RATE, PlotPanel
 from sim.gui.renderer import Renderer
+from sim.gui.screenshot import save_screenshot
 from sim.gui.status import StatusLine
 from sim.gui.theme import label
 from sim.gui.toolbar import Toolbar
@@ -95,10 +97,12 @@ class MainWindow(QMainWindow):
         self.view.draw(0)
         self._refresh_panels()
         QApplication.sendPostedEvents()  # labels that have just changed need their room
-        if self.grab().save(path, None if Path(path).suffix else "PNG"):
-            return 0
-        print(f"Error: {path}: cannot write the screenshot", file=sys.stderr)
-        return 2
+        try:
+            save_screenshot(self, Path(path))
+        except (InputError, OSError) as error:
+            print(f"Error: {error}", file=sys.stderr)
+            return 2
+        return 0
 
     def frame_report(self) -> str:
         """Return a line about the frame rate, if a scenario was played."""

@@ -4,6 +4,8 @@ import itertools
 from collections.abc import Mapping
 from pathlib import Path
 
+from cheetah.files.kinds import PLOT
+from cheetah.files.outputs import replacing
 from sim.score.card import TESTS, Test
 from sim.score.crossings import STAIR_RUN
 from sim.score.run import Card
@@ -51,7 +53,8 @@ def draw(card: Card, path: Path) -> None:
     axes.legend(
         ncols=min(len(series), 3), loc="lower center", bbox_to_anchor=(0.5, 1), frameon=False
     )
-    figure.savefig(path, dpi=100)
+    with replacing(path, PLOT) as draft:
+        figure.savefig(draft, dpi=100)
 
 
 def _share(row: Mapping[str, float | None], label: str) -> float:

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from robot.options import PLOTS, Number, json_option, output_option, write_json
+from cheetah.files.kinds import json_results
+from robot.options import Number, json_option, plot_option, write_json
 
 if TYPE_CHECKING:
     from robot.bringup.motor.bench import Bench
@@ -24,8 +25,9 @@ _MOTOR = (
 )
 _TORQUE = click.option("--max-torque", type=Number(0.05, 200), default=2.0, help="In N·m.")
 _TRAVEL = click.option("--travel", type=Number(0.1, 6), default=1.0, help="Each way, in radians.")
-_MEASURING = (*_MOTOR, _TORQUE, _TRAVEL, json_option)
-_PLOT = output_option("--plot", "plot", PLOTS, default="motor-response.png")
+_RESULTS = json_results("motor", ["format", "id", "inertia"])
+_MEASURING = (*_MOTOR, _TORQUE, _TRAVEL, json_option(_RESULTS))
+_PLOT = plot_option(default="motor-response.png")
 _JOG_MARGIN = 0.5  # [rad] of travel beyond its goal
 
 
@@ -106,7 +108,7 @@ def _measure(choose: Any, file: Path | None, plot: Path | None = None, **given: 
 
     with _bench(**given) as bench:
         results = session.measure(bench, choose, plot)
-    write_json(file, results)
+    write_json(file, _RESULTS, results)
 
 
 @contextlib.contextmanager

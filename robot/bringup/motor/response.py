@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from cheetah.files.kinds import PLOT
+from cheetah.files.outputs import replacing
 from robot.bringup.motor.bench import PERIOD, Bench, Gains, Run
 from robot.bringup.motor.experiments import sine, step
 from robot.bringup.motor.load import Load
@@ -72,7 +74,8 @@ class Response(NamedTuple):
         for each in axes.values():
             each.grid(which="both", alpha=0.3)
         figure.suptitle(f"kp {self.gains.kp:.3g} N·m/rad, kd {self.gains.kd:.3g} N·m·s/rad")
-        figure.savefig(path, dpi=100)
+        with replacing(path, PLOT) as draft:
+            figure.savefig(draft, dpi=100)
 
 
 class Trials(NamedTuple):

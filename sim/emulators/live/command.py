@@ -1,6 +1,7 @@
 """`cheetah-sim emulate`. The heavy imports wait until there is work."""
 
 import contextlib
+import itertools
 import signal
 import sys
 from pathlib import Path
@@ -9,10 +10,15 @@ from typing import Any
 import click
 
 from cheetah.files.errors import InputError
+from cheetah.files.kinds import json_results
+from cheetah.files.outputs import check_outputs
 from robot.options import FILE, Number, json_option, write_json
 
 _ROBOT_OPTIONS = ("rig", "write_rig", "wiring", "scenario", "stand", "trace")
 _BENCH_OPTIONS = ("id", "inertia", "friction", "damping")
+_RESULTS = json_results(
+    "emulate", ["format", "summary", "changes"], ["format", "frames", "enabled"]
+)
 
 
 def _load_option(name: str, default: float, least: float, text: str) -> Any:
@@ -27,7 +33,7 @@ def _load_option(name: str, default: float, least: float, text: str) -> Any:
 @click.option("--scenario", metavar="NAME|FILE", help="Play this once a controller runs, and exit.")
 @click.option("--stand", is_flag=True, help="Hold the trunk in a test stand.")
 @click.option("--trace", type=FILE, help="Write a CSV row for every tick.")
-@json_option
+@json_option(_RESULTS)
 @click.option("--bench", metavar="MOTOR", help="Emulate one CAN motor instead, such as ak80-9.")
 @click.option("--id", type=click.IntRange(1, 255), default=1, help="On the bench: its ID.")
 @_load_option("--inertia", 0.005, 1e-5, "On the bench: kg·m² at the output.")
@@ -54,7 +60,7 @@ def _bench(name: str, file: Path | None, identifier: int, *load: float) -> None:
     from sim.emulators.bench import Load
     from sim.emulators.live.on_bench import emulate_bench
 
-    write_json(file, emulate_bench(name, identifier, Load(*load)))
+    write_json(file, _RESULTS, emulate_bench(name, identifier, Load(*load)))
 
 
 def _robot(
@@ -68,19 +74,21 @@ def _robot(
 ) -> None:
     if write_rig is None:
         raise InputError("give --write-rig FILE: the controller finds the devices by that file")
-    from sim.emulators.live.inputs import check_outputs, read_inputs
+    from sim.emulators.live.harness import EMULATED_RIG
+    from sim.emulators.live.inputs import read_inputs
+    from sim.outputs import TRACE, inputs_of
 
     inputs = read_inputs(rig, wiring, scenario)
-    check_outputs(inputs, write_rig, trace, file)
+    read = itertools.chain([inputs.rig.path, inputs.wiring.path], inputs_of(inputs.scenario))
+    check_outputs([(write_rig, EMULATED_RIG), (trace, TRACE), (file, _RESULTS)], read)
 
     from sim.emulators.live.on_robot import Emulation
+    from sim.trace_file import CsvTrace
 
     emulation = Emulation(inputs.scenario, inputs.wiring, stand)
-    with (
-        trace.open("w", encoding="utf-8", newline="") if trace else contextlib.nullcontext() as csv
-    ):
+    with contextlib.closing(CsvTrace(trace)) if trace else contextlib.nullcontext() as csv:
         results = emulation.run(inputs.rig, write_rig, scenario is None, csv)
-    write_json(file, results)
+    write_json(file, _RESULTS, results)
     if scenario:
         print(emulation.simulation.summary)
     print(

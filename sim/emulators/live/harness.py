@@ -6,7 +6,8 @@ from typing import Any
 
 import yaml
 
-from cheetah.files.outputs import keep_copy, replacing
+from cheetah.files.kinds import head
+from cheetah.files.outputs import Kind, keep_copy, write_text
 from cheetah.model.robot import Robot
 from robot.rig import Rig
 from sim.emulators.bus import Bus
@@ -18,6 +19,9 @@ from sim.emulators.spine_board import SpineBoard
 from sim.emulators.ti_board import TiChain
 
 TITLE = "# Written by `cheetah-sim emulate`. Its ports exist while that runs.\n"
+EMULATED_RIG = Kind(
+    "a rig that `emulate` wrote", lambda path: head(path).startswith(TITLE.encode())
+)
 _WIRES: dict[type[Bus], Any] = {SpineBoard: SpiWire, CanBus: CanWire, TiChain: EthercatWire}
 _CAN_OPTIONS = ("bitrate", "master_id")  # the others are those of the real adapter
 
@@ -56,5 +60,4 @@ class Harness:
         text = yaml.safe_dump({"format": 1} | content, sort_keys=False, default_flow_style=None)
         if path.is_file() and path.read_bytes() != (TITLE + text).encode():
             print(f"{path} was different. It is kept as {keep_copy(path).name}.", flush=True)
-        with replacing(path) as draft:
-            draft.write_text(TITLE + text, encoding="utf-8")
+        write_text(path, EMULATED_RIG, TITLE + text)

@@ -1,4 +1,4 @@
-"""What an emulated robot is made from, and where it may write."""
+"""What an emulated robot is made from."""
 
 import os
 from pathlib import Path
@@ -8,8 +8,6 @@ from cheetah.files.errors import InputError, located
 from cheetah.model.robot import load_robot
 from robot.hardware.rigs import rig_for
 from robot.rig import Device, Rig, load_rig
-from sim.emulators.live.harness import TITLE
-from sim.outputs import check_output
 from sim.scenario import SHIPPED_RIGS, Scenario, Start, load_scenario
 
 
@@ -38,25 +36,6 @@ def read_inputs(rig_name: str | None, wiring_name: str | None, name: str | None)
         raise InputError(f"{wiring.path}: buses: got {_drivers(wiring)}; expected {_drivers(rig)}")
     scenario = scenario.model_copy(update={"robot": os.path.realpath(str(robot.path))})
     return Inputs(scenario, _with_radio(rig), _with_radio(wiring))
-
-
-def check_outputs(inputs: Inputs, rig: Path, *others: Path | None) -> None:
-    """Raise InputError if a file cannot be written, or if writing it would lose something."""
-    paths = [rig, *filter(None, others)]
-    if len({path.resolve() for path in paths}) < len(paths):
-        raise InputError("--write-rig, --trace and --json must be different files")
-    for path in paths:
-        if path.resolve() in (inputs.rig.path.resolve(), inputs.wiring.path.resolve()):
-            raise InputError(f"{path}: this would overwrite an input. Choose another name")
-        if path is not rig or not os.path.lexists(rig):
-            check_output(path, inputs.scenario)
-        elif not (rig.is_file() and _is_expendable(rig)):
-            raise InputError(f"{rig}: this would overwrite a file of yours. Choose another name")
-
-
-def _is_expendable(path: Path) -> bool:
-    with path.open("rb") as file:
-        return file.read(len(TITLE)) in (TITLE.encode(), b"")
 
 
 def _drivers(rig: Rig) -> str:

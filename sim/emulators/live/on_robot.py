@@ -1,13 +1,15 @@
 """Running a whole emulated robot, in real time."""
 
 import collections
+import contextlib
 import shlex
 import time
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
 from cheetah.files.errors import InputError, match_name
 from robot.garbage import collect_if_due
+from robot.interrupts import uninterrupted
 from robot.rig import Rig
 from sim.emulators.hardware import FAULTS, EmulatedHardware
 from sim.emulators.live.hands import Hands, Keyboard
@@ -18,7 +20,8 @@ from sim.emulators.live.wires import Switchboard
 from sim.parameters import SimulatorParameters
 from sim.scenario import Scenario
 from sim.simulation import Simulation
-from sim.trace import CsvTrace, Rows
+from sim.trace import Rows
+from sim.trace_file import CsvTrace
 
 _GREETING = 0.5  # [s] of frames from a host, in which it sees the radio at "off"
 _ENABLING = 5.0  # [s] that the world then waits for the motors
@@ -37,10 +40,11 @@ class Emulation:
         self._unwritten: collections.deque[Rows] = collections.deque()
         self._trace: CsvTrace | None = None
 
-    def run(self, rig: Rig, path: Path, endless: bool, trace: TextIO | None) -> dict[str, Any]:
+    def run(self, rig: Rig, path: Path, endless: bool, trace: CsvTrace | None) -> dict[str, Any]:
         """Write `rig` to `path`, serve whoever opens it, and return the results."""
         simulation, link = self.simulation, self.link
-        with Switchboard(str(path.resolve())) as board:
+        with Switchboard(str(path.resolve())) as board, contextlib.ExitStack() as ending:
+            ending.callback(self._write_the_rest)
             link.harness = Harness(link.hardware, board)
             self._prepare(trace)
             began, used = time.monotonic(), time.process_time()
@@ -53,8 +57,6 @@ class Emulation:
                     simulation.tick()
                     self._between_ticks()
             load = (time.process_time() - used) / (time.monotonic() - began)
-        simulation.trace.flush()
-        self._write_rows(len(self._unwritten) * 1000)
         summary = {
             name: value for name, value in vars(simulation.summary).items() if name[0] != "_"
         }
@@ -62,7 +64,12 @@ class Emulation:
         timing |= {"cpu": round(load, 3), "sched_fifo": fifo}
         return {"format": 1, **timing, "summary": summary, "changes": list(link.changes)}
 
-    def _prepare(self, trace: TextIO | None) -> None:
+    def _write_the_rest(self) -> None:
+        with uninterrupted():
+            self.simulation.trace.flush()
+            self._write_rows(sum(map(len, self._unwritten)))
+
+    def _prepare(self, trace: CsvTrace | None) -> None:
         simulation = self.simulation
         if self._stand:
             simulation.tuning.set({"go_home": True})
@@ -71,7 +78,7 @@ class Emulation:
             simulation.go_home()
             simulation.truth.position[:] = simulation.tuning.store.current.home_pos
         if trace:
-            self._trace = CsvTrace(trace)
+            self._trace = trace
             simulation.trace.sinks.append(lambda rows: self._unwritten.append(rows.copy()))
 
     def _greeting(self, rig: Rig, path: Path, endless: bool) -> str:

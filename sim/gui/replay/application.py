@@ -13,6 +13,7 @@ from sim.gui.renderer import Renderer
 from sim.gui.replay.playback import Playback
 from sim.gui.replay.video import render
 from sim.gui.replay.window import ReplayWindow
+from sim.gui.screenshot import save_screenshot
 from sim.replay import Showing
 from sim.window_process import WindowOptions
 
@@ -51,6 +52,5 @@ def _show(
         application.processEvents()
         window.refresh(0.0)
     window.view.draw(0)
-    if not window.grab().save(options.screenshot):
-        raise OSError(f"{options.screenshot}: cannot write the screenshot")
+    save_screenshot(window, Path(options.screenshot))
     return 0

@@ -10,6 +10,7 @@ from PIL import Image
 from PyQt5.QtGui import QColor, QFont, QPainter
 
 from cheetah.files.errors import InputError
+from cheetah.files.kinds import VIDEO
 from cheetah.files.outputs import replacing
 from robot.log.reader import progress
 from sim.gui.renderer import Renderer
@@ -37,7 +38,7 @@ def render(
             "Use --from and --to, --speed, --size, or .mp4"
         )
     frames = _frames(playback, renderer, (width, height), count, 1 / rate, speed)
-    with replacing(path) as draft:
+    with replacing(path, VIDEO) as draft:
         if is_gif:
             _write_gif(frames, draft, rate)
         else:
