@@ -15,6 +15,7 @@ from cheetah.files.errors import match_name
 from cheetah.jit import compile_kernels, stage, vec
 from cheetah.math.linalg import copy
 from cheetah.model.checks import check_workable
+from cheetah.model.plausibility import warnings_about
 from cheetah.model.robot import Robot, load_robot
 from cheetah.records import LegCommands, Operator, Report, Sensors, StopCause
 from robot.controller import RobotController
@@ -45,8 +46,8 @@ class RobotRunner:
         self.commands, self.report = LegCommands(), Report()
         self.outbox = Outbox(self.report)
         self.inbox = Inbox(self.outbox)
-        if self.parameters.warning:
-            self.outbox.notify(f"Warning: {self.parameters.warning}")
+        for warning in filter(None, [self.parameters.warning, *warnings_about(self.robot)]):
+            self.outbox.notify(f"Warning: {warning}")
         self.stop_cause = StopCause.NONE
         self.ticks = 0
         self.after_tick: Callable[[], None] | None = None  # an observer, such as telemetry

@@ -6,11 +6,17 @@ from cheetah.lazy import loader
 
 if TYPE_CHECKING:
     from sim.panel.client import Client
-    from sim.run import simulate
+    from sim.run import ControllerError, simulate
     from sim.scenario import load_scenario
 
-__all__ = ["Client", "load_scenario", "simulate"]
+__all__ = ["Client", "ControllerError", "load_scenario", "simulate"]
 
 __getattr__ = loader(
-    __name__, {"Client": "panel.client", "load_scenario": "scenario", "simulate": "run"}
+    __name__,
+    {
+        "Client": "panel.client",
+        "ControllerError": "run",
+        "load_scenario": "scenario",
+        "simulate": "run",
+    },
 )

@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
+from robot.console import has_failure, print_events
+from robot.link.base import Message
 from sim.controllers import started_controller
 from sim.log import logging_to
 from sim.outputs import check_recordings
@@ -19,16 +21,40 @@ from sim.trace import Rows
 from sim.trace_file import CsvTrace
 
 
+class ControllerError(RuntimeError):
+    """The controller raised during `simulate`. `trace` has the rows up to that tick."""
+
+    trace: Rows
+
+
 def simulate(scenario: Scenario | dict[str, Any], log: Path | None = None) -> Rows:
-    """Run a scenario, given as loaded or as a file's mapping, and return its whole trace."""
-    simulation = Simulation(scenario if isinstance(scenario, Scenario) else make_scenario(scenario))
+    """Run a scenario, given as loaded or as a file's mapping, and return its whole trace.
+
+    Raises ControllerError if the controller raises. A fall or an e-stop is in the trace.
+    """
+    failures: list[str] = []
+
+    def hear(events: list[Message], time: float) -> None:
+        print_events([event for event in events if not has_failure([event])], time)
+        failures.extend(
+            f"the controller raised at {time:.3f} s:\n{event['traceback'].rstrip()}"
+            for event in events
+            if has_failure([event])
+        )
+
+    chosen = scenario if isinstance(scenario, Scenario) else make_scenario(scenario)
+    simulation = Simulation(chosen, hear)
     blocks: list[Rows] = []
     simulation.trace.sinks.append(lambda rows: blocks.append(rows.copy()))
     with logging_to(simulation, log), started_controller(simulation) as link:
         simulation.attach(link)
-        while not simulation.finished:
+        while not (simulation.finished or failures):
             simulation.tick()
     simulation.trace.flush()
+    if failures:
+        error = ControllerError(failures[0])
+        error.trace = np.concatenate(blocks)
+        raise error
     return np.concatenate(blocks)
 
 

@@ -75,7 +75,7 @@ class Simulation:
         self.sensors = SensorModel(true, self.truth)
         self.tuning = Tuning(self.robot, self._configure)
         floor = float(self.terrain.height_at(*scenario.start.position))
-        self.summary = Summary(0.7 * self.robot.stand_height, floor if floor > -math.inf else 0.0)
+        self.summary = Summary(true.robot, floor if floor > -math.inf else 0.0)
         self.trace = TraceRecorder()
         self.trace.sinks.append(self.summary)
         self.link: Link | None = None
@@ -220,6 +220,7 @@ class Simulation:
         self._player, self._last_tick = EventPlayer(self), first_tick(scenario.duration, self.dt)
         self.tuning.check([(labels[id(e)], e.set) for e in self._player.edits()], scenario.folder)
         _ = self.robot.stand_pose  # refuses a stance that is out of reach, without the long wait
+        self.tuning.check_strength([event.set for event in scenario.events])
         compile_kernels()
         self.place()
         longest_step = self.tuning.store.current.dynamics_dt

@@ -1,72 +1,58 @@
 """What a run came to, gathered from its trace."""
 
 import math
-from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
+from cheetah.model.robot import Robot
+from robot.log.travel import Travel, spent_power
+from sim.falls import Falls, first_time
 from sim.trace import Rows
 
-FALLEN_TILT = math.radians(60)
-_SOMERSAULT = 1.0  # [s]
 
-
-@dataclass
 class Summary:
-    """A sink of the trace.
+    """A sink of the trace. `Falls` says what a fall is, and `Travel` what a speed is."""
 
-    A fall is the trunk down, or tilted past 60°, after it has stood. A tilt that is over within a
-    second, with no touch of the trunk, is a somersault.
-    """
+    def __init__(self, robot: Robot, floor: float = 0.0) -> None:
+        self.floor = floor  # [m] the ground at the start, from which heights count
+        self.duration = 0.0  # [s]
+        self.distance = 0.0  # [m] along the ground
+        self.turned = 0.0  # [rad] to the left
+        self.top_speed = 0.0  # [m/s]
+        self.final_height = 0.0  # [m]
+        self.stood_at: float | None = None  # [s]
+        self.fell_at: float | None = None
+        self.touched_at: float | None = None
+        self.estop_at: float | None = None
+        self.diverged_at: float | None = None
+        self._robot, self._falls, self._travel = robot, Falls(robot, floor), Travel(robot)
+        self._yaw: float | None = None
 
-    standing_height: float  # [m] above which the robot counts as having stood
-    floor: float = 0.0  # [m] the ground at the start, from which heights count
-    duration: float = 0.0  # [s]
-    distance: float = 0.0  # [m] along the ground
-    turned: float = 0.0  # [rad] to the left
-    top_speed: float = 0.0  # [m/s] mean over a block of the trace
-    final_height: float = 0.0  # [m]
-    stood_at: float | None = None  # [s]
-    fell_at: float | None = None
-    estop_at: float | None = None
-    diverged_at: float | None = None
-    _fall_is_sure: bool = False
-    _last: tuple[float, float, float, float] | None = None  # t, x, y, yaw
-
+    @np.errstate(all="ignore")  # physics that diverged is reported as that
     def __call__(self, rows: Rows) -> None:
-        t, x, y, yaw = self._last or (rows[0][name] for name in ("t", "x", "y", "yaw"))
-        end = rows[-1]
-        step = math.hypot(end["x"] - x, end["y"] - y)
-        self.distance += step
-        self.top_speed = max(self.top_speed, step / max(end["t"] - t, 0.25))
-        self.turned += float(np.unwrap([yaw, *rows["yaw"]])[-1] - yaw)
-        self.duration, self.final_height = float(end["t"]), float(end["z"]) - self.floor
-        self._last = end["t"], end["x"], end["y"], end["yaw"]
-
-        level = np.cos(rows["roll"]) * np.cos(rows["pitch"]) > math.cos(FALLEN_TILT)
-        up = level & (rows["trunk_contact"] == 0)
-        on_feet = np.any([rows[f"contact{leg}"] for leg in range(4)], axis=0)
-        if self.stood_at is None:
-            high = rows["z"] - self.floor > self.standing_height
-            self.stood_at = _first(rows, up & on_feet & high)
-        if self.stood_at is not None and (self.fell_at is not None or not up.all()):
-            since = rows["t"] > self.stood_at
-            self._follow_fall(rows[since], up[since])
+        tau, qd = (np.column_stack([rows[f"{n}{j}"] for j in range(12)]) for n in ("tau", "qd"))
+        velocity, travel = np.column_stack([rows["vx"], rows["vy"]]), self._travel
+        travel.add(rows["t"], velocity, rows["yaw"], spent_power(self._robot, tau, qd))
+        self.distance, self.top_speed = travel.distance, travel.top_speed
+        yaws = np.unwrap(np.append(rows["yaw"][0] if self._yaw is None else self._yaw, rows["yaw"]))
+        self.turned += float(yaws[-1] - yaws[0])
+        self._yaw = float(rows["yaw"][-1])
+        self.duration, self.final_height = float(rows["t"][-1]), float(rows["z"][-1]) - self.floor
+        falls = self._falls
+        falls.add(rows)
+        self.stood_at, self.fell_at, self.touched_at = (
+            falls.stood_at,
+            falls.fell_at,
+            falls.touched_at,
+        )
         if self.estop_at is None:
-            self.estop_at = _first(rows, rows["estop"] == 1)
+            self.estop_at = first_time(rows, rows["estop"] == 1)
         if self.diverged_at is None:
-            self.diverged_at = _first(rows, ~np.isfinite(rows["z"] + rows["yaw"]))
+            self.diverged_at = first_time(rows, ~np.isfinite(rows["z"] + rows["yaw"]))
 
-    def _follow_fall(self, rows: Rows, up: Any) -> None:
-        for t, touches, is_up in zip(rows["t"], rows["trunk_contact"], up, strict=True):
-            if self._fall_is_sure:
-                return
-            if is_up:
-                self.fell_at = None
-            else:
-                self.fell_at = self.fell_at or float(t)
-                self._fall_is_sure = bool(touches or t > self.fell_at + _SOMERSAULT)
+    def cost_of_transport(self, mass: float) -> float | None:
+        """Return it for a robot of this mass [kg], or None if it went nowhere."""
+        return self._travel.cost_of_transport(mass)
 
     def __str__(self) -> str:
         if self.diverged_at is not None:
@@ -80,12 +66,10 @@ class Summary:
                 f"stood up at {self.stood_at:.1f} s and stayed up" if self.stood_at else "stayed up"
             )
         estop = "" if self.estop_at is None else f", with an e-stop at {self.estop_at:.3f} s"
+        brushed = self.fell_at is None and self.touched_at is not None
+        touch = f" Its trunk touched something at {self.touched_at:.2f} s." if brushed else ""
         return (
-            f"The robot {outcome}{estop}.\n"
+            f"The robot {outcome}{estop}.{touch}\n"
             f"It travelled {self.distance:.2f} m at up to {self.top_speed:.2f} m/s, "
             f"turned {round(math.degrees(self.turned))}°, and ended {self.final_height:.2f} m high."
         )
-
-
-def _first(rows: Rows, condition: Any) -> float | None:
-    return float(rows["t"][condition.argmax()]) if condition.any() else None

@@ -5,8 +5,9 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from cheetah.files.errors import InputError, located, match_name, spelled_out
+from cheetah.files.errors import InputError, folded, located, match_name, spelled_out
 from cheetah.files.ranges import brought_in_range, range_remark
+from cheetah.model.plausibility import weakness
 from cheetah.model.robot import Robot
 from cheetah.parameters import ParameterStore
 from robot.link.base import Link
@@ -69,6 +70,14 @@ class Tuning:
             for_controller.append((label, theirs))
         if self._link:
             self._link.request("check", edits=for_controller)
+
+    def check_strength(self, edits: Sequence[Mapping[str, Any]]) -> None:
+        """Refuse edits that ask a robot too weak to stand for a mode, and never use the stand."""
+        asked = {folded(name) for edit in edits for name, value in edit.items() if value}
+        on_stand = self.store.current.go_home or "go_home" in asked
+        if "control_mode" in asked and not on_stand and (why := weakness(self.store.robot)):
+            place = f"robot: {self.store.robot.path}"
+            raise InputError(f"{place}: {why}. It can run on the test stand: set go_home")
 
     def _misspelled_defaults(self) -> list[str]:
         """Warn of likely slips in the robot's file. Its other names may be another controller's."""

@@ -23,7 +23,7 @@ class JPosController(SineController):
 
     class Parameters(SineController.Parameters):
         kp: float = parameter(
-            lambda robot: float(f"{0.5 * robot.torque_limits.min():.2g}"),
+            lambda robot: float(f"{0.5 * robot.working_torques.min():.2g}"),
             "Stiffness of every joint",
             "N·m/rad",
             ge=0,
@@ -31,12 +31,12 @@ class JPosController(SineController):
             times=(0, 6),
         )
         kd: float = parameter(
-            lambda robot: float(f"{0.01 * robot.torque_limits.min():.2g}"),
+            lambda robot: float(f"{0.01 * robot.working_torques.min():.2g}"),
             "Damping of every joint",
             "N·m·s/rad",
             ge=0,
             le=1e4,
-            within=lambda robot: (0.1, 0.06 * robot.torque_limits.min()),
+            within=lambda robot: (0.1, 0.06 * robot.working_torques.min()),
         )
         tau_ff: float = parameter(
             0.0, "Torque added at every joint", "N·m", ge=-1e4, le=1e4, within=_spare_torque
@@ -57,7 +57,7 @@ class JPosController(SineController):
     def run(self) -> None:
         p, command = self.parameters, self.legs.command
         fast = np.abs(self.legs.data.qd) > _FAST * self.robot.bodies.no_load_speed
-        command.kd_joint = np.maximum(p.kd, fast * _BRAKE * self.robot.torque_limits)
+        command.kd_joint = np.maximum(p.kd, fast * _BRAKE * self.robot.working_torques)
         was_paused, self._paused = self._paused, p.zero or p.calibrate
         if self._paused:
             if not was_paused:

@@ -28,13 +28,13 @@ class MiniCheetahSpiController(RobotController):
             lambda robot: robot.rest_pose.ravel().tolist(), "Angle to hold", "rad"
         )
         joint_kp: tuple[Stiffness, ...] = per_joint(
-            lambda robot: (0.5 * robot.torque_limits).clip(max=500).round(1).ravel().tolist(),
+            lambda robot: (0.5 * robot.working_torques).clip(max=500).round(1).ravel().tolist(),
             "Stiffness",
             "N·m/rad",
             times=(0, 6),
         )
         joint_kd: tuple[Damping, ...] = per_joint(
-            lambda robot: (0.01 * robot.torque_limits).clip(max=20).round(2).ravel().tolist(),
+            lambda robot: (0.01 * robot.working_torques).clip(max=20).round(2).ravel().tolist(),
             "Damping",
             "N·m·s/rad",
             times=(0.5, 6),

@@ -129,8 +129,8 @@ class PolicyController(RobotController):
         if self.time >= self._approach.ends_at:
             return False
         command.q_des, command.qd_des, _ = self._approach.toward(Motion.still(pose), self.time)
-        command.kp_joint = _RISE_KP * self.robot.torque_limits
-        command.kd_joint = _RISE_KD * self.robot.torque_limits
+        command.kp_joint = _RISE_KP * self.robot.working_torques
+        command.kd_joint = _RISE_KD * self.robot.working_torques
         return True
 
     def _act(self, policy: Policy) -> None:

@@ -27,7 +27,7 @@ def _load(stamp: tuple[Path, int, int], robot: Robot, speed: float) -> Trajector
 
 
 def _gains(robot: Robot, share: float) -> list[float]:
-    return [float(f"{share * limit:.2g}") for limit in robot.torque_limits.min(axis=0)]
+    return [float(f"{share * limit:.2g}") for limit in robot.working_torques.min(axis=0)]
 
 
 class TrajectoryParameters(RobotController.Parameters):

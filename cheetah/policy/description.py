@@ -1,12 +1,13 @@
 """The format of a policy file: what a network was trained to see, and what its actions mean."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import pydantic
 from pydantic import Field
 
-from cheetah.files.errors import InputError, located
+from cheetah.files.errors import InputError, folded, located
 from cheetah.files.reader import read_yaml
 from cheetah.files.schema import FileModel, validate
 from cheetah.files.shipped import find_file
@@ -22,6 +23,7 @@ TermName = Literal[
     "foot_contact",
     "clock",
 ]
+PER_JOINT = ("default_pose", "kp", "kd", "action_scale")
 _SIZES = {
     "joint_position": 12,
     "joint_velocity": 12,
@@ -81,6 +83,12 @@ class PolicyDescription(FileModel):
     history_layout: Literal["by_instant", "by_term"] = "by_instant"
     command_limits: tuple[_Amount, _Amount, _Amount] | None = None  # vx, vy [m/s], yaw rate [rad/s]
     clock_period: _Bound | None = None  # [s]
+    _triples: tuple[str, ...] = pydantic.PrivateAttr(())
+
+    @property
+    def triples(self) -> tuple[str, ...]:
+        """The lists that were given as three numbers. Here they are repeated four times."""
+        return self._triples
 
     @property
     def size(self) -> int:
@@ -91,7 +99,18 @@ class PolicyDescription(FileModel):
         """Return at how many instants a term is seen."""
         return term.history or self.history
 
-    @pydantic.field_validator("default_pose", "kp", "kd", "action_scale", mode="before")
+    @pydantic.model_validator(mode="wrap")
+    @classmethod
+    def _note_triples(cls, given: Any, handler: Any) -> Any:
+        description = handler(given)
+        if isinstance(given, Mapping):
+            lists = {
+                folded(k) for k, v in given.items() if isinstance(v, list | tuple) and len(v) == 3
+            }
+            description._triples = tuple(key for key in PER_JOINT if key in lists)
+        return description
+
+    @pydantic.field_validator(*PER_JOINT, mode="before")
     @classmethod
     def _for_each_joint(cls, value: Any) -> Any:
         if not isinstance(value, list | tuple):

@@ -11,7 +11,7 @@ from cheetah.files.errors import InputError, located
 from cheetah.jit import Array, Integers
 from cheetah.model.joint_names import joint_indices
 from cheetah.model.robot import Robot
-from cheetah.policy.description import PolicyDescription
+from cheetah.policy.description import PER_JOINT, PolicyDescription
 
 
 class Policy:
@@ -25,15 +25,17 @@ class Policy:
             self._joints = joint_indices(robot, d.joints)
         self._network, self._signs = network, robot.joint_signs[self._joints]
         self._legs = list(dict.fromkeys(self._joints // 3))
-        self._default, self._action_scale = np.array(d.default_pose), np.array(d.action_scale)
+        self._default, kp, kd, self._action_scale = (
+            _per_joint(d, key, self._joints) for key in PER_JOINT
+        )
         self.default_pose = self._ours(self._signs * self._default)
-        self.kp, self.kd = self._ours(np.array(d.kp)), self._ours(np.array(d.kd))
+        self.kp, self.kd = self._ours(kp), self._ours(kd)
         outside = (self.default_pose < robot.bodies.q_min) | (
             self.default_pose > robot.bodies.q_max
         )
         for i in np.flatnonzero(outside.ravel()[self._joints])[:1]:
             raise InputError(
-                f"default_pose: {d.default_pose[i]} is outside the range of {d.joints[i]}. "
+                f"default_pose: {self._default[i]} is outside the range of {d.joints[i]}. "
                 "Angles are in radians, with the signs of the robot's URDF"
             )
         self._scale = np.concatenate([np.broadcast_to(t.scale, t.size) for t in d.observation])
@@ -77,6 +79,20 @@ class Policy:
         ordered = np.empty(12)
         ordered[self._joints] = values
         return ordered.reshape(4, 3)
+
+
+def _per_joint(d: PolicyDescription, key: str, joints: Integers) -> Array:
+    """Return a list of the file's. Of three numbers, each goes to one kind of joint."""
+    values, kinds = np.array(getattr(d, key)), joints % 3
+    leg_by_leg = np.array_equal(kinds, np.tile(kinds[:3], 4))
+    if key not in d.triples or leg_by_leg or np.ptp(values) == 0:
+        return values
+    if list(dict.fromkeys(kinds.tolist())) != [0, 1, 2]:
+        raise InputError(
+            f"{key}: three numbers could be meant in more than one order, as `joints` goes neither "
+            "leg by leg nor from ab/ad to knee. Give twelve"
+        )
+    return values[kinds]
 
 
 def _within(values: Array, limit: float | None) -> Array:

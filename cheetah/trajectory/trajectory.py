@@ -98,7 +98,7 @@ def load_trajectory(name: str | Path, robot: Robot, speed: float = 1.0) -> Traje
     """Return the trajectory in a CSV or YAML file, if the robot can follow it at `speed`."""
     path = find_file("trajectory", name)
     is_yaml = path.suffix.lower() in (".yaml", ".yml", ".json")
-    waypoints = read_joint_trajectory(path) if is_yaml else read_table(path)
+    waypoints = read_joint_trajectory(path) if is_yaml else read_table(path, robot.joint_names)
     with located(path):
         trajectory = Trajectory(waypoints, robot)
         trajectory.check(speed)

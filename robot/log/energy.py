@@ -7,9 +7,9 @@ from cheetah.jit import Array
 from cheetah.math import GRAVITY
 from cheetah.model.robot import Robot
 from robot.log.motion import Motion
+from robot.log.travel import SLOWEST, Travel, spent_power
 
 WINDOW = 1.0  # [s] over which power and velocity are averaged
-SLOWEST = 0.1  # [m/s] below which a robot is not going anywhere
 
 
 def envelope(robot: Robot, leg: int, joint: int, qd: Array) -> tuple[Array, Array]:
@@ -24,29 +24,20 @@ def envelope(robot: Robot, leg: int, joint: int, qd: Array) -> tuple[Array, Arra
     return least, most
 
 
-def power(motion: Motion, robot: Robot) -> tuple[Array, Array]:
-    """Return the joints' positive work, and the windings' heat, in watts.
-
-    Heat is 1.5 R i² at a torque of 1.5 N Kt i. A joint with no `motor` adds none.
-    """
-    actuators = [joint.actuator for leg in robot.legs for joint in leg.joints]
-    per_torque_squared = [
-        a.motor.resistance / (1.5 * (a.gear_ratio * a.motor.torque_constant) ** 2) if a.motor else 0
-        for a in actuators
-    ]
-    work = np.maximum(motion.tau * motion.qd, 0).sum(axis=(1, 2))
-    return work, motion.tau.reshape(-1, 12) ** 2 @ per_torque_squared
-
-
-def cost_of_transport(t: Array, watts: Array, v_world: Array, mass: float) -> tuple[Array, float]:
-    """Return P ÷ (m g v) about each time, and over all the time in motion. NaN while at rest."""
-    known = np.isfinite(watts) & np.isfinite(v_world).all(axis=1)
+def cost_of_transport(
+    t: Array, motion: Motion, robot: Robot, mass: float
+) -> tuple[Array, float | None]:
+    """Return P ÷ (m g v) about each time, which is NaN at rest, and that of the whole."""
+    watts = spent_power(robot, motion.tau.reshape(-1, 12), motion.qd.reshape(-1, 12))
+    (travel := Travel(robot)).add(t, motion.v_world[:, :2], motion.yaw, watts)
+    rates = np.column_stack([motion.v_world[:, :2], motion.twist[:, :2], watts])
+    known = np.isfinite(rates).all(axis=1)
     size = max(round(WINDOW * (len(t) - 1) / max(t[-1] - t[0], WINDOW)), 1)
-    mean_power = uniform_filter1d(np.where(known, watts, 0), size)
-    velocity = uniform_filter1d(np.where(known[:, None], v_world[:, :2], 0), size, axis=0)
-    speed = np.hypot(*velocity.T)
+    x, y, forward, left, power = uniform_filter1d(
+        np.where(known[:, None], rates, 0), size, axis=0
+    ).T
+    speed = np.maximum(np.hypot(x, y), np.hypot(forward, left))
     moving = known & (speed > SLOWEST)
-    if not moving.any():
-        return np.full(len(t), np.nan), np.nan
-    whole = watts[moving].sum() / (mass * GRAVITY * speed[moving].sum())
-    return mean_power / (mass * GRAVITY * np.where(moving, speed, np.nan)), float(whole)
+    return power / (mass * GRAVITY * np.where(moving, speed, np.nan)), travel.cost_of_transport(
+        mass
+    )

@@ -16,6 +16,7 @@ class Motion:
     is_true: bool
     position: Array  # [m] (n, 3)
     quat: Array  # (n, 4)
+    yaw: Array  # [rad] (n,)
     v_world: Array  # [m/s] (n, 3)
     twist: Array  # (n, 3) vx, vy [m/s] in the heading frame, and the yaw rate [rad/s]
     command: Array  # (n, 3) the twist that was asked for
@@ -53,6 +54,7 @@ def motion_of(fields: Fields, robot: Robot) -> Motion:
         is_true="true.position" in fields,
         position=first((3,), "true.position", "report.position"),
         quat=quat,
+        yaw=yaw,
         v_world=v_world,
         twist=_twist(v_world, yaw, yaw_rate),
         command=fields.get("operator.velocity", command),

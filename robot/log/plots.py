@@ -17,10 +17,11 @@ from cheetah.files.outputs import replacing
 from cheetah.jit import Array
 from cheetah.model.description import LEG_NAMES
 from cheetah.model.robot import Robot
-from robot.log.energy import SLOWEST, cost_of_transport, envelope, power
+from robot.log.energy import cost_of_transport, envelope
 from robot.log.motion import Motion, motion_of
 from robot.log.runs import Recording
 from robot.log.tables import rows_between
+from robot.log.travel import SLOWEST
 
 MAX_SAMPLES = 60_000  # of a run; a longer one is thinned
 COLOURS = ("#0072b2", "#d55e00")  # which colour-blind readers can tell apart
@@ -152,14 +153,11 @@ def _torque(figure: SubFigure, runs: Sequence[Series]) -> list[Any]:
 def _cost(figure: SubFigure, runs: Sequence[Series]) -> list[Any]:
     axes, keys, means = figure.subplots(), [], []
     for run in runs:
-        work, heat = power(run.motion, run.robot)
-        kinds = [(work, "-", run.named("work", "estimated work"))]
-        for watts, dashes, label in kinds + [(work + heat, "--", "with heat")] * bool(heat.any()):
-            cost, mean = cost_of_transport(run.t, watts, run.motion.v_world, run.mass)
-            axes.plot(run.t, cost, dashes, color=run.colour)
-            if np.isfinite(mean):
-                keys.append(_line(f"{label}, {mean:.2f}", run.colour, dashes))
-                means.append(mean)
+        cost, mean = cost_of_transport(run.t, run.motion, run.robot, run.mass)
+        axes.plot(run.t, cost, color=run.colour)
+        if mean is not None:
+            keys.append(_line(f"{run.named('true', 'estimated')}, {mean:.2f}", run.colour))
+            means.append(mean)
     if not means:
         why = f"No travel above {SLOWEST} m/s, or no torques in the log"
         axes.text(0.5, 0.5, why, ha="center", transform=axes.transAxes)

@@ -6,7 +6,6 @@ from typing import TypeAlias
 
 import numpy as np
 
-from cheetah.math import GRAVITY
 from sim.summary import Summary
 from sim.trace import Rows
 
@@ -29,14 +28,13 @@ UNITS = {
     "power": "W",
     "cost_of_transport": "",
 }
-_LEAST_DISTANCE = 0.1  # [m] for a cost of transport
 
 
 class Metrics:
     """Sums over a trace, block by block, beside what its Summary gathers."""
 
     def __init__(self, summary: Summary, mass: float) -> None:
-        self._summary, self._weight = summary, mass * GRAVITY
+        self._summary, self._mass = summary, mass
         self._ticks, self._power, self._peak_torque = 0, 0.0, 0.0
         self._squares: dict[str, float] = {}
 
@@ -62,14 +60,12 @@ class Metrics:
     def figures(self) -> Figures:
         """Return a value for each of UNITS."""
         summary, power = self._summary, self._power / self._ticks
-        moved = summary.distance >= _LEAST_DISTANCE
-        work = power * summary.duration
         figures = vars(summary) | {
             "fell": float(summary.fell_at is not None),
             **{name: math.sqrt(total / self._ticks) for name, total in self._squares.items()},
             "peak_torque": self._peak_torque,
             "power": power,
-            "cost_of_transport": work / (self._weight * summary.distance) if moved else None,
+            "cost_of_transport": summary.cost_of_transport(self._mass),
         }
         return {name: figures[name] for name in UNITS}
 

@@ -13,10 +13,10 @@ from cheetah.model.robot import Robot, load_robot
 from robot.link.base import Message
 from sim.condition import Condition
 from sim.controllers import started_controller
+from sim.falls import FALLEN_TILT
 from sim.scenario import make_scenario
 from sim.score.size import Size
 from sim.simulation import Simulation
-from sim.summary import FALLEN_TILT
 from sim.trace import Rows
 
 Content: TypeAlias = dict[str, Any]  # of a scenario file

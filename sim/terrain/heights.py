@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from cheetah.files.cells import without_comment
 from cheetah.files.errors import InputError, located, shown
 from cheetah.files.reader import read_bytes
 from cheetah.jit import Array
@@ -47,7 +48,7 @@ def _rows(text: str) -> Iterable[tuple[str, list[str]]]:
     if len(lines) > 10 * MAX_SIDE:
         raise InputError(f"has more than the limit of {10 * MAX_SIDE} lines")
     for number, line in enumerate(lines, 1):
-        if entries := _split(line.partition("#")[0].replace('"', "").strip().rstrip(",; \t")):
+        if entries := _split(without_comment(line.replace('"', "")).strip().rstrip(",; \t")):
             yield f"line {number}", entries
 
 
@@ -69,7 +70,7 @@ def _numbers(entries: Sequence[Any]) -> Array:
     if (bad := np.flatnonzero(~(np.abs(row) <= MAX_HEIGHT))).size:
         raise InputError(
             f"column {bad[0] + 1}: got {shown(entries[bad[0]])}; "
-            f"expected a finite number within ±{MAX_HEIGHT:g} (m). A comment starts with #"
+            f"expected a finite number within ±{MAX_HEIGHT:g} (m). A comment starts with '# '"
         )
     return row
 

@@ -8,6 +8,7 @@ from click.testing import CliRunner
 
 from cheetah.files.shipped import find_file
 from sim.cli import main
+from sim.trace import COLUMNS
 
 ROBOT = find_file("robot", "mini-cheetah").read_text()
 GAIT = "gaits: {hop: {period: 0.3, duty: 0.5, touchdown: [0, 0, 0, 0]}}"
@@ -23,7 +24,7 @@ def refusal(tmp_path, monkeypatch):
     (tmp_path / "folder").mkdir()
 
     def run(scenario, files=None, arguments=("s.yaml", "--trace", "old.csv")):
-        files = {"s.yaml": scenario, "old.csv": "precious"} | (files or {})
+        files = {"s.yaml": scenario, "old.csv": ",".join(COLUMNS)} | (files or {})
         for name, text in files.items():
             Path(name).write_text(text)
         result = CliRunner().invoke(main, ["run", *arguments], catch_exceptions=False)
@@ -176,7 +177,7 @@ def test_a_trace_that_cannot_be_written(refusal, trace):
 @pytest.mark.parametrize(
     ("arguments", "said"),
     [
-        ("score estimate --parameters p.txt --json p.txt", "overwrite an input"),
+        ("score estimate --parameters p.txt --json p.txt", "p.txt: this would overwrite"),
         ("bench --json p.txt/times.json", "no folder"),
         ("--at 0 run demo", "go after that word"),
     ],

@@ -21,6 +21,7 @@ from cheetah.model.urdf.poses import Poser
 from cheetah.model.urdf.shapes import FoundFoot, find_box, find_foot, find_radius
 from cheetah.model.urdf.skeleton import Part, Skeleton, find_skeleton
 from cheetah.model.urdf.trunk_frame import trunk_frame
+from cheetah.model.urdf.units import check_lengths, in_urdf_terms
 
 _FREE = 2 * np.pi  # [rad] each way, for a joint without limits
 _USUAL_TORQUE = 0.5  # × weight × leg length, as on the Mini Cheetah and the Go1
@@ -44,6 +45,7 @@ def import_urdf(path: Path) -> Imported:
         document, notes = read_document(path), list[str]()
         skeleton = find_skeleton(read_tree(document), notes)
         _check_masses(skeleton)
+        check_lengths(skeleton)
         _face_forward(skeleton, notes)
         feet, legs = _feet(skeleton), _chains(skeleton)
         size, center, source = find_box(skeleton.trunk, legs.offsets[:, 0], legs.lengths.mean())
@@ -65,7 +67,8 @@ def import_urdf(path: Path) -> Imported:
                 for i, name in enumerate(LEG_NAMES)
             }
             whole = _tidy(content | {"stand_height": height, "legs": described})
-            return validate(Description, whole), signs * stand
+            with in_urdf_terms(skeleton):
+                return validate(Description, whole), signs * stand
 
         # Standing over its centre of mass, the robot loads its front and hind legs alike.
         description, stand = describe(np.zeros(3))

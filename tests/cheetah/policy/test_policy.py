@@ -74,3 +74,35 @@ def test_the_clock_turns_once_in_its_period():
 def test_a_bad_description_is_refused(changes, cause):
     with pytest.raises(InputError, match=cause):
         make(**changes)
+
+
+KINDS, LEGS = ("hip", "thigh", "calf"), ("FL", "FR", "RL", "RR")
+TRIPLES = {
+    "default_pose": [0, 0.9, -1.8],
+    "kp": [1, 2, 3],
+    "kd": [4, 5, 6],
+    "action_scale": [0, 0, 0.3],
+}
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        [f"{leg}_{kind}_joint" for kind in KINDS for leg in LEGS],
+        [f"{leg}_{kind}_joint" for leg in LEGS for kind in KINDS],
+        [f"{end}{side}_{kind}_joint" for end in "FR" for kind in KINDS for side in "LR"],
+    ],
+)
+def test_three_numbers_go_to_the_three_kinds_of_joint(names):
+    policy = make(lambda _: np.ones(12), joints=names, **TRIPLES)
+    np.testing.assert_array_equal([policy.kp, policy.kd], [[(1, 2, 3)] * 4, [(4, 5, 6)] * 4])
+    target = policy.step(StateEstimate(), LegData(), np.zeros(3))
+    np.testing.assert_allclose(
+        [policy.default_pose, target], [[(0, -0.9, 1.8)] * 4, [(0, -0.9, 1.5)] * 4]
+    )
+
+
+def test_three_numbers_of_no_plain_order_are_refused():
+    names = [f"{leg}_{kind}_joint" for kind in sorted(KINDS) for leg in LEGS]
+    with pytest.raises(InputError, match=r"default_pose: three numbers .* Give twelve"):
+        make(joints=names, **TRIPLES)

@@ -57,7 +57,7 @@ def test_two_writers_do_not_share_a_file(tmp_path, capsys):
     first, second = (Loop(Recorder.to_file(tmp_path / "a")).run(60) for _ in range(2))
     first.run(10).recorder.close()
     second.recorder.close()
-    assert "another program is writing it" in capsys.readouterr().err
+    assert "another program is writing to it" in capsys.readouterr().err
     assert len(Log(tmp_path / "a").recording().times) == 70
 
 

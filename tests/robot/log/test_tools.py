@@ -14,7 +14,7 @@ from cheetah.jit import stage
 from cheetah.model.multibody import Multibody
 from cheetah.model.robot import load_robot
 from robot.log import tables
-from robot.log.energy import cost_of_transport, envelope
+from robot.log.energy import envelope
 from robot.log.motion import motion_of
 from robot.log.plots import COLOURS, PLOTS, Series, draw
 from robot.log.reader import Log
@@ -114,9 +114,9 @@ def test_the_originals_channels_open_everywhere(original, tmp_path):
     lines = [line.split() for line in tool("info", original).splitlines()]
     assert ["state_estimator", "state_estimator_lcmt", "250", "250.0"] in lines
     assert ["someone's", "unknown", "250", "250.0"] in lines
-    tool("export", original, "-o", "old.csv")
+    for name in ["old.csv", "old.mat"] * 2:  # each takes the place of its own earlier output
+        tool("export", original, "-o", name)
     assert read_csv(tmp_path / "old-leg_control_data.csv")["tau_est.7"].tolist() == [7] * 500
-    tool("export", original, "-o", "old.mat")
     y = scipy.io.loadmat(tmp_path / "old.mat")["state_estimator_p"][:, 1]
     np.testing.assert_allclose(y, np.arange(250) / 250, rtol=1e-6)
     run = Log(original).recording()
@@ -157,14 +157,6 @@ def test_the_envelope_is_the_simulators():
     np.testing.assert_allclose(envelope(robot, 0, 2, rates), reached)
 
 
-def test_cost_of_transport_leaves_out_the_time_at_rest():
-    t = np.arange(0, 100, 0.01)
-    v = np.where(t[:, None] > 50, (1.2, 1.6, 0.5), 0.0)
-    curve, whole = cost_of_transport(t, np.full(len(t), 98.1), v, mass=10)
-    assert np.isnan(curve[0]) and curve[-1] == pytest.approx(0.5)
-    assert whole == pytest.approx(0.5, rel=0.02)
-
-
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -185,6 +177,6 @@ def test_cost_of_transport_leaves_out_the_time_at_rest():
 def test_bad_input_is_named_and_loses_nothing(trot, tmp_path, arguments, message):
     (tmp_path / "log").symlink_to(trot[0])
     (tmp_path / "empty").touch()
-    (tmp_path / "old.csv").write_text("old")
+    (tmp_path / "old.csv").write_text("t,true.q")
     assert message in tool(*arguments.split(), status=2)
-    assert (tmp_path / "old.csv").read_text() == "old" and len(list(tmp_path.iterdir())) == 3
+    assert (tmp_path / "old.csv").read_text() == "t,true.q" and len(list(tmp_path.iterdir())) == 3

@@ -25,9 +25,9 @@ def test_a_jump_goes_as_far_as_it_was_planned_to(tmp_path):
 def test_a_failed_solve_says_so_and_keeps_the_old_file(tmp_path, monkeypatch):
     pytest.importorskip("casadi")
     monkeypatch.setattr("cheetah.plans.optimizer.MAX_ITERATIONS", 1)
-    (out := tmp_path / "old.yaml").write_text("old")
+    (out := tmp_path / "old.yaml").write_text(old := "motion: jump\nrows: []")
     result = plan("backflip", "--out", out)
-    assert (result.exit_code, out.read_text()) == (1, "old")
+    assert (result.exit_code, out.read_text()) == (1, old)
     assert "no motion was found within the limits of mini-cheetah" in result.stderr
 
 

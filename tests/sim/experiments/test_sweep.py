@@ -109,7 +109,7 @@ def test_it_resumes_grows_and_refuses_to_mix(command, project):
         ("--vary terrain=nowhere.yaml", "no such terrain file"),
         ("--vary seed=1 --metric speed", "Did you mean 'top_speed'?"),
         ("--vary seed=1 --out project/heights.txt", "overwrite an input"),
-        ("--vary seed=1 --json results.csv", "overwrite another output"),
+        ("--vary seed=1 --json results.csv", "need a file each"),
         ("--vary seed=1 --plot a.gif", ".png"),
     ],
 )
