@@ -1,8 +1,9 @@
 """Parameter files: flat mappings, as Cheetah-Software writes them."""
 
 import os
+import re
 import sys
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -11,8 +12,8 @@ import yaml
 from platformdirs import user_config_path
 
 from cheetah.files.errors import InputError, folded, located, match_name, shown
-from cheetah.files.kinds import marked, yaml_keys
-from cheetah.files.outputs import Kind, write_text
+from cheetah.files.kinds import head, yaml_keys
+from cheetah.files.outputs import Kind, is_stream, write_text
 from cheetah.files.ranges import brought_in_range, range_remark
 from cheetah.files.reader import read_yaml
 from cheetah.files.shipped import find_file, user_path
@@ -120,7 +121,12 @@ def save_parameter_file(
     lines += ["", *(f"{name:{width}}: {_spelt(values[name])}" for name in names)]
     try:
         Path(os.path.realpath(path)).parent.mkdir(parents=True, exist_ok=True)
-        write_text(path, _parameter_file([*values, *others]), "\n".join(lines) + "\n")
+        kept = not comment and _has_more(path, [*values, *NEVER_SAVED, COLLECTION])
+        write_text(
+            path,
+            Kind("a parameter file", _holding([*values, *others]), kept),
+            "\n".join(lines) + "\n",
+        )
     except OSError as error:
         raise InputError(f"{path}: cannot be saved: {error.strerror}") from None
 
@@ -142,15 +148,22 @@ def _spelt(value: Any) -> str:
     return line.strip()[1:-1]
 
 
-def _parameter_file(names: Collection[str]) -> Kind:
-    """Return the kind of a file that says it holds parameters, or has mostly their names."""
+def _holding(names: Collection[str]) -> Callable[[Path], bool]:
+    """Return a test for a file that says it holds parameters, or has mostly their names."""
 
     def recognises(path: Path) -> bool:
         keys, known = yaml_keys(path), set(map(folded, [*names, *NEVER_SAVED, *ALL_KEYS]))
-        is_tuned = marked(b"# " + TUNED.encode())(path)
+        is_tuned = head(path).startswith(f"# {TUNED}".encode())
         return folded(COLLECTION) in keys or is_tuned or 2 * len(keys & known) > len(keys)
 
-    return Kind("a parameter file", recognises)
+    return recognises
+
+
+def _has_more(path: Path, names: Collection[str]) -> bool:
+    """Return whether a file has comments, or keys besides `names`, which a save would lose."""
+    if is_stream(path) or not path.is_file():
+        return False
+    return bool(re.search(rb"(^|\s)#", head(path)) or yaml_keys(path) - set(map(folded, names)))
 
 
 def with_paths(

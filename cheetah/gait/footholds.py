@@ -19,7 +19,7 @@ class FootholdParameters(Parameters):
         "s",
         ge=0,
         le=1,
-        within=lambda robot: (0, 1.5 * robot.time_scale),
+        within=lambda robot: (0, 1.8 * robot.time_scale),
     )
     foothold_lean: float = parameter(
         0.5,

@@ -51,7 +51,7 @@ class MpcParameters(ForceLimits):
         (0.3, 0.3, 0.1), "Cost of velocity errors", "s²/m²", within=(0.02, 2)
     )
     mpc_force_weight: float = parameter(
-        0.3, "Cost of a force the size of the robot's weight", ge=1e-4, le=1e3, within=(0.03, 30)
+        0.3, "Cost of a force the size of the robot's weight", ge=1e-4, le=1e3, within=(0.01, 30)
     )
 
 

@@ -31,7 +31,7 @@ def cost_of_transport(
     watts = spent_power(robot, motion.tau.reshape(-1, 12), motion.qd.reshape(-1, 12))
     (travel := Travel(robot)).add(t, motion.v_world[:, :2], motion.yaw, watts)
     rates = np.column_stack([motion.v_world[:, :2], motion.twist[:, :2], watts])
-    known = np.isfinite(rates).all(axis=1)
+    known = np.isfinite(rates.sum(axis=1))
     size = max(round(WINDOW * (len(t) - 1) / max(t[-1] - t[0], WINDOW)), 1)
     x, y, forward, left, power = uniform_filter1d(
         np.where(known[:, None], rates, 0), size, axis=0

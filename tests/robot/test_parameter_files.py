@@ -222,3 +222,11 @@ def test_a_failed_save_keeps_the_old_file(tmp_path, monkeypatch):
     with pytest.raises(InputError, match="No space"):
         save_parameter_file(path, {"a": 2})
     assert path.read_text() == "a: 1" and list(tmp_path.iterdir()) == [path]
+
+
+@pytest.mark.parametrize(("text", "kept"), [("a: 1", 0), ("a: 1  # why", 1), ("a: 1\ndes_p: 2", 1)])
+def test_a_save_keeps_the_old_file_if_it_had_more(tmp_path, text, kept):
+    (path := tmp_path / "a.yaml").write_text(text)
+    for value in (2, 3):
+        save_parameter_file(path, {"a": value})
+    assert [each.read_text() for each in tmp_path.glob("a.*.yaml")] == [text] * kept

@@ -100,7 +100,9 @@ def test_a_column_of_remarks_is_left_out(saved, heading, place, remarks):
     table = zip([["time", *JOINTS], *ROWS], [heading, *remarks], strict=True)
     found = read_table(saved([[*row[:place], text, *row[place:]] for row, text in table]), JOINTS)
     assert found.names == JOINTS
-    np.testing.assert_array_equal(np.column_stack([found.times, found.positions]), np.array(ROWS, float))
+    np.testing.assert_array_equal(
+        np.column_stack([found.times, found.positions]), np.array(ROWS, float)
+    )
 
 
 def test_remarks_at_the_end_need_no_heading_and_no_quotes(saved):
