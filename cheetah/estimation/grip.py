@@ -11,7 +11,7 @@ from cheetah.math.rotations import norm
 from cheetah.parameters import parameter
 
 _LEARNING_TIME = 0.06  # × the robot's time_scale
-_LEAST_SLIDE = 0.03  # of its height: more than a soft foot gives, or noise adds up to
+_LEAST_SLIDE = 0.12  # likewise: longer than a soft foot gives, or noise lasts
 _LEAST_FRICTION = 0.04
 _PRESSED = 2.5  # × the force of a touch: a lighter foot's forces tell nothing
 
@@ -46,10 +46,11 @@ class Grip(Record):
     most: float
     friction: float
     blend: float  # toward what a sliding foot shows, on each tick
-    least_slide: float  # [m]
+    least_slide: float  # [s]
     foot_radius: Array = shape(4)  # [m]
     velocity: Array = shape(4, 3)  # [m/s] of each sole along the ground, smoothed
-    slide: Array = shape(4, 3)  # [m] that it has gone, since it was last at rest
+    slide: Array = shape(4)  # [s] for which it has been sliding
+    shown: Array = shape(4)  # the coefficient, by this slide
 
 
 class GripEstimator:
@@ -59,7 +60,7 @@ class GripEstimator:
         self.state, self._dynamics = Grip(), model.dynamics
         self.state.dt, robot = dt, model.robot
         self.state.blend = dt / (dt + _LEARNING_TIME * robot.time_scale)
-        self.state.least_slide = _LEAST_SLIDE * robot.stand_height
+        self.state.least_slide = _LEAST_SLIDE * robot.time_scale
         self.state.foot_radius = robot.bodies.foot_radius
 
     def configure(self, parameters: GripParameters) -> None:
@@ -90,13 +91,14 @@ def _update(
         pressing = dot(force, n)
         along = force - pressing * n
         if estimate.contact[leg] < 1.0 or pressing < _PRESSED * contact.threshold:
-            grip.velocity[leg] = grip.slide[leg] = vec3(0.0, 0.0, 0.0)
+            grip.velocity[leg], grip.slide[leg] = vec3(0.0, 0.0, 0.0), 0.0
             continue
         # Friction is against the slide. An error in the estimate has no such direction.
         sliding = -dot(along, v) > grip.sliding_speed * norm(along)
-        grip.velocity[leg] = v
-        grip.slide[leg] = grip.slide[leg] + grip.dt * v if sliding else vec3(0.0, 0.0, 0.0)
-        if norm(grip.slide[leg]) > grip.least_slide:
-            shown = max(norm(along) / pressing, _LEAST_FRICTION)
-            friction += grip.blend * min(shown - friction, 0.0)
+        # A wrong force is more often too small, so the largest of a slide counts.
+        shown = max(norm(along) / pressing, grip.shown[leg] if grip.slide[leg] else _LEAST_FRICTION)
+        grip.velocity[leg], grip.shown[leg] = v, shown
+        grip.slide[leg] = grip.slide[leg] + grip.dt if sliding else 0.0
+        if grip.slide[leg] > grip.least_slide:
+            friction += grip.blend * (min(shown, grip.most) - friction)
     grip.friction = friction

@@ -111,7 +111,7 @@ def _react(
             memory.retries[leg] = 0
             s.reach_time[leg] = _time_to_full_stretch(frames, d, leg, memory.reach)
             continue
-        contact.free[leg] = s.progress[leg] < _NEAR_GROUND
+        contact.free[leg] = _UNLOADED < s.progress[leg] < _NEAR_GROUND
         if not delay.known:
             continue
         path = feet.path[leg]

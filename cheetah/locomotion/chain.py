@@ -7,9 +7,7 @@ from numpy.typing import ArrayLike
 from cheetah.control.desired_state import DesiredStateCommand
 from cheetah.control.leg_controller import LegController
 from cheetah.control.stance_hold import StanceHold
-from cheetah.estimation.contact import ContactState
 from cheetah.estimation.container import StateEstimatorContainer
-from cheetah.estimation.delay import DelayState
 from cheetah.estimation.grip import GripEstimator
 from cheetah.estimation.ground import GroundEstimator
 from cheetah.estimation.load import MassEstimator
@@ -24,7 +22,7 @@ from cheetah.locomotion.forces import ForcePlanner
 from cheetah.locomotion.hooks import BodyOffset, Hooks, apply_footholds, apply_swings
 from cheetah.locomotion.leg_commands import LegGains, command_feet
 from cheetah.locomotion.parameters import LocomotionParameters
-from cheetah.locomotion.prediction import Pending, Predictor, add_pending
+from cheetah.locomotion.prediction import Predictor
 from cheetah.locomotion.targets import FeedbackShare, aim_body, aim_feet
 from cheetah.records import Report
 from cheetah.wbc.controller import WholeBodyController
@@ -190,11 +188,10 @@ class Locomotion(Hooks):
             aim_body(self._share, d, self.desired, self.scales.load, contacts, *targets)
             wbc.run(owner.legs.command)
             owner.wbc_in_use = wbc
-        plan, felt, frames = wbc.wbic.result, owner.estimator.contact, self.model.frames
-        command = owner.legs.command
-        command_feet(self._gains, felt.errors, frames, d, self.feet, contacts, plan, command)
-        pending = self.predictor.pending
-        _share_plan(self.schedule, self.feet, plan, felt.delay, pending, felt.state, owner.report)
+        plan, errors, frames = wbc.wbic.result, owner.estimator.contact.errors, self.model.frames
+        command_feet(self._gains, errors, frames, d, self.feet, contacts, plan, owner.legs.command)
+        self.predictor.send(self.schedule, plan)
+        _report_plan(self.schedule, self.feet, plan, owner.report)
 
     def _configure(self) -> None:
         self.parameters = p = self._owner.parameters
@@ -208,19 +205,8 @@ class Locomotion(Hooks):
 
 
 @stage
-def _share_plan(
-    s: Schedule,
-    feet: Feet,
-    wbic: WbicResult,
-    delay: DelayState,
-    pending: Pending,
-    contact: ContactState,
-    report: Report,
-) -> None:
-    """Tell the estimator and the operator what the feet are doing."""
-    acting = add_pending(delay, wbic.nu_dot, s.stance_phase, pending)
+def _report_plan(s: Schedule, feet: Feet, wbic: WbicResult, report: Report) -> None:
     for leg in range(4):
-        contact.phase[leg] = pending.stance_phase[acting, leg]
         report.planned_contact[leg] = s.in_stance[leg]
         report.planned_force[leg] = vec(wbic.force[leg])
         report.foothold[leg] = vec(feet.foothold[leg])

@@ -86,6 +86,7 @@ def command_feet(
                 out.force_ff[leg] = spring + gains.leg_swing_kd * rate_error
                 qdd = damped_solve(J, (vec(feet.acceleration[leg]) - d.foot_drift[leg]) @ R)
             out.tau_ff[leg] = d.mass_matrix[hip:, hip:] @ qdd + d.gravity[hip:] + d.coriolis[hip:]
+            plan.tau[leg] = vec(out.tau_ff[leg])
             plan.nu_dot[hip:], plan.force[leg] = qdd, vec(contacts.force[leg])
         qd = damped_solve(J, vec(out.v_des[leg]))
         dry = (vec(errors.model_friction[leg]) + errors.friction[leg]) * friction_direction(

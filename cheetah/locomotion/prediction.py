@@ -4,18 +4,24 @@ The commands that are still on their way give the accelerations that they were p
 predictor). The model there has what has been learnt: the load, and each joint's added inertia.
 """
 
+from cheetah.control.leg_controller import MAX_SPEED
+from cheetah.dynamics.actuator import delivered_torque
 from cheetah.dynamics.equations import Dynamics, update_equation_of_motion, update_feet
+from cheetah.dynamics.factor import copy_mass_matrix, factorize, unwhiten, whiten
 from cheetah.dynamics.model import FloatingBaseModel
+from cheetah.estimation.contact import ContactState
 from cheetah.estimation.container import StateEstimatorContainer
 from cheetah.estimation.delay import HISTORY, DelayState
 from cheetah.estimation.estimate import StateEstimate, set_attitude
 from cheetah.estimation.leg_errors import LegErrors
 from cheetah.estimation.load import Load
-from cheetah.jit import Array, Record, kernel, mat, shape, stage, vec, vec18
+from cheetah.gait.scheduler import Schedule
+from cheetah.jit import Array, Record, kernel, mat, shape, stage, vec, vec3, vec18
 from cheetah.math.linalg import copy
-from cheetah.math.rotations import rotation_exp
+from cheetah.math.rotations import clip, rotation_exp
 from cheetah.model.kinematics import LegFrames
 from cheetah.model.multibody import Multibody
+from cheetah.wbc.wbic import WbicResult
 
 _LIGHTEST_TRUNK = 0.5  # × its described mass
 
@@ -29,6 +35,7 @@ class Pending(Record):
     trunk_mass: float  # [kg] as described
     trunk_com: Array = shape(3)  # [m]
     travel: Array = shape(18)  # scratch: ∫ ν dt
+    factor: Array = shape(18, 18)  # scratch
 
 
 class Predictor:
@@ -40,6 +47,7 @@ class Predictor:
         self.pending, bodies = Pending(), Multibody()
         bodies.assign(robot.bodies)
         self.pending.trunk_mass, self.pending.trunk_com = bodies.trunk_mass, bodies.trunk_com
+        self._bodies, self._contact = bodies, estimator.contact
         known = estimator.contact.delay, self.pending, estimator.contact.errors, load
         now = estimator.estimate, measured.frames, measured.dynamics
         self._records = *known, *now, bodies, self.estimate, self.model.frames, self.model.dynamics
@@ -52,14 +60,39 @@ class Predictor:
         """Predict from this tick's estimate."""
         _predict(*self._records)
 
+    def send(self, s: Schedule, plan: WbicResult) -> None:
+        """Note this tick's plan, and give the estimator the one that its next reading will show."""
+        contact, d = self._contact, self.model.dynamics
+        _send(self._bodies, contact.delay, d, s, plan, self.pending, contact.state)
 
-@kernel
-def add_pending(delay: DelayState, nu_dot: Array, stance_phase: Array, pending: Pending) -> int:
-    """Note this tick's plan. Return the place of the plan that the next reading will show."""
-    pending.newest = (pending.newest + 1) % delay.size
-    pending.nu_dot[pending.newest] = vec18(nu_dot)
-    copy(stance_phase, pending.stance_phase[pending.newest])
-    return (pending.newest - int(delay.delay / delay.dt)) % delay.size
+
+@stage
+def _send(
+    bodies: Multibody,
+    delay: DelayState,
+    d: Dynamics,
+    s: Schedule,
+    plan: WbicResult,
+    pending: Pending,
+    contact: ContactState,
+) -> None:
+    """The acceleration is the planned one, plus M⁻¹ Δτ for torque that the motors cannot give."""
+    pending.newest = at = (pending.newest + 1) % delay.size
+    nu_dot, saturated = pending.nu_dot[at], False
+    nu_dot[:3] = nu_dot[3:] = vec3(0.0, 0.0, 0.0)
+    for joint in range(12):
+        leg, j = joint // 3, joint % 3
+        given = delivered_torque(bodies, leg, j, plan.tau[leg, j], d.nu[6 + joint])
+        nu_dot[6 + joint] = given - plan.tau[leg, j]
+        saturated = saturated or given != plan.tau[leg, j]
+    if saturated:
+        copy_mass_matrix(d.mass_matrix, pending.factor)
+        factorize(pending.factor)
+        whiten(pending.factor, nu_dot)
+        unwhiten(pending.factor, nu_dot)
+    nu_dot[:] = vec18(nu_dot) + vec18(plan.nu_dot)
+    copy(s.stance_phase, pending.stance_phase[at])
+    copy(pending.stance_phase[(at - int(delay.delay / delay.dt)) % delay.size], contact.phase)
 
 
 @stage
@@ -91,8 +124,11 @@ def _predict(
     then.v_body[:], then.v_world[:] = vec(d.nu[3:]), R @ d.nu[3:6]
     set_attitude(then, R, d.nu[:3], now.accel_body)
     copy(now.contact, then.contact)
-    for leg in range(4):
-        frames.q[leg] = frames_now.q[leg] + vec(pending.travel[6 + 3 * leg :])
+    for joint in range(12):
+        leg, j, row = joint // 3, joint % 3, 6 + joint
+        frames.q[leg, j] = frames_now.q[leg, j] + pending.travel[row]
+        fastest = max(min(bodies.no_load_speed[leg, j], MAX_SPEED), abs(d_now.nu[row]))
+        d.nu[row] = clip(d.nu[row], -fastest, fastest)
 
     _load_trunk(pending, load, bodies)
     update_equation_of_motion(bodies, frames, d)

@@ -9,9 +9,12 @@ within the friction pyramids and the torque limits. The equality gives δ = G f 
 the forces as the only unknowns.
 """
 
+import math
+
 import numpy as np
 import quadprog
 
+from cheetah.dynamics.actuator import delivered_torque
 from cheetah.dynamics.equations import Dynamics
 from cheetah.dynamics.factor import copy_mass_matrix, factorize, unwhiten, whiten
 from cheetah.jit import Array, Record, dot, kernel, mat, shape, stage, vec, vec3, vec18
@@ -143,8 +146,10 @@ def _limit_foot(
         for k in range(qp.size):
             below[k] = -above[k]
         tau_0 = qp.needed[joint] - _dot6(d.mass_matrix[joint], qp.delta_0)
-        limit = max(bodies.torque_limit[leg, j], abs(tau_0))  # so that f = 0 is always allowed
-        b[6 + j], b[9 + j] = -limit - tau_0, tau_0 - limit
+        least = delivered_torque(bodies, leg, j, -math.inf, d.nu[joint])
+        most = delivered_torque(bodies, leg, j, math.inf, d.nu[joint])
+        # f = 0 is always allowed.
+        b[6 + j], b[9 + j] = min(least, -abs(tau_0)) - tau_0, tau_0 - max(most, abs(tau_0))
 
 
 @stage
