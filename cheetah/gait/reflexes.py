@@ -56,11 +56,19 @@ class ReflexParameters(Parameters):
         le=2,
         within=(0.85, 2),
     )
+    liftoff_lead: float = parameter(
+        lambda robot: round(0.1 * robot.time_scale, 3),
+        "How long before that it lifts, for its knee to stop and turn back",
+        "s",
+        ge=0,
+        le=lambda robot: 0.3 * robot.time_scale,
+    )
 
 
 class _Memory(Record):
     stumble_force: float  # [N]
     reach: float  # [m] from hip to foot
+    lead: float  # [s]
     surprise: float  # [m] the most that the ground can be above where a foot is aimed
     retries: Integers = shape(4)  # in this swing
     wary_for: float  # [m] of further travel
@@ -82,6 +90,7 @@ class Reflexes:
     def configure(self, parameters: ReflexParameters) -> None:
         """Take new parameters."""
         self.memory.stumble_force, self.memory.surprise = parameters.stumble_force, math.inf
+        self.memory.lead = parameters.liftoff_lead
         self.memory.reach = parameters.max_extension * self._robot.leg_length
 
     def reset(self) -> None:
@@ -109,7 +118,7 @@ def _react(
     for leg in range(4):
         if s.in_stance[leg]:
             memory.retries[leg] = 0
-            s.reach_time[leg] = _time_to_full_stretch(frames, d, leg, memory.reach)
+            s.reach_time[leg] = _time_to_full_stretch(frames, d, leg, memory.reach) - memory.lead
             continue
         contact.free[leg] = _UNLOADED < s.progress[leg] < _NEAR_GROUND
         if not delay.known:
