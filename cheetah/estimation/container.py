@@ -8,6 +8,7 @@ from cheetah.estimation.cheater import CheaterOrientationEstimator, CheaterPosit
 from cheetah.estimation.contact import ContactEstimator, ContactParameters
 from cheetah.estimation.estimate import Estimator, StateEstimate
 from cheetah.estimation.kalman import KalmanParameters, LinearKFPositionVelocityEstimator
+from cheetah.estimation.motors import MotorEstimator
 from cheetah.estimation.orientation import OrientationEstimator
 from cheetah.estimation.support import SupportEstimator
 from cheetah.jit import mat, stage, vec
@@ -35,6 +36,7 @@ class StateEstimatorContainer:
         self.position_velocity = LinearKFPositionVelocityEstimator(robot, dt, parameters)
         self.estimators: list[Estimator] = [self.contact, self.orientation, self.position_velocity]
         self.support = SupportEstimator(self.model, self.contact.state)
+        self.motors = MotorEstimator(robot, self.contact.state)
         self._cheaters = [CheaterOrientationEstimator(), CheaterPositionVelocityEstimator()]
         self._bodies, self._dt = robot.bodies, dt
         self._before = StateEstimate()
@@ -61,6 +63,7 @@ class StateEstimatorContainer:
         if cheating or self._cheating or self._changeover:
             self._choose_source(sensors, legs, cheating)
         self._cheating = cheating
+        self.motors.run(sensors)
         _set_state(estimate, legs, model.frames, model.dynamics)
         update_equation_of_motion(self._bodies, model.frames, model.dynamics)
         update_feet(model.frames, model.dynamics)

@@ -132,17 +132,24 @@ def _react(
         held = contact.touching[leg] != 0 and contact.force[leg, 2] > against
         lag = dot(vec(feet.position[leg]) - d.foot_position[leg], ahead)
         slowed = dot(measured.foot_velocity[leg] - _BLOCKED * vec(feet.velocity[leg]), ahead) < 0.0
-        blocked = against > memory.stumble_force and slowed and lag > _LEAST_LAG * height
+        # The floor drags a foot less than it carries it. An edge does the opposite.
+        blocked = (
+            against > max(memory.stumble_force, contact.force[leg, 2])
+            and slowed
+            and lag > _LEAST_LAG * height
+        )
         if progress > _DESCENDING and held and above < memory.surprise:
             s.in_stance[leg], s.elapsed[leg], changed = 1, 0.0, True
             if above > _LEDGE * height:
                 memory.wary_for = _WARY_TRAVEL * height
         elif progress > _UNLOADED and blocked:
             can_wait = speed * swing_time(s, leg) < _MAX_WAIT_TRAVEL * height
-            if can_wait and memory.retries[leg] < _MAX_RETRIES:
+            supported = (s.in_stance[0] and s.in_stance[3]) or (s.in_stance[1] and s.in_stance[2])
+            memory.wary_for = _WARY_TRAVEL * height
+            if can_wait and supported and memory.retries[leg] < _MAX_RETRIES:
                 _try_again(measured, leg, s, feet)
                 memory.retries[leg] += 1
-                memory.wary_for, changed = _WARY_TRAVEL * height, True
+                changed = True
     memory.wary_for = max(memory.wary_for - s.dt * max(speed, memory.slowest), 0.0)
     feet.wary = memory.wary_for > 0.0 and speed * swing_time(s, 0) < _MAX_WAIT_TRAVEL * height
     return changed

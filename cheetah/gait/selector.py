@@ -7,15 +7,22 @@ from typing import Any, Self
 
 import pydantic
 
-from cheetah.control.desired_state import DesiredState, level
+from cheetah.control.desired_state import CommandParameters, DesiredState, level
 from cheetah.estimation.estimate import StateEstimate
 from cheetah.files.errors import choose, located
 from cheetah.gait.gaits import AUTO, Gait, load_gaits
 from cheetah.gait.scheduler import GaitScheduler, Schedule
+from cheetah.gait.speed_limit import (
+    SpeedLimit,
+    SpeedLimiter,
+    SpeedLimitParameters,
+    is_struggling,
+    rated_speed,
+)
 from cheetah.jit import Record, stage
 from cheetah.math.rotations import clip, norm
 from cheetah.model.robot import Robot
-from cheetah.parameters import Parameters, parameter
+from cheetah.parameters import parameter
 
 _WHOLE_NUMBER = pydantic.TypeAdapter(int)
 _NUMBERED_GAITS = {  # by cmpc_gait; any other number is a trot
@@ -32,9 +39,13 @@ _NUMBERED_GAITS = {  # by cmpc_gait; any other number is a trot
 _SETTLED, _PUSHED, _THROWN = 0.07, 0.2, 1.0
 _RUN_ABOVE, _RUN_DOWN_TO = 1.4, 1.2
 _LEAST_STRETCH = 0.6  # of a gait's period
+_CAUGHT = 0.5  # of _THROWN: the speed above the command at which a run ends
+_CHANGE_BELOW = 1.05  # × its limit: the speed at which a gait may begin
+_FALLING = 1.8  # × the errors at which the robot slows: it trots until it has caught itself
+_TROTTING_TIME = 6.0  # × time_scale, after that
 
 
-class GaitParameters(Parameters):
+class GaitParameters(SpeedLimitParameters, CommandParameters):
     """Which gait, and its period."""
 
     gait_file: Path | None = parameter(None, "A file of further gaits")
@@ -94,15 +105,19 @@ class _Pace(Record):
     speed: float  # [m/s] that the feet have to keep up with
     thrown_speed: float  # [m/s] above the command, at which it must run to catch itself
     thrown: bool
+    trotting_time: float  # [s]
+    trot_for: float  # [s] more, to catch itself
     calm_for: float  # [s] that it has been settled, and asked to stand
 
 
 class GaitSelector:
     """A robot that is asked to stand steps until it has stopped, and again if it is pushed."""
 
-    def __init__(self, robot: Robot, scheduler: GaitScheduler) -> None:
+    def __init__(self, robot: Robot, scheduler: GaitScheduler, limiter: SpeedLimiter) -> None:
+        self.limiter, self._robot = limiter, robot
         self._scheduler, self._pace = scheduler, _Pace()
-        self._unit = robot.stand_height / robot.time_scale  # [m/s]
+        self._unit = robot.speed_scale
+        self._pace.trotting_time = _TROTTING_TIME * robot.time_scale
         self._pace.settled_speed = _SETTLED * self._unit
         self._pace.pushed_speed = _PUSHED * self._unit
         self._pace.thrown_speed = _THROWN * self._unit
@@ -112,10 +127,17 @@ class GaitSelector:
     def configure(self, p: GaitParameters, own: Gait | None = None) -> None:
         """Take new parameters. `own` takes the place of any gait that they name, but a stand."""
         self._pace.max_sweep = math.inf if p.gait_period else p.max_stance_sweep
-        if self._request == (request := (p.gait_file, p.gait, p.gait_period, own)):
-            return
-        self._request, self._auto = request, p.gait == AUTO
-        gaits = p.gaits
+        if self._request != (request := (p.gait_file, p.gait, p.gait_period, own)):
+            self._request = request
+            self._find_gaits(p, own)
+        sweep = p.max_stance_sweep / (1.0 if p.gait_period else _LEAST_STRETCH)
+        limit = self.limiter.limit
+        limit.rated = p.speed_limit_factor * rated_speed(self._robot, self._fast, sweep)
+        limit.world_frame_command = p.world_frame_command
+
+    def _find_gaits(self, p: GaitParameters, own: Gait | None) -> None:
+        gaits, self._auto = p.gaits, p.gait == AUTO
+        self._trot = gaits["trot"]
         self._always_stands = not self._auto and gaits[p.gait].stands
         slow = own or gaits["trot" if self._auto or self._always_stands else p.gait]
         fast = gaits["flying_trot"] if self._auto and not own else slow
@@ -128,18 +150,28 @@ class GaitSelector:
     def reset(self) -> None:
         """Start from a settled stance."""
         self.active, self._pace.calm_for = None, math.inf
+        self._pace.trot_for = 0.0
         self._scheduler.reset()
+        self.limiter.reset()
 
     def update(self, estimate: StateEstimate, desired: DesiredState, halt: bool) -> None:
         """Choose the gait for this tick. While it is to stand, zero the command."""
         pace, schedule = self._pace, self._scheduler.schedule
         halt, standing = halt or self._always_stands, self.active is self._stand
-        _measure_pace(estimate, desired, halt, self._auto, standing, pace, schedule)
+        if halt:
+            desired.command[:] = 0.0
+        self.limiter.update(estimate, desired)
+        limit = self.limiter.limit
+        _measure_pace(estimate, desired, limit, halt, self._auto, standing, pace, schedule)
         gait = self._slow
         if pace.calm_for > gait.period[0]:
             gait = self._stand
         elif pace.thrown:
             gait = self._recovery
+        elif pace.trot_for > 0.0:
+            gait = self._trot
+        elif limit.usage > _CHANGE_BELOW and self.active not in (self._slow, self._fast):
+            gait = self._trot if standing or not self.active else self.active  # until it has slowed
         elif self._auto:
             threshold = _RUN_DOWN_TO if self.active is self._fast else _RUN_ABOVE
             gait = self._fast if pace.speed > threshold * self._unit else gait
@@ -154,22 +186,23 @@ class GaitSelector:
 def _measure_pace(
     estimate: StateEstimate,
     desired: DesiredState,
+    limit: SpeedLimit,
     halt: bool,
     auto: bool,
     standing: bool,
     pace: _Pace,
     s: Schedule,
 ) -> None:
-    if halt:
-        desired.command[0] = desired.command[1] = desired.command[2] = 0.0
-    resting = halt or (auto and norm(desired.command) == 0.0)
+    falling = is_struggling(estimate, desired, _FALLING) and not standing
+    pace.trot_for = pace.trotting_time if falling else pace.trot_for - s.dt
+    resting = halt or limit.too_hot or (auto and norm(desired.command) == 0.0)
     speed = max(norm(level(estimate.v_world)), norm(desired.v_heading))
     still = speed < (pace.pushed_speed if standing else pace.settled_speed)
     pace.calm_for = pace.calm_for + s.dt if resting and still and desired.yaw_rate == 0.0 else 0.0
 
     jump = norm(level(estimate.v_world) - level(desired.velocity))
     excess = norm(desired.v_heading) - norm(level(desired.command))
-    pace.thrown = jump > pace.thrown_speed or (pace.thrown and excess > 0.5 * pace.thrown_speed)
+    pace.thrown = jump > pace.thrown_speed or (pace.thrown and excess > _CAUGHT * pace.thrown_speed)
     pace.speed, longest_stance = norm(desired.v_heading), 0.0
     for leg in range(4):
         longest_stance = max(longest_stance, s.duty[leg] * s.period[leg])

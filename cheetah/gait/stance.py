@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from cheetah.control.desired_state import DesiredState
+from cheetah.control.desired_state import DesiredState, level
 from cheetah.estimation.load import Load
 from cheetah.gait.footholds import Feet
 from cheetah.gait.scheduler import Schedule, stance_time
@@ -39,6 +39,7 @@ class StanceParameters(Parameters):
 
 class _Stance(Record):
     places: Array = shape(4, 3)  # [m] as described, heading frame; z is the foot's radius
+    center: Array = shape(3)  # [m] their mean, on the ground
     length: float  # [m] from the hind feet to the front ones
     width: float  # [m]
     clearance: float  # [m]
@@ -53,6 +54,7 @@ class StancePlanner:
         self._stance = stance = _Stance()
         stance.places = feet = robot.stance_feet
         stance.places[:, 2] = robot.bodies.foot_radius
+        stance.center[:2] = feet[:, :2].mean(axis=0)
         stance.length = float(np.mean(feet[:2, 0] - feet[2:, 0]))
         stance.width = float(np.mean(feet[1::2, 1] - feet[::2, 1]))
         stance.widest = _WIDEST * robot.stand_height
@@ -75,6 +77,10 @@ class StancePlanner:
 def _place_feet(
     stance: _Stance, s: Schedule, desired: DesiredState, load: Load, feet: Feet
 ) -> None:
+    center, total = vec3(0.0, 0.0, 0.0), 0.0  # of the feet, by their time on the ground
+    for leg in range(4):
+        center, total = center + s.duty[leg] * level(stance.places[leg]), total + s.duty[leg]
+    shift = vec(load.com_offset) + stance.center - center / total
     for leg in range(4):
         front, left = 1.0 if leg < 2 else -1.0, 1.0 if leg % 2 else -1.0
         place = vec(stance.places[leg])
@@ -89,5 +95,5 @@ def _place_feet(
         side = 1.0 if apart > 0.5 * left * stance.clearance else -1.0  # the hind go outside
         aside = 0.5 * passing * side * max(stance.clearance - side * apart, 0.0)
 
-        wanted = place + load.com_offset + vec3(0.0, left * wider + front * aside, 0.0)
+        wanted = place + shift + vec3(0.0, left * wider + front * aside, 0.0)
         feet.nominal[leg] = feet.nominal[leg] + stance.blend * (wanted - feet.nominal[leg])

@@ -15,6 +15,7 @@ from cheetah.gait.footholds import Feet, FootholdRule, plan_footholds
 from cheetah.gait.reflexes import Reflexes
 from cheetah.gait.scheduler import GaitScheduler, Schedule
 from cheetah.gait.selector import GaitSelector
+from cheetah.gait.speed_limit import SpeedLimiter
 from cheetah.gait.stance import StancePlanner
 from cheetah.gait.swing import SwingShape, plan_swings
 from cheetah.jit import mat, stage, vec
@@ -40,6 +41,9 @@ class Walker(Protocol):
     wbc_in_use: Any
     parameters: Any  # LocomotionParameters, or a subclass
 
+    def notify(self, text: str) -> None:
+        """Tell the operator something."""
+
 
 class Locomotion(Hooks):
     """Walks. Call `run` once per tick. Lifted, it holds a stance until it is put down.
@@ -57,7 +61,9 @@ class Locomotion(Hooks):
         self.estimate, self.model = self.predictor.estimate, self.predictor.model
         self.robot = measured.robot
         self.scheduler, self.command = GaitScheduler(dt), DesiredStateCommand(dt)
-        self.selector = GaitSelector(self.robot, self.scheduler)
+        motors = owner.estimator.motors.state
+        limiter = SpeedLimiter(self.robot, dt, motors, self.scales.load, owner.notify)
+        self.selector = GaitSelector(self.robot, self.scheduler, limiter)
         self.terrain, self.grip = GroundEstimator(measured, dt), GripEstimator(measured, dt)
         self.reflexes = Reflexes(owner.estimator, self.model)
         self.mpc = ForcePlanner(self.robot, dt)

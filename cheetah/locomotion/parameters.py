@@ -4,7 +4,6 @@ from typing import Self
 
 import pydantic
 
-from cheetah.control.desired_state import CommandParameters
 from cheetah.estimation.grip import GripParameters
 from cheetah.estimation.ground import GroundParameters
 from cheetah.estimation.load import LoadParameters
@@ -32,7 +31,6 @@ class LocomotionParameters(
     FootholdParameters,
     StanceParameters,
     SwingParameters,
-    CommandParameters,
     GaitParameters,
 ):
     """The parameters of Locomotion. A controller that walks inherits them."""
