@@ -6,6 +6,7 @@ from cheetah.estimation.estimate import StateEstimate
 from cheetah.estimation.ground import Ground, ground_height
 from cheetah.jit import Array, Record, Vec3, cross, dot, kernel, shape, stage, vec, vec3
 from cheetah.math.rotations import clip, frame_from_normal, rotation_z, shortened, wrap_angle
+from cheetah.model.similarity import similar
 from cheetah.parameters import Parameters, parameter
 
 __all__ = ["DesiredStateCommand"]
@@ -34,10 +35,10 @@ class CommandParameters(Parameters):
         within=(0.5, 6),
     )
     max_yaw_acceleration: float = parameter(
-        8.0, "Limit on changes of yaw rate", "rad/s²", gt=0, le=200, within=(0.5, 20)
+        similar(8.0, s=-2), "Limit on changes of yaw rate", "rad/s²", gt=0, le=200, within=(0.5, 20)
     )
     max_height_rate: float = parameter(
-        0.3,
+        similar(0.3, m=1, s=-1),
         "Limit on changes of height",
         "m/s",
         gt=0,
@@ -45,7 +46,7 @@ class CommandParameters(Parameters):
         within=lambda robot: (0.01, 0.35 * robot.stand_height / robot.time_scale),
     )
     velocity_leash: float = parameter(
-        0.6,
+        similar(0.6, m=1, s=-1),
         "How far the reference's velocity may be from the robot's",
         "m/s",
         gt=0,

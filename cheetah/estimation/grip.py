@@ -8,6 +8,7 @@ from cheetah.estimation.estimate import StateEstimate
 from cheetah.estimation.ground import Ground
 from cheetah.jit import Array, Record, cross, dot, shape, stage, vec, vec3
 from cheetah.math.rotations import norm
+from cheetah.model.similarity import similar
 from cheetah.parameters import parameter
 
 _LEARNING_TIME = 0.06  # × the robot's time_scale
@@ -28,7 +29,7 @@ class GripParameters(ForceLimits):
         times=(0.25, 20),
     )
     friction_recovery: float = parameter(
-        0.3,
+        similar(0.3, s=-1),
         "How fast the planned friction rises again after a slip",
         "1/s",
         ge=0,

@@ -8,6 +8,7 @@ from cheetah.math.linalg import inverse
 from cheetah.math.rotations import norm, shortened
 from cheetah.parameters import Parameters, parameter
 
+PLANTED = 0.5  # the trust from which a foot shows where the ground is
 _STEEPEST = 0.8  # rise over run
 _FEET_IN_LINE = 0.03  # of the height: the spread below which the feet tell nothing of a slope
 
@@ -68,7 +69,7 @@ def ground_height(ground: Ground, at: Vec3) -> float:
 def _fit(d: Dynamics, estimate: StateEstimate, blend: float, ground: Ground) -> None:
     center = vec3(0.0, 0.0, 0.0)
     for leg in range(4):
-        if estimate.contact[leg] > 0.5 or blend == 1.0:
+        if estimate.contact[leg] > PLANTED or blend == 1.0:
             ground.soles[leg] = d.foot_position[leg] - vec3(0.0, 0.0, ground.foot_radius[leg])
         center = center + 0.25 * vec(ground.soles[leg])
     spread, rise = (

@@ -13,6 +13,7 @@ from cheetah.math import GRAVITY
 from cheetah.math.rotations import shortened
 from cheetah.model.multibody import LINK, Multibody
 from cheetah.model.robot import Robot
+from cheetah.model.similarity import similar
 from cheetah.parameters import Parameters, parameter
 from cheetah.records import Sensors
 
@@ -71,7 +72,7 @@ class KalmanParameters(Parameters):
         within=(100, 1e6),
     )
     slip_speed: float = parameter(
-        0.3,
+        similar(0.3, m=1, s=-1),
         "Apparent speed of a planted foot at which its noise doubles",
         "m/s",
         gt=0,

@@ -43,9 +43,8 @@ def _follow_motors(
             if sensors.motor_temperature[leg, j] > 0.0:
                 state.temperature[leg, j] = sensors.motor_temperature[leg, j]
             rise = state.temperature[leg, j] - AMBIENT_TEMPERATURE
-            state.heat = max(
-                state.heat, rise / (bodies.max_temperature[leg, j] - AMBIENT_TEMPERATURE)
-            )
+            allowed = bodies.max_temperature[leg, j] - AMBIENT_TEMPERATURE
+            state.heat = max(state.heat, rise / allowed)
     if sensors.battery_voltage > 0.0:
         supply = min(sensors.battery_voltage / bodies.battery_voltage, 1.0)
         state.supply += state.blend * (supply - state.supply)

@@ -1,5 +1,7 @@
 """Where the feet should land: Raibert's rule, along the arc that the body is following."""
 
+import math
+
 from cheetah.control.desired_state import DesiredState, level, travel
 from cheetah.estimation.estimate import StateEstimate
 from cheetah.estimation.ground import Ground, ground_height
@@ -8,6 +10,8 @@ from cheetah.jit import Array, Integers, Record, Vec3, kernel, shape, stage, vec
 from cheetah.math import GRAVITY
 from cheetah.math.rotations import rotation_z, shortened
 from cheetah.parameters import Parameters, parameter
+
+_FADING_TIME = 1.15  # of a velocity error, ÷ √(height / g)
 
 
 class FootholdParameters(Parameters):
@@ -61,9 +65,10 @@ class Feet(Record):
 
 @kernel
 def predicted_position(estimate: StateEstimate, desired: DesiredState, t: float) -> Vec3:
-    """Return where the trunk will be in t seconds, if its velocity error fades in about 0.2 s."""
+    """Return where the trunk will be in t seconds, as its velocity error fades."""
     error = level(vec(estimate.v_world) - desired.velocity)
-    return estimate.position + travel(desired, t) + error * (t / (1.0 + t / 0.2))
+    fading = _FADING_TIME * math.sqrt(abs(desired.height) / GRAVITY) + desired.dt
+    return estimate.position + travel(desired, t) + error * (t / (1.0 + t / fading))
 
 
 @kernel

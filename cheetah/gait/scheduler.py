@@ -9,6 +9,9 @@ NEVER = 1e6  # [s]
 _EPSILON = 1e-9  # so that rounding cannot move an event by a tick
 _SHORTEST_SWING = 0.7  # of the gait's own: with less time than that, a foot waits for the next
 _SHORTEST_STANCE = 0.4
+_PUSH_OFF = 0.8  # of a stance, which the body needs before it leaves the ground
+_STANCE_MISMATCH = 0.2  # what a stance of the wrong length costs, against a swing
+_JOIN_POINTS = 100  # of a cycle, at which a new gait may be joined
 
 
 class Schedule(Record):
@@ -147,10 +150,9 @@ def _join_cycle(s: Schedule) -> None:
     least, best = NEVER, 0.0
     cycle = max(s.period[0], s.period[1], s.period[2], s.period[3])
     flies = s.duty[0] + s.duty[1] + s.duty[2] + s.duty[3] < 2.0
-    # Of a stance, which the body needs before it leaves the ground.
-    push_off = 0.8 if flies else 0.0
-    for candidate in range(100):
-        _set_clock(s, cycle * candidate / 100)
+    push_off = _PUSH_OFF if flies else 0.0
+    for candidate in range(_JOIN_POINTS):
+        _set_clock(s, cycle * candidate / _JOIN_POINTS)
         mismatch = 0.0
         for leg in range(4):
             landing, swing = _until_touchdown(s, leg, 0.0), swing_time(s, leg)
@@ -161,7 +163,7 @@ def _join_cycle(s: Schedule) -> None:
                 mismatch += swing - landing
             else:  # its stance should be neither longer nor shorter than the gait's
                 left = max(stance_time(s, leg) - s.elapsed[leg], push_off * stance_time(s, leg))
-                mismatch += 0.2 * abs(landing - swing - left)
+                mismatch += _STANCE_MISMATCH * abs(landing - swing - left)
         if mismatch < least - _EPSILON:
-            least, best = mismatch, cycle * candidate / 100
+            least, best = mismatch, cycle * candidate / _JOIN_POINTS
     _set_clock(s, best)

@@ -42,6 +42,7 @@ _LEAST_STRETCH = 0.6  # of a gait's period
 _CAUGHT = 0.5  # of _THROWN: the speed above the command at which a run ends
 _CHANGE_BELOW = 1.05  # × its limit: the speed at which a gait may begin
 _FALLING = 1.8  # × the errors at which the robot slows: it trots until it has caught itself
+_LONGEST_FLIGHT = 1.2  # × time_scale: the swing of a gait with less than one foot down
 _TROTTING_TIME = 6.0  # × time_scale, after that
 
 
@@ -143,9 +144,15 @@ class GaitSelector:
         fast = gaits["flying_trot"] if self._auto and not own else slow
         self._stand, self._recovery = gaits["stand"], gaits["flying_trot"]
         self._slow, self._fast = (
-            gait.scaled(p.gait_period / max(gait.period)) if p.gait_period else gait
+            gait.scaled(p.gait_period / max(gait.period)) if p.gait_period else self._feasible(gait)
             for gait in (slow, fast)
         )
+
+    def _feasible(self, gait: Gait) -> Gait:
+        """Return the gait, but quicker if it is mostly flight and the body would drop too far."""
+        swing = max((1 - duty) * time for duty, time in zip(gait.duty, gait.period, strict=True))
+        longest = _LONGEST_FLIGHT * self._robot.time_scale
+        return gait.scaled(longest / swing) if sum(gait.duty) < 1 and swing > longest else gait
 
     def reset(self) -> None:
         """Start from a settled stance."""

@@ -11,6 +11,8 @@ from cheetah.parameters import Parameters, parameter
 
 LIFTOFF, APEX, LANDING = 0, 1, 2
 _HIP_ROOM = 0.42  # of the thigh's length
+# What a high step changes, in parts of its duration.
+LATE_START, EARLY_ARRIVAL, _EARLY_APEX, LATE_DESCENT = 0.3, 0.2, 0.05, 0.1
 
 
 class SwingParameters(Parameters):
@@ -72,9 +74,11 @@ def swing_point(
     foot rises before it goes across, and is across before it is down.
     """
     step = vec(path[LANDING]) - path[LIFTOFF]
-    across = blend(progress, 0.3 * squareness, min(1.0 - 0.2 * squareness, arrival), duration)
-    up = blend(progress, 0.0, 0.5 - 0.05 * squareness, duration)
-    down = blend(progress, 0.5 + 0.1 * squareness, 1.0, duration)
+    across = blend(
+        progress, LATE_START * squareness, min(1.0 - EARLY_ARRIVAL * squareness, arrival), duration
+    )
+    up = blend(progress, 0.0, 0.5 - _EARLY_APEX * squareness, duration)
+    down = blend(progress, 0.5 + LATE_DESCENT * squareness, 1.0, duration)
     z = (path[APEX, 2] - path[LIFTOFF, 2]) * up + (path[LANDING, 2] - path[APEX, 2]) * down
     motion = from_rows(step[0] * across, step[1] * across, z).T
     return from_rows(path[LIFTOFF] + motion[0], motion[1], motion[2])

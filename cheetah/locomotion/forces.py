@@ -14,6 +14,7 @@ from cheetah.math import GRAVITY
 from cheetah.math.linalg import inverse
 from cheetah.math.rotations import frame_from_normal, norm, rotation_log, rotation_z, wrap_angle
 from cheetah.model.robot import Robot
+from cheetah.model.similarity import similar
 from cheetah.mpc.dense import MAX_DENSE_HORIZON, DenseMpc
 from cheetah.mpc.problem import MAX_HORIZON, MpcProblem
 from cheetah.mpc.sparse import SparseMpc
@@ -42,13 +43,13 @@ class MpcParameters(ForceLimits):
         (2, 2, 10), "Cost of orientation errors", "1/rad²", times=(0.1, 10)
     )
     mpc_position_weights: Gains = parameter(
-        (6, 6, 50), "Cost of position errors", "1/m²", times=(0.1, 4)
+        similar((6, 6, 50), m=-2), "Cost of position errors", "1/m²", times=(0.1, 4)
     )
     mpc_omega_weights: Gains = parameter(
-        (0.01, 0.01, 0.3), "Cost of angular velocity errors", "s²/rad²", within=(0, 1)
+        similar((0.01, 0.01, 0.3), s=2), "Cost of angular velocity errors", "s²/rad²", within=(0, 1)
     )
     mpc_velocity_weights: Gains = parameter(
-        (0.3, 0.3, 0.1), "Cost of velocity errors", "s²/m²", within=(0.02, 2)
+        similar((0.3, 0.3, 0.1), m=-2, s=2), "Cost of velocity errors", "s²/m²", within=(0.02, 2)
     )
     mpc_force_weight: float = parameter(
         0.3, "Cost of a force the size of the robot's weight", ge=1e-4, le=1e3, within=(0.01, 30)

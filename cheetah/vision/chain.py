@@ -8,7 +8,7 @@ import pydantic
 from numpy.typing import ArrayLike
 
 from cheetah.estimation.estimate import StateEstimate
-from cheetah.estimation.ground import Ground
+from cheetah.estimation.ground import PLANTED, Ground
 from cheetah.files.errors import choose, located
 from cheetah.gait.gaits import AUTO
 from cheetah.jit import stage, vec
@@ -100,7 +100,7 @@ class VisionLocomotion(Locomotion):
 
     def _read(self, scan: Scan) -> Iterator[None]:
         yield from survey(scan, self.parameters, self.map)
-        align(self.map, self.ground.soles[self.estimate.contact > 0.5])
+        align(self.map, self.ground.soles[self.estimate.contact > PLANTED])
         self._map_age, self._reading = 0.0, None
         if not self.sighted:
             self.sighted, self._steps.has_chosen[:] = True, 0

@@ -4,7 +4,15 @@ from cheetah.control.desired_state import level
 from cheetah.estimation.estimate import StateEstimate
 from cheetah.gait.footholds import Feet
 from cheetah.gait.scheduler import Schedule
-from cheetah.gait.swing import APEX, LANDING, LIFTOFF, blend
+from cheetah.gait.swing import (
+    APEX,
+    EARLY_ARRIVAL,
+    LANDING,
+    LATE_DESCENT,
+    LATE_START,
+    LIFTOFF,
+    blend,
+)
 from cheetah.jit import (
     Array,
     Integers,
@@ -32,6 +40,9 @@ _SCRAPING = 4.0  # for each m² by which the shank would be in the ground
 _SWERVING = 3.0  # for each m² from the last choice, at mid-swing; none at first, and ever more
 _UNFIT = 1e3
 _SAMPLES = 16  # of the ground under a swing
+_LOW_EDGE = 0.5  # of the clearance: a lower edge needs no change of timing
+_EARLY = 0.15  # of a swing, by which a climb arrives and a drop rises sooner
+_LAST_CHANGE = 1.01  # progress at which a change of foothold would cost without bound
 
 
 class FootstepParameters(Parameters):
@@ -86,7 +97,7 @@ def choose_footholds(
             continue
         wanted, knee = level(feet.foothold[leg]), heading @ steps.knee[leg]
         local, progress = (wanted - m.center) @ axes, s.progress[leg]
-        swerving = steps.has_chosen[leg] * _SWERVING * (progress / (1.01 - progress)) ** 2
+        swerving = steps.has_chosen[leg] * _SWERVING * (progress / (_LAST_CHANGE - progress)) ** 2
         stood = feet.path[leg, LIFTOFF, 2] - feet.nominal[leg, 2]
         partner = 3 - leg  # diagonally opposite; it counts while both swing
         line = level(heading @ (vec(feet.nominal[partner]) - feet.nominal[leg]))
@@ -143,14 +154,16 @@ def clear_ground(m: GroundMap, s: Schedule, steps: Footsteps, feet: Feet) -> Non
             top = height_at(m, start + k / _SAMPLES * (end - start)) + feet.nominal[leg, 2]
             crest = max(crest, min(top, low + steps.max_rise))
         path[APEX, 2] = max(path[APEX, 2], crest + steps.clearance)
-        if s.progress[leg] < 0.3:  # later, a change of timing would be a jolt
-            steps.climb[leg] = clip((crest - start[2]) / steps.clearance - 0.5, 0.0, 1.0)
-            steps.drop[leg] = clip((crest - end[2]) / steps.clearance - 0.5, 0.0, 1.0)
+        if s.progress[leg] < LATE_START:  # later, a change of timing would be a jolt
+            steps.climb[leg] = clip((crest - start[2]) / steps.clearance - _LOW_EDGE, 0.0, 1.0)
+            steps.drop[leg] = clip((crest - end[2]) / steps.clearance - _LOW_EDGE, 0.0, 1.0)
         climb, drop = max(steps.climb[leg], feet.high_step[leg]), steps.drop[leg]
         progress, duration = s.progress[leg], s.elapsed[leg] + s.remaining[leg]
-        across = blend(progress, 0.3 * climb, 1.0 - max(0.15 * climb, 0.2 * drop), duration)
-        up = blend(progress, 0.0, 0.5 - 0.15 * drop * (1.0 - climb), duration)
-        down = blend(progress, 0.5 + 0.1 * climb, 1.0, duration)
+        across = blend(
+            progress, LATE_START * climb, 1.0 - max(_EARLY * climb, EARLY_ARRIVAL * drop), duration
+        )
+        up = blend(progress, 0.0, 0.5 - _EARLY * drop * (1.0 - climb), duration)
+        down = blend(progress, 0.5 + LATE_DESCENT * climb, 1.0, duration)
         z = (path[APEX, 2] - start[2]) * up + (end[2] - path[APEX, 2]) * down
         motion = from_rows((end[0] - start[0]) * across, (end[1] - start[1]) * across, z).T
         feet.position[leg], feet.velocity[leg] = start + motion[0], motion[1]

@@ -8,6 +8,7 @@ from cheetah.math.rotations import norm, rotation_z, shortened
 from cheetah.vision.grid import CELL, SIDE, GroundMap, cell_at
 
 _STEEPEST = 0.8  # rise over run
+_ROUGH = 10.0  # ground is wholly rough once one sample in this many is unfit
 _PATCH = 3  # samples to each side of a foot's place
 
 
@@ -50,7 +51,7 @@ def follow_lie(
         mean += 0.25 * height
         moment, spread = moment + (height - lie.point[2]) * nominal, spread + nominal * nominal
     slope = shortened(heading @ vec3(moment[0] / spread[0], moment[1] / spread[1], 0.0), _STEEPEST)
-    roughness = min(10.0 * (1.0 - fit_count / (4 * (2 * _PATCH + 1) ** 2)), 1.0)
+    roughness = min(_ROUGH * (1.0 - fit_count / (4 * (2 * _PATCH + 1) ** 2)), 1.0)
     tread = mat(m.axes) @ tread + vec3(0.0, 0.0, CELL)
 
     carried = lie.point[2] + lie.slope[0] * (here[0] - lie.point[0])

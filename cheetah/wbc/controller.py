@@ -6,6 +6,7 @@ from cheetah.dynamics.model import FloatingBaseModel
 from cheetah.jit import Array, Record, shape, stage, vec
 from cheetah.model.kinematics import LegFrames
 from cheetah.model.robot import Robot
+from cheetah.model.similarity import similar
 from cheetah.parameters import Gains, parameter
 from cheetah.wbc.contacts import ContactSpec
 from cheetah.wbc.kin_wbc import JointTargets, KinWBC
@@ -14,6 +15,8 @@ from cheetah.wbc.tasks import BodyOrientationTask, BodyPositionTask, SwingFeetTa
 from cheetah.wbc.wbic import WBIC, WbicResult
 
 __all__ = ["WholeBodyController"]
+
+_GUARD_ONSET = 0.3  # of its full torque, where the knee's guard begins
 
 
 def _scaled(robot: Robot, gains: tuple[float, ...], time_power: float = 0) -> tuple[float, ...]:
@@ -26,21 +29,29 @@ class WbcParameters(ForceLimits):
     """Gains act along the heading, to the left, and up; or on ab/ad, hip and knee."""
 
     kp_body: Gains = parameter(
-        (100, 100, 100), "Stiffness of the trunk's position", "1/s²", within=(0, 400)
+        similar((100, 100, 100), s=-2), "Stiffness of the trunk's position", "1/s²", within=(0, 400)
     )
     kd_body: Gains = parameter(
-        (10, 10, 10), "Damping of the trunk's position", "1/s", within=(2, 40)
+        similar((10, 10, 10), s=-1), "Damping of the trunk's position", "1/s", within=(2, 40)
     )
     kp_ori: Gains = parameter(
-        (100, 100, 100), "Stiffness of the trunk's orientation", "1/s²", within=(0, 400)
+        similar((100, 100, 100), s=-2),
+        "Stiffness of the trunk's orientation",
+        "1/s²",
+        within=(0, 400),
     )
     kd_ori: Gains = parameter(
-        (10, 10, 10), "Damping of the trunk's orientation", "1/s", within=(2, 40)
+        similar((10, 10, 10), s=-1), "Damping of the trunk's orientation", "1/s", within=(2, 40)
     )
     kp_foot: Gains = parameter(
-        (1500, 1500, 1500), "Stiffness of a swinging foot", "1/s²", within=(100, 3000)
+        similar((1500, 1500, 1500), s=-2),
+        "Stiffness of a swinging foot",
+        "1/s²",
+        within=(100, 3000),
     )
-    kd_foot: Gains = parameter((50, 50, 50), "Damping of a swinging foot", "1/s", within=(10, 100))
+    kd_foot: Gains = parameter(
+        similar((50, 50, 50), s=-1), "Damping of a swinging foot", "1/s", within=(10, 100)
+    )
     kp_joint: Gains = parameter(
         lambda robot: _scaled(robot, (0.12, 0.12, 0.12)),
         "Stiffness of the joints",
@@ -151,4 +162,6 @@ def _command_joints(
         shortfall = joints.knee_guard - sense * (frames.q[leg, 2] - straight)
         if shortfall > 0.0:
             depth = min(shortfall / joints.knee_guard, 1.0)
-            out.tau_ff[leg, 2] = sense * joints.guard_torque[leg] * (0.3 + 0.7 * depth)
+            out.tau_ff[leg, 2] = (
+                sense * joints.guard_torque[leg] * (_GUARD_ONSET + (1.0 - _GUARD_ONSET) * depth)
+            )

@@ -10,6 +10,7 @@ from tests.cheetah.robots import rotation
 from tests.reference import reference
 
 ROBOT = load_robot("mini-cheetah")
+ROBOT.bodies.imu_position = 0.0  # as in the reference
 
 
 def sense(estimate, R, omega_body, accel_body):

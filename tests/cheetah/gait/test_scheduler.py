@@ -77,10 +77,12 @@ def test_no_change_of_gait_cuts_a_swing_short_or_makes_a_foot_tap():
 def test_a_swings_rates_are_the_derivatives_of_its_path(squareness):
     path, duration, h = np.array([[0, 0, 0], [0, 0, 0.1], [0.3, -0.1, 0.04]]), 0.2, 1e-6
     for s in (0.1, 0.35, 0.55, 0.7, 0.9):
-        before, now, after = (swing_point(path, squareness, s + e, duration) for e in (-h, 0, h))
+        before, now, after = (
+            swing_point(path, squareness, 0.9, s + e, duration) for e in (-h, 0, h)
+        )
         assert (after - before)[:2] / (2 * h * duration) == pytest.approx(now[1:], abs=1e-5)
     for s, end in ((0.0, path[0]), (1.0, path[2])):
-        assert swing_point(path, squareness, s, duration)[:2] == pytest.approx(
+        assert swing_point(path, squareness, 0.9, s, duration)[:2] == pytest.approx(
             np.array([end, [0] * 3])
         )
 
