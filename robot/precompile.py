@@ -12,6 +12,6 @@ if __name__ == "__main__":
     with exit_statuses(interrupted=1):
         for name in (sys.argv[1], *importlib.metadata.entry_points(group=GROUP).names):
             load_controller(name)
-        for module in ("robot.hardware.bridge", "robot.log.journal", "robot.telemetry.controller"):
-            importlib.import_module(module)
+        for name in ("hardware.bridge", "hardware.watchdog", "log.journal", "telemetry.controller"):
+            importlib.import_module(f"robot.{name}")
         compile_kernels()

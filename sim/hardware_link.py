@@ -31,8 +31,10 @@ class HardwareLink(Link):
         rig: Rig,
         faults: Callable[[], Container[str]],
         hardware: EmulatedHardware | None = None,
+        torque_limit: float | None = None,
     ) -> None:
-        """`hardware` may be wired otherwise than `rig` says."""
+        """`hardware` may be wired otherwise than `rig` says. `torque_limit` is in N·m."""
+        self._torque_limit = torque_limit
         runner.set_parameters({"sensor_timeout": rig.safety.sensor_timeout})
         self.runner, self.hardware = runner, hardware or EmulatedHardware(rig, runner.robot)
         self.sensors, self.operator = Sensors(), Operator()
@@ -80,7 +82,8 @@ class HardwareLink(Link):
         runner = self.runner
         self.drivers = build_drivers(self._rig, runner.dt, self.hardware.ports)
         runner.start()
-        envelope = Envelope.of(runner.robot, runner.parameters.robot.current.estop_damping)
+        damping = runner.parameters.robot.current.estop_damping
+        envelope = Envelope.of(runner.robot, damping, self._torque_limit)
         self.watchdog = Watchdog(self.drivers, self._rig.safety, envelope)
         for _, driver in self.drivers:
             driver.open()
@@ -131,4 +134,4 @@ def scenario_link(simulation: Simulation, runner: RobotRunner) -> HardwareLink:
     if scenario.start.pose not in ("standing", "lying"):  # it fell after its first enabling
         safety = rig.safety.model_copy(update={"pose_tolerance": None})
         rig = rig.model_copy(update={"safety": safety})
-    return HardwareLink(runner, rig, lambda: simulation.faults)
+    return HardwareLink(runner, rig, lambda: simulation.faults, torque_limit=scenario.torque_limit)

@@ -81,6 +81,7 @@ class Scenario(FileModel):
     physics: Literal["native", "mujoco"] = "native"
     link: Literal["direct", "shared-memory", "spine", "can", "ethercat"] = "direct"
     rig: str | None = None  # on the last three links, in place of the shipped one
+    torque_limit: float | None = Field(None, gt=0, le=1e6)  # [N·m] on those links, of every joint
     terrain: str | dict[Any, Any] | None = None  # a name, a file, or a file's mapping
     duration: float = Field(10.0, gt=0, le=MAX_DURATION)  # [s]
     seed: int = Field(0, ge=0, le=2**63)
@@ -119,8 +120,9 @@ class Scenario(FileModel):
 
     @pydantic.model_validator(mode="after")
     def _check_rig(self) -> Self:
-        if self.rig and self.link not in SHIPPED_RIGS:
-            raise InputError(f"`rig` is given without a `link` of: {', '.join(SHIPPED_RIGS)}")
+        for key in ("rig", "torque_limit"):
+            if getattr(self, key) and self.link not in SHIPPED_RIGS:
+                raise InputError(f"`{key}` is given without a `link` of: {', '.join(SHIPPED_RIGS)}")
         return self
 
     @property

@@ -104,6 +104,11 @@ class MotorDriver(Driver):
     It follows `commands.enable` with the motors' own sequences, and reads while they are disabled.
     """
 
+    torque: Array | None = None  # [N·m] of each joint, if the motors measure it
+    battery_voltage = 0.0  # [V], if they measure it
+    # [N·m] of each joint, under a torque limit. It is for boards that add torque of their own.
+    ceiling: Array | None = None
+
     def __init__(
         self, device: Device, joints: Mapping[str, Joint], period: float, port: Any = None
     ) -> None:

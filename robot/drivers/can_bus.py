@@ -49,7 +49,7 @@ class CanDriver(MotorDriver):
         self.load = self._checked_load()  # the share of the bus's time, in the worst case
         self.replies: list[codec.Reply | None] = [None] * count  # the last of each joint's motor
         self._reply_counts = [0] * count
-        self._heard = [[NEVER, 0.0, 0.0, np.nan] for _ in joints]  # time, and the reply's numbers
+        self._heard = [[NEVER, 0.0, 0.0, 0.0, np.nan] for _ in joints]  # time, and the reply
         self._faults, self._has_entered = [""] * count, [False] * count
         self._sent: Sequence[bytes] = [b""] * count
         self._enable, self._switched_at, self._steps = False, NEVER, 0
@@ -116,8 +116,9 @@ class CanDriver(MotorDriver):
             self._send([frame or (NEUTRAL if self._steps % _EXIT_EVERY else EXIT)] * len(self._ids))
         for message in self._receive():
             self._take(message, now)
-        times, position, velocity, temperature = np.array(self._heard).T
+        times, position, velocity, torque, temperature = np.array(self._heard).T
         q, qd = self._map.to_joint(position, velocity)
+        self.torque = self._map.to_joint_torque(torque)
         fault = next(filter(None, self._faults), fault)
         self.readings = MotorReadings(times, q, qd, temperature, fault)
 
@@ -165,7 +166,7 @@ class CanDriver(MotorDriver):
             return
         self.good, self.replies[index], fault = self.good + 1, reply, reply.fault
         self._reply_counts[index] += 1
-        self._heard[index] = [now, reply.position, reply.velocity, reply.temperature]
+        self._heard[index] = [now, reply.position, reply.velocity, reply.torque, reply.temperature]
         if reply.is_enabled:
             self._has_entered[index] = True
         elif reply.is_enabled is False and self.is_enabled and not fault:

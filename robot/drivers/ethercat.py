@@ -14,6 +14,7 @@ from robot.drivers.ti_codec import COMMAND, DATA, TARGETS, word_index
 from robot.rig import Device, Joint
 
 _RANGES = (12.5, 200.0, 1e4, 1e3)  # the boards state none, so these are only beyond all use
+_STATES = "q", "dq", "tau"
 _FROZEN = 0.01  # [s] of cycles in which a board's loop has not run
 _LAST_CYCLES = 3  # that disable, in case one is lost
 
@@ -34,7 +35,7 @@ class EthercatDriver(MotorDriver):
         places = [divmod(joint.id - 1, 3) for joint in joints.values()]
         self._slave_of, self._count = [slave for slave, _ in places], max(places)[0] + 1
         self._targets = np.array([[word_index(COMMAND, f, *at) for at in places] for f in TARGETS])
-        self._states = np.array([[word_index(DATA, f, *at) for at in places] for f in ("q", "dq")])
+        self._states = np.array([[word_index(DATA, f, *at) for at in places] for f in _STATES])
         self._counters = np.array([word_index(DATA, "loop_count_ti", s) for s in self._slave_of])
         command = np.zeros(self._count, COMMAND)
         command["max_torque"] = self.options.max_torque
@@ -91,6 +92,7 @@ class EthercatDriver(MotorDriver):
             self.bad += 1
             return old.time, old.q, old.qd
         self.good, self.inputs = self.good + 1, inputs
+        self.torque = self._map.to_joint_torque(state[2])
         loops = np.frombuffer(inputs, "<u4")[self._counters]
         has_run, self._loops = loops != self._loops, loops
         self._stalls = np.where(has_run, 0.0, self._stalls + self.period)

@@ -80,6 +80,10 @@ class JointMap:
         q, qd = (position - self._offset) * self._scale, velocity * self._scale
         return q.astype(float, copy=False), qd.astype(float, copy=False)
 
+    def to_joint_torque(self, torque: Array) -> Array:
+        """Return the joints' torques [N·m], given the motors' own."""
+        return (torque / self._scale).astype(float, copy=False)
+
 
 def check_ids(joints: Mapping[str, Joint], highest: int, meaning: str) -> None:
     """Raise InputError for an ID above `highest`."""

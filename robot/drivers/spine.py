@@ -22,6 +22,10 @@ _ENABLING = (1, 1, 0, 0, 1, 1, 0, 0, 1)
 _DISABLING = (1, 1, 0, 0)  # neutral first, or a motor keeps its gains until it is enabled again
 _REPLY_AGE = 2  # transfers
 _MOVING = 1.0  # [rad/s] at which a motor's position changes by several counts in every step
+# Past a soft stop the board replaces a motor's gains with its own, whatever it is sent.
+_SOFT_STOPS = (1.5, 5.0, np.inf)  # ± [rad] at the ab/ad, hip and knee motors
+_SOFT_KP, _SOFT_KD = 100.0, 0.4  # [N·m/rad], [N·m·s/rad]
+_FORESIGHT = 6  # periods from a motor's reading until the board can have switched it off
 
 
 class SpineDriver(MotorDriver):
@@ -39,6 +43,9 @@ class SpineDriver(MotorDriver):
         self._map = JointMap(joints, [_RANGES] * len(joints), np.float32)
         self._places = np.array([codec.wire_index(joint.id) for joint in joints.values()])
         self._wire = np.zeros((5, 6), np.float32)
+        self._stops = np.array([_SOFT_STOPS[(joint.id - 1) % 3] for joint in joints.values()])
+        self._belts = np.array([joint.belt for joint in joints.values()])
+        self._at_stop = ""  # a fault, while a soft stop would pass `ceiling`
         self._enable = False
         self._sequence: Iterator[int] = iter(())
         self.sent, self.sent_flag = self._map.neutral, 0  # the last command, in joint coordinates
@@ -51,6 +58,9 @@ class SpineDriver(MotorDriver):
 
     def step(self, now: float) -> None:
         targets, enable = self.commands
+        if enable and self._at_stop:  # only switching off ends a soft stop, and it cannot wait
+            enable = self._enable = False
+            self._sequence = iter(())
         if enable != self._enable:
             self._enable, self._sequence = enable, iter(_ENABLING if enable else _DISABLING)
         flag = next(self._sequence, None)
@@ -66,17 +76,32 @@ class SpineDriver(MotorDriver):
             # what the board starts with, nor turn fast and stay where it was.
             is_new = (q != last_q) | (np.abs(velocity) < _MOVING)
             times = np.where(is_new & np.logical_or(position, velocity), now, times)
+            if self.ceiling is not None:
+                self._at_stop = self._soft_stop(position, velocity, self.ceiling)
         elif not codec.is_silence(frame):
             self.bad += 1
         if self.flags == codec.ESTOP:
             fault = f"{self._map.names[0]}: the e-stop of its SPIne board is pressed"
-        self.readings = MotorReadings(times, q, qd, temperature, fault)
+        self.readings = MotorReadings(times, q, qd, temperature, fault or self._at_stop)
 
     def close(self) -> None:
         if self.port is not None:
             self._send_neutral(_DISABLING if self.sent_flag else (0, 0))
             self.port.close()
             self.port, self.is_enabled = None, False
+
+    def _soft_stop(self, position: Array, velocity: Array, ceiling: Array) -> str:
+        """Name a joint that the board is about to push back with more than `ceiling`, if any."""
+        ahead = position + velocity * _FORESIGHT * self.period
+        beyond = np.maximum(np.abs(position), np.abs(ahead)) - self._stops
+        if beyond.max() < 0:
+            return ""
+        push = (_SOFT_KP * beyond + _SOFT_KD * np.abs(velocity)) / self._belts
+        too_hard = (beyond >= 0) & (push + np.abs(self.sent[4]) > ceiling)
+        if not too_hard.any():
+            return ""
+        name = self._map.names[too_hard.argmax()]
+        return f"{name}: its SPIne board's soft stop would pass the torque limit. Move it back"
 
     def _send_neutral(self, flags: tuple[int, ...]) -> None:
         for flag in flags:

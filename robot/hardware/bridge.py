@@ -108,7 +108,7 @@ class HardwareBridge:
             "rig": self.rig.model_dump(mode="json"),
             "path": str(self.rig.path),
             "period": runner.dt,
-            "envelope": vars(Envelope.of(runner.robot, damping, self._torque_limit)),
+            "envelope": Envelope.of(runner.robot, damping, self._torque_limit).to_json(),
             "dry_run": self._dry_run,
             "lcm": self._lcm,
         }

@@ -6,8 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cheetah.jit import Array
+from cheetah.model.multibody import Multibody
 from cheetah.records import Sensors, StopCause
 from robot.drivers.base import ImuDriver, MotorDriver
+from robot.hardware.windings import Windings
 from robot.rig import JOINTS, Safety
 
 
@@ -24,18 +27,29 @@ class Fault(NamedTuple):
 class Readings:
     """The latest of every source. Flat arrays have an entry for each of JOINTS."""
 
-    def __init__(self, buses: Mapping[str, MotorDriver], imu: ImuDriver, safety: Safety) -> None:
-        self.sensors = Sensors()
-        self.q, self.qd = np.reshape(self.sensors.q, 12), np.reshape(self.sensors.qd, 12)
+    def __init__(
+        self, buses: Mapping[str, MotorDriver], imu: ImuDriver, safety: Safety, bodies: Multibody
+    ) -> None:
+        self.sensors = sensors = Sensors()
+        self.q, self.qd = np.reshape(sensors.q, 12), np.reshape(sensors.qd, 12)
+        self.age = np.full(12, math.inf)  # [s] of those
         self.places = {
             name: np.array([JOINTS.index(joint) for joint in bus.joints])
             for name, bus in buses.items()
         }
+        self.windings = Windings(bodies)
         self._buses, self._imu, self._safety = buses, imu, safety
         self._time, self._temperature = np.zeros(12), np.zeros(12)
+        self._tau = np.reshape(sensors.tau, 12)
+        self._told_temperature = np.reshape(sensors.motor_temperature, 12)
+        self._hottest = np.minimum(bodies.max_temperature.ravel(), safety.max_temperature)
+        self._gathered = math.inf  # [s]
 
-    def gather(self, now: float) -> Fault | None:
-        """Fill `sensors`, and return what is wrong with them, if anything."""
+    def gather(self, now: float, commanded: Array) -> Fault | None:
+        """Fill `sensors`, and return what is wrong with them, if anything.
+
+        `commanded` is the torque [N·m] that the motors were asked for since the last call.
+        """
         sensors, sample, reported = self.sensors, self._imu.sample, ""
         sensors.time, sensors.imu_time = now, sample.time
         sensors.quat[:], sensors.omega_body[:], sensors.accel_body[:] = sample[1:]
@@ -43,7 +57,16 @@ class Readings:
             at, readings = self.places[name], bus.readings
             self._time[at], self._temperature[at] = readings.time, readings.temperature
             self.q[at], self.qd[at], reported = readings.q, readings.qd, reported or readings.fault
+            if bus.torque is not None:
+                self._tau[at] = bus.torque
+            if bus.battery_voltage:
+                sensors.battery_voltage = bus.battery_voltage
         sensors.leg_time = self._time.reshape(4, 3).min(axis=1)
+        self.age = now - self._time
+        untold = np.isnan(self._temperature)
+        self._told_temperature[:] = np.where(untold, 0.0, self._temperature)
+        self.windings.heat(commanded, self._tau, max(now - self._gathered, 0.0))
+        self._gathered = now
 
         oldest = now - self._safety.sensor_timeout
         if reported:
@@ -60,4 +83,7 @@ class Readings:
         if np.fmax.reduce(self._temperature) > self._safety.max_temperature:
             j = int(np.nanargmax(self._temperature))
             return Fault(StopCause.MOTOR_HOT, f"{JOINTS[j]} at {self._temperature[j]:.0f} °C")
+        if np.count_nonzero(hot := untold & (self.windings.temperature > self._hottest)):
+            degrees = self.windings.temperature[j := int(hot.argmax())]
+            return Fault(StopCause.MOTOR_HOT, f"{JOINTS[j]} at {degrees:.0f} °C, by its model")
         return None

@@ -14,6 +14,7 @@ from robot.drivers.registry import Drivers
 from robot.hardware.envelope import Envelope
 from robot.hardware.operators import PANEL, RADIO, Operators
 from robot.hardware.readings import Fault, Readings
+from robot.hardware.torque_cap import KD, TorqueCap
 from robot.rig import Safety
 
 _FIRST_ANSWER = 5.0  # [s] for a controller's `initialize`, while the legs damp
@@ -42,7 +43,7 @@ class Watchdog:
     ) -> None:
         self.state = State.OFF
         self.fault: Fault | None = None  # that stopped it
-        self.readings = Readings(drivers.buses, drivers.imu, safety)
+        self.readings = Readings(drivers.buses, drivers.imu, safety, envelope.bodies)
         self.operators = Operators(drivers.radio, safety, envelope.stand_height)
         self.edits: collections.deque[dict[str, Any]] = collections.deque()  # for the controller
         self.notices: collections.deque[str] = collections.deque(maxlen=100)  # for the operator
@@ -50,9 +51,10 @@ class Watchdog:
         self._dry_run, self._pose_tolerance, self._ending = dry_run, safety.pose_tolerance, False
         self._now = self._since = self._answered = self._commanded = NEVER
         self._unfit: Fault | None = Fault(StopCause.JOINTS_SILENT, "all")  # of the readings
-        self._limp, self._damping = np.zeros((5, 12)), np.zeros((5, 12))
-        self._damping[3] = envelope.damping
-        self._targets = self._damping
+        self._cap = self._make_cap()
+        self._limp, self._damping = np.zeros((5, 12)), self._cap.damping
+        self._targets = self._damping  # the controller's
+        self._tau = np.zeros(12)  # [N·m] of what was last sent, at the readings of that time
 
     @property
     def finished(self) -> bool:
@@ -84,8 +86,7 @@ class Watchdog:
         elif not (np.isfinite(targets).all() and targets[2:4].min() >= 0):
             self._stop(Fault(StopCause.COMMAND_INVALID))
         elif self._now - sampled <= oldest:
-            capped = self._envelope.capped(targets, self.readings.q, self.readings.qd)
-            self._targets = capped if commands.enable else self._limp
+            self._targets = targets if commands.enable else self._limp
             self.state, self._answered = State.DRIVEN, sampled
 
     def command(self, now: float) -> None:
@@ -99,8 +100,14 @@ class Watchdog:
                 self._enter(State.OFF, "Motors off.")
         if late:
             self._stop(Fault(StopCause.CONTROLLER_SILENT))
-        idle = self._limp if self.state is State.OFF else self._damping
-        self._send(self._targets if self.state is State.DRIVEN else idle)
+        readings = self.readings
+        if self.state is State.DRIVEN:  # capped anew in each period, since an answer may be late
+            sent = self._cap.capped(self._targets, readings.q, readings.qd, readings.age)
+            self._tau = self._cap.tau
+        else:
+            sent = self._limp if self.state is State.OFF else self._damping
+            self._tau = sent[KD] * readings.qd * (readings.age <= self._safety.sensor_timeout)
+        self._send(sent)
         self._commanded = now
 
     def step_bus(self, name: str, now: float) -> None:
@@ -112,7 +119,7 @@ class Watchdog:
 
     def sense(self, now: float) -> None:
         """Judge the readings and the operators, and fill in what the controller gets."""
-        self._now, self._unfit = now, self.readings.gather(now)
+        self._now, self._unfit = now, self.readings.gather(now, self._tau)
         changes = self.operators.listen(now)
         if self._unfit:
             self._stop(self._unfit)
@@ -142,6 +149,18 @@ class Watchdog:
             "radio": self.operators.radio_heard,
             "dry_run": self._dry_run,
         }
+
+    def _make_cap(self) -> TorqueCap:
+        stiffening = np.ones(12)
+        for name, bus in self._buses.items():
+            for j, joint in zip(self.readings.places[name], bus.joints.values(), strict=True):
+                stiffening[j] = (joint.gain_scale or joint.belt**2) / joint.belt**2
+        period = max(bus.period for bus in self._buses.values())
+        cap = TorqueCap(self._envelope, stiffening, period)
+        if self._envelope.torque_limit:
+            for name, bus in self._buses.items():
+                bus.ceiling = cap.ceiling[self.readings.places[name]]
+        return cap
 
     def _refusal(self, who: str) -> str:
         operators = self.operators

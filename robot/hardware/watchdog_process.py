@@ -12,6 +12,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from cheetah.files.errors import InputError
+from cheetah.jit import compile_kernels
 from cheetah.records import LegCommands, Operator, StopCause
 from robot.drivers.registry import Drivers, build_drivers
 from robot.garbage import collect_if_due, collector_paused
@@ -131,6 +132,7 @@ def main(job: Message) -> None:
     """Open the devices, tell the controller how that went, and guard them to the end."""
     rig, period = make_rig(job["rig"], Path(job["path"])), job["period"]
     drivers = build_drivers(rig, period)
+    compile_kernels()
     watchdog = Watchdog(drivers, rig.safety, Envelope.from_json(job["envelope"]), job["dry_run"])
     supervisor = Supervisor(watchdog, job["controller"], job["station"])
     for number in realtime.ENDING_SIGNALS:

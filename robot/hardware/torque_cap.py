@@ -1,0 +1,108 @@
+"""TorqueCap: holds the boards' whole law, τ = kp (q_des − q) + kd (qd_des − qd) + tau_ff.
+
+The boards have no limit of their own that can be set, and an impact is over before the next command
+can answer it. So under a user's limit they get only the share of the gains that is safe in every
+state that a joint can reach meanwhile. The rest acts through tau_ff, from the latest readings, as
+far as a loop with that delay is stable.
+"""
+
+import math
+
+import numpy as np
+
+from cheetah.jit import Array, Record, kernel, shape, stage
+from cheetah.math.rotations import clip
+from robot.hardware.envelope import Envelope
+
+OVERSHOOT = 1.5  # times the user's limit, which no joint passes
+_MARGIN = 0.92  # of that is used. The rest is for rounding, and for a motor that is strong
+_OVERSPEED = 1.1  # times the no-load speed, past which a motor brakes whatever it is told
+_PERIODS, _WIRE_TIME = 4, 0.006  # from a reading to the end of the command that answers it: + [s]
+_CROSSOVER = 0.5  # [rad] that the delay may cost the loop through tau_ff, at its crossover
+Q_DES, QD_DES, KP, KD, TAU_FF = range(5)
+
+
+class _Cap(Record):
+    """Arrays have an entry for each of JOINTS."""
+
+    limit: Array = shape(12)  # [N·m] at the state that was read
+    ceiling: Array = shape(12)  # [N·m] at any state; infinite where the motor itself keeps to that
+    top_speed: Array = shape(12)  # [rad/s]
+    inertia: Array = shape(12)  # [kg·m²]
+    stiffening: Array = shape(12)  # the gains that a joint gets ÷ those that its driver is given
+    delay: float  # [s]
+    q: Array = shape(12)  # [rad]
+    qd: Array = shape(12)  # [rad/s]
+    age: Array = shape(12)  # [s] of those readings
+    asked: Array = shape(5, 12)
+    sent: Array = shape(5, 12)
+    tau: Array = shape(12)  # [N·m] what `sent` gives at the state that was read
+
+
+class TorqueCap:
+    """Targets are (5, 12): q_des, qd_des, kp, kd and tau_ff of each of JOINTS."""
+
+    def __init__(self, envelope: Envelope, stiffening: Array, period: float) -> None:
+        """`stiffening` is each joint's gain_scale ÷ belt², and `period` that of the buses [s]."""
+        cap, bodies = _Cap(), envelope.bodies
+        own, peak = bodies.torque_limit.ravel(), bodies.peak_torque.ravel()
+        given = envelope.torque_limit or math.inf
+        binds = OVERSHOOT * given < np.where(np.isfinite(peak), peak, own)
+        cap.limit = np.minimum(own, given)
+        cap.ceiling = np.where(binds, _MARGIN * OVERSHOOT * given, math.inf)
+        cap.top_speed = _OVERSPEED * envelope.top_speed
+        cap.inertia, cap.stiffening = envelope.inertia, stiffening
+        cap.delay = _PERIODS * period + _WIRE_TIME
+        self._cap = cap
+        self.tau = cap.tau  # [N·m] of the last targets, at the readings that came with them
+        self.ceiling = cap.ceiling
+        self.damping = np.zeros((5, 12))  # targets that are safe with no readings at all
+        self.damping[KD] = np.minimum(envelope.damping, cap.ceiling / cap.top_speed / stiffening)
+
+    def capped(self, targets: Array, q: Array, qd: Array, age: Array) -> Array:
+        """Return what to send for `targets`, given readings that are `age` seconds old."""
+        cap = self._cap
+        cap.asked[:], cap.q[:], cap.qd[:], cap.age[:] = targets, q, qd, age
+        _cap_joints(cap)
+        return cap.sent.copy()  # the buses' threads read it while the next is made
+
+
+@stage
+def _cap_joints(cap: _Cap) -> None:
+    for j in range(12):
+        for row in range(5):
+            cap.sent[row, j] = cap.asked[row, j]
+        kp, kd = cap.stiffening[j] * cap.asked[KP, j], cap.stiffening[j] * cap.asked[KD, j]
+        tau = _law(cap, j, kp, kd)
+        cap.tau[j] = clip(tau, -cap.limit[j], cap.limit[j])
+        if math.isfinite(cap.ceiling[j]):
+            _split_gains(cap, j, kp, kd)
+        elif abs(tau) > cap.limit[j]:
+            for row in range(KP, 5):
+                cap.sent[row, j] *= cap.limit[j] / abs(tau)
+
+
+@kernel
+def _law(cap: _Cap, j: int, kp: float, kd: float) -> float:
+    spring, damper = kp * (cap.asked[Q_DES, j] - cap.q[j]), kd * (cap.asked[QD_DES, j] - cap.qd[j])
+    return spring + damper + cap.asked[TAU_FF, j]
+
+
+@kernel
+def _split_gains(cap: _Cap, j: int, kp: float, kd: float) -> None:
+    """Send a law that is centred on the reading, with the boards' share of the gains."""
+    qd, limit, ceiling = cap.qd[j], cap.limit[j], cap.ceiling[j]
+    speed = max(cap.top_speed[j], abs(qd))
+    travel = speed * (cap.delay + cap.age[j])
+    rise = kp * travel + kd * (speed + qd)  # [N·m] the most that the whole gains could add to τ,
+    fall = kp * travel + kd * (speed - qd)  # and take from it
+    share = min(1.0, (ceiling - cap.tau[j]) / rise, (ceiling + cap.tau[j]) / fall)
+
+    # A delayed damper crosses over at kd / inertia, and a delayed spring undoes kp × delay of it.
+    kd_whole = min(kd, share * kd + _CROSSOVER * cap.inertia[j] / cap.delay)
+    kp_whole = min(kp, share * kp + _CROSSOVER * kd_whole / cap.delay)
+    least, most = max(-limit, share * fall - ceiling), min(limit, ceiling - share * rise)
+    cap.tau[j] = clip(_law(cap, j, kp_whole, kd_whole), least, most)
+    cap.sent[Q_DES, j], cap.sent[QD_DES, j], cap.sent[TAU_FF, j] = cap.q[j], qd, cap.tau[j]
+    cap.sent[KP, j] *= share
+    cap.sent[KD, j] *= share
