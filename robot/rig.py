@@ -56,6 +56,11 @@ class Joint(FileModel):
     gain_scale: float | None = Field(None, gt=0, le=1e4)  # of kp and kd on the wire; None: belt²
     motor: str | Motor | None = None  # on CAN: a preset's name, or the ranges
 
+    @property
+    def stiffening(self) -> float:
+        """The gains that the joint gets ÷ those that were asked for."""
+        return self.gain_scale / self.belt**2 if self.gain_scale else 1.0
+
 
 class Safety(FileModel):
     """When the watchdog damps the legs, or refuses to enable them."""

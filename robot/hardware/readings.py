@@ -37,18 +37,19 @@ class Readings:
             name: np.array([JOINTS.index(joint) for joint in bus.joints])
             for name, bus in buses.items()
         }
-        self.windings = Windings(bodies)
+        joints = {name: joint for bus in buses.values() for name, joint in bus.joints.items()}
+        self.stiffening = np.array([joints[name].stiffening for name in JOINTS])
+        self.windings = Windings(bodies, self.stiffening, safety.sensor_timeout)
         self._buses, self._imu, self._safety = buses, imu, safety
         self._time, self._temperature = np.zeros(12), np.zeros(12)
         self._tau = np.reshape(sensors.tau, 12)
         self._told_temperature = np.reshape(sensors.motor_temperature, 12)
         self._hottest = np.minimum(bodies.max_temperature.ravel(), safety.max_temperature)
-        self._gathered = math.inf  # [s]
 
-    def gather(self, now: float, commanded: Array) -> Fault | None:
+    def gather(self, now: float, sent: Array) -> Fault | None:
         """Fill `sensors`, and return what is wrong with them, if anything.
 
-        `commanded` is the torque [N·m] that the motors were asked for since the last call.
+        `sent` are the targets of this period, (5, 12).
         """
         sensors, sample, reported = self.sensors, self._imu.sample, ""
         sensors.time, sensors.imu_time = now, sample.time
@@ -65,8 +66,7 @@ class Readings:
         self.age = now - self._time
         untold = np.isnan(self._temperature)
         self._told_temperature[:] = np.where(untold, 0.0, self._temperature)
-        self.windings.heat(commanded, self._tau, max(now - self._gathered, 0.0))
-        self._gathered = now
+        self.windings.advance(sensors, sent)
 
         oldest = now - self._safety.sensor_timeout
         if reported:

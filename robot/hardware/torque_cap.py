@@ -17,7 +17,8 @@ from robot.hardware.envelope import Envelope
 OVERSHOOT = 1.5  # times the user's limit, which no joint passes
 _MARGIN = 0.92  # of that is used. The rest is for rounding, and for a motor that is strong
 _OVERSPEED = 1.1  # times the no-load speed, past which a motor brakes whatever it is told
-_PERIODS, _WIRE_TIME = 4, 0.006  # from a reading to the end of the command that answers it: + [s]
+_PERIODS = 4  # from a reading to the end of the command that answers it,
+_WIRE_TIME = 0.006  # [s] and the time on the wires
 _CROSSOVER = 0.5  # [rad] that the delay may cost the loop through tau_ff, at its crossover
 Q_DES, QD_DES, KP, KD, TAU_FF = range(5)
 
@@ -36,7 +37,6 @@ class _Cap(Record):
     age: Array = shape(12)  # [s] of those readings
     asked: Array = shape(5, 12)
     sent: Array = shape(5, 12)
-    tau: Array = shape(12)  # [N·m] what `sent` gives at the state that was read
 
 
 class TorqueCap:
@@ -54,8 +54,7 @@ class TorqueCap:
         cap.inertia, cap.stiffening = envelope.inertia, stiffening
         cap.delay = _PERIODS * period + _WIRE_TIME
         self._cap = cap
-        self.tau = cap.tau  # [N·m] of the last targets, at the readings that came with them
-        self.ceiling = cap.ceiling
+        self.ceiling = cap.ceiling  # [N·m]
         self.damping = np.zeros((5, 12))  # targets that are safe with no readings at all
         self.damping[KD] = np.minimum(envelope.damping, cap.ceiling / cap.top_speed / stiffening)
 
@@ -74,9 +73,8 @@ def _cap_joints(cap: _Cap) -> None:
             cap.sent[row, j] = cap.asked[row, j]
         kp, kd = cap.stiffening[j] * cap.asked[KP, j], cap.stiffening[j] * cap.asked[KD, j]
         tau = _law(cap, j, kp, kd)
-        cap.tau[j] = clip(tau, -cap.limit[j], cap.limit[j])
         if math.isfinite(cap.ceiling[j]):
-            _split_gains(cap, j, kp, kd)
+            _split_gains(cap, j, kp, kd, clip(tau, -cap.limit[j], cap.limit[j]))
         elif abs(tau) > cap.limit[j]:
             for row in range(KP, 5):
                 cap.sent[row, j] *= cap.limit[j] / abs(tau)
@@ -89,20 +87,20 @@ def _law(cap: _Cap, j: int, kp: float, kd: float) -> float:
 
 
 @kernel
-def _split_gains(cap: _Cap, j: int, kp: float, kd: float) -> None:
+def _split_gains(cap: _Cap, j: int, kp: float, kd: float, tau: float) -> None:
     """Send a law that is centred on the reading, with the boards' share of the gains."""
     qd, limit, ceiling = cap.qd[j], cap.limit[j], cap.ceiling[j]
     speed = max(cap.top_speed[j], abs(qd))
     travel = speed * (cap.delay + cap.age[j])
     rise = kp * travel + kd * (speed + qd)  # [N·m] the most that the whole gains could add to τ,
     fall = kp * travel + kd * (speed - qd)  # and take from it
-    share = min(1.0, (ceiling - cap.tau[j]) / rise, (ceiling + cap.tau[j]) / fall)
+    share = min(1.0, (ceiling - tau) / rise, (ceiling + tau) / fall)
 
     # A delayed damper crosses over at kd / inertia, and a delayed spring undoes kp × delay of it.
     kd_whole = min(kd, share * kd + _CROSSOVER * cap.inertia[j] / cap.delay)
     kp_whole = min(kp, share * kp + _CROSSOVER * kd_whole / cap.delay)
     least, most = max(-limit, share * fall - ceiling), min(limit, ceiling - share * rise)
-    cap.tau[j] = clip(_law(cap, j, kp_whole, kd_whole), least, most)
-    cap.sent[Q_DES, j], cap.sent[QD_DES, j], cap.sent[TAU_FF, j] = cap.q[j], qd, cap.tau[j]
+    cap.sent[TAU_FF, j] = clip(_law(cap, j, kp_whole, kd_whole), least, most)
+    cap.sent[Q_DES, j], cap.sent[QD_DES, j] = cap.q[j], qd
     cap.sent[KP, j] *= share
     cap.sent[KD, j] *= share

@@ -14,7 +14,7 @@ from robot.drivers.registry import Drivers
 from robot.hardware.envelope import Envelope
 from robot.hardware.operators import PANEL, RADIO, Operators
 from robot.hardware.readings import Fault, Readings
-from robot.hardware.torque_cap import KD, TorqueCap
+from robot.hardware.torque_cap import TorqueCap
 from robot.rig import Safety
 
 _FIRST_ANSWER = 5.0  # [s] for a controller's `initialize`, while the legs damp
@@ -54,7 +54,7 @@ class Watchdog:
         self._cap = self._make_cap()
         self._limp, self._damping = np.zeros((5, 12)), self._cap.damping
         self._targets = self._damping  # the controller's
-        self._tau = np.zeros(12)  # [N·m] of what was last sent, at the readings of that time
+        self._sent = self._limp
 
     @property
     def finished(self) -> bool:
@@ -102,12 +102,9 @@ class Watchdog:
             self._stop(Fault(StopCause.CONTROLLER_SILENT))
         readings = self.readings
         if self.state is State.DRIVEN:  # capped anew in each period, since an answer may be late
-            sent = self._cap.capped(self._targets, readings.q, readings.qd, readings.age)
-            self._tau = self._cap.tau
+            self._send(self._cap.capped(self._targets, readings.q, readings.qd, readings.age))
         else:
-            sent = self._limp if self.state is State.OFF else self._damping
-            self._tau = sent[KD] * readings.qd * (readings.age <= self._safety.sensor_timeout)
-        self._send(sent)
+            self._send(self._limp if self.state is State.OFF else self._damping)
         self._commanded = now
 
     def step_bus(self, name: str, now: float) -> None:
@@ -119,7 +116,7 @@ class Watchdog:
 
     def sense(self, now: float) -> None:
         """Judge the readings and the operators, and fill in what the controller gets."""
-        self._now, self._unfit = now, self.readings.gather(now, self._tau)
+        self._now, self._unfit = now, self.readings.gather(now, self._sent)
         changes = self.operators.listen(now)
         if self._unfit:
             self._stop(self._unfit)
@@ -151,12 +148,8 @@ class Watchdog:
         }
 
     def _make_cap(self) -> TorqueCap:
-        stiffening = np.ones(12)
-        for name, bus in self._buses.items():
-            for j, joint in zip(self.readings.places[name], bus.joints.values(), strict=True):
-                stiffening[j] = (joint.gain_scale or joint.belt**2) / joint.belt**2
         period = max(bus.period for bus in self._buses.values())
-        cap = TorqueCap(self._envelope, stiffening, period)
+        cap = TorqueCap(self._envelope, self.readings.stiffening, period)
         if self._envelope.torque_limit:
             for name, bus in self._buses.items():
                 bus.ceiling = cap.ceiling[self.readings.places[name]]
@@ -213,6 +206,7 @@ class Watchdog:
             self.notices.append(notice)
 
     def _send(self, targets: Array) -> None:
+        self._sent = targets
         for name, bus in self._buses.items():
             at = self.readings.places[name]
             bus.commands = MotorCommands(targets[:, at], self.state is not State.OFF)

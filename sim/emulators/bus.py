@@ -12,6 +12,7 @@ class Shaft:
 
     def __init__(self) -> None:
         self.angle = self.speed = 0.0  # [rad], [rad/s] the truth
+        self.current: float | None = None  # [N·m] as it measures it; None: what its law asks for
         self.zero = 0.0  # [rad] the angle that its encoder calls 0
         self.plugged = True
         self.enabled = False

@@ -32,7 +32,7 @@ FAULTS = (
 _MOTOR_FAULTS = ("motor_fault", "motor_hot")
 _IMUS = ("microstrain", "vectornav")
 _HIGHEST_ID = {"spine": 6, "can": 255, "ethercat": 12}
-_DIVERGED = 1e9  # [rad] or [rad/s]
+_DIVERGED = 1e9  # [rad], [rad/s] or [N·m]
 
 
 class EmulatedHardware:
@@ -76,6 +76,9 @@ class EmulatedHardware:
         """Bring every device to `sensors.time`, with these of FAULTS in force."""
         now, active = sensors.time, {fault for fault in FAULTS if fault in faults}
         self._turn_shafts(sensors.q, sensors.qd)
+        currents = (sensors.tau * self._ratio).ravel().tolist()
+        for motor, current in zip(self.motors.values(), currents, strict=True):
+            motor.current = current if 0 < abs(current) < _DIVERGED else None
         for name, bus in self.buses.items():
             bus.advance(now, active - self._spared[name])
         self.imu.sense(sensors, active)

@@ -44,7 +44,7 @@ class MitMotor(Shaft):
             self.zero = self.angle
         elif self.enabled:
             self.command = self._read_command(int.from_bytes(data.ljust(8, b"\0")))
-        return self.reply(self.torque())
+        return self.reply(self.torque() if self.current is None else self.current)
 
     def reply(self, torque: float) -> bytes:
         """Return a reply. The current is limited, but position and velocity wrap around."""
