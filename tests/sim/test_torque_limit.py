@@ -78,7 +78,9 @@ def test_a_stiff_controller_brings_hanging_legs_to_rest_at_its_pose(link, condit
     run = limited(link, 3, at(0, go_home=True), **keys)
     last, pose = run.trace[-100:], run.robot.stand_pose + np.array([0.2, 0.3, 0.3])
     assert np.abs(columns(last, "qd")).max() < 0.2
-    assert np.abs(columns(last, "q") - pose.ravel()).max() < {"healthy": 0.1, "worn": 0.15}[condition]  # dry friction
+    assert (
+        np.abs(columns(last, "q") - pose.ravel()).max() < {"healthy": 0.1, "worn": 0.15}[condition]
+    )  # dry friction
 
 
 def test_a_rig_that_stiffens_the_knees_keeps_to_it(tmp_path):

@@ -27,7 +27,9 @@ def quick(name, folder, thermal_time, weaker=1.0):
 @pytest.mark.parametrize("link", ROBOTS)
 def test_an_overloaded_motor_stops_the_robot_at_the_rigs_temperature(link, tmp_path):
     robot = quick(ROBOTS[link], tmp_path, thermal_time=2, weaker=5)
-    run = drive(ask(0, 3), link=link, robot=robot, duration=3, watch=lambda s: s.link.watchdog.fault)
+    run = drive(
+        ask(0, 3), link=link, robot=robot, duration=3, watch=lambda s: s.link.watchdog.fault
+    )
     assert any("too hot" in text and "by its model" in text for text in run.said), run.said
     assert run.trace["motor_temperature"][-1] == pytest.approx(80, abs=5)
 
@@ -35,7 +37,12 @@ def test_an_overloaded_motor_stops_the_robot_at_the_rigs_temperature(link, tmp_p
 @pytest.mark.heavy
 @pytest.mark.parametrize(
     ("link", "speed", "condition"),
-    [("spine", 2, "healthy"), ("spine", 1.5, "worn"), ("can", 2, "healthy"), ("ethercat", 1, "healthy")],
+    [
+        ("spine", 2, "healthy"),
+        ("spine", 1.5, "worn"),
+        ("can", 2, "healthy"),
+        ("ethercat", 1, "healthy"),
+    ],
 )
 def test_a_trot_that_lasts_does_not(link, speed, condition, tmp_path):
     robot = quick(ROBOTS[link], tmp_path, thermal_time=2)
