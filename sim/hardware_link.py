@@ -134,4 +134,6 @@ def scenario_link(simulation: Simulation, runner: RobotRunner) -> HardwareLink:
     if scenario.start.pose not in ("standing", "lying"):  # it fell after its first enabling
         safety = rig.safety.model_copy(update={"pose_tolerance": None})
         rig = rig.model_copy(update={"safety": safety})
-    return HardwareLink(runner, rig, lambda: simulation.faults, torque_limit=scenario.torque_limit)
+    link = HardwareLink(runner, rig, lambda: simulation.faults, torque_limit=scenario.torque_limit)
+    link.hardware.windings = simulation.truth.motor_temperature
+    return link

@@ -54,11 +54,13 @@ class Readings:
         sensors, sample, reported = self.sensors, self._imu.sample, ""
         sensors.time, sensors.imu_time = now, sample.time
         sensors.quat[:], sensors.omega_body[:], sensors.accel_body[:] = sample[1:]
+        # A controller takes the torques for measured if any is, so it gets all or none.
+        measured = all(bus.torque is not None for bus in self._buses.values())
         for name, bus in self._buses.items():
             at, readings = self.places[name], bus.readings
             self._time[at], self._temperature[at] = readings.time, readings.temperature
             self.q[at], self.qd[at], reported = readings.q, readings.qd, reported or readings.fault
-            if bus.torque is not None:
+            if measured:
                 self._tau[at] = bus.torque
             if bus.battery_voltage:
                 sensors.battery_voltage = bus.battery_voltage

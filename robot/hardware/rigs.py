@@ -1,5 +1,6 @@
 """Which rig a robot runs on."""
 
+import os
 from pathlib import Path
 from urllib.parse import quote
 
@@ -8,6 +9,7 @@ from platformdirs import user_config_path
 from cheetah.files.errors import InputError, located
 from cheetah.files.shipped import shipped_names
 from cheetah.model.robot import Robot, load_robot
+from robot.remote.keys import user_settings
 from robot.rig import Rig, load_rig
 
 
@@ -19,6 +21,8 @@ def calibrated_rig(robot: str) -> Path:
 def rig_for(robot: Robot, given: str | Path | None = None) -> Rig:
     """Return the rig that is given, or else the user's own, or else the shipped one."""
     own = calibrated_rig(robot.name)
+    without_sudo = user_settings() / "rigs" / own.name  # or sudo would lose a calibration
+    own = max(filter(Path.is_file, (own, without_sudo)), key=os.path.getmtime, default=own)
     if not (given or own.is_file() or robot.name in shipped_names("rig")):
         raise InputError(f"{robot.name} has no rig. Give one with --rig FILE, or save it as {own}")
     rig = load_rig(given or (own if own.is_file() else robot.name))

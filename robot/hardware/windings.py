@@ -28,7 +28,8 @@ class Windings:
 
     def __init__(self, bodies: Multibody, stiffening: Array, timeout: float) -> None:
         heat = self._heat = _Heat()
-        heat.stiffening, heat.timeout, heat.temperature = stiffening, timeout, AMBIENT_TEMPERATURE
+        heat.stiffening, heat.timeout = stiffening, timeout
+        heat.temperature[:] = AMBIENT_TEMPERATURE
         self.temperature = np.reshape(heat.temperature, 12)  # [°C] of each of JOINTS
         self._bodies = bodies
         self._sent = collections.deque[Array](maxlen=_ROUND_TRIP + 1)

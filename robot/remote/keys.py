@@ -26,7 +26,7 @@ _OTHERS = 0o077  # the permissions of all but a file's owner
 
 def key_file() -> Path:
     """Return where a robot on this computer keeps its key."""
-    return Path(os.environ.get(KEY_VARIABLE) or _settings() / "key")
+    return Path(os.environ.get(KEY_VARIABLE) or user_settings() / "key")
 
 
 def own_key() -> bytes:
@@ -45,7 +45,7 @@ def own_key() -> bytes:
 def held_keys() -> list[bytes]:
     """Return the key of every robot that this user may command."""
     keys = []
-    for path in (key_file(), *_settings().glob("paired/*.key")):
+    for path in (key_file(), *user_settings().glob("paired/*.key")):
         with contextlib.suppress(InputError, OSError):  # that robot will say how to pair
             keys.append(read_key(path))
     return keys
@@ -53,7 +53,7 @@ def held_keys() -> list[bytes]:
 
 def hold_key(key: bytes) -> Path:
     """Keep another robot's key, and return its file."""
-    path = _settings() / "paired" / f"{hashlib.sha256(key).hexdigest()[:16]}.key"
+    path = user_settings() / "paired" / f"{hashlib.sha256(key).hexdigest()[:16]}.key"
     path.unlink(missing_ok=True)  # it may be damaged
     _write(path, key)
     return path
@@ -75,7 +75,8 @@ def _sudo_user() -> tuple[int, int] | None:
     return None
 
 
-def _settings() -> Path:
+def user_settings() -> Path:
+    """Return the folder of the user's settings. Under sudo, that is the user who ran it."""
     if (user := _sudo_user()) and not os.environ.get("XDG_CONFIG_HOME"):
         with contextlib.suppress(KeyError):  # an ID without an account has only $HOME
             return Path(pwd.getpwuid(user[0]).pw_dir, ".config", "cheetah")

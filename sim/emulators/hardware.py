@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from cheetah.files.errors import InputError, choose, located, match_name
+from cheetah.jit import Array
 from cheetah.model.robot import Robot
 from cheetah.records import LegCommands, Sensors
 from robot.drivers.motors import motor_of
@@ -32,7 +33,7 @@ FAULTS = (
 _MOTOR_FAULTS = ("motor_fault", "motor_hot")
 _IMUS = ("microstrain", "vectornav")
 _HIGHEST_ID = {"spine": 6, "can": 255, "ethercat": 12}
-_DIVERGED = 1e9  # [rad], [rad/s] or [N·m]
+_DIVERGED = 1e9  # in any unit
 
 
 class EmulatedHardware:
@@ -49,6 +50,7 @@ class EmulatedHardware:
                 self.imu = VectorNav(rig.imu.mounting, *_numbers(rig.imu, "baud")[:1])
             if rig.radio:
                 _emulated("radio", rig.radio.driver, ["sbus"])
+        self.windings: Array | None = None  # (4, 3) [°C] the world's, for motors to report
         self.receiver = SbusReceiver(self.transmitter)
         self.ports: dict[str, Any] = {**self.buses, "imu": self.imu, "radio": self.receiver}
         joints = rig.joints.values()
@@ -79,6 +81,8 @@ class EmulatedHardware:
         currents = (sensors.tau * self._ratio).ravel().tolist()
         for motor, current in zip(self.motors.values(), currents, strict=True):
             motor.current = current if 0 < abs(current) < _DIVERGED else None
+        if self.windings is not None:
+            self._warm(self.windings, "motor_hot" in active)
         for name, bus in self.buses.items():
             bus.advance(now, active - self._spared[name])
         self.imu.sense(sensors, active)
@@ -93,6 +97,12 @@ class EmulatedHardware:
         commands.q_des[:], commands.qd_des[:], commands.kp[:] = laws[0], laws[1], laws[2]
         commands.kd[:], commands.tau_ff[:] = laws[3], laws[4]
         commands.enable = any(motor.enabled for motor in motors)
+
+    def _warm(self, windings: Array, is_hot: bool) -> None:
+        struck = self.struck_by.get("motor_hot", []) * is_hot
+        for (name, motor), degrees in zip(self.motors.items(), windings.flat, strict=True):
+            if isinstance(motor, MitMotor) and name not in struck and degrees < _DIVERGED:
+                motor.temperature = float(degrees)
 
     def _turn_shafts(self, q: Any, qd: Any) -> None:
         angles = (q / self._ratio + self._offset).ravel().tolist()

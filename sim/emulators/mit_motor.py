@@ -61,7 +61,7 @@ class MitMotor(Shaft):
             first = (self.fault_code or self.enabled) << 4 | self.id & 0xF
             last = _bytes(degrees, degrees)
         else:
-            last = max(round(10 * self.temperature), 0).to_bytes(2)
+            last = min(max(round(10 * self.temperature), 0), 0x7FFF).to_bytes(2)
         return (first << 40 | p << 24 | v << 12 | t).to_bytes(6) + last
 
     def read_register(self, request: bytes) -> bytes | None:

@@ -32,9 +32,10 @@ class Emulation:
     """A scenario's world behind the devices of `wiring`."""
 
     def __init__(self, scenario: Scenario, wiring: Rig, stand: bool) -> None:
-        _check_events(scenario)
+        _check_scenario(scenario)
         self.simulation = simulation = Simulation(scenario)
         hardware = EmulatedHardware(wiring, simulation.robot)
+        hardware.windings = simulation.truth.motor_temperature
         self.link = LiveLink(hardware, simulation.robot, lambda: simulation.faults)
         self._stand, self._hands, self._keyboard = stand, Hands(simulation, self.link), Keyboard()
         self._unwritten: collections.deque[Rows] = collections.deque()
@@ -125,8 +126,12 @@ class Emulation:
             count -= len(rows)
 
 
-def _check_events(scenario: Scenario) -> None:
+def _check_scenario(scenario: Scenario) -> None:
     ours = RadioParameters.model_fields
+    if scenario.torque_limit:
+        raise InputError(
+            f"{scenario.path}: torque_limit: give the controller --torque-limit instead"
+        )
     for i, event in enumerate(scenario.events):
         place = f"{scenario.path}: events[{i}]"
         if event.fault and event.fault not in FAULTS:

@@ -51,6 +51,16 @@ def test_a_trot_that_lasts_does_not(link, speed, condition, tmp_path):
     assert not run.trace["estop"].any(), run.said
 
 
+def test_a_motor_that_tells_its_temperature_is_believed(tmp_path):
+    rig = load_rig("mini-cheetah-can").model_dump(mode="json")
+    for joint in rig["joints"].values():
+        joint["motor"] = "ak80-9"
+    (tmp_path / "rig.yaml").write_text(yaml.safe_dump(rig))
+    keys = {"robot": quick("m", tmp_path, 1, weaker=5), "rig": str(tmp_path / "rig.yaml")}
+    run = drive(ask(0, 3), link="can", duration=2, watch=lambda s: s.link.watchdog.fault, **keys)
+    assert "at 81 °C)" in run.said[-1]
+
+
 def test_the_controller_gets_what_the_motors_report_and_nothing_else(tmp_path):
     rig = load_rig("mini-cheetah-can").model_dump(mode="json")
     rig["joints"]["FR_knee"]["motor"] = "ak80-9"
@@ -61,5 +71,5 @@ def test_the_controller_gets_what_the_motors_report_and_nothing_else(tmp_path):
     can, spine = (each.link.watchdog.readings.sensors for each in ends)
     true = ends[0].physics.truth.tau
     assert np.abs(true).max() > 2 and np.abs(can.tau - true).max() < 1
-    assert can.motor_temperature.ravel().tolist() == [0, 0, 30, *[0] * 9]
+    assert can.motor_temperature.ravel().tolist() == [0, 0, 25, *[0] * 9]
     assert not (spine.tau.any() or spine.motor_temperature.any() or spine.battery_voltage)

@@ -9,9 +9,12 @@ from types import SimpleNamespace
 import pytest
 from click.testing import CliRunner
 
+from cheetah import load_robot
 from cheetah.files.errors import InputError
+from robot.hardware.rigs import rig_for
 from robot.remote import keys, wire
 from robot.remote.server import MAX_PANELS
+from robot.rig import load_rig
 from robot.tools.cli import main
 
 OTHER = bytes(range(32))
@@ -163,6 +166,9 @@ def test_under_sudo_the_key_belongs_to_the_user_who_ran_it(monkeypatch, tmp_path
     key = keys.own_key()
     owners = {path.name: (path.stat().st_uid, path.stat().st_gid) for path in home.rglob("*")}
     assert owners == dict.fromkeys([".config", "cheetah", "key"], (1234, 567))
+    (rig := home / ".config/cheetah/rigs/mini-cheetah.yaml").parent.mkdir()
+    rig.write_bytes(load_rig("mini-cheetah").path.read_bytes())
+    assert rig_for(load_robot("m")).path == rig
     monkeypatch.delenv("SUDO_UID")
     monkeypatch.setenv("HOME", str(home))
     assert keys.held_keys() == [key]
