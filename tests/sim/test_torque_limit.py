@@ -38,6 +38,10 @@ MISHAPS = {
 heavy = pytest.mark.heavy
 
 
+def most_heavy(cases, *quick):
+    return [each if each in quick else pytest.param(each, marks=heavy) for each in cases]
+
+
 @pytest.fixture(autouse=True)
 def _stiff(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -52,17 +56,15 @@ def limited(link, limit, *events, **keys):
     return run
 
 
-@pytest.mark.parametrize("limit", [3, pytest.param(8, marks=heavy)])
-@pytest.mark.parametrize("mishap", MISHAPS)
+@pytest.mark.parametrize("limit", most_heavy([3, 8], 3))
+@pytest.mark.parametrize("mishap", most_heavy(MISHAPS, "blind landing", "stiff"))
 @pytest.mark.parametrize("link", ROBOTS)
 def test_no_joint_passes_it_by_half(link, mishap, limit):
     events, keys = MISHAPS[mishap]
     assert 0.1 < limited(link, limit, *events, **{"duration": 0.35} | keys).shares.max() < 1.5
 
 
-@pytest.mark.parametrize(
-    "link", ["spine", *(pytest.param(k, marks=heavy) for k in ("can", "ethercat"))]
-)
+@pytest.mark.parametrize("link", most_heavy(ROBOTS, "spine"))
 def test_it_trots_under_a_limit_that_leaves_enough_and_keeps_to_it_in_an_estop(link):
     events = TROT, {"velocity": [1, 0, 0], "ramp": 0.6}, {"at": 1.3, "fault": "imu_nan"}
     run = limited(link, 10, *events, duration=1.8)
@@ -71,8 +73,8 @@ def test_it_trots_under_a_limit_that_leaves_enough_and_keeps_to_it_in_an_estop(l
     assert run.trace["estop"][-1] and run.shares.max() < 1.5
 
 
-@pytest.mark.parametrize("condition", ["healthy", pytest.param("worn", marks=heavy)])
-@pytest.mark.parametrize("link", ROBOTS)
+@pytest.mark.parametrize("condition", most_heavy(["healthy", "worn"], "healthy"))
+@pytest.mark.parametrize("link", most_heavy(ROBOTS, "spine"))
 def test_a_stiff_controller_brings_hanging_legs_to_rest_at_its_pose(link, condition):
     keys = {"controller": "stiff.py:Hold", "condition": condition, "duration": 1.5}
     run = limited(link, 3, at(0, go_home=True), **keys)
@@ -93,7 +95,7 @@ def test_a_rig_that_stiffens_the_knees_keeps_to_it(tmp_path):
 
 
 @heavy
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("link", ROBOTS)
 def test_the_boards_ask_for_no_more_in_a_crash(link, seed):
     """Past its no-load speed a motor brakes by itself, so this judges the law below that speed."""

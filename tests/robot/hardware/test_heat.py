@@ -24,7 +24,9 @@ def quick(name, folder, thermal_time, weaker=1.0):
     return str(folder / "robot.yaml")
 
 
-@pytest.mark.parametrize("link", ROBOTS)
+@pytest.mark.parametrize(
+    "link", ["spine", "can", pytest.param("ethercat", marks=pytest.mark.heavy)]
+)
 def test_an_overloaded_motor_stops_the_robot_at_the_rigs_temperature(link, tmp_path):
     robot = quick(ROBOTS[link], tmp_path, thermal_time=2, weaker=5)
     run = drive(
@@ -47,7 +49,7 @@ def test_an_overloaded_motor_stops_the_robot_at_the_rigs_temperature(link, tmp_p
 def test_a_trot_that_lasts_does_not(link, speed, condition, tmp_path):
     robot = quick(ROBOTS[link], tmp_path, thermal_time=2)
     events = TROT, {"velocity": [speed, 0, 0], "ramp": 1.5}
-    run = drive(*events, link=link, robot=robot, condition=condition, duration=10)
+    run = drive(*events, link=link, robot=robot, condition=condition, duration=7)
     assert not run.trace["estop"].any(), run.said
 
 

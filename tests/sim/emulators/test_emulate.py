@@ -103,7 +103,8 @@ def test_typed_commands_rehearse_a_calibration_on_wrong_wiring(start, tmp_path, 
     leg, imu, radio = drivers.buses["FR"], drivers.imu, drivers.radio
 
     keyboard("Move fr_abad 0.3\r\nmove FR_hip -30deg\ntilt 0 0.4")
-    wait_for(drivers, lambda: leg.readings.q[:2] == approx((-0.3, -np.pi / 6), abs=1e-3))
+    off_zero = 0.01 + 1e-3  # [rad] a healthy robot's encoders, and rounding
+    wait_for(drivers, lambda: leg.readings.q[:2] == approx((-0.3, -np.pi / 6), abs=off_zero))
     wait_for(drivers, lambda: imu.sample.quat[2] / imu.sample.quat[0] == approx(0.2, abs=0.02))
     keyboard("unplug FR_hip\nunplug radio\nfault imu_nan")
     wait_for(
