@@ -32,6 +32,7 @@ TYPES = {
 }
 WALK = {  # stands up, walks along a curve from 1.5 s, and stops on a fault at 2.8 s
     "duration": 3,
+    "condition": "ideal",  # so that what the controller reads is what the trace has
     "start": {"pose": "lying", "yaw": 1},
     "events": [
         {"at": 0, "set": {"control_mode": 4, "cheater_mode": 1}},

@@ -39,7 +39,7 @@ def test_momentum_is_conserved_in_flight(engine, robot):
 @each_robot
 def test_both_engines_fly_alike(robot):
     ours, theirs = Rig("impulse", robot), Rig("mujoco", robot)
-    apart = np.array([0.1, 0.4, 0.6])  # so that the legs meet nothing
+    apart = np.array([0.1, 0.25, 0.4])  # so that the legs meet nothing
     for _ in zip(flail(ours, 0.5, apart), flail(theirs, 0.5, apart), strict=True):
         assert ours.truth.position == pytest.approx(theirs.truth.position, abs=0.003)
         assert ours.truth.q == pytest.approx(theirs.truth.q, abs=0.01)
