@@ -29,7 +29,7 @@ class SimulationLog:
             "scenario": str(scenario.path) if scenario.model_fields_set else None,
             "settings": scenario.model_dump(mode="json", by_alias=True, exclude_defaults=True),
             "parameters": self._values,
-            "mass": simulation.physics.stand.mass,
+            "mass": simulation.physics.mass,
             "condition": {"like": scenario.condition.like} | simulation.true_robot.errors,
             "terrain": describe_terrain(simulation),
         }

@@ -154,7 +154,7 @@ def _simulation(scenario: Scenario, events: list[Message]) -> Iterator[Simulatio
 
 def _measure(simulation: Simulation, events: list[Message]) -> Figures:
     summary = simulation.summary
-    metrics = Metrics(summary, simulation.physics.stand.mass)
+    metrics = Metrics(summary, simulation.physics.mass)
     blocks: list[Rows] = []
     simulation.trace.sinks.append(blocks.append)
     commands = []

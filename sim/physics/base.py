@@ -48,7 +48,7 @@ class Physics:
     def __init__(self, true: TrueRobot, terrain: Terrain) -> None:
         self.bodies, self.motors, self.terrain = true.bodies, true.motors, terrain
         self.truth, self.stand = Truth(), Stand()
-        self.stand.mass = self.bodies.trunk_mass + self.bodies.mass.sum()
+        self.mass = self.stand.mass = float(self.bodies.trunk_mass + self.bodies.mass.sum())  # [kg]
         self.notices: list[str] = []  # what the user should know of how it was built
 
     def configure(self, parameters: SimulatorParameters) -> None:

@@ -37,7 +37,8 @@ class _Freedoms(Record):
 
 class _Readings(Record):
     feet: Array = shape(4, 4)  # the number of contacts, and their force [N]
-    trunk_contacts: float
+    leg_contacts: Array = shape(4)  # with the terrain
+    all_contacts: float  # with it. What no leg has is the trunk's, or of a body fixed to that
     self_contacts: float
 
 
@@ -58,7 +59,7 @@ class MujocoPhysics(Physics):
         self.model, self.notices, self._world = world.model, world.notices, world
         model = self.model
         self.data = data = mujoco.MjData(model)
-        self.stand.mass = model.body_subtreemass[0]
+        self.mass = self.stand.mass = float(model.body_subtreemass[0])
         self._longest_step = model.opt.timestep if world.foreign else math.inf
         self._dt, work = 0.0, _Work()
         work.hinge[:], work.sign, work.armature = world.hinge, world.sign, model.dof_armature[6:]
@@ -157,7 +158,8 @@ def _read(
     copy(qpos.quat, truth.quat)
     truth.position[:] = vec(qpos.position)
     truth.v_world[:], truth.omega_body[:] = vec(qvel.linear), vec(qvel.angular)
-    truth.trunk_touched |= readings.trunk_contacts > 0.0
+    on_legs = readings.leg_contacts
+    truth.trunk_touched |= readings.all_contacts > on_legs[0] + on_legs[1] + on_legs[2] + on_legs[3]
     truth.self_touched |= readings.self_contacts > 0.0
     for leg in range(4):
         for j in range(3):

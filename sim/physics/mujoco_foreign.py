@@ -37,9 +37,11 @@ def load_world(true: TrueRobot, terrain: Terrain) -> World:
         _set_masses(spec, model, trunk, true)
         _lock_others(spec, joints, notices)
         _add_ground(spec, terrain, feet[0])
-        for leg, foot in zip(LEG_NAMES, feet, strict=True):
+        legs = [joint.parent for joint in ours[::3]]
+        for leg, body, foot in zip(LEG_NAMES, legs, feet, strict=True):
+            body.name = body.name or f"the leg {leg}"
             foot.name = foot.name or f"the foot of {leg}"
-        add_sensors(spec, trunk.name, [foot.name for foot in feet])
+        add_sensors(spec, trunk.name, [body.name for body in legs], [foot.name for foot in feet])
         spec.option.disableflags &= ~int(mujoco.mjtDisableBit.mjDSBL_SENSOR)
         hinges = np.argsort(np.argsort(joints.ravel())).reshape(4, 3)
         return World(compiled(spec), hinges, signs, foreign=True, notices=notices)

@@ -48,7 +48,8 @@ def build_world(true: TrueRobot, terrain: Terrain) -> World:
         geom.solimp, geom.userdata = _IMPEDANCE, [shape.restitution]
     pairs = solid_pairs(true.robot)
     _add_self_collision(spec, true.bodies, pairs)
-    add_sensors(spec, "trunk", [f"{leg}_foot" for leg in LEG_NAMES])
+    legs, feet = ([f"{leg}_{part}" for leg in LEG_NAMES] for part in (JOINT_KINDS[0], "foot"))
+    add_sensors(spec, "trunk", legs, feet)
     spec.nuser_geom = 1
     model = spec.compile()
     model.dof_damping[:], model.jnt_solimp[:], model.dof_solimp[:] = 0.0, _IMPEDANCE, _IMPEDANCE
@@ -68,15 +69,18 @@ def set_time_step(model: Any, dt: float) -> None:
     model.geom_solref[:, 1] *= 1 + model.geom_user[:, 0]  # restitution
 
 
-def add_sensors(spec: Any, trunk: str, feet: list[str]) -> None:
-    """Sense each foot's count of contacts and their force, then the trunk's and the robot's own."""
+def add_sensors(spec: Any, trunk: str, legs: list[str], feet: list[str]) -> None:
+    """Count the terrain's contacts with each foot, each leg and the whole robot, then its own.
+
+    A foot's sensor also gives the force. `trunk` and `legs` name bodies, and `feet` geoms.
+    """
     kinds, fields = mujoco.mjtObj, mujoco.mjtConDataField
     found, force = 1 << int(fields.mjCONDATA_FOUND), 1 << int(fields.mjCONDATA_FORCE)
     world, any_one, net_force = (kinds.mjOBJ_BODY, "world"), 0, 3
     whole = kinds.mjOBJ_XBODY, trunk
     for first, second, data, reduction in (
         *((world, (kinds.mjOBJ_GEOM, foot), found | force, net_force) for foot in feet),
-        (world, (kinds.mjOBJ_BODY, trunk), found, any_one),
+        *((world, (kinds.mjOBJ_XBODY, body), found, any_one) for body in (*legs, trunk)),
         (whole, whole, found, any_one),
     ):
         sensor = spec.add_sensor(type=mujoco.mjtSensor.mjSENS_CONTACT, intprm=[data, reduction, 1])

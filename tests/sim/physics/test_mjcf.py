@@ -124,6 +124,16 @@ def test_feet_that_meet_the_floor_only_in_pairs_meet_our_terrain(tmp_path):
     assert rig.truth.position[2] == pytest.approx(0.29, abs=0.01)
 
 
+def test_a_shape_on_a_body_fixed_to_the_trunk_counts_as_the_trunk(tmp_path):
+    def mast(root):
+        add(add(root.find("worldbody/body"), "body", pos=(0, 0, 0.2)), "geom", size=0.02)
+
+    rig = Rig("mujoco", true={"mjcf": written(tmp_path, mast)}).hold().run(0.05)
+    assert rig.truth.foot_touched.all() and not rig.truth.trunk_touched
+    rig.truth.position[2], rig.truth.quat = 0.219, (0, 1, 0, 0)
+    assert rig.run(DT).truth.trunk_touched
+
+
 def lose_a_mesh(root):
     add(add(root, "asset"), "mesh", file="shell.stl")
     add(root.find("worldbody/body"), "geom", type="mesh", mesh="shell")
