@@ -32,7 +32,7 @@ def volume(solid):
 
 @pytest.mark.parametrize("name", ["mini-cheetah", "cheetah-3"])
 def test_the_figure_has_the_models_feet_and_centre_of_mass(name):
-    simulation, world = world_of(robot=name)
+    simulation, world = world_of(robot=name, condition="ideal")
     q = np.random.default_rng(0).uniform(-1, 1, (4, 3))
     pose, model = Figure(world["robot"]).pose(q), FloatingBaseModel(simulation.robot)
     model.set_state(RobotState(position=(0, 0, 0), quat=(1, 0, 0, 0), q=q))
