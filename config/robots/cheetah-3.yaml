@@ -78,5 +78,4 @@ legs:  # the right legs mirror these
       - *knee
 
 parameters:
-  recovery_search: false  # its ab/ad has the range for the quick roll
   controller_dt: 0.001

@@ -7,8 +7,10 @@ from numpy.typing import NDArray
 
 from cheetah.jit import Array
 from cheetah.model.chains import turn_toward
+from cheetah.model.clearance import leg_gaps
 from cheetah.model.robot import Robot
 
+_OVERLAP = 0.01  # of a leg's length, by which shapes may graze
 # All in radians.
 _LIMIT_MARGIN = 0.05
 _PUSHING_BEND = 1.0  # of a knee that props the trunk up
@@ -53,6 +55,11 @@ class RecoveryPoses:
         pose = self._pushing(~low, self._raising * math.pi)
         pose[:, 0] -= low_side * self._rolling * np.where(low, _UNDER_THE_BELLY, self._reach)
         return self._limited(pose)
+
+    def can_roll(self) -> bool:
+        """Return whether the legs reach the pose of `roll` without meeting the robot."""
+        gaps = leg_gaps(self._robot, np.linspace(self.fold, self.roll(1.0), 6))
+        return bool(gaps.min() > -_OVERLAP * self._robot.leg_length)
 
     def lever(self, low_side: float) -> Array:
         """Return the pose that turns it from its left (+1) or right (−1) side onto its belly.

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cheetah.jit import Array
+from cheetah.model.clearance import leg_gaps
 from cheetah.model.robot import Robot
 from cheetah.model.statics import link_moments
 from user.mit_controller.recovery_poses import RecoveryPoses
@@ -26,6 +27,7 @@ _RAISES = np.linspace(-2.0, 2.4, 12)  # [rad] of the thigh
 _STRETCHES = np.linspace(0, 1, 5)  # of the knee's range
 _FOLD = 3, 5, 0
 _MARGINS = (0.15, 0.1, 0.06, 0.03)  # of the leg's length: levers to try for, the safest first
+_GAP = 0.01  # of the leg's length, from the trunk and from the leg before or behind
 _MAX_STEPS = 40
 _SIDES = (0, 1, 2), (3, 4, 5)  # the search's axes. The sides move in turn, so one always props
 
@@ -41,9 +43,14 @@ def plan_rollover(robot: Robot, low_side: float) -> list[Waypoint]:
     """Return poses that roll the folded robot over its left (+1) or right (−1) side, or none."""
     poses = RecoveryPoses(robot).grid(_SPREADS, _RAISES, _STRETCHES)
     levers = _levers(robot, poses.reshape(-1, 4, 3), low_side)
+    gaps = leg_gaps(robot, poses)
+    # Shapes that overlap even in the fold stand for their parts too roughly to be obeyed.
+    least = np.minimum(gaps[_FOLD], _GAP * robot.leg_length)
+    clear = ((gaps >= least) | (least < 0)).all(axis=-1)
+    clear = np.logical_and.outer(clear[..., ::2].all(axis=-1), clear[..., 1::2].all(axis=-1))
     for margin in _MARGINS:
         rolls = (levers > margin * robot.leg_length).reshape(-1, *poses.shape[:3] * 2)
-        if path := _search(_resting_tilts(rolls)):
+        if path := _search(np.where(clear, _resting_tilts(rolls), np.int8(_UNREACHED))):
             right = np.array([[True], [False], [True], [False]])
             tilts = np.append(_TILTS, 0.0)
             return [

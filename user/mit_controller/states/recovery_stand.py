@@ -44,7 +44,7 @@ class RecoveryParameters(Parameters):
     )
     recovery_search: bool = parameter(
         True,
-        "Roll over by poses searched for in the robot's shape, not only by one quick push",
+        "Roll over by poses searched for in the robot's shape, even if one quick push would fit",
         at_start=True,
     )
     recovery_attempts: int = parameter(
@@ -78,7 +78,7 @@ class RecoveryStand(FSMState):
         super().__init__(controller)
         robot = controller.robot
         self._ways = RecoveryPoses(robot), RecoveryPoses(robot, second=True)
-        search = controller.parameters.recovery_search
+        search = controller.parameters.recovery_search or not self._ways[0].can_roll()
         self._plans = {side: plan_rollover(robot, side) if search else [] for side in (1.0, -1.0)}
         self._up = controller.estimate.rotation[2]  # in the trunk's axes
 
