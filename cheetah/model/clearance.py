@@ -9,9 +9,10 @@ _ALONG = np.linspace(0.0, 1.0, 7)[1:, None]  # where a thigh and a shin are samp
 
 
 def leg_gaps(robot: Robot, q: Array) -> Array:
-    """Return each leg's gaps [m] to the trunk and to the other leg of its side, (..., 4, 2).
+    """Return three gaps [m] for each leg, (..., 4, 3), at the angles `q`, (..., 4, 3).
 
-    `q` is (..., 4, 3). A gap is negative where the shapes overlap.
+    They are to the trunk, to the other leg of its side, and from its foot alone to that leg.
+    A gap is negative where the shapes overlap, and for feet that have passed each other.
     """
     bodies, joints = robot.bodies, robot.chains.pose(q).points[..., 1:, None, :]
     points = joints[..., :2, :, :] + _ALONG * np.diff(joints, axis=-3)
@@ -26,5 +27,8 @@ def leg_gaps(robot: Robot, q: Array) -> Array:
     to_trunk = (to_box.min(axis=-1) - radii).min(axis=-1)
 
     apart = np.linalg.norm(points[..., :2, :, None, :] - points[..., 2:, None, :, :], axis=-1)
-    to_leg = (apart - radii[:2, :, None] - radii[2:, None]).min(axis=(-2, -1))
-    return np.stack([to_trunk, np.tile(to_leg, 2)], axis=-1)
+    apart -= radii[:2, :, None] + radii[2:, None]
+    to_leg = np.tile(apart.min(axis=(-2, -1)), 2)
+    of_foot = np.concatenate([apart[..., -1, :].min(axis=-1), apart[..., -1].min(axis=-1)], -1)
+    ahead = points[..., :2, -1, 0] - points[..., 2:, -1, 0] - radii[:2, -1] - radii[2:, -1]
+    return np.stack([to_trunk, to_leg, np.minimum(of_foot, np.tile(ahead, 2))], axis=-1)

@@ -9,7 +9,8 @@ from cheetah.locomotion.chain import Walker
 from cheetah.model.multibody import LINK
 from cheetah.plans.plan import LOAD, PITCH, QD, TAU, Plan, Q, spatial
 
-_LEVELLING = 0.5  # [rad] the most that the hips make up for the trunk's pitch before a landing
+_SQUARING = 10.0  # × mass ÷ time_scale: damps one side of the trunk against the other
+_LEVELLING = 0.5  # [rad] the most that the legs make up for the trunk's tilt before a landing
 
 
 class Playback:
@@ -20,7 +21,8 @@ class Playback:
         self._start = owner.legs.data.q.copy()
         self._crouch = spatial(plan.rows[0, Q])
         self._scale = self._robot.mass / plan.mass  # of its torques and loads
-        self._hip_axes = self._robot.bodies.axis[:, 1, LINK, 1]  # ±1: pitch per hip angle
+        # ±1 (4, 2): roll per ab/ad angle, and pitch per hip angle
+        self._axes = self._robot.bodies.axis[:, (0, 1), LINK, (0, 1)]
         self._heading = owner.estimator.estimate.rotation[:, 0].copy()
 
     def crouch(self, time: float, duration: float) -> None:
@@ -39,18 +41,33 @@ class Playback:
         """Command the plan at `time` [s]. After its end, hold its last pose."""
         plan, row = self.plan, self.plan.at(time)
         q, playing = spatial(row[Q]), time < plan.duration
-        q[:, 1] -= self._hip_axes * self._pitch_error(time, row[PITCH])
+        q[:, :2] -= self._axes * self._tilt_error(time, row[PITCH])
         self._track(q, spatial(row[QD]) * playing)
         self._owner.legs.command.tau_ff = spatial(row[TAU]) * (self._scale * playing)
-        self._announce(self._scale * np.repeat(row[LOAD], 2))
+        loads = self._scale * np.repeat(row[LOAD], 2)
+        self._keep_square(loads)
+        self._announce(loads)
 
-    def _pitch_error(self, time: float, planned: float) -> float:
-        """Return the pitch [rad] that the legs should undo, to point where the plan has them."""
+    def _keep_square(self, loads: Array) -> None:
+        """Push harder on one side, against any roll or yaw.
+
+        A flip turns about the axis of middle inertia, so in the air any other spin grows.
+        """
+        if not (pushing := np.count_nonzero(loads)):
+            return
+        estimate, robot = self._owner.estimator.estimate, self._robot
+        roll_rate, _, yaw_rate = estimate.omega_body
+        velocities = np.outer(robot.stance_feet[:, 1] * (loads > 0), (-yaw_rate, 0.0, roll_rate))
+        damping = _SQUARING * robot.mass / robot.time_scale / pushing
+        self._owner.legs.command.force_ff = damping * velocities
+
+    def _tilt_error(self, time: float, planned: float) -> Array:
+        """Return the roll and pitch [rad] that the legs should undo, to land as planned."""
         flown = (time - self.plan.takeoff) / (self.plan.duration - self.plan.takeoff)
-        forward = self._owner.estimator.estimate.rotation[:, 0]
+        forward, left, _ = self._owner.estimator.estimate.rotation.T
         pitch = math.atan2(-forward[2], forward[:2] @ self._heading[:2])
-        error = math.remainder(pitch - planned, math.tau)
-        return min(max(3 * flown - 2, 0.0), 1.0) * min(max(error, -_LEVELLING), _LEVELLING)
+        error = np.array([left[2], math.remainder(pitch - planned, math.tau)])
+        return min(max(3 * flown - 2, 0.0), 1.0) * error.clip(-_LEVELLING, _LEVELLING)
 
     def _track(self, q: Array, qd: Array) -> None:
         command, parameters = self._owner.legs.command, self._owner.parameters

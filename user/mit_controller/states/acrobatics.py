@@ -21,6 +21,8 @@ _STILL = 0.2  # speeds, in heights or radians per time_scale
 _STANDING, _RISEN = 0.6, 0.85  # of the height: enough to begin, and to hand over
 _ASTRAY = 0.3  # of the height: how far a foot may be from its place in the stance
 _UNEVEN = 0.15  # of the height: how far apart in height the standing feet may be
+_TWISTED = 0.08  # of the height: how far a foot may be from the plane of the others
+_SIDE_SLOPE = 0.08  # rise over run
 _MISLOADED = 0.25  # of the robot's weight
 # Times, in the robot's time_scale.
 _PAUSE = 1.0  # in the crouch
@@ -127,6 +129,12 @@ class PlannedMotion(FSMState):
         heights = c.model.dynamics.foot_position[estimate.contact > 0.5, 2]
         if len(heights) and np.ptp(heights) > _UNEVEN * robot.stand_height:
             return "the ground is not level"
+        if len(heights) == 4:
+            across = heights @ (-1, 1, -1, 1) / (robot.stance_feet[:, 1] @ (-1, 1, -1, 1))
+            if abs(across) > _SIDE_SLOPE:
+                return f"the ground slopes sideways by {math.degrees(math.atan(abs(across))):.0f}°"
+            if abs(heights @ (1, -1, -1, 1)) > _TWISTED * robot.stand_height:
+                return "the ground is not flat"
         return None
 
     def _misloading(self) -> str | None:
