@@ -5,10 +5,12 @@ import math
 import numpy as np
 
 from cheetah.control.joints import FeedForward
+from cheetah.jit import Array
 from cheetah.parameters import parameter
 from user.sine_controller import SineController
 
 _OUTWARD = np.array([(-1.0, 1.0, 1.0), (1.0, 1.0, 1.0)] * 2)  # left and right mirror each other
+_INWARD = 0.5  # of the way to the middle, for a foot on a straight leg
 
 
 class LegInvDynController(SineController):
@@ -28,6 +30,16 @@ class LegInvDynController(SineController):
     def initialize(self) -> None:
         super().initialize()
         self.feedforward = FeedForward(self.robot)
+
+    def joint_ranges(self) -> tuple[Array, Array]:
+        """Left and right swing toward each other, so ab/ad stops short of the middle."""
+        robot, (low, high) = self.robot, map(np.copy, super().joint_ranges())
+        aside = robot.stance_feet[:, 1]  # [m]
+        inward = _INWARD * np.abs(aside) / robot.leg_length  # [rad]
+        opens = aside * robot.frames(robot.stand_pose).axis[:, 0, 0] > 0  # as the angle grows
+        low[opens, 0] = np.maximum(low[:, 0], robot.stand_pose[:, 0] - inward)[opens]
+        high[~opens, 0] = np.minimum(high[:, 0], robot.stand_pose[:, 0] + inward)[~opens]
+        return low, high
 
     def run(self) -> None:
         p, q, qd = self.parameters, self.legs.data.q, self.legs.data.qd

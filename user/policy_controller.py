@@ -24,6 +24,7 @@ _Stamp = tuple[Path, int, int]
 # Gains for standing up, in proportion to the torque limits. A policy's own may be too soft.
 _RISE_KP = 3.0  # [1/rad]
 _RISE_KD = 0.06  # [s/rad]
+_LIFTED_SPEED = 0.4  # [rad] per the robot's time_scale, of the targets of legs that carry nothing
 
 
 @functools.lru_cache(maxsize=4)
@@ -124,7 +125,7 @@ class PolicyController(RobotController):
         if not self._approach:
             speed = self.parameters.approach_speed
             self._approach = Approach(self.legs.data.q, pose, self.time, speed)
-            self._target = pose
+            self._target = self._sent = pose
             policy.reset()
         if self.time >= self._approach.ends_at:
             return False
@@ -146,3 +147,7 @@ class PolicyController(RobotController):
         if d.interpolate:
             left = max(self._steps - due - d.rate * self.dt, 0.0)
             command.q_des += left * (self._last_target - self._target)
+        if self.estimator.support.state.unloaded:  # a policy was not trained for the air
+            step = _LIFTED_SPEED * self.dt / self.robot.time_scale
+            command.q_des = command.q_des.clip(self._sent - step, self._sent + step)
+        self._sent = command.q_des.copy()

@@ -45,8 +45,12 @@ class SineController(RobotController):
         self._reference = self.approach.toward(target, self.time)
         return self._reference
 
+    def joint_ranges(self) -> tuple[Array, Array]:
+        """Return the least and the greatest angles [rad] that the sine may use, each (4, 3)."""
+        return self.robot.bodies.q_min, self.robot.bodies.q_max
+
     def _begin(self, amplitudes: Array) -> None:
-        low, high = self.robot.bodies.q_min, self.robot.bodies.q_max
+        low, high = self.joint_ranges()
         middle, room = (low + high) / 2, _USED_RANGE * (high - low) / 2
         self._amplitudes = amplitudes.clip(-room, room)
         size = np.abs(self._amplitudes)

@@ -4,6 +4,7 @@ import itertools
 from types import SimpleNamespace
 
 import numpy as np
+import pytest
 import yaml
 
 from sim.controllers import started_controller
@@ -36,6 +37,21 @@ def columns(rows, name):
 def is_standing(last, robot):
     level = np.cos(last["roll"]) * np.cos(last["pitch"]) > 0.98
     return level and last["z"] > 0.9 * robot.stand_height and not last["estop"]
+
+
+def tilt(rows):
+    """Return the trunk's angle from upright [°]."""
+    return np.degrees(np.arccos(np.cos(rows["roll"]) * np.cos(rows["pitch"])))
+
+
+def slope(roll=0, pitch=0):
+    """Return ground that is tilted by these degrees."""
+    box = {"type": "box", "depth": 30, "width": 30, "height": 1, "position": [0, 0, -0.5]}
+    return {"hill": box | {"orientation": np.radians([roll, pitch, 0]).tolist(), "mu": 0.8}}
+
+
+def heavy(*values):
+    return pytest.param(*values, marks=pytest.mark.heavy)
 
 
 def saved(robot, folder):

@@ -8,8 +8,10 @@ from cheetah import load_robot
 from sim.run import simulate
 from sim.scenario import Start, load_scenario
 from tests.reference import shared_file
+from tests.user.driving import heavy, slope
 
 FLIP, JUMP = 9, 11
+LIFT = {"set": {"go_home": True, "home_pos": [0, 0, 0.36]}}
 
 
 def run(*events, duration=3, **scenario):
@@ -69,6 +71,17 @@ def test_cheetah_3_does_both(mode):
     assert len(flights(trace)) == 1
 
 
+@pytest.mark.parametrize(
+    ("robot", "mode", "seed", "roll"),
+    [("mini-cheetah", FLIP, 3, 3)]
+    + [heavy(r, m, 9, a) for r in ("m", "3") for m in (FLIP, JUMP) for a in (0, -3)],
+)
+def test_it_lands_square_though_its_sides_differ(robot, mode, seed, roll):
+    trace = run((0, mode), robot=robot, seed=seed, terrain=slope(roll=roll), duration=3.3)
+    (flight,) = flights(trace)
+    assert abs(flight["roll"][-1]) < 0.2 and not (trace["estop"] + trace["trunk_contact"]).any()
+
+
 def test_the_originals_flip_lands():
     path = str(shared_file("original-config/mc_flip.dat"))
     trace = run({"set": {"backflip_plan": path, "control_mode": FLIP}})
@@ -112,6 +125,9 @@ def test_a_request_in_the_crouch_calls_it_off():
         ({"start": {"pose": "back"}, "duration": 5}, [], "refused: "),
         ({}, [(0, 4), {"velocity": [1, 0, 0]}], "refused: the robot is moving at"),
         ({"payload": 4}, [(0, 1)], "called off: the feet carry 1"),
+        ({"terrain": slope(roll=6), "duration": 1.1}, [], "refused: the ground slopes sideways"),
+        ({"duration": 1.1}, [LIFT], "refused: the feet do not carry the robot"),
+        ({}, [LIFT | {"at": 1.2}], "called off: the feet do not carry the robot"),
     ],
 )
 def test_a_robot_that_is_not_ready_says_why(capsys, scenario, events, reason):

@@ -35,7 +35,7 @@ def narrow_ranges(leg):
 
 @pytest.mark.parametrize(
     ("robot", "pose", "within"),
-    [(ROBOTS[0], "back", 3), (ROBOTS[1], "back", 4), (ROBOTS[1], "side", 5)],
+    [(ROBOTS[0], "back", 3), (ROBOTS[1], "back", 6), (ROBOTS[1], "side", 6)],
 )
 def test_it_gets_up_and_knows_its_height_and_velocity(robot, pose, within):
     run = drive(ask(0, 4), robot=robot, start={"pose": pose}, duration=within, watch=has_stood)
@@ -58,6 +58,17 @@ def test_it_gets_up_from_a_drop(robot, seed):  # the last lands on its nose, and
 def test_its_poses_follow_the_description(edit, tmp_path):
     robot = saved(edited("mini-cheetah", edit), tmp_path)
     run = drive(ask(0, 4), robot=robot, start={"pose": "back"}, watch=has_stood)
+    assert is_standing(run.trace[-1], run.robot)
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("robot", [*ROBOTS, "a1", "go1", "go2"])
+@pytest.mark.parametrize(("pose", "physics"), [("back", "native"), ("side", "mujoco")])
+def test_a_worn_robot_gets_up(robot, pose, physics):
+    if physics == "mujoco":
+        pytest.importorskip("mujoco")
+    keys = {"robot": robot, "physics": physics, "condition": "worn", "seed": 7, "duration": 12}
+    run = drive(ask(0, 4), start={"pose": pose}, watch=has_stood, **keys)
     assert is_standing(run.trace[-1], run.robot)
 
 

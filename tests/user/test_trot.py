@@ -7,6 +7,7 @@ import pytest
 
 from sim.run import simulate
 
+IMU_DRIFT = 0.003  # [rad/s] of a healthy robot's heading, which nothing on board can see
 COMMANDS = [(0, 0, 0), (0.5, 0, 0), (1, 0, 0), (2, 0, 0), (-1, 0, 0)]
 COMMANDS += [(0, 0.5, 0), (0, -0.5, 0), (0, 0, 2), (0, 0, -2)]
 
@@ -30,5 +31,6 @@ def test_velocity_is_within_five_percent(command, yaw, seed):
 def test_a_minute_in_place_drifts_little():
     trace = trot((0, 0, 0), 2.5, 7, duration=60)
     assert np.hypot(trace["x"], trace["y"]).max() < 0.1
-    assert abs(trace["yaw"] - 2.5).max() < math.radians(5)
+    assert abs(trace["est_yaw"]).max() < math.radians(5)
+    assert abs(trace["yaw"] - 2.5).max() < math.radians(5) + 60 * IMU_DRIFT
     assert np.count_nonzero(np.diff(trace["contact0"])) > 200  # it did step
