@@ -32,7 +32,7 @@ class StateEstimatorContainer:
     def __init__(self, robot: Robot, dt: float, parameters: EstimatorParameters) -> None:
         self.estimate, self.model = StateEstimate(), FloatingBaseModel(robot)
         self.contact = ContactEstimator(self.model, dt)
-        self.orientation = OrientationEstimator()
+        self.orientation = OrientationEstimator(robot, self.contact.state)
         self.position_velocity = LinearKFPositionVelocityEstimator(robot, dt, parameters)
         self.estimators: list[Estimator] = [self.contact, self.orientation, self.position_velocity]
         self.support = SupportEstimator(self.model, self.contact.state)

@@ -1,6 +1,6 @@
-"""The robot's mass with whatever it carries, and where its centre is.
+"""The robot's mass with whatever it carries, where its centre is, and what pushes it.
 
-Both are in the units of commanded torque, so to the controller a weak robot is a heavy one.
+All are in the units of commanded torque, so to the controller a weak robot is a heavy one.
 """
 
 from cheetah.dynamics.equations import Dynamics, angular_momentum
@@ -14,6 +14,7 @@ from cheetah.parameters import Parameters, parameter
 
 _LIGHTEST, _HEAVIEST = 0.6, 3.0  # × the description's mass
 _LEAST_SUPPORT = 0.5 * GRAVITY  # [m/s²] less is a fall, in which nothing can be weighed
+_HARDEST_PUSH = 0.4 * GRAVITY  # [m/s²] feet cannot hold more, so more is a blow
 _FARTHEST = 0.2  # of the standing height, from the described centre of mass
 
 
@@ -42,6 +43,11 @@ class Load(Record):
     specific_force: float  # [m/s²]
     momentum: Array = shape(3)  # [N·m·s] angular, world frame, on the last tick
     moment: Array = shape(3)  # [N·m] trunk axes: that of the feet, less what turned the robot
+    felt: Array = shape(
+        3
+    )  # [m/s²] the specific force, world frame, lagging as the feet's forces do
+    unexplained: Array = shape(3)  # [m/s²] the part of it that the feet did not give
+    push: Array = shape(3)  # [m/s²] world frame, level: a steady force from outside, ÷ `mass`
     mass: float  # [kg]
     com_offset: Array = shape(3)  # [m] trunk axes, from where a load at the trunk's centre has it
 
@@ -61,14 +67,14 @@ class MassEstimator:
     def reset(self) -> None:
         """Start from rest, with the load last found."""
         self.load.support, self.load.specific_force = self.load.mass * GRAVITY, GRAVITY
-        self.load.momentum = 0.0
+        self.load.momentum = self.load.felt = self.load.unexplained = self.load.push = 0.0
 
     def configure(self, parameters: LoadParameters) -> None:
         """Take new parameters."""
         self.load.blend = self.load.dt / (self.load.dt + parameters.mass_filter_time)
 
     def update(self, contact: ContactState, estimate: StateEstimate) -> None:
-        """Update `load.mass` and `load.com_offset`."""
+        """Update `load.mass`, `com_offset` and `push`."""
         _weigh(contact, estimate, self._dynamics, self.load)
 
 
@@ -76,15 +82,15 @@ class MassEstimator:
 def _weigh(contact: ContactState, estimate: StateEstimate, d: Dynamics, load: Load) -> None:
     R, share = mat(d.rotation), load.own_mass / load.mass
     com = d.position + R @ (share * vec(d.com) + (1.0 - share) * vec(load.own_com))
-    support, moment = 0.0, vec3(0.0, 0.0, 0.0)
+    force = moment = vec3(0.0, 0.0, 0.0)
     for leg in range(4):
-        support += contact.force[leg, 2]
+        force = force + contact.force[leg]
         moment = moment + cross(d.foot_position[leg] - com, contact.force[leg])
     momentum = R @ angular_momentum(d)
     unexplained = (moment - (momentum - load.momentum) / load.dt) @ R
     load.momentum[:] = momentum
 
-    load.support += load.blend * (support - load.support)
+    load.support += load.blend * (force[2] - load.support)
     load.specific_force += load.blend * (estimate.accel_world[2] - load.specific_force)
     mass = load.support / max(load.specific_force, _LEAST_SUPPORT)
     load.mass = clip(mass, _LIGHTEST * load.own_mass, _HEAVIEST * load.own_mass)
@@ -93,3 +99,11 @@ def _weigh(contact: ContactState, estimate: StateEstimate, d: Dynamics, load: Lo
     offset = vec3(-load.moment[1], load.moment[0], 0.0) / (load.mass * GRAVITY)
     offset = load.com_offset + load.blend * (offset - load.com_offset)
     load.com_offset[:] = shortened(offset, load.farthest)
+
+    lag = contact.dt / (contact.dt + contact.filter_time)
+    load.felt[:] = load.felt + lag * (vec(estimate.accel_world) - load.felt)
+    rest = load.felt - force / load.mass
+    rest = shortened(vec3(rest[0], rest[1], 0.0), 2.0 * _HARDEST_PUSH)
+    load.unexplained[:] = load.unexplained + load.blend * (rest - load.unexplained)
+    push = load.push + load.blend * (vec(load.unexplained) - load.push)
+    load.push[:] = shortened(push, _HARDEST_PUSH)

@@ -6,7 +6,7 @@ from cheetah.control.desired_state import DesiredState, level, travel
 from cheetah.estimation.estimate import StateEstimate
 from cheetah.estimation.ground import Ground, ground_height
 from cheetah.gait.scheduler import Schedule, stance_time
-from cheetah.jit import Array, Integers, Record, Vec3, kernel, shape, stage, vec, vec3
+from cheetah.jit import Array, Integers, Record, Vec3, cross, kernel, shape, stage, vec, vec3
 from cheetah.math import GRAVITY
 from cheetah.math.rotations import rotation_z, shortened
 from cheetah.parameters import Parameters, parameter
@@ -27,7 +27,7 @@ class FootholdParameters(Parameters):
     )
     foothold_lean: float = parameter(
         0.5,
-        "How much of the lean that an acceleration needs the feet provide",
+        "How much of the lean that a change of speed needs the feet provide",
         ge=0,
         le=2,
         within=(0, 1),
@@ -92,7 +92,9 @@ def foothold(
     sweep = predicted_position(estimate, desired, middle) - trunk
     error = vec(estimate.v_world) - desired.velocity
     turn = rotation_z(desired.yaw_rate * middle)
-    lean = rule.foothold_lean * desired.height / GRAVITY * (turn @ desired.acceleration)
+    turning = cross(vec3(0.0, 0.0, desired.path_rate), desired.velocity)
+    acceleration = turning + rule.foothold_lean * (desired.acceleration - turning)
+    lean = desired.height / GRAVITY * (turn @ acceleration)
     step = shortened(level(sweep + rule.foothold_velocity_gain * error - lean), rule.max_step)
     place = trunk + turn @ (rotation_z(estimate.rpy[2]) @ nominal) + step
     return vec3(place[0], place[1], ground_height(ground, place) + nominal[2])

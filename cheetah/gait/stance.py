@@ -13,7 +13,8 @@ from cheetah.estimation.load import Load
 from cheetah.gait.footholds import Feet
 from cheetah.gait.scheduler import Schedule, stance_time
 from cheetah.jit import Array, Record, shape, stage, vec, vec3
-from cheetah.math.rotations import clip
+from cheetah.math import GRAVITY
+from cheetah.math.rotations import clip, rotation_z
 from cheetah.model.robot import Robot
 from cheetah.parameters import Parameters, parameter
 
@@ -80,7 +81,8 @@ def _place_feet(
     center, total = vec3(0.0, 0.0, 0.0), 0.0  # of the feet, by their time on the ground
     for leg in range(4):
         center, total = center + s.duty[leg] * level(stance.places[leg]), total + s.duty[leg]
-    shift = vec(load.com_offset) + stance.center - center / total
+    lean = desired.height / GRAVITY * (rotation_z(-desired.yaw) @ load.push)
+    shift = lean + load.com_offset + stance.center - center / total
     for leg in range(4):
         front, left = 1.0 if leg < 2 else -1.0, 1.0 if leg % 2 else -1.0
         place = vec(stance.places[leg])

@@ -74,7 +74,7 @@ class ForcePlanner:
         self.solves = self.failures = 0
         self._robot, self._dt, self._plan = robot, dt, _Plan()
         self._ticks_per_solve = self._ticks_left = 0
-        self.problem.mass, self.problem.gravity[2] = robot.mass, -GRAVITY
+        self.problem.mass = robot.mass
 
     def configure(self, p: MpcParameters) -> None:
         """Take new parameters, and solve on the next tick."""
@@ -140,6 +140,7 @@ def _describe_body(
     )
     p.friction = grip.friction
     plan.heading[:] = heading = rotation_z(estimate.rpy[2])
+    p.gravity[:] = heading.T @ load.push - vec3(0.0, 0.0, GRAVITY)
     lead = wrap_angle(desired.yaw - estimate.rpy[2])
     tilt, wanted = heading.T @ estimate.rotation, heading.T @ desired.rotation
     p.state[:3], p.state[3:] = rotation_log(tilt @ (rotation_z(-lead) @ wanted).T), vec3(0, 0, 0)
