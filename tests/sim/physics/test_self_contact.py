@@ -24,7 +24,7 @@ def gaps(robot, q, margin):
     )
 
 
-@pytest.mark.parametrize("robot", ["mini-cheetah", "go2", skewed(0, rotors=True)], ids=str)
+@pytest.mark.parametrize("robot", ["mini-cheetah", "go2", skewed(0, rotors=True)])
 def test_gaps_are_mujocos_and_the_broad_phase_misses_none(robot):
     rig, random, compared = Rig("mujoco", robot), np.random.default_rng(0), 0
     import mujoco
