@@ -92,7 +92,7 @@ def test_own_mujoco_loop(capsys):
 
 def test_hover(run):
     stance = load_robot("m").stand_pose[0]
-    last = run("Hover", "joints", events=[{"set": {"go_home": True}}])[-1]
+    last = run("Hover", "joints", events=[{"set": {"go_home": True}}], condition="ideal")[-1]
     assert [last[f"q{j}"] for j in range(3)] == pytest.approx(stance, abs=0.01)
 
 

@@ -129,7 +129,7 @@ def _reset(estimate: StateEstimate, ground: Ground, desired: DesiredState) -> No
     desired.position[:], desired.yaw = position, estimate.rpy[2]
     desired.height = position[2] - ground_height(ground, position)
     desired.v_heading[:] = desired.velocity[:] = vec3(0.0, 0.0, 0.0)
-    desired.yaw_rate = 0.0
+    desired.yaw_rate, desired.rotation[:] = 0.0, frame_from_normal(vec(ground.normal), desired.yaw)
 
 
 @stage

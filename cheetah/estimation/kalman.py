@@ -8,9 +8,22 @@ import numpy as np
 
 from cheetah.control.leg_controller import LegData
 from cheetah.estimation.estimate import Estimator, StateEstimate
-from cheetah.jit import Array, Integers, Record, cross, dot, kernel, mat, shape, stage, vec, vec3
+from cheetah.jit import (
+    Array,
+    Integers,
+    Record,
+    Vec3,
+    cross,
+    dot,
+    kernel,
+    mat,
+    shape,
+    stage,
+    vec,
+    vec3,
+)
 from cheetah.math import GRAVITY
-from cheetah.math.rotations import shortened
+from cheetah.math.rotations import norm, shortened
 from cheetah.model.multibody import LINK, Multibody
 from cheetah.model.robot import Robot
 from cheetah.model.similarity import similar
@@ -22,6 +35,7 @@ _MAX_SLIP_INFLATION = 1e3  # bounded, so that the feet can still correct a wrong
 _MAX_BIAS = 0.1 * GRAVITY  # [m/s²] of an accelerometer
 _SAME_LEVEL = 0.11  # of the standing height: a soft foot is felt well above where it comes to rest
 _UNEVEN_SHARE = 0.4  # of that, where the feet are not all on one level
+_AT_REST = 0.03  # × the robot's speed_scale
 _SURE, _UNSURE = 1e-4, 1.0  # variances to start from
 _XY_SHRINKING = 10.0
 _POSITION_NOISE_SCALE, _VELOCITY_NOISE_SCALE = 1 / 20, 9.8 / 20  # those of Cheetah-Software
@@ -112,6 +126,7 @@ class KalmanState(Record):
     P: Array = shape(3, 6, 6)  # [axis, row, row]
     foot_height: Array = shape(4)  # [m] of each foot's centre when it is planted
     level_tolerance: float  # [m] a foot that lands this near its last height is on the same level
+    rest_speed: float  # [m/s]
     last_height: Array = shape(4)  # [m] by kinematics, when each foot was last fully trusted
     planted: Integers = shape(4)
     bias: Array = shape(3)  # [m/s²] of the accelerometer, trunk axes
@@ -131,6 +146,7 @@ class LinearKFPositionVelocityEstimator(Estimator):
         self.state.dt, self.state.foot_height = dt, robot.bodies.foot_radius
         self.state.level_tolerance, self.state.planted[:] = _SAME_LEVEL * robot.stand_height, 1
         self.state.last_height = robot.bodies.foot_radius
+        self.state.rest_speed = _AT_REST * robot.speed_scale
         self.noise.take(parameters)
 
     def run(self, sensors: Sensors, legs: LegData, estimate: StateEstimate) -> None:
@@ -159,7 +175,7 @@ def _filter(
     kf.acceleration[:] = estimate.accel_world - R @ kf.bias - vec3(0.0, 0.0, GRAVITY)
     _observe_feet(bodies, noise, legs, estimate, kf)
     _predict(noise, kf)
-    predicted = vec(kf.x[VELOCITY])
+    predicted, center = vec(kf.x[VELOCITY]), _center_of_feet(kf)
     for leg in range(4):
         trust, inflation = estimate.contact[leg], kf.inflation[leg]
         r, r_dot = vec(kf.arm[leg]), vec(kf.arm_rate[leg])
@@ -177,12 +193,29 @@ def _filter(
             _correct(kf, axis, VELOCITY, 0.0, velocity[axis], variance)
         _correct(kf, 2, FOOT + leg, 0.0, height, inflation * noise.foot_height_sensor_noise)
     _bound_xy_variance(kf)
+    _hold_feet(estimate, kf, center)
     # A steady correction is the bias; a sudden one is not.
     correction = shortened(kf.x[VELOCITY] - predicted, _MAX_BIAS * kf.dt)
     kf.bias[:] = shortened(kf.bias - noise.bias_learning_rate * (correction @ R), _MAX_BIAS)
     estimate.position[:] = kf.x[POSITION] - R @ bodies.imu_position
     estimate.v_world[:] = kf.x[VELOCITY] - R @ cross(estimate.omega_body, bodies.imu_position)
     estimate.v_body[:] = R.T @ estimate.v_world
+
+
+@kernel
+def _center_of_feet(kf: KalmanState) -> Vec3:
+    total = vec(kf.x[FOOT]) + kf.x[FOOT + 1] + kf.x[FOOT + 2] + kf.x[FOOT + 3]
+    return 0.25 * vec3(total[0], total[1], 0.0)
+
+
+@kernel
+def _hold_feet(estimate: StateEstimate, kf: KalmanState, center: Vec3) -> None:
+    """At rest on four feet, undo their drift. A robot that held its place would lean after it."""
+    trust = min(estimate.contact[0], estimate.contact[1], estimate.contact[2], estimate.contact[3])
+    if trust == 1.0 and norm(vec(kf.x[VELOCITY])) < kf.rest_speed:
+        drift = _center_of_feet(kf) - center
+        for row in (POSITION, FOOT, FOOT + 1, FOOT + 2, FOOT + 3):
+            kf.x[row] = kf.x[row] - drift
 
 
 @kernel

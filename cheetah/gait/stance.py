@@ -29,7 +29,7 @@ class StanceParameters(Parameters):
 
     foot_clearance: float = parameter(
         lambda robot: round(
-            0.12 * robot.stand_height + 2 * robot.bodies.foot_shape_radius.max(), 3
+            0.12 * robot.stand_height + 2 * float(robot.bodies.foot_shape_radius.max()), 3
         ),
         "Distance between the centres of two feet that pass each other",
         "m",
@@ -42,6 +42,7 @@ class _Stance(Record):
     places: Array = shape(4, 3)  # [m] as described, heading frame; z is the foot's radius
     center: Array = shape(3)  # [m] their mean, on the ground
     length: float  # [m] from the hind feet to the front ones
+    room: float  # [m] the same, or less if the knees would meet before the feet
     width: float  # [m]
     clearance: float  # [m]
     widest: float  # [m]
@@ -57,6 +58,8 @@ class StancePlanner:
         stance.places[:, 2] = robot.bodies.foot_radius
         stance.center[:2] = feet[:, :2].mean(axis=0)
         stance.length = float(np.mean(feet[:2, 0] - feet[2:, 0]))
+        knees = robot.frames(robot.stand_pose).pivot[:, 2, 0]  # each travels half as far as a foot
+        stance.room = float(np.clip(2 * np.mean(knees[:2] - knees[2:]), 1e-3, stance.length))
         stance.width = float(np.mean(feet[1::2, 1] - feet[::2, 1]))
         stance.widest = _WIDEST * robot.stand_height
         stance.blend = dt / (dt + _FOLLOWING_TIME * robot.time_scale)
@@ -93,7 +96,7 @@ def _place_feet(
         # How far the front foot's track is left of the hind foot's, if neither moves aside.
         forward = abs(desired.v_heading[0]) + 1e-9
         apart = -stance.length * desired.v_heading[1] * math.copysign(1.0 / forward, v[0])
-        passing = clip((abs(travel[0]) / stance.length - _PASSING_FROM) / _PASSING_BY, 0.0, 1.0)
+        passing = clip((abs(travel[0]) / stance.room - _PASSING_FROM) / _PASSING_BY, 0.0, 1.0)
         side = 1.0 if apart > 0.5 * left * stance.clearance else -1.0  # the hind go outside
         aside = 0.5 * passing * side * max(stance.clearance - side * apart, 0.0)
 

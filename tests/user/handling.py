@@ -1,4 +1,4 @@
-"""A person who handles a robot at random: lifts it, stops it, and changes its modes and settings."""
+"""A person who handles a robot at random: lifts it, stops it, changes its modes and settings."""
 
 import math
 import random

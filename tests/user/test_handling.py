@@ -48,7 +48,7 @@ def test_the_check_finds_a_controller_that_jumps(tmp_path):
         "from robot import RobotController\n"
         "class Hop(RobotController):\n"
         "    def run(self):\n"
-        "        self.legs.command.q_des = self.robot.stand_pose * (1 if self.time < 0.1 else 0.2)\n"
+        "        self.legs.command.q_des = self.robot.stand_pose * (1 - 0.8 * (self.time > 0.1))\n"
         "        self.legs.command.kp_joint = 60.0\n"
     )
     assert "thrown" in violence(f"{file}:Hop", "mini-cheetah", "direct", 0, 0.3)

@@ -86,7 +86,7 @@ def test_it_gives_up_with_an_estop():
 
 def test_after_a_fall_in_the_simulator_it_gets_up_and_walks_on():
     run = drive(ask(0, 4), {"velocity": [0.5, 0, 0]}, duration=8, watch=roll_over(1))
-    assert modes(run.trace) == [4, 6, 4] and len(run.said) == 1
+    assert modes(run.trace) == [4, 6, 4] and sum("fell" in text for text in run.said) == 1
     assert is_standing(run.trace[-1], run.robot)
     a, b = row(run.trace, 7), row(run.trace, 8)
     assert np.hypot(b["x"] - a["x"], b["y"] - a["y"]) == pytest.approx(0.5, abs=0.1)
@@ -104,7 +104,7 @@ def test_without_auto_recovery_a_fall_latches_an_estop():
     run = drive(*events, duration=7, watch=roll_over(1))
     t = run.trace["t"]
     assert run.trace["estop"][(t > 1.3) & (t < 2.99)].all() and modes(run.trace) == [4, 0, 6]
-    assert run.said == ["E-stop: the robot fell. The legs are damping."]
+    assert run.said[-1] == "E-stop: the robot fell. The legs are damping."
     assert is_standing(run.trace[-1], run.robot)
 
 

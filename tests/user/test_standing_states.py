@@ -28,7 +28,9 @@ def pose(sample):
 def test_balance_stand_takes_a_pose_about_its_heading_and_squares_up(robot, payload, method):
     asked = at(0.2, body_roll=0.2, body_pitch=-0.15, body_yaw=0.3, body_height=0.27)
     events = at(0, control_mode=3, balance_controller=method), asked, ask(2, 1)
-    run = drive(*events, robot=robot, payload=payload, start={"yaw": 3.0}, duration=3.2)
+    run = drive(
+        *events, robot=robot, payload=payload, start={"yaw": 3.0}, duration=3.2, condition="ideal"
+    )
     error = np.subtract(pose(row(run.trace, 2)), [0.2, -0.15, 3.3 - 2 * np.pi, 0.27])
     assert np.abs(error[:3]).max() < 0.02 and abs(error[3]) < 0.005
     assert modes(run.trace) == [3, 1]

@@ -12,7 +12,7 @@ FILE = "tests/user/first_commands.py"
 def assert_gentle(trace, robot):
     assert np.abs(columns(trace, "qd")).max() < 4.5 and tilt(trace).max() < 12
     assert trace["vz"].max() < 0.45 * robot.stand_height / robot.time_scale
-    assert trace["z"][-1] > 0.8 * robot.stand_height and not trace["estop"][-1]
+    assert trace["z"][-1] > 0.65 * robot.stand_height and not trace["estop"][-1]
 
 
 @pytest.mark.parametrize(

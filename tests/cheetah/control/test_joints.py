@@ -4,7 +4,7 @@ import math
 import numpy as np
 import pytest
 
-from cheetah import InputError, load_robot
+from cheetah import InputError
 from cheetah.control.joints import (
     Approach,
     ContactGains,
@@ -19,6 +19,7 @@ from cheetah.control.joints import (
 )
 from cheetah.control.joints.unitree import BRAKE, PMSM, UNITREE_SIGNS, low_cmd_image
 from cheetah.control.leg_controller import LegCommand
+from tests.cheetah.robots import edited, without_rotors
 from tests.reference import shared_file
 
 DT = 1e-3
@@ -112,7 +113,7 @@ def test_feed_forward_matches_mujoco():
 
     from cheetah.model.mjcf import robot_mjcf
 
-    robot, random = load_robot("go1"), np.random.default_rng(0)
+    robot, random = edited("go1", without_rotors), np.random.default_rng(0)
     model = mujoco.MjModel.from_xml_string(tostring(robot_mjcf(robot.bodies), "unicode"))
     data, force, quat = mujoco.MjData(model), np.zeros(18), np.array([0.8, 0.6, 0, 0])
     q, qd, qdd = random.normal(size=(3, 12)) * [[1], [5], [50]]
@@ -121,7 +122,7 @@ def test_feed_forward_matches_mujoco():
     data.qacc[:6], data.qacc[6:] = 0, qdd
     mujoco.mj_rne(model, data, 1, force)
     ours = FeedForward(robot).inverse_dynamics(q, qd, qdd, quat)
-    np.testing.assert_allclose(ours.ravel(), force[6:] + model.dof_armature[6:] * qdd, atol=1e-3)
+    np.testing.assert_allclose(ours.ravel(), force[6:], atol=1e-3)
 
 
 def test_the_unitree_vectors():

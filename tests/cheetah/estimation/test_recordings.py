@@ -1,5 +1,7 @@
 """The estimators, on recordings of real robots."""
 
+import itertools
+
 import numpy as np
 import pytest
 from scipy.signal import find_peaks
@@ -60,7 +62,7 @@ def test_a_mini_cheetahs_feet_are_not_felt_to_touch_in_the_air(torque):
     false, felt = [], []
     for leg in range(4):
         tops, _ = find_peaks(clearance[:, leg], prominence=0.04)
-        for before, top in zip(tops, tops[1:], strict=False):
+        for before, top in itertools.pairwise(tops):
             stride = np.arange(before, top)
             aloft = stride[clearance[stride, leg] > 0.03]
             false.append(trust[aloft, leg].any())

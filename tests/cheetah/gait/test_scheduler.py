@@ -4,9 +4,12 @@ import pytest
 from cheetah import InputError, load_robot
 from cheetah.control.desired_state import DesiredState
 from cheetah.estimation.estimate import StateEstimate
+from cheetah.estimation.load import Load
+from cheetah.estimation.motors import MotorState
 from cheetah.gait.gaits import load_gaits
 from cheetah.gait.scheduler import GaitScheduler, stance_interval
 from cheetah.gait.selector import GaitParameters, GaitSelector
+from cheetah.gait.speed_limit import SpeedLimiter
 from cheetah.gait.swing import swing_point
 
 ROBOT = load_robot("mini-cheetah")
@@ -76,7 +79,7 @@ def test_no_change_of_gait_cuts_a_swing_short_or_makes_a_foot_tap():
 @pytest.mark.parametrize("squareness", [0.0, 1.0])
 def test_a_swings_rates_are_the_derivatives_of_its_path(squareness):
     path, duration, h = np.array([[0, 0, 0], [0, 0, 0.1], [0.3, -0.1, 0.04]]), 0.2, 1e-6
-    for s in (0.1, 0.35, 0.55, 0.7, 0.9):
+    for s in (0.1, 0.35, 0.55, 0.7, 0.85, 0.95):
         before, now, after = (
             swing_point(path, squareness, 0.9, s + e, duration) for e in (-h, 0, h)
         )
@@ -125,7 +128,10 @@ def test_a_tick_does_not_read_the_gait_file(tmp_path):
     file.write_text("gaits:\n  slow: {period: 0.7, duty: 0.6}\n")
     parameters = GaitParameters.for_robot(ROBOT, gait_file=file, gait="slow")
     file.unlink()
-    selector = GaitSelector(ROBOT, scheduler := GaitScheduler(0.002))
+    motors, load = MotorState(), Load()
+    motors.supply = load.mass = load.own_mass = 1.0
+    limiter = SpeedLimiter(ROBOT, 0.002, motors, load, print)
+    selector = GaitSelector(ROBOT, scheduler := GaitScheduler(0.002), limiter)
     selector.configure(parameters)
     selector.update(StateEstimate(), DesiredState(), halt=False)
     assert scheduler.schedule.period.tolist() == [0.7] * 4

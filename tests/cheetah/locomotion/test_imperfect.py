@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from cheetah import load_robot
+from robot import RobotRunner
 from sim.score.trials import mean_velocity
 from tests.user.driving import at, drive, heavy, modes, tilt
 
@@ -20,11 +21,17 @@ def trot(velocity, duration, *events, **keys):
     return run
 
 
-@pytest.mark.parametrize("link", ["direct", "spine"])  # the SPIne boards report no torque
+@pytest.mark.parametrize("measured", [True, False])
 @pytest.mark.parametrize("latency", [0.006, 0.025])
-def test_it_estimates_its_delay(latency, link):
-    run = trot([1, 0, 0], 4, condition={"latency": latency}, link=link)
-    assert run.controller.estimator.contact.delay.delay == pytest.approx(latency, abs=0.005)
+def test_it_estimates_its_delay_with_or_without_measured_torque(latency, measured, monkeypatch):
+    def step_without_torque(runner, sensors, operator, step=RobotRunner.step):
+        sensors.tau = 0.0
+        return step(runner, sensors, operator)
+
+    if not measured:
+        monkeypatch.setattr(RobotRunner, "step", step_without_torque)
+    run = trot([1, 0, 0], 4, condition={"latency": latency})
+    assert run.controller.estimator.contact.delay.delay == pytest.approx(latency, abs=0.004)
     assert mean_velocity(run.last)[0] == pytest.approx(1, rel=0.1)
 
 
@@ -58,7 +65,7 @@ def test_it_holds_its_ground_against_a_steady_push(push):
     ("gait", "speed", "robot"),
     [
         ("static_walk", 2, "mini-cheetah"),
-        ("rotary_gallop", 2, "mini-cheetah"),
+        ("rotary_gallop", 4, "mini-cheetah"),
         ("trot", 6, "mini-cheetah"),
         heavy("three_foot", 2, "go1"),
         heavy("traverse_gallop", 3, "a1"),

@@ -104,10 +104,11 @@ def test_a_long_period_is_one_setting():
 
 def test_asked_to_stand_at_speed_it_stops_and_then_neither_shakes_nor_creeps():
     events = {"at": 1, "set": {"gait": "trot"}}, {"at": 3, "set": {"gait": "stand"}}
-    rows = after(walk("stand", [1.5, 0, 0], 18, *events), 8)
+    rows = after(walk("stand", [1.5, 0, 0], 30, *events), 8)
     assert feet_down(rows).all()
     assert np.abs(joints(rows, "qd")).max() < 0.25  # dry friction alone chatters by 0.1 rad/s
-    assert max(np.ptp(rows[name]) for name in ("x", "y", "z", "yaw")) < 0.002
+    for part, most in (rows, 0.005), (after(rows, 20), 0.001):  # it settles against dry friction
+        assert max(np.ptp(part[name]) for name in ("x", "y", "z", "yaw")) < most
 
 
 def test_a_standing_robot_steps_when_pushed_and_stands_again():
@@ -156,7 +157,7 @@ def test_random_commands_and_gait_changes_cause_no_fall():
 
 
 def test_it_weighs_a_payload_and_holds_its_height():
-    chain, simulation = chain_after(3, payload=9)
+    chain, simulation = chain_after(3, payload=9, condition={"strength": 1})
     assert chain.scales.load.mass == pytest.approx(ROBOT.mass + 9, rel=0.05)
     assert simulation.truth.position[2] == pytest.approx(0.29, abs=0.01)
 
@@ -178,12 +179,12 @@ def test_it_learns_that_ice_is_slippery():
 
 
 def test_the_estimated_foot_forces_are_the_true_ones():
-    chain, simulation = chain_after(1.1, {"velocity": [0.5, 0, 0]})
+    chain, simulation = chain_after(1.1, {"velocity": [0.5, 0, 0]}, condition="ideal")
     assert chain._contact.force == pytest.approx(simulation.truth.foot_force, abs=5)
 
 
 def test_a_failed_solve_is_counted_and_the_feet_share_the_weight():
-    chain, _ = chain_after(0.5, {"set": {"gait": "stand"}})
+    chain, _ = chain_after(0.5, {"set": {"gait": "stand"}}, condition="ideal")
     assert chain.mpc.solves > 0 == chain.mpc.failures
     chain.mpc.problem.weights[0] = np.nan
     chain.plan_forces()

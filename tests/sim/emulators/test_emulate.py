@@ -145,8 +145,8 @@ def test_a_bench_motor_turns_for_python_can_and_a_hang_up_ends_it_tidily(start, 
     ("options", "scenario", "message"),
     [
         ("", "", "give --write-rig"),
-        ("--write-rig mine.yaml", "", "would overwrite a file of yours"),
-        ("--write-rig a --json a", "", "different files"),
+        ("--write-rig mine.yaml", "", "would overwrite a file that is not"),
+        ("--write-rig a --json a", "", "need a file each"),
         (
             "--write-rig a --rig mini-cheetah --wiring mini-cheetah-can",
             "",

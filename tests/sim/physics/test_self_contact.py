@@ -111,10 +111,10 @@ def test_the_trace_has_the_ticks_of_a_touch(physics, tmp_path):
         "    def run(self):\n"
         "        c = self.legs.command\n"
         "        c.q_des, c.kp_joint, c.kd_joint = self.robot.stand_pose, 10, 0.5\n"
-        "        c.q_des[:2, 0] = (0.7, -0.7) if self.time < 0.3 else 0\n"
+        "        c.q_des[:2, 0] = (0.7, -0.7) if self.time < 0.6 else 0\n"
     )
     held = {"set": {"go_home": True}}
-    keys = {"controller": f"{tmp_path}/clap.py:Clap", "physics": physics, "duration": 0.5}
+    keys = {"controller": f"{tmp_path}/clap.py:Clap", "physics": physics, "duration": 1.2}
     trace = simulate(keys | {"events": [held]})
     touching = trace["t"][trace["self_contact"] == 1]
-    assert 0.03 < touching[0] < 0.2 and 0.3 <= touching[-1] < 0.35
+    assert 0.03 < touching[0] < 0.4 and 0.6 <= touching[-1] < 1

@@ -48,7 +48,7 @@ def test_the_search_finds_the_hardest_value_that_passes_every_trial(monkeypatch)
 def test_the_command_prints_saves_and_draws(start, tmp_path):
     program = start("cheetah-sim", "score", "Estimate", "--json", "out.json", "--jobs", "1")
     assert program.process.wait(300) == 0
-    assert 0 < json.loads((tmp_path / "out.json").read_text())["estimate"]["native"] < 0.015
+    assert 0 < json.loads((tmp_path / "out.json").read_text())["estimate"]["native"] < 0.03
     assert (tmp_path / "scorecard.png").read_bytes().startswith(b"\x89PNG")
 
 

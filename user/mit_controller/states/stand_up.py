@@ -15,6 +15,7 @@ from user.mit_controller.safety import Check
 
 _SLACK = 0.03  # of the leg's length: keeps the joints' targets near, even for a straight leg
 _THERE = 0.03  # of the height: no rise is needed for less
+_LOADING_TIME = 2.0  # × the robot's time_scale, in which legs that carry nothing take the weight
 _STEEPEST = 0.8  # the cosine of the largest slope that it leans into
 
 
@@ -73,6 +74,7 @@ class Rise:
         self._levers_squared = np.sum(robot.leg_jacobians(robot.stand_pose) ** 2, axis=1)
         controller.estimator.contact.plant_all()
         controller.report.planned_contact[:] = 1.0
+        self._load = 0.0 if controller.estimator.support.state.unloaded else 1.0  # of the weight
         self._end = self._feet.copy()
         if regroup:
             self._end[:, :2] = (robot.stance_feet - robot.hip_positions)[:, :2]
@@ -107,7 +109,8 @@ class Rise:
         command.q_des, command.qd_des = data.q + step[..., 0], step[..., 1]
         command.kp_joint = c.parameters.stand_up_kp * self._levers_squared
         command.kd_joint = c.parameters.stand_up_kd * self._levers_squared
-        command.force_ff = -c.robot.weight / 4 * c.estimate.rotation[2]
+        self._load = min(self._load + c.dt / (_LOADING_TIME * c.robot.time_scale), 1.0)
+        command.force_ff = -self._load * c.robot.weight / 4 * c.estimate.rotation[2]
         command.tau_ff = c.model.dynamics.gravity[6:].reshape(4, 3)
         c.report.planned_force[:] = 0.0, 0.0, c.robot.weight / 4
         c.report.foothold[:] = c.report.foot_target[:] = c.model.dynamics.foot_position
