@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING
 from cheetah.lazy import loader
 
 if TYPE_CHECKING:
-    from robot.cli import main
-    from robot.controller import RobotController
+    from robot.cli.controller import main
+    from robot.core.controller import RobotController
+    from robot.core.runner import RobotRunner
     from robot.hardware.bridge import HardwareBridge
-    from robot.link.address import LinkError
-    from robot.remote.client import RobotClient
-    from robot.runner import RobotRunner
-    from robot.simulation_bridge import SimulationBridge
+    from robot.link.bridge import SimulationBridge
+    from robot.panel.client import RobotClient
+    from robot.process.local_socket import LinkError
 
 __all__ = [
     "HardwareBridge",
@@ -27,11 +27,11 @@ __getattr__ = loader(
     __name__,
     {
         "HardwareBridge": "hardware.bridge",
-        "LinkError": "link.address",
-        "RobotClient": "remote.client",
-        "RobotController": "controller",
-        "RobotRunner": "runner",
-        "SimulationBridge": "simulation_bridge",
-        "main": "cli",
+        "LinkError": "process.local_socket",
+        "RobotClient": "panel.client",
+        "RobotController": "core.controller",
+        "RobotRunner": "core.runner",
+        "SimulationBridge": "link.bridge",
+        "main": "cli.controller",
     },
 )

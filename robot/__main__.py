@@ -2,6 +2,6 @@
 
 import sys
 
-from robot.cli import main
+from robot.cli.controller import main
 
 main(sys.argv[1], sys.argv[2:])

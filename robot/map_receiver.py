@@ -8,8 +8,8 @@ import numpy as np
 from cheetah.jit import Array
 from cheetah.model.multibody import rpy_matrix
 from cheetah.vision.grid import REACH, Scan
-from robot.controller import RobotController
-from robot.map_messages import HEIGHTS, POSE, TRAVERSABILITY, decode
+from robot.core.controller import RobotController
+from robot.telemetry.map_messages import HEIGHTS, POSE, TRAVERSABILITY, decode
 
 __all__ = ["MapReceiver"]
 

@@ -17,8 +17,8 @@ from cheetah.files.outputs import Kind, is_stream, write_text
 from cheetah.files.ranges import brought_in_range, range_remark
 from cheetah.files.reader import read_yaml
 from cheetah.files.shipped import find_file, user_path
-from robot.original_keys import ALL_KEYS
-from robot.parameter_warning import remarks
+from robot.parameters.file_warnings import remarks
+from robot.parameters.legacy_keys import ALL_KEYS
 
 __all__ = ["read_parameter_file", "save_parameter_file", "saved_files"]
 

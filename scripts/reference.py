@@ -10,8 +10,8 @@ from typing import Any
 
 from cheetah import load_robot
 from cheetah.parameters import Parameters, ParameterStore
-from robot.loading import GROUP
-from robot.parameters import RobotParameters
+from robot.core.loading import GROUP
+from robot.parameters.sets import RobotParameters
 from sim.parameters import SimulatorParameters
 
 ROOT = Path(__file__).parents[1]

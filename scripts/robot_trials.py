@@ -16,10 +16,10 @@ import numpy as np
 
 from cheetah import load_robot
 from scripts.urdf_variants import VARIANTS
-from sim.controllers import started_controller
-from sim.scenario import make_scenario
+from sim.engine.launch import started_controller
+from sim.engine.simulation import Simulation
+from sim.scenario.format import make_scenario
 from sim.score.trials import Content, mean_velocity, run_until_fall
-from sim.simulation import Simulation
 
 PHYSICS = ("native", "mujoco")
 _STAND_UP, _LOCOMOTION = 1, 4

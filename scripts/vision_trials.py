@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from sim.controllers import started_controller
-from sim.scenario import make_scenario
-from sim.simulation import Simulation
+from sim.engine.launch import started_controller
+from sim.engine.simulation import Simulation
+from sim.scenario.format import make_scenario
 
 Content = dict[str, Any]
 Course = tuple[Content, float]  # a terrain, and the x [m] to reach

@@ -5,18 +5,18 @@ from typing import TYPE_CHECKING
 from cheetah.lazy import loader
 
 if TYPE_CHECKING:
-    from sim.panel.client import Client
-    from sim.run import ControllerError, simulate
-    from sim.scenario import load_scenario
+    from sim.client import Client
+    from sim.engine.run import ControllerError, simulate
+    from sim.scenario.format import load_scenario
 
 __all__ = ["Client", "ControllerError", "load_scenario", "simulate"]
 
 __getattr__ = loader(
     __name__,
     {
-        "Client": "panel.client",
-        "ControllerError": "run",
-        "load_scenario": "scenario",
-        "simulate": "run",
+        "Client": "client",
+        "ControllerError": "engine.run",
+        "load_scenario": "scenario.format",
+        "simulate": "engine.run",
     },
 )

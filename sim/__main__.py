@@ -1,5 +1,5 @@
 """python -m sim: the cheetah-sim command."""
 
-from sim.cli import main
+from sim.cli.main import main
 
 main()

@@ -10,7 +10,12 @@ from tests.programs import Program
 
 
 def _compile_kernels():
-    for module in ("robot.log.journal", "sim.run", "sim.physics.native", "user.mit_controller"):
+    for module in (
+        "robot.log.write.tick_writer",
+        "sim.engine.run",
+        "sim.physics.native.engine",
+        "user.mit_controller",
+    ):
         importlib.import_module(module)
     importlib.import_module("cheetah.jit").compile_kernels()
 

@@ -10,8 +10,8 @@ import yaml
 from cheetah import load_robot
 from cheetah.policy import Policy, load_description
 from cheetah.trajectory import load_trajectory
-from sim.run import simulate
-from sim.scenario import load_scenario
+from sim.engine.run import simulate
+from sim.scenario.format import load_scenario
 
 ROOT = Path(__file__).parents[1]
 

@@ -13,10 +13,10 @@ import pytest
 from click.testing import CliRunner
 
 import robot
-from robot.drawing import Drawing
-from robot.tools.cli import main as cheetah_robot
+from robot.cli.main import main as cheetah_robot
+from robot.core.drawing import Drawing
 from scripts.reference import PAGES, public_names
-from sim.cli import main as cheetah_sim
+from sim.cli.main import main as cheetah_sim
 from tests.cheetah.model.test_urdf import urdf_of
 from tests.test_docs import ROOT, block
 

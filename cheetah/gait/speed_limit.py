@@ -12,7 +12,7 @@ import numpy as np
 
 from cheetah.control.desired_state import DesiredState
 from cheetah.estimation.estimate import StateEstimate
-from cheetah.estimation.load import Load
+from cheetah.estimation.mass import Load
 from cheetah.estimation.motors import MotorState
 from cheetah.gait.gaits import Gait
 from cheetah.jit import Array, Record, Vec3, dot, kernel, shape, stage, vec, vec3

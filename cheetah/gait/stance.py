@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from cheetah.control.desired_state import DesiredState, level
-from cheetah.estimation.load import Load
+from cheetah.estimation.mass import Load
 from cheetah.gait.footholds import Feet
 from cheetah.gait.scheduler import Schedule, stance_time
 from cheetah.jit import Array, Record, shape, stage, vec, vec3

@@ -3,7 +3,7 @@
 from cheetah.jit.compiler import compile_kernels, stage
 from cheetah.jit.inline import kernel
 from cheetah.jit.record import Array, Integers, Record, shape
-from cheetah.jit.small import (
+from cheetah.jit.vector3 import (
     Mat3,
     Vec3,
     cross,
@@ -16,7 +16,7 @@ from cheetah.jit.small import (
     vec,
     vec3,
 )
-from cheetah.jit.wide import Vec18, vec18
+from cheetah.jit.vector18 import Vec18, vec18
 
 __all__ = [
     "Array",

@@ -13,7 +13,7 @@ from numba.np.arrayobj import record_getattr
 from numpy.typing import NDArray
 
 from cheetah.jit.indexing import layout, make_view
-from cheetah.jit.plain import as_field
+from cheetah.jit.no_jit import as_field
 
 Array: TypeAlias = NDArray[np.float64]
 Integers: TypeAlias = NDArray[np.int64]

@@ -4,9 +4,9 @@ from cheetah.control.desired_state import DesiredState, travel
 from cheetah.control.force_limits import ForceLimits
 from cheetah.dynamics.equations import Dynamics, angular_momentum, centroidal_inertia
 from cheetah.estimation.estimate import StateEstimate
-from cheetah.estimation.grip import Grip
+from cheetah.estimation.friction import Grip
 from cheetah.estimation.ground import Ground
-from cheetah.estimation.load import Load
+from cheetah.estimation.mass import Load
 from cheetah.gait.footholds import Feet, FootholdRule, foothold, predicted_position
 from cheetah.gait.scheduler import Schedule, stance_interval
 from cheetah.jit import Array, Record, mat, shape, stage, vec, vec3

@@ -4,9 +4,9 @@ from typing import Self
 
 import pydantic
 
-from cheetah.estimation.grip import GripParameters
+from cheetah.estimation.friction import GripParameters
 from cheetah.estimation.ground import GroundParameters
-from cheetah.estimation.load import LoadParameters
+from cheetah.estimation.mass import LoadParameters
 from cheetah.files.errors import InputError
 from cheetah.gait.footholds import FootholdParameters
 from cheetah.gait.reflexes import ReflexParameters

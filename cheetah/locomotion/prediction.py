@@ -14,7 +14,7 @@ from cheetah.estimation.container import StateEstimatorContainer
 from cheetah.estimation.delay import HISTORY, DelayState
 from cheetah.estimation.estimate import StateEstimate, set_attitude
 from cheetah.estimation.leg_errors import LegErrors
-from cheetah.estimation.load import Load
+from cheetah.estimation.mass import Load
 from cheetah.gait.scheduler import Schedule
 from cheetah.jit import Array, Record, kernel, mat, shape, stage, vec, vec3, vec18
 from cheetah.math.linalg import copy

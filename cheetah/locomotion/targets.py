@@ -2,7 +2,7 @@
 
 from cheetah.control.desired_state import DesiredState
 from cheetah.dynamics.equations import Dynamics, centroidal_inertia
-from cheetah.estimation.load import Load
+from cheetah.estimation.mass import Load
 from cheetah.gait.footholds import Feet
 from cheetah.gait.scheduler import Schedule
 from cheetah.jit import Record, cross, mat, stage, vec, vec3

@@ -4,7 +4,7 @@ import numpy as np
 import quadprog
 
 from cheetah.jit import Array
-from cheetah.locomotion.chain import Walker
+from cheetah.locomotion.locomotion import Walker
 
 # Gains are in the robot's time_scale: stiffness × time_scale², and damping × time_scale.
 _STIFFNESS = np.array([6.0, 6.0, 0.0, 0.5, 1.0, 2.0])  # roll, pitch, yaw, x, y, z

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from cheetah.jit import Array
-from cheetah.locomotion.chain import Walker
+from cheetah.locomotion.locomotion import Walker
 from cheetah.model.multibody import LINK
 from cheetah.plans.plan import LOAD, PITCH, QD, TAU, Plan, Q, spatial
 

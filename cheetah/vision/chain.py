@@ -12,7 +12,7 @@ from cheetah.estimation.ground import PLANTED, Ground
 from cheetah.files.errors import choose, located
 from cheetah.gait.gaits import AUTO
 from cheetah.jit import stage, vec
-from cheetah.locomotion.chain import Locomotion, Walker
+from cheetah.locomotion.locomotion import Locomotion, Walker
 from cheetah.locomotion.parameters import LocomotionParameters
 from cheetah.math.rotations import frame_from_normal, rotation_z
 from cheetah.model.robot import Robot
@@ -25,9 +25,9 @@ from cheetah.vision.footsteps import (
     make_footsteps,
 )
 from cheetah.vision.grid import GroundMap, Scan
-from cheetah.vision.lie import Lie, follow_lie, start_lie
+from cheetah.vision.ground_plane import Lie, follow_lie, start_lie
+from cheetah.vision.map_analysis import SurveyParameters, align, survey
 from cheetah.vision.steering import Steering, SteeringParameters, steer
-from cheetah.vision.survey import SurveyParameters, align, survey
 
 __all__ = ["VisionLocomotion", "VisionParameters"]
 

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cheetah.files.schema import FileModel, validate
-from robot.link.address import LinkError
-from robot.rig import Device, Joint
+from robot.process.local_socket import LinkError
+from robot.rig.format import Device, Joint
 
 __all__ = [
     "DeviceError",

@@ -7,7 +7,7 @@ import numpy as np
 
 from cheetah.files.errors import InputError
 from robot.drivers.base import Array
-from robot.rig import Joint
+from robot.rig.format import Joint
 
 __all__ = ["JointMap"]
 

@@ -7,16 +7,16 @@ from typing import Any, TypeVar
 
 from cheetah.files.errors import InputError, located, match_name, unknown_name
 from cheetah.files.schema import validate
-from robot.class_files import load_class, names_a_file
+from robot.core.class_files import load_class, names_a_file
 from robot.drivers.base import Driver, ImuDriver, MotorDriver, RadioDriver
-from robot.drivers.can_bus import CanDriver
-from robot.drivers.ethercat import EthercatDriver
-from robot.drivers.microstrain import Microstrain
-from robot.drivers.motors import motor_of
-from robot.drivers.sbus import Sbus
-from robot.drivers.spine import SpineDriver
-from robot.drivers.vectornav import VectorNav
-from robot.rig import Device, Rig
+from robot.drivers.can.driver import CanDriver
+from robot.drivers.ethercat.driver import EthercatDriver
+from robot.drivers.imu.microstrain import Microstrain
+from robot.drivers.imu.vectornav import VectorNav
+from robot.drivers.radio.sbus import Sbus
+from robot.drivers.spine.driver import SpineDriver
+from robot.rig.format import Device, Rig
+from robot.rig.motor_presets import motor_of
 
 _Kind = TypeVar("_Kind", bound=Driver)
 

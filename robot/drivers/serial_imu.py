@@ -8,7 +8,7 @@ from cheetah.math.quaternions import IDENTITY, inverse, product, quat_from_rpy, 
 from robot.drivers.base import NEVER, ImuDriver, ImuSample
 from robot.drivers.packets import PacketFormat, PacketStream
 from robot.drivers.serial_port import SerialDriver
-from robot.rig import Device
+from robot.rig.format import Device
 
 __all__ = ["SerialImu"]
 

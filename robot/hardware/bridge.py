@@ -17,19 +17,19 @@ from typing import IO, Any
 from cheetah.files.errors import InputError, choose
 from cheetah.mpc.sparse import SparseMpc
 from cheetah.records import Operator, Sensors
-from robot.console import has_failure
+from robot.cli.console import has_failure
+from robot.core.endpoint import Endpoint
+from robot.core.runner import RobotRunner
 from robot.drivers.registry import build_drivers
-from robot.garbage import collect_if_due, collector_paused
-from robot.hardware import realtime
-from robot.hardware.envelope import Envelope
-from robot.hardware.wire import Answer, Wire, wire_pair
-from robot.link.address import LinkError
+from robot.hardware.pipe import Answer, Wire, wire_pair
+from robot.hardware.safety_limits import Envelope
 from robot.link.base import Message
-from robot.link.endpoint import Endpoint
-from robot.log.ring import new_segment
-from robot.plain import plain
-from robot.rig import Rig
-from robot.runner import RobotRunner
+from robot.process import realtime
+from robot.process.gc import collect_if_due, collector_paused
+from robot.process.local_socket import LinkError
+from robot.process.messages import plain
+from robot.process.ring import new_segment
+from robot.rig.format import Rig
 from robot.telemetry.feed import lcm_url
 
 _UNSIGNED = {"panel": ["panel"], "channels": ["channels"], "all": ["panel", "channels"]}

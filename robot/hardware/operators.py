@@ -4,8 +4,8 @@ from typing import Any
 
 from cheetah.records import Operator, StopCause
 from robot.drivers.base import NEVER, RadioDriver
-from robot.drivers.taranis import Taranis
-from robot.rig import Safety
+from robot.drivers.radio.taranis import Taranis
+from robot.rig.format import Safety
 
 RADIO, PANEL = "radio", "panel"
 _KNOB_STEPS = 10  # to each side, so that a trembling knob makes no stream of edits

@@ -11,7 +11,7 @@ from cheetah.model.multibody import Multibody
 from cheetah.records import Sensors, StopCause
 from robot.drivers.base import ImuDriver, MotorDriver
 from robot.hardware.windings import Windings
-from robot.rig import JOINTS, Safety
+from robot.rig.format import JOINTS, Safety
 
 
 class Fault(NamedTuple):

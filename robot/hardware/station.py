@@ -17,14 +17,14 @@ import numpy as np
 from cheetah.files.errors import InputError, match_name
 from cheetah.model.robot import Robot, load_robot
 from cheetah.records import LegCommands, Operator, Report, Sensors
-from robot.hardware.realtime import ENDING_SIGNALS, timing_table
-from robot.hardware.wire import Wire
-from robot.link.address import LinkError
+from robot.hardware.pipe import Wire
 from robot.link.base import Message
-from robot.log.on_robot import RobotLog
-from robot.remote.keys import KEY_BYTES, own_key
-from robot.remote.server import PanelServer
-from robot.telemetry.listener import Listener
+from robot.log.write.on_robot import RobotLog
+from robot.panel.lcm.keys import KEY_BYTES, own_key
+from robot.panel.lcm.server import PanelServer
+from robot.process.local_socket import LinkError
+from robot.process.realtime import ENDING_SIGNALS, timing_table
+from robot.telemetry.subscriber import Listener
 
 _POLL = 0.005  # [s]
 _PATIENCE = 0.5  # [s] for an answer

@@ -12,7 +12,7 @@ import numpy as np
 
 from cheetah.jit import Array, Record, kernel, shape, stage
 from cheetah.math.rotations import clip
-from robot.hardware.envelope import Envelope
+from robot.hardware.safety_limits import Envelope
 
 OVERSHOOT = 1.5  # times the user's limit, which no joint passes
 _MARGIN = 0.92  # of that is used. The rest is for rounding, and for a motor that is strong

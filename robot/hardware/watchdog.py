@@ -11,11 +11,11 @@ from cheetah.jit import Array
 from cheetah.records import LegCommands, StopCause
 from robot.drivers.base import NEVER, MotorCommands
 from robot.drivers.registry import Drivers
-from robot.hardware.envelope import Envelope
 from robot.hardware.operators import PANEL, RADIO, Operators
 from robot.hardware.readings import Fault, Readings
+from robot.hardware.safety_limits import Envelope
 from robot.hardware.torque_cap import TorqueCap
-from robot.rig import Safety
+from robot.rig.format import Safety
 
 _FIRST_ANSWER = 5.0  # [s] for a controller's `initialize`, while the legs damp
 _SETTLING = 0.5, 3.0  # [s] of damping before the motors go off: at least, and at most

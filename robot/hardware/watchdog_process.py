@@ -15,14 +15,14 @@ from cheetah.files.errors import InputError
 from cheetah.jit import compile_kernels
 from cheetah.records import LegCommands, Operator, StopCause
 from robot.drivers.registry import Drivers, build_drivers
-from robot.garbage import collect_if_due, collector_paused
-from robot.hardware import realtime
-from robot.hardware.envelope import Envelope
+from robot.hardware.pipe import Answer, Wire
+from robot.hardware.safety_limits import Envelope
 from robot.hardware.watchdog import Watchdog
-from robot.hardware.wire import Answer, Wire
-from robot.link.address import LinkError
 from robot.link.base import Message
-from robot.rig import make_rig
+from robot.process import realtime
+from robot.process.gc import collect_if_due, collector_paused
+from robot.process.local_socket import LinkError
+from robot.rig.format import make_rig
 
 _SENSE_PHASE = 0.5  # of a period: after the buses, and in time for the controller to answer
 _RADIO_PERIOD = 0.005  # [s]
@@ -156,7 +156,7 @@ def main(job: Message) -> None:
 
 
 def _raw_telemetry(drivers: Drivers, url: str) -> Callable[[], None]:
-    from robot.drivers.telemetry import raw_channels
+    from robot.hardware.driver_channels import raw_channels
     from robot.telemetry.feed import Feed
 
     types, sources, refresh = raw_channels(drivers)

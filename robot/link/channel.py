@@ -18,8 +18,8 @@ from time import perf_counter
 import posix_ipc
 
 from cheetah.records import LegCommands, Operator, Report, Sensors
-from robot.link.address import LinkError
 from robot.link.base import Message
+from robot.process.local_socket import LinkError
 
 _RECORDS = (Sensors, Operator, LegCommands, Report)
 _SIZES = [record.dtype.itemsize for record in _RECORDS]

@@ -1,9 +1,9 @@
 """A controller in the simulator's own process."""
 
 from cheetah.records import Operator, Sensors
+from robot.core.endpoint import Endpoint
+from robot.core.runner import RobotRunner
 from robot.link.base import Link, Message
-from robot.link.endpoint import Endpoint
-from robot.runner import RobotRunner
 
 
 class DirectLink(Link):

@@ -16,8 +16,8 @@ from pydantic import Field
 
 from cheetah.model.description import Description
 from cheetah.records import LegCommands, Operator, Report, Sensors
-from robot.loading import GROUP
-from robot.runner import RobotRunner
+from robot.core.loading import GROUP
+from robot.core.runner import RobotRunner
 
 FORMAT = 1
 RECORDS = {"sensors": Sensors, "operator": Operator, "command": LegCommands, "report": Report}

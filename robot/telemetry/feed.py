@@ -13,7 +13,7 @@ import posix_ipc
 from numpy.typing import NDArray
 
 from cheetah.files.errors import InputError, shown
-from robot.link.address import LinkError
+from robot.process.local_socket import LinkError
 from robot.telemetry.ring import Columns, Ring, Sizes, ring_size
 
 DEFAULT_URL = "udpm://239.255.76.67:7667?ttl=0"  # TTL 0: nothing leaves this machine

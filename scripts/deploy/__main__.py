@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from cheetah.files.errors import InputError, choose
-from robot.console import exit_statuses
+from robot.cli.console import exit_statuses
 from scripts.deploy.bundle import OLDEST_GLIBC, ROOT, Computer, build_bundle
 from scripts.deploy.target import Target
 
@@ -53,8 +53,8 @@ def main(
 
 def _add_controller(bundle: Path, given: str, files: list[Path]) -> str:
     """Check the controller, copy the user's files, and return its name in the bundle."""
-    from robot.class_files import names_a_file
-    from robot.loading import entry_point_name, load_controller
+    from robot.core.class_files import names_a_file
+    from robot.core.loading import entry_point_name, load_controller
 
     if names_a_file(given):
         path, suffix, kind = given.rpartition(".py")

@@ -13,7 +13,7 @@ from pathlib import Path
 from tqdm import tqdm
 
 from cheetah.files.errors import InputError, shown
-from robot.remote.pairing import DEPLOYED, REMOTE, pair
+from robot.panel.lcm.pairing import DEPLOYED, REMOTE, pair
 from scripts.deploy.bundle import run
 
 _RECEIVE = Path(__file__).with_name("receive.sh")

@@ -10,11 +10,11 @@ import numpy as np
 from tqdm import tqdm, trange
 
 from cheetah.model.robot import load_robot
-from robot.hardware.realtime import TABLE_COLUMNS, timing_table
-from robot.rig import load_rig
-from sim.bench.rehearsal import rehearsal
+from robot.process.realtime import TABLE_COLUMNS, timing_table
+from robot.rig.format import load_rig
+from sim.bench.emulated_run import rehearsal
 
-UNRULY = f"{Path(__file__).with_name('unruly.py')}:Unruly"
+UNRULY = f"{Path(__file__).with_name('stalling_controller.py')}:Unruly"
 MISHAPS = {
     "spins": signal.SIGUSR1,
     "is stuck in a C call": signal.SIGUSR2,

@@ -11,10 +11,10 @@ from unittest.mock import patch
 import numpy as np
 
 from robot.link.direct import DirectLink
-from sim.controllers import started_controller
-from sim.log import logging_to
-from sim.scenario import MAX_DURATION, make_scenario
-from sim.simulation import Simulation
+from sim.engine.launch import started_controller
+from sim.engine.simulation import Simulation
+from sim.recording.log import logging_to
+from sim.scenario.format import MAX_DURATION, make_scenario
 
 SPEED = 1.0  # [m/s]
 _WARM_UP = 3.0  # [s] to reach a steady trot

@@ -9,8 +9,8 @@ from cheetah.files.errors import InputError, choose, located, match_name
 from cheetah.jit import Array
 from cheetah.model.robot import Robot
 from cheetah.records import LegCommands, Sensors
-from robot.drivers.motors import motor_of
-from robot.rig import JOINTS, Device, Rig
+from robot.rig.format import JOINTS, Device, Rig
+from robot.rig.motor_presets import motor_of
 from sim.emulators.bus import Bus
 from sim.emulators.can_bus import CanBus
 from sim.emulators.imu import Imu

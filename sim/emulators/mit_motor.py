@@ -3,7 +3,7 @@
 import math
 import struct
 
-from robot.rig import Motor
+from robot.rig.format import Motor
 from sim.emulators.bus import Law, Shaft
 
 ENTER, EXIT, SET_ZERO = (b"\xff" * 7 + bytes([last]) for last in (0xFC, 0xFD, 0xFE))

@@ -7,7 +7,7 @@ import operator
 import struct
 from collections.abc import Container, Iterable
 
-from robot.rig import Motor
+from robot.rig.format import Motor
 from sim.emulators.bus import LIMP, Bus, Law
 from sim.emulators.mit_motor import ENTER, EXIT, KD_RANGE, KP_RANGE, MitMotor
 

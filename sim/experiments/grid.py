@@ -13,10 +13,10 @@ from typing import Any
 
 from cheetah.files.errors import InputError, choose, located, match_name, shown
 from cheetah.files.reader import parse_yaml
-from sim.experiments.parcel import Parcel, named_file
+from sim.experiments.file_bundle import Parcel, named_file
+from sim.experiments.overrides import KEYS, Key
 from sim.experiments.runs import Run, Start, fingerprint, rehearse
-from sim.experiments.settings import KEYS, Key
-from sim.scenario import Scenario
+from sim.scenario.format import Scenario
 
 MAX_RUNS = 100_000
 _NUMBER = r"\s*([-+]?(?:\d{1,20}(?:\.\d{1,20})?|\.\d{1,20})(?:[eE][-+]?\d{1,2})?)\s*"

@@ -6,8 +6,8 @@ from typing import TypeAlias
 
 import numpy as np
 
-from sim.summary import Summary
-from sim.trace import Rows
+from sim.recording.summary import Summary
+from sim.recording.trace import Rows
 
 Figures: TypeAlias = dict[str, float | None]  # None where a figure has no meaning
 

@@ -15,15 +15,15 @@ import pydantic_core
 from cheetah.files.errors import InputError, folded
 from cheetah.files.ranges import brought_in_range
 from cheetah.files.shipped import config_folder
-from robot.console import has_failure
+from robot.cli.console import has_failure
 from robot.link.base import Message
-from sim.controllers import started_controller
+from sim.engine.launch import started_controller
+from sim.engine.simulation import Simulation
+from sim.experiments.file_bundle import PACKAGES, Parcel
 from sim.experiments.metrics import Figures, Metrics
-from sim.experiments.parcel import PACKAGES, Parcel
-from sim.experiments.settings import Settings, parameter_changes, with_keys
-from sim.scenario import Event, Scenario, make_scenario
-from sim.simulation import Simulation
-from sim.trace import Rows
+from sim.experiments.overrides import Settings, parameter_changes, with_keys
+from sim.recording.trace import Rows
+from sim.scenario.format import Event, Scenario, make_scenario
 
 _LONGEST_ERROR = 500  # characters
 

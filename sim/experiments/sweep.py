@@ -5,12 +5,12 @@ import sys
 from pathlib import Path
 
 from sim.experiments.grid import Grid
+from sim.experiments.overrides import SET
 from sim.experiments.progress import progress
+from sim.experiments.report import markdown_table
 from sim.experiments.results import OWN_COLUMNS, Results, cell, written
 from sim.experiments.runs import DIED, code_version, perform
-from sim.experiments.settings import SET
 from sim.experiments.workers import started_workers
-from sim.tables import markdown_table
 
 _SHOWN_ROWS = 30
 _SHOWN_ERRORS = 3

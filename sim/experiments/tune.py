@@ -16,16 +16,16 @@ from cheetah.files.kinds import head
 from cheetah.files.outputs import Kind
 from cheetah.files.shipped import find_file
 from robot.parameter_files import TUNED, read_parameter_file, save_parameter_file
+from sim.experiments.file_bundle import Parcel
 from sim.experiments.grid import set_again
-from sim.experiments.knobs import parse_knobs
-from sim.experiments.parcel import Parcel
+from sim.experiments.objective import Score
+from sim.experiments.overrides import Key, parameter_changes
 from sim.experiments.progress import progress
+from sim.experiments.report import markdown_table
 from sim.experiments.runs import DIED, Outcome, Run, perform, rehearse
-from sim.experiments.scoring import Score
-from sim.experiments.settings import Key, parameter_changes
+from sim.experiments.search_space import parse_knobs
 from sim.experiments.workers import Workers
-from sim.scenario import Scenario
-from sim.tables import markdown_table
+from sim.scenario.format import Scenario
 
 RESULT = Kind("a result of tuning", lambda path: head(path).startswith(f"# {TUNED}".encode()))
 _FIRST_STEP = 0.25  # of each range

@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 
 from cheetah.extras import import_extra
 from cheetah.files.errors import InputError, shown
-from sim.experiments.parcel import Parcel
+from sim.experiments.file_bundle import Parcel
 from sim.experiments.pool import LocalPool, ThisProcess
 
 _Label = TypeVar("_Label")

@@ -6,7 +6,7 @@ import signal
 import sys
 from typing import Any, NoReturn
 
-from sim.window_process import HEADLESS_ADVICE, WindowOptions
+from sim.server.window_process import HEADLESS_ADVICE, WindowOptions
 
 _QT_PACKAGES = (
     "libdbus-1-3 libfontconfig1 libgl1 libglib2.0-0 libxcb-icccm4 libxcb-image0 libxcb-keysyms1 "
@@ -29,9 +29,9 @@ def main(options: WindowOptions) -> NoReturn:
     application = _start_qt()
     try:
         from sim.gui.application import run_window
-        from sim.gui.renderer import NoOpenGLError, Renderer
         from sim.gui.replay.application import run_replay
-        from sim.gui.robot_window import run_robot_window
+        from sim.gui.robot_mode.window import run_robot_window
+        from sim.gui.scene.renderer import NoOpenGLError, Renderer
     except (ImportError, AttributeError) as error:  # PyOpenGL raises either without libGL
         _give_up(f"a library of the window does not load: {error}", f"{_GET_QT}\n{_GET_OPENGL}")
     try:

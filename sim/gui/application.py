@@ -7,12 +7,12 @@ from typing import Any
 from PyQt5.QtCore import QSize
 from PyQt5.QtWidgets import QApplication, QWidget
 
-from robot.link.address import simulator_name
+from robot.process.local_socket import simulator_name
 from sim.gui.connection import LocalConnection
-from sim.gui.renderer import Renderer
+from sim.gui.scene.renderer import Renderer
 from sim.gui.theme import apply_theme
 from sim.gui.window import MainWindow
-from sim.window_process import WindowOptions
+from sim.server.window_process import WindowOptions
 
 _LARGEST = QSize(1920, 1080)  # unless a size is asked for
 

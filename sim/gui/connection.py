@@ -9,9 +9,9 @@ from typing import Any
 from PyQt5.QtCore import QObject, pyqtSignal
 from PyQt5.QtNetwork import QLocalSocket
 
-from robot.link.address import socket_path
-from robot.remote.protocol import ROLE, request
-from sim.panel.protocol import Message
+from robot.panel.protocol import ROLE, request
+from robot.process.local_socket import socket_path
+from sim.server.protocol import Message
 
 Reply = Callable[[Any], object]
 

@@ -6,7 +6,7 @@ from PyQt5.QtWidgets import QSizePolicy, QStatusBar
 
 from sim.gui.connection import Connection
 from sim.gui.theme import GREEN, INK, ORANGE, RED, label
-from sim.panel.protocol import Message
+from sim.server.protocol import Message
 
 _SILENCE = 1.5  # [s] without news, after which the simulator counts as held up
 _REMARK_SHOWN = 5.0  # [s]

@@ -22,21 +22,21 @@ from PyQt5.QtWidgets import (
 )
 
 from cheetah.files.errors import InputError
-from sim.gui.annotations import LAYERS
 from sim.gui.connection import Connection
-from sim.gui.driving import DrivingPanel
-from sim.gui.gamepad import Gamepad
-from sim.gui.joints import JointPanel
-from sim.gui.keyboard import Keyboard
-from sim.gui.parameters import ParameterPanel
-from sim.gui.plots import FRAME_RATE, PlotPanel
-from sim.gui.renderer import Renderer
+from sim.gui.docks.driving import DrivingPanel
+from sim.gui.docks.joints import JointPanel
+from sim.gui.docks.parameters import ParameterPanel
+from sim.gui.docks.plots import FRAME_RATE, PlotPanel
+from sim.gui.input.gamepad import Gamepad
+from sim.gui.input.keyboard import Keyboard
+from sim.gui.scene.annotations import LAYERS
+from sim.gui.scene.renderer import Renderer
+from sim.gui.scene.view import View
 from sim.gui.screenshot import save_screenshot
 from sim.gui.status import StatusLine
 from sim.gui.theme import label
 from sim.gui.toolbar import Toolbar
-from sim.gui.view import View
-from sim.panel.protocol import Message
+from sim.server.protocol import Message
 
 _PANEL_FRAMES = 3  # frames for each update of the plots and of the words
 

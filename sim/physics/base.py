@@ -4,8 +4,8 @@ from cheetah.jit import Array, Integers, Record, shape
 from cheetah.model.multibody import rpy_matrix
 from cheetah.records import LegCommands
 from sim.parameters import SimulatorParameters
+from sim.physics.true_robot import TrueRobot
 from sim.terrain import Terrain
-from sim.true_robot import TrueRobot
 
 
 class Truth(Record):

@@ -7,10 +7,10 @@ from sim.physics.base import Physics
 def physics_engine(name: str) -> type[Physics]:
     """Return the engine "native" or "mujoco"."""
     if name == "native":
-        from sim.physics.native import NativePhysics
+        from sim.physics.native.engine import NativePhysics
 
         return NativePhysics
     import_extra("mujoco", "mujoco")
-    from sim.physics.mujoco_engine import MujocoPhysics
+    from sim.physics.mujoco.engine import MujocoPhysics
 
     return MujocoPhysics

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from cheetah.files.kinds import PLOT
 from cheetah.files.outputs import replacing
+from sim.experiments.report import markdown_table
 from sim.score.card import TESTS, Test
 from sim.score.crossings import STAIR_RUN
 from sim.score.run import Card
 from sim.score.size import Size
 from sim.score.trials import MOST_SAG
-from sim.tables import markdown_table
 
 _GREY, _COLOURS = "#b0b6bd", ("#1f6fb5", "#e08a2e", "#7db7e8", "#f3c48b", "#2e8b57", "#9467bd")
 

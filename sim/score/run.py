@@ -6,16 +6,16 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from cheetah.files.errors import InputError, choose
-from sim.condition import Condition
-from sim.controllers import started_controller
-from sim.experiments.parcel import Parcel, named_file
+from sim.engine.launch import started_controller
+from sim.engine.simulation import Simulation
+from sim.experiments.file_bundle import Parcel, named_file
 from sim.experiments.progress import progress
 from sim.experiments.workers import started_workers
-from sim.scenario import make_scenario
+from sim.scenario.condition import Condition
+from sim.scenario.format import make_scenario
 from sim.score.card import TESTS, find_limit
 from sim.score.size import Size
 from sim.score.trials import Content, robot_of, walking_parameters
-from sim.simulation import Simulation
 
 Scores: TypeAlias = dict[str, dict[str, float | None]]  # by test, then by column
 _USUAL_ROBOT = "mini-cheetah"  # the one that the original's figures are of

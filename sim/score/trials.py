@@ -11,13 +11,13 @@ from cheetah.gait.gaits import load_gaits
 from cheetah.jit import Array
 from cheetah.model.robot import Robot, load_robot
 from robot.link.base import Message
-from sim.condition import Condition
-from sim.controllers import started_controller
-from sim.falls import FALLEN_TILT
-from sim.scenario import make_scenario
+from sim.engine.launch import started_controller
+from sim.engine.simulation import Simulation
+from sim.recording.falls import FALLEN_TILT
+from sim.recording.trace import Rows
+from sim.scenario.condition import Condition
+from sim.scenario.format import make_scenario
 from sim.score.size import Size
-from sim.simulation import Simulation
-from sim.trace import Rows
 
 Content: TypeAlias = dict[str, Any]  # of a scenario file
 Trial: TypeAlias = Callable[[Content], float | None]  # takes the keys that all trials share

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from sim.run import simulate
+from sim.engine.run import simulate
 
 DOCS = Path(__file__).resolve().parents[2] / "docs"
 

@@ -6,8 +6,8 @@ import pytest
 from cheetah.records import Sensors, StopCause
 from lcm_types import heightmap_t, localization_lcmt, traversability_map_t
 from robot import RobotController, RobotRunner
-from robot.map_messages import HEIGHTS, POSE, TRAVERSABILITY, encode
 from robot.map_receiver import MapReceiver
+from robot.telemetry.map_messages import HEIGHTS, POSE, TRAVERSABILITY, encode
 
 GRID = np.random.default_rng(0).random((100, 100))
 

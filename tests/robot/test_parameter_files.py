@@ -6,11 +6,12 @@ import pytest
 import yaml
 
 from cheetah.files.errors import InputError
-from robot import RobotRunner, cli
-from robot.original_keys import DEAD, LIVE, REPLACED
+from robot import RobotRunner
+from robot.cli import controller as cli
 from robot.parameter_files import MAX_KEYS, read_parameter_file, save_parameter_file, saved_files
-from sim.run import simulate
-from sim.tuning import Tuning
+from robot.parameters.legacy_keys import DEAD, LIVE, REPLACED
+from sim.engine.parameter_router import Tuning
+from sim.engine.run import simulate
 from tests.reference import shared_file
 from user.mit_controller import MITController
 

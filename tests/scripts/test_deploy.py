@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from robot.remote.keys import held_keys, read_key
+from robot.panel.lcm.keys import held_keys, read_key
 from scripts.deploy.target import Target
 from tests.network import emulate, ip
 from tests.programs import until

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 import yaml
 
-from sim.controllers import started_controller
-from sim.scenario import make_scenario
-from sim.simulation import Simulation
+from sim.engine.launch import started_controller
+from sim.engine.simulation import Simulation
+from sim.scenario.format import make_scenario
 
 ROBOTS = ["mini-cheetah", "cheetah-3"]
 

@@ -5,8 +5,8 @@ import pytest
 import yaml
 
 from cheetah import load_robot
-from sim.run import simulate
-from sim.scenario import Start, load_scenario
+from sim.engine.run import simulate
+from sim.scenario.format import Start, load_scenario
 from tests.reference import shared_file
 from tests.user.driving import heavy, slope
 

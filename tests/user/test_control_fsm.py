@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from cheetah import InputError
-from sim.controllers import started_controller
-from sim.run import simulate
-from sim.scenario import make_scenario
-from sim.simulation import Simulation
+from sim.engine.launch import started_controller
+from sim.engine.run import simulate
+from sim.engine.simulation import Simulation
+from sim.scenario.format import make_scenario
 from tests.user.driving import ask, columns, modes
 
 

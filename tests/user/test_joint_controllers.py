@@ -6,9 +6,9 @@ import pytest
 from cheetah import InputError, load_robot
 from cheetah.records import Sensors
 from robot import RobotRunner
-from robot.loading import load_controller
-from sim.run import simulate
-from sim.scenario import load_scenario
+from robot.core.loading import load_controller
+from sim.engine.run import simulate
+from sim.scenario.format import load_scenario
 from tests.reference import shared_file
 from tests.user.driving import at, columns, drive
 

@@ -4,7 +4,7 @@ import pytest
 from cheetah.files.errors import InputError
 from cheetah.records import Operator, Sensors
 from robot import RobotRunner
-from sim.run import simulate
+from sim.engine.run import simulate
 from user.mcspi_controller import MiniCheetahSpiController
 
 

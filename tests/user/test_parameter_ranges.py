@@ -8,7 +8,7 @@ import pytest
 from cheetah import InputError
 from cheetah.files.shipped import find_file, shipped_names
 from robot import RobotRunner
-from robot.loading import load_controller
+from robot.core.loading import load_controller
 from robot.parameter_files import read_parameter_file
 from sim import simulate
 from tests.reference import shared_file

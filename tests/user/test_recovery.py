@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from robot import RobotRunner
-from robot.link.endpoint import Endpoint
+from robot.core.endpoint import Endpoint
 from tests.cheetah.robots import edited, knees_forward
 from tests.user.driving import ROBOTS, ask, at, drive, is_standing, modes, row, saved
 from user.mit_controller import MITController

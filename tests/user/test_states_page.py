@@ -5,8 +5,8 @@ import runpy
 
 import pytest
 
-from sim.run import simulate
-from sim.scenario import load_scenario
+from sim.engine.run import simulate
+from sim.scenario.format import load_scenario
 from tests.test_docs import ROOT, block
 from tests.user.driving import ask, drive, modes
 from user.mit_controller import MITController

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 
-from sim.run import simulate
+from sim.engine.run import simulate
 
 IMU_DRIFT = 0.003  # [rad/s] of a healthy robot's heading, which nothing on board can see
 COMMANDS = [(0, 0, 0), (0.5, 0, 0), (1, 0, 0), (2, 0, 0), (-1, 0, 0)]

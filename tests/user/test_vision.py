@@ -8,10 +8,10 @@ import pytest
 from cheetah.files.errors import InputError
 from robot.telemetry.feed import Feed
 from robot.telemetry.ring import Ring, ring_size
-from sim.controllers import started_controller
-from sim.run import simulate
-from sim.scenario import load_scenario, make_scenario
-from sim.simulation import Simulation
+from sim.engine.launch import started_controller
+from sim.engine.run import simulate
+from sim.engine.simulation import Simulation
+from sim.scenario.format import load_scenario, make_scenario
 from tests.test_docs import ROOT, block
 from tests.user.driving import ask, at, drive, modes
 

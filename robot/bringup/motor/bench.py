@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from robot.bringup.motor.line import Line
-from robot.bringup.pace import ticks
-from robot.bringup.ranges import SLOWEST, SpeedCheck, candidates, fitting_presets
-from robot.drivers import can_codec as codec
+from robot.bringup.motor.can_session import Line
+from robot.bringup.periodic import ticks
+from robot.bringup.range_check import SLOWEST, SpeedCheck, candidates, fitting_presets
 from robot.drivers.base import Array, DeviceError
-from robot.hardware.realtime import ENDING_SIGNALS
-from robot.rig import Motor
+from robot.drivers.can import codec
+from robot.process.realtime import ENDING_SIGNALS
+from robot.rig.format import Motor
 
 PERIOD = 0.002  # [s]
 _SILENCE = 0.1  # [s]

@@ -7,9 +7,9 @@ import numpy as np
 
 from robot.bringup.motor.bench import PERIOD, Bench, BenchError, Gains, Run
 from robot.bringup.motor.load import Load
-from robot.bringup.ranges import SPEED_TOLERANCE, TORQUE_TOLERANCE
+from robot.bringup.range_check import SPEED_TOLERANCE, TORQUE_TOLERANCE
 from robot.drivers.base import Array
-from robot.drivers.can_codec import KD_RANGE, KP_RANGE
+from robot.drivers.can.codec import KD_RANGE, KP_RANGE
 
 _GENTLE_KD = 0.3  # [N·m·s/rad] for a load that is not known yet
 _JOG_SPEED = 1.5  # [rad/s]

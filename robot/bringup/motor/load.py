@@ -8,7 +8,7 @@ import numpy as np
 from cheetah.files.errors import InputError
 from robot.bringup.motor.bench import Gains, Run
 from robot.drivers.base import Array
-from robot.drivers.can_codec import KD_RANGE, KP_RANGE
+from robot.drivers.can.codec import KD_RANGE, KP_RANGE
 
 _STEP = 1e-4  # [s] of a prediction
 

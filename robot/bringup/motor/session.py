@@ -13,13 +13,13 @@ from cheetah.files.errors import InputError, located
 from cheetah.files.schema import validate
 from robot.bringup.motor import experiments
 from robot.bringup.motor.bench import Bench, BenchError, Gains, Limits
-from robot.bringup.motor.line import Found, Line
+from robot.bringup.motor.can_session import Found, Line
 from robot.bringup.motor.load import Load
 from robot.bringup.motor.response import try_gains
-from robot.drivers.can_port import CanOptions, open_can
-from robot.drivers.motors import preset
-from robot.garbage import collector_paused
-from robot.rig import Motor
+from robot.drivers.can.port import CanOptions, open_can
+from robot.process.gc import collector_paused
+from robot.rig.format import Motor
+from robot.rig.motor_presets import preset
 
 _NOBODY = (
     "no motor answers. Check its power, that CAN high and low are not swapped, the 120 Ω at each "

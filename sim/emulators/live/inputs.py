@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from cheetah.files.errors import InputError, located
 from cheetah.model.robot import load_robot
-from robot.hardware.rigs import rig_for
-from robot.rig import Device, Rig, load_rig
-from sim.scenario import SHIPPED_RIGS, Scenario, Start, load_scenario
+from robot.rig.format import Device, Rig, load_rig
+from robot.rig.lookup import rig_for
+from sim.scenario.format import SHIPPED_RIGS, Scenario, Start, load_scenario
 
 
 class Inputs(NamedTuple):

@@ -12,7 +12,7 @@ from cheetah.parameters import Parameters, ParameterStore, parameter
 from cheetah.records import LegCommands, Operator, Report, Sensors, StopCause
 from robot.link.base import Link, Message
 from sim.emulators.hardware import FAULTS, EmulatedHardware
-from sim.emulators.live.harness import Harness
+from sim.emulators.live.wiring import Harness
 from sim.emulators.radio import GAIT_NUMBERS, MODES, Transmitter
 
 GAITS = {GaitParameters.implied_changes({"cmpc_gait": n})["gait"]: n for n in GAIT_NUMBERS}

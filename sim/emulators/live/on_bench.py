@@ -4,11 +4,11 @@ import time
 from typing import Any
 
 from cheetah.files.errors import located
-from robot.drivers.motors import preset
-from sim.emulators.bench import BenchMotor, Load
+from robot.rig.motor_presets import preset
 from sim.emulators.can_bus import CanBus
+from sim.emulators.live.ports import CanWire, Switchboard
 from sim.emulators.live.process import in_real_time
-from sim.emulators.live.wires import CanWire, Switchboard
+from sim.emulators.motor_bench import BenchMotor, Load
 
 _IDLE = 0.002  # [s] between steps, when no frame comes
 

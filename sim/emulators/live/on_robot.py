@@ -8,20 +8,20 @@ from pathlib import Path
 from typing import Any
 
 from cheetah.files.errors import InputError, match_name
-from robot.garbage import collect_if_due
-from robot.interrupts import uninterrupted
-from robot.rig import Rig
+from robot.process.gc import collect_if_due
+from robot.process.interrupts import uninterrupted
+from robot.rig.format import Rig
 from sim.emulators.hardware import FAULTS, EmulatedHardware
-from sim.emulators.live.hands import Hands, Keyboard
-from sim.emulators.live.harness import Harness
+from sim.emulators.live.console import Hands, Keyboard
 from sim.emulators.live.link import LiveLink, RadioParameters
+from sim.emulators.live.ports import Switchboard
 from sim.emulators.live.process import in_real_time
-from sim.emulators.live.wires import Switchboard
+from sim.emulators.live.wiring import Harness
+from sim.engine.simulation import Simulation
 from sim.parameters import SimulatorParameters
-from sim.scenario import Scenario
-from sim.simulation import Simulation
-from sim.trace import Rows
-from sim.trace_file import CsvTrace
+from sim.recording.trace import Rows
+from sim.recording.trace_file import CsvTrace
+from sim.scenario.format import Scenario
 
 _GREETING = 0.5  # [s] of frames from a host, in which it sees the radio at "off"
 _ENABLING = 5.0  # [s] that the world then waits for the motors

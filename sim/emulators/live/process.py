@@ -4,8 +4,8 @@ import contextlib
 import sys
 from collections.abc import Iterator
 
-from robot.garbage import collector_paused
-from robot.hardware import realtime
+from robot.process import realtime
+from robot.process.gc import collector_paused
 
 _PRIORITY = realtime.WATCHDOG + 3  # hardware waits for nobody
 _NO_PRIORITY = """\

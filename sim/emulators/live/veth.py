@@ -5,9 +5,9 @@ import shutil
 import socket
 import subprocess
 
-from robot.link.address import LinkError
-from sim.emulators.live.wires import Switchboard, Wire
-from sim.emulators.slave_controller import Segment
+from robot.process.local_socket import LinkError
+from sim.emulators.ethercat_slave import Segment
+from sim.emulators.live.ports import Switchboard, Wire
 from sim.emulators.ti_board import TiChain
 
 _ETHERCAT = 0x88A4  # its EtherType

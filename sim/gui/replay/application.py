@@ -6,16 +6,16 @@ from pathlib import Path
 
 from PyQt5.QtWidgets import QApplication
 
-from robot.console import exit_statuses
-from robot.log.reader import open_recording
+from robot.cli.console import exit_statuses
+from robot.log.read.reader import open_recording
+from sim.cli.replay import Showing
 from sim.gui.application import open_window, prepare
-from sim.gui.renderer import Renderer
 from sim.gui.replay.playback import Playback
 from sim.gui.replay.video import render
 from sim.gui.replay.window import ReplayWindow
+from sim.gui.scene.renderer import Renderer
 from sim.gui.screenshot import save_screenshot
-from sim.replay import Showing
-from sim.window_process import WindowOptions
+from sim.server.window_process import WindowOptions
 
 
 def run_replay(application: QApplication, renderer: Renderer, options: WindowOptions) -> int:

@@ -7,13 +7,13 @@ import numpy as np
 
 from cheetah.files.errors import InputError
 from cheetah.records import StopCause
-from robot.log.motion import motion_of
-from robot.log.runs import Recording
-from robot.log.tables import Fields, record_labels, rows_between
-from robot.remote.news import describe_shape
+from robot.log.analysis.motion import motion_of
+from robot.log.read.runs import Recording
+from robot.log.read.tables import Fields, record_labels, rows_between
+from robot.panel.topics import describe_shape
 from sim.gui.connection import Connection
-from sim.gui.history import SPAN
-from sim.panel.protocol import Message
+from sim.gui.docks.history import SPAN
+from sim.server.protocol import Message
 
 _PLANE = {"planes": [{"height": 0.0}], "boxes": [], "height_maps": []}
 _PLAN = {"planned_contact": (4,), "swing_path": (4, 3, 3), "foothold": (4, 3)}

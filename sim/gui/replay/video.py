@@ -12,10 +12,10 @@ from PyQt5.QtGui import QColor, QFont, QPainter
 from cheetah.files.errors import InputError
 from cheetah.files.kinds import VIDEO
 from cheetah.files.outputs import replacing
-from robot.log.reader import progress
-from sim.gui.renderer import Renderer
+from robot.log.read.reader import progress
 from sim.gui.replay.playback import Playback
 from sim.gui.replay.window import make_view
+from sim.gui.scene.renderer import Renderer
 from sim.gui.theme import MUTED, RED
 
 _VIDEO, _GIF = ((1280, 720), 30), ((640, 360), 25)  # the usual size [px], and frames a second

@@ -6,7 +6,7 @@ from scipy.spatial.transform import Rotation
 
 from cheetah.estimation.attitude_filter import AttitudeFilter
 from cheetah.math import quaternions
-from sim.run import simulate
+from sim.engine.run import simulate
 
 DT, UP = 0.002, np.array([0, 0, 9.81])
 

@@ -4,7 +4,7 @@ import pytest
 
 from cheetah.files.errors import InputError
 from cheetah.files.reader import MAX_BYTES, read_yaml
-from sim.scenario import load_scenario
+from sim.scenario.format import load_scenario
 
 CLEAN = "# 5° a second\nduration: 2\nlink: shared-memory\nstart:\n  pose: lying\n"
 BOMB = "a0: &a0 [1, 1]\n" + "".join(f"a{i + 1}: &a{i + 1} [*a{i}, *a{i}]\n" for i in range(60))

@@ -4,7 +4,7 @@ import pytest
 from cheetah import InputError, load_robot
 from cheetah.control.desired_state import DesiredState
 from cheetah.estimation.estimate import StateEstimate
-from cheetah.estimation.load import Load
+from cheetah.estimation.mass import Load
 from cheetah.estimation.motors import MotorState
 from cheetah.gait.gaits import load_gaits
 from cheetah.gait.scheduler import GaitScheduler, stance_interval

@@ -23,7 +23,7 @@ compile_kernels()
 print(answer(1.5))
 """
 TROT = """
-from sim.run import simulate
+from sim.engine.run import simulate
 events = [{"set": {"control_mode": 4}, "velocity": [0.5, 0, 0]}]
 print(*simulate({"duration": 0.06, "events": events})[["x", "z", "q1", "tau2", "estop"]][-1])
 """

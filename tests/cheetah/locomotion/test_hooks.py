@@ -6,8 +6,8 @@ import pytest
 from cheetah.locomotion import Gait, Locomotion
 from robot import RobotRunner
 from robot.link.direct import DirectLink
-from sim.scenario import make_scenario
-from sim.simulation import Simulation
+from sim.engine.simulation import Simulation
+from sim.scenario.format import make_scenario
 from user.mit_controller import MITController
 
 

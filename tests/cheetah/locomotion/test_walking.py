@@ -6,10 +6,10 @@ import pytest
 from cheetah import Robot, load_robot
 from cheetah.gait.gaits import load_gaits
 from cheetah.locomotion import LocomotionParameters
-from sim.controllers import started_controller
-from sim.scenario import make_scenario
+from sim.engine.launch import started_controller
+from sim.engine.simulation import Simulation
+from sim.scenario.format import make_scenario
 from sim.score.trials import mean_velocity, run_until_fall
-from sim.simulation import Simulation
 
 ROBOT = load_robot("mini-cheetah")
 CHEAP_IMU = {

@@ -8,7 +8,7 @@ from cheetah.files.shipped import shipped_names
 from cheetah.model.plausibility import warnings_about
 from cheetah.model.writer import description_text
 from robot import RobotRunner
-from robot.tools.cli import main
+from robot.cli.main import main
 from sim import simulate
 from tests.reference import shared_file
 from user.jpos_controller import JPosController

@@ -9,7 +9,7 @@ import pytest
 from click.testing import CliRunner
 
 from cheetah import FloatingBaseModel, InputError, RobotState, load_robot
-from robot.tools.cli import main
+from robot.cli.main import main
 from scripts.urdf_variants import REWORDED, VARIANTS, Variant
 from tests.reference import shared_file
 

@@ -10,7 +10,7 @@ from cheetah.gait.footholds import Feet
 from cheetah.gait.scheduler import Schedule
 from cheetah.vision.footsteps import choose_footholds, make_footsteps
 from cheetah.vision.grid import CELL, MIDDLE, SIDE, GroundMap, Scan
-from cheetah.vision.survey import SurveyParameters, align, survey
+from cheetah.vision.map_analysis import SurveyParameters, align, survey
 
 ROBOT = load_robot("m")
 P = SurveyParameters.for_robot(ROBOT)

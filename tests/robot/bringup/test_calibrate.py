@@ -8,17 +8,17 @@ import yaml
 from scipy.spatial.transform import Rotation
 
 from cheetah.files.errors import InputError
-from robot.bringup.calibrate import calibrate, destination, write_rig
-from robot.bringup.moves import move_of, reference_request
+from robot.bringup.calibration.instructions import move_of, reference_request
+from robot.bringup.calibration.run import calibrate, destination, write_rig
+from robot.core.loading import load_controller
+from robot.core.runner import RobotRunner
 from robot.drivers.base import DeviceError
-from robot.hardware.rigs import calibrated_rig, rig_for
-from robot.loading import load_controller
-from robot.rig import load_rig
-from robot.runner import RobotRunner
+from robot.rig.format import load_rig
+from robot.rig.lookup import calibrated_rig, rig_for
 from sim.emulators.hardware import EmulatedHardware
-from sim.hardware_link import HardwareLink
-from sim.scenario import make_scenario
-from sim.simulation import Simulation
+from sim.engine.emulated_link import HardwareLink
+from sim.engine.simulation import Simulation
+from sim.scenario.format import make_scenario
 from tests.robot.bringup.worlds import OnStand, rig_with, robot_named
 from tests.robot.drivers.ports import content
 

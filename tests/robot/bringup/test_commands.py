@@ -5,8 +5,8 @@ import json
 import pytest
 import yaml
 
-from robot.rig import load_rig
-from sim.emulators.live.harness import TITLE
+from robot.rig.format import load_rig
+from sim.emulators.live.wiring import TITLE
 from tests.network import emulate
 
 

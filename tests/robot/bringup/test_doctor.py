@@ -4,10 +4,10 @@ import math
 
 import pytest
 
-from robot.bringup.computer import judge_latency, judge_route
-from robot.bringup.doctor import check_rig
-from robot.bringup.limp_rig import LimpRig
-from robot.rig import make_rig
+from robot.bringup.doctor.computer import judge_latency, judge_route
+from robot.bringup.doctor.run import check_rig
+from robot.bringup.passive_rig import LimpRig
+from robot.rig.format import make_rig
 from tests.robot.bringup.worlds import OnStand, rig_with, robot_named
 from tests.robot.drivers.ports import content
 

@@ -9,9 +9,9 @@ from scipy import signal
 from cheetah.files.errors import InputError
 from robot.bringup.motor import experiments, session
 from robot.bringup.motor.bench import BenchError, Gains, Limits
-from robot.bringup.motor.line import Line
+from robot.bringup.motor.can_session import Line
 from robot.bringup.motor.load import Load
-from robot.drivers.motors import preset
+from robot.rig.motor_presets import preset
 from sim.emulators.can_bus import CanBus
 from sim.emulators.mit_motor import MitMotor
 from tests.robot.bringup.worlds import OnBench

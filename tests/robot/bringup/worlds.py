@@ -8,15 +8,15 @@ from scipy.spatial.transform import Rotation
 
 from cheetah.model.robot import load_robot
 from cheetah.records import Sensors
-from robot.bringup.limp_rig import LimpRig
 from robot.bringup.motor.bench import Limits
-from robot.bringup.motor.line import Line
+from robot.bringup.motor.can_session import Line
 from robot.bringup.motor.session import find_bench
-from robot.drivers.motors import preset
-from robot.rig import JOINTS, make_rig
-from sim.emulators.bench import BenchMotor, Load
+from robot.bringup.passive_rig import LimpRig
+from robot.rig.format import JOINTS, make_rig
+from robot.rig.motor_presets import preset
 from sim.emulators.can_bus import CanBus
 from sim.emulators.hardware import EmulatedHardware
+from sim.emulators.motor_bench import BenchMotor, Load
 from tests.robot.drivers.ports import content
 
 robot_named = functools.cache(load_robot)

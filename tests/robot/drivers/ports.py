@@ -8,7 +8,7 @@ from cheetah.files.reader import read_yaml
 from cheetah.files.shipped import find_file
 from robot.drivers.base import MotorCommands
 from robot.drivers.registry import build_drivers
-from robot.rig import make_rig
+from robot.rig.format import make_rig
 
 PERIOD = 1e-4  # drivers sleep for a period when they open and close
 

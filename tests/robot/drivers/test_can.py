@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 
 from cheetah.files.errors import InputError
-from robot.drivers import can_codec as codec
 from robot.drivers.base import NEVER, MotorCommands
-from robot.drivers.motors import PRESETS, preset
+from robot.drivers.can import codec
 from robot.drivers.registry import build_drivers
-from robot.rig import make_rig
+from robot.rig.format import make_rig
+from robot.rig.motor_presets import PRESETS, preset
 from tests.reference import vectors
 from tests.robot.drivers.ports import Can, content, enable, opened
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from robot.drivers.base import MotorCommands
-from robot.drivers.ti_codec import COMMAND, DATA, TARGETS
+from robot.drivers.ethercat.codec import COMMAND, DATA, TARGETS
 from tests.reference import vectors
 from tests.robot.drivers.ports import Chain, enable, opened
 

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from robot.drivers import mip_codec as mip
-from robot.drivers import vectornav_codec
 from robot.drivers.base import NEVER, DeviceError
-from robot.drivers.microstrain import Microstrain
-from robot.rig import Imu
+from robot.drivers.imu import microstrain_codec as mip
+from robot.drivers.imu import vectornav_codec
+from robot.drivers.imu.microstrain import Microstrain
+from robot.rig.format import Imu
 from tests.reference import vectors
 from tests.robot.drivers.ports import Serial, opened
 

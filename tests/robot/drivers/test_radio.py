@@ -2,9 +2,9 @@
 
 import pytest
 
-from robot.drivers import sbus_codec
 from robot.drivers.base import NEVER, RadioFrame
-from robot.drivers.taranis import Taranis
+from robot.drivers.radio import sbus_codec
+from robot.drivers.radio.taranis import Taranis
 from tests.reference import vectors
 from tests.robot.drivers.ports import Serial, opened
 

@@ -13,8 +13,8 @@ import lcm_types
 from cheetah.files.errors import InputError
 from cheetah.math.quaternions import rpy_from_quat
 from robot.drivers.registry import build_drivers
-from robot.drivers.telemetry import raw_channels
-from robot.rig import JOINTS, load_rig, make_rig
+from robot.hardware.driver_channels import raw_channels
+from robot.rig.format import JOINTS, load_rig, make_rig
 from tests.programs import PATIENCE
 from tests.robot.drivers.ports import Spi, content, enable
 from tests.test_docs import block

@@ -5,11 +5,11 @@ import struct
 import numpy as np
 import pytest
 
-from robot.drivers import spine_codec as codec
 from robot.drivers.base import NEVER, DeviceError, MotorCommands
 from robot.drivers.joint_map import JointMap, Ranges
-from robot.drivers.spi_port import open_spi
-from robot.rig import make_rig
+from robot.drivers.spine import codec
+from robot.drivers.spine.port import open_spi
+from robot.rig.format import make_rig
 from tests.reference import vectors
 from tests.robot.drivers.ports import Spi, content, enable, opened
 

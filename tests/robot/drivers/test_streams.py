@@ -5,12 +5,14 @@ import random
 
 import pytest
 
-from robot.drivers import mip_codec, sbus_codec, vectornav_codec
-from robot.drivers.microstrain import Microstrain
+from robot.drivers.imu import microstrain_codec as mip_codec
+from robot.drivers.imu import vectornav_codec
+from robot.drivers.imu.microstrain import Microstrain
+from robot.drivers.imu.vectornav import VectorNav
 from robot.drivers.packets import PacketStream
-from robot.drivers.sbus import Sbus
-from robot.drivers.vectornav import VectorNav
-from robot.rig import Imu
+from robot.drivers.radio import sbus_codec
+from robot.drivers.radio.sbus import Sbus
+from robot.rig.format import Imu
 from tests.robot.drivers.ports import Serial
 
 SEEDS = range(40)

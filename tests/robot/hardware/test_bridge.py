@@ -3,7 +3,7 @@
 import pytest
 import yaml
 
-from robot.rig import load_rig
+from robot.rig.format import load_rig
 from sim.bench import real_time
 
 pytestmark = pytest.mark.usefixtures("compiled")

@@ -5,7 +5,7 @@ import pytest
 import yaml
 
 from cheetah import load_robot
-from robot.rig import load_rig
+from robot.rig.format import load_rig
 from tests.user.driving import ask, at, drive
 
 ROBOTS = {"spine": "mini-cheetah", "can": "mini-cheetah", "ethercat": "cheetah-3"}

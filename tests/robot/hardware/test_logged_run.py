@@ -1,8 +1,8 @@
 """The logs of the bridge's real processes, on emulated devices."""
 
 from cheetah.records import StopCause
-from robot.log.black_box import faults_folder
-from robot.log.reader import Log
+from robot.log.read.reader import Log
+from robot.log.write.black_box import faults_folder
 from tests.network import emulate
 from tests.programs import until
 

@@ -7,9 +7,9 @@ from cheetah import load_robot
 from cheetah.files.errors import InputError
 from cheetah.records import LegCommands, Operator, Sensors, StopCause
 from robot.drivers.registry import build_drivers
-from robot.hardware.envelope import Envelope
+from robot.hardware.safety_limits import Envelope
 from robot.hardware.watchdog import State, Watchdog
-from robot.rig import JOINTS, load_rig
+from robot.rig.format import JOINTS, load_rig
 from sim.emulators.hardware import EmulatedHardware
 
 ROBOT, PERIOD = load_robot("mini-cheetah"), 0.002

@@ -1,6 +1,6 @@
 import pytest
 
-from sim.run import simulate
+from sim.engine.run import simulate
 
 TROT = {
     "duration": 2,

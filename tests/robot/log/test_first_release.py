@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
-from robot.log.reader import Log
-from robot.log.rerun import Rerun
-from robot.tools.cli import main
+from robot.cli.main import main
+from robot.log.analysis.rerun import Rerun
+from robot.log.read.reader import Log
 from user.jpos_controller import JPosController
 
 

@@ -7,13 +7,14 @@ import numpy as np
 import pytest
 
 from cheetah.files.errors import InputError
-from robot.log import black_box, files, ring
-from robot.log.black_box import BlackBox, faults_folder
-from robot.log.files import BackgroundFile
-from robot.log.reader import Log
-from robot.log.recorder import Recorder
-from robot.log.rerun import rerun_log
-from sim.run import simulate
+from robot.log.analysis.rerun import rerun_log
+from robot.log.read.reader import Log
+from robot.log.write import black_box, files
+from robot.log.write.black_box import BlackBox, faults_folder
+from robot.log.write.files import BackgroundFile
+from robot.log.write.recorder import Recorder
+from robot.process import ring
+from sim.engine.run import simulate
 from tests.robot.log.conftest import TROT
 from tests.robot.log.loops import MINE, Loop
 

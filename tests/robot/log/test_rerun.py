@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 from cheetah.files.errors import InputError
-from robot.log.reader import Log
-from robot.log.recorder import Recorder
-from robot.log.rerun import rerun_log
-from sim.panel.client import Client
-from sim.run import simulate
+from robot.log.analysis.rerun import rerun_log
+from robot.log.read.reader import Log
+from robot.log.write.recorder import Recorder
+from sim.client import Client
+from sim.engine.run import simulate
 from tests.robot.log.loops import MINE, Loop
 from user.mit_controller.fsm import VISION
 

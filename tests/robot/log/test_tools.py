@@ -13,13 +13,13 @@ from cheetah.dynamics.actuator import delivered_torque
 from cheetah.jit import stage
 from cheetah.model.multibody import Multibody
 from cheetah.model.robot import load_robot
-from robot.log import tables
-from robot.log.energy import envelope
-from robot.log.motion import motion_of
-from robot.log.plots import COLOURS, PLOTS, Series, draw
-from robot.log.reader import Log
-from robot.log.recorder import Recorder
-from robot.tools.cli import main
+from robot.cli.main import main
+from robot.log.analysis.energy import envelope
+from robot.log.analysis.motion import motion_of
+from robot.log.analysis.plots import COLOURS, PLOTS, Series, draw
+from robot.log.read import tables
+from robot.log.read.reader import Log
+from robot.log.write.recorder import Recorder
 from tests.robot.log.loops import Loop
 
 

@@ -8,7 +8,7 @@ from click.testing import CliRunner
 from cheetah.extras import install_advice
 from sim.bench import timing
 from sim.bench.trot import trotting
-from sim.cli import main
+from sim.cli.main import main
 
 
 def test_a_ratio_uses_the_yardstick_of_its_own_repeat():

@@ -7,7 +7,7 @@ import numpy as np
 
 from robot.drivers.base import MotorCommands
 from robot.drivers.registry import build_drivers
-from robot.rig import load_rig
+from robot.rig.format import load_rig
 
 
 def run_until(condition, knee=None):

@@ -14,8 +14,8 @@ from click.testing import CliRunner
 from pytest import approx
 
 from robot.drivers.registry import build_drivers
-from robot.rig import load_rig
-from sim.cli import main
+from robot.rig.format import load_rig
+from sim.cli.main import main
 from sim.emulators.mit_motor import ENTER
 from sim.emulators.spine_board import command_frame
 from tests.network import ip

@@ -12,15 +12,15 @@ from scipy.integrate import solve_ivp
 from cheetah.files.errors import InputError
 from cheetah.model.robot import load_robot
 from cheetah.records import LegCommands, Sensors
-from robot.drivers.motors import preset
-from robot.rig import load_rig, make_rig
-from sim.emulators.bench import BenchMotor, Load
+from robot.rig.format import load_rig, make_rig
+from robot.rig.motor_presets import preset
 from sim.emulators.bus import LIMP
 from sim.emulators.can_bus import CanBus
+from sim.emulators.ethercat_slave import ERROR, INIT, OP, PRE_OP, SAFE_OP, Segment
 from sim.emulators.hardware import EmulatedHardware
 from sim.emulators.microstrain import Microstrain
 from sim.emulators.mit_motor import ENTER, EXIT, SET_ZERO, MitMotor
-from sim.emulators.slave_controller import ERROR, INIT, OP, PRE_OP, SAFE_OP, Segment
+from sim.emulators.motor_bench import BenchMotor, Load
 from sim.emulators.spine_board import SpineBoard, command_frame
 from sim.emulators.ti_board import TiChain
 from sim.emulators.vectornav import VectorNav

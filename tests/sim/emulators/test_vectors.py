@@ -9,8 +9,8 @@ from pytest import approx
 
 from cheetah.model.robot import load_robot
 from cheetah.records import LegCommands, Sensors
-from robot.drivers.motors import preset
-from robot.rig import load_rig
+from robot.rig.format import load_rig
+from robot.rig.motor_presets import preset
 from sim.emulators import mit_motor
 from sim.emulators.hardware import EmulatedHardware
 from sim.emulators.microstrain import Microstrain

@@ -4,7 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 from cheetah.files.shipped import config_folder
-from sim.cli import main
+from sim.cli.main import main
 
 CONTROLLER = """
 import os, time

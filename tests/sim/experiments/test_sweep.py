@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from sim.engine.run import simulate
 from sim.experiments.grid import parse_values
-from sim.run import simulate
 
 SWEEP = "sweep project/hold.yaml --jobs 1"
 

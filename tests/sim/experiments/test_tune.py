@@ -8,8 +8,8 @@ import pytest
 from cheetah.files.reader import read_yaml
 from sim.experiments import tune
 from sim.experiments.metrics import UNITS
+from sim.experiments.objective import Score
 from sim.experiments.runs import Outcome, Run
-from sim.experiments.scoring import Score
 
 pytest.importorskip("cma")
 TUNE = "tune project/hold.yaml --jobs 1"

@@ -11,7 +11,7 @@ import pytest
 
 from sim.experiments.grid import Grid
 from sim.experiments.runs import perform
-from sim.scenario import load_scenario
+from sim.scenario.format import load_scenario
 from tests.programs import PATIENCE
 
 psutil = pytest.importorskip("psutil", reason="it comes with the extra `cluster`")

@@ -9,15 +9,15 @@ from scipy.spatial.transform import Rotation
 pytest.importorskip("PyQt5.QtWidgets", reason="the window needs PyQt5", exc_type=ImportError)
 
 from cheetah import FloatingBaseModel, RobotState
-from robot.drawing import Drawing
-from robot.remote.protocol import encode
-from sim.gui import solids
-from sim.gui.figure import Figure
-from sim.gui.ground import Ground
-from sim.gui.shapes import triangles_of
-from sim.panel.news import describe_world
-from sim.scenario import make_scenario
-from sim.simulation import Simulation
+from robot.core.drawing import Drawing
+from robot.panel.protocol import encode
+from sim.engine.simulation import Simulation
+from sim.gui.scene import solids
+from sim.gui.scene.robot_mesh import Figure
+from sim.gui.scene.shapes import triangles_of
+from sim.gui.scene.terrain_mesh import Ground
+from sim.scenario.format import make_scenario
+from sim.server.topics import describe_world
 
 
 def world_of(**scenario):

@@ -14,16 +14,16 @@ from PyQt5.QtWidgets import QLabel, QLineEdit, QWidget
 from cheetah import load_robot
 from cheetah.files.errors import InputError
 from cheetah.parameters import Parameters, ParameterStore, parameter
-from robot.remote.values import help_text, typed, written
+from robot.parameters.values import help_text, typed, written
 from sim.gui.connection import Connection
-from sim.gui.driving import DrivingPanel
-from sim.gui.gait_diagram import stances
-from sim.gui.gamepad import Gamepad
-from sim.gui.history import SPAN, History
-from sim.gui.joints import JointPanel
-from sim.gui.keyboard import Keyboard
-from sim.gui.parameters import ParameterPanel
-from sim.gui.plots import PlotPanel
+from sim.gui.docks.driving import DrivingPanel
+from sim.gui.docks.gait_diagram import stances
+from sim.gui.docks.history import SPAN, History
+from sim.gui.docks.joints import JointPanel
+from sim.gui.docks.parameters import ParameterPanel
+from sim.gui.docks.plots import PlotPanel
+from sim.gui.input.gamepad import Gamepad
+from sim.gui.input.keyboard import Keyboard
 from user.mcspi_controller import MiniCheetahSpiController
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from sim.run import simulate
+from sim.engine.run import simulate
 from tests.programs import xdotool
 
 WALK = {"duration": 2, "events": [{"set": {"control_mode": 4}, "velocity": [1, 0, 0]}]}

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 import yaml
 
+from robot.panel.lcm.transport import NETWORK_URL
 from robot.parameter_files import saved_files
-from robot.remote.wire import NETWORK_URL
 from tests.network import emulate
 from tests.programs import until, xdotool
 

@@ -9,7 +9,7 @@ from PyQt5.QtCore import Qt
 from PyQt5.QtTest import QTest
 
 from sim.gui.file_dialog import ask_for_file
-from sim.gui.keyboard import StopKey
+from sim.gui.input.keyboard import StopKey
 
 
 @pytest.fixture

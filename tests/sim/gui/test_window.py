@@ -10,7 +10,7 @@ import pytest
 from click.testing import CliRunner
 
 from sim import Client
-from sim.cli import main
+from sim.cli.main import main
 from tests.programs import until, xdotool
 
 WALK = "duration: 2\nevents: [{set: {control_mode: 4}, velocity: [0.5, 0, 0.5]}]"

@@ -10,10 +10,10 @@ from cheetah import FloatingBaseModel, RobotState, load_robot
 from cheetah.records import LegCommands
 from sim.parameters import SimulatorParameters
 from sim.physics.engines import physics_engine
-from sim.scenario import Start
-from sim.start import place_robot
+from sim.physics.true_robot import TrueRobot
+from sim.scenario.format import Start
 from sim.terrain import load_terrain
-from sim.true_robot import TrueRobot
+from sim.world.placement import place_robot
 
 DT = 0.001
 ROBOTS = ["mini-cheetah", "cheetah-3"]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from cheetah import load_robot
-from sim.run import simulate
+from sim.engine.run import simulate
 from tests.sim.physics.rig import DT, ENGINES, FLOOR, NATIVE, ROBOTS, Rig, box
 
 each_engine = pytest.mark.parametrize("engine", ENGINES)

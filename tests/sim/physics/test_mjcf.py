@@ -8,10 +8,10 @@ import pytest
 
 from cheetah import InputError, load_robot
 from cheetah.model.mjcf import add, robot_mjcf
-from sim.condition import Condition
-from sim.run import simulate
-from sim.scenario import Payload, make_scenario
-from sim.simulation import Simulation
+from sim.engine.run import simulate
+from sim.engine.simulation import Simulation
+from sim.scenario.condition import Condition
+from sim.scenario.format import Payload, make_scenario
 from tests.reference import shared_file
 from tests.sim.physics.rig import DT, Rig
 

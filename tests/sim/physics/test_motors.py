@@ -7,8 +7,8 @@ from scipy.integrate import solve_ivp
 from cheetah import load_robot
 from cheetah.dynamics.heat import AMBIENT_TEMPERATURE, heat_windings
 from scripts.urdf_variants import VARIANTS
-from sim.condition import Condition
-from sim.scenario import Payload
+from sim.scenario.condition import Condition
+from sim.scenario.format import Payload
 from tests.sim.physics.rig import DT, Rig
 
 each_engine = pytest.mark.parametrize("engine", ["impulse", "mujoco"])

@@ -5,8 +5,13 @@ import pytest
 
 from cheetah import load_robot
 from scripts.urdf_variants import VARIANTS
-from sim.physics.self_contact import find_meetings, overlap_notices, solid_pairs, touches_itself
-from sim.run import simulate
+from sim.engine.run import simulate
+from sim.physics.self_collision import (
+    find_meetings,
+    overlap_notices,
+    solid_pairs,
+    touches_itself,
+)
 from tests.cheetah.robots import skewed
 from tests.sim.physics.rig import DT, Rig
 

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from cheetah import InputError
-from sim.condition import Condition
+from sim.recording.trace import ROW
+from sim.scenario.condition import Condition
 from sim.score import card, crossings, trials
 from sim.score.card import BACKWARD, FORWARD, LEFT, TURN
 from sim.score.report import table
 from sim.score.run import run_card
-from sim.trace import ROW
 
 MUSTS = {
     "trot": (trials.speed(3.0, "trot", [FORWARD]), 3.0),

@@ -1,0 +1,220 @@
+"""Locomotion: a velocity command in, a command for the legs out."""
+
+from typing import Any, Protocol
+
+from numpy.typing import ArrayLike
+
+from cheetah.control.desired_state import DesiredStateCommand
+from cheetah.control.leg_controller import LegController
+from cheetah.control.stance_hold import StanceHold
+from cheetah.estimation.container import StateEstimatorContainer
+from cheetah.estimation.friction import GripEstimator
+from cheetah.estimation.ground import GroundEstimator
+from cheetah.estimation.mass import MassEstimator
+from cheetah.gait.footholds import Feet, FootholdRule, plan_footholds
+from cheetah.gait.reflexes import Reflexes
+from cheetah.gait.scheduler import GaitScheduler, Schedule
+from cheetah.gait.selector import GaitSelector
+from cheetah.gait.speed_limit import SpeedLimiter
+from cheetah.gait.stance import StancePlanner
+from cheetah.gait.swing import SwingShape, plan_swings
+from cheetah.jit import mat, stage, vec
+from cheetah.locomotion.forces import ForcePlanner
+from cheetah.locomotion.hooks import BodyOffset, Hooks, apply_footholds, apply_swings
+from cheetah.locomotion.leg_commands import LegGains, command_feet
+from cheetah.locomotion.parameters import LocomotionParameters
+from cheetah.locomotion.prediction import Predictor
+from cheetah.locomotion.targets import FeedbackShare, aim_body, aim_feet
+from cheetah.records import Report
+from cheetah.wbc.controller import WholeBodyController
+from cheetah.wbc.wbic import WbicResult
+
+
+class Walker(Protocol):
+    """What Locomotion needs of its owner. A RobotController has all of it."""
+
+    legs: LegController
+    estimator: StateEstimatorContainer
+    report: Report
+    time: float
+    dt: float
+    wbc_in_use: Any
+    parameters: Any  # LocomotionParameters, or a subclass
+
+    def notify(self, text: str) -> None:
+        """Tell the operator something."""
+
+
+class Locomotion(Hooks):
+    """Walks. Call `run` once per tick. Lifted, it holds a stance until it is put down.
+
+    A subclass can override any of the Hooks, or replace a whole stage: a `plan_` method.
+    """
+
+    def __init__(self, owner: Walker) -> None:
+        if not isinstance(owner.parameters, LocomotionParameters):
+            raise TypeError("to walk, a controller's Parameters must inherit LocomotionParameters")
+        self._owner, dt, measured = owner, owner.dt, owner.estimator.model
+        self.scales = MassEstimator(measured, dt)
+        # The plan is for the time at which its command will act, so these two are predictions.
+        self.predictor = Predictor(owner.estimator, self.scales.load)
+        self.estimate, self.model = self.predictor.estimate, self.predictor.model
+        self.robot = measured.robot
+        self.scheduler, self.command = GaitScheduler(dt), DesiredStateCommand(dt)
+        motors = owner.estimator.motors.state
+        limiter = SpeedLimiter(self.robot, dt, motors, self.scales.load, owner.notify)
+        self.selector = GaitSelector(self.robot, self.scheduler, limiter)
+        self.terrain, self.grip = GroundEstimator(measured, dt), GripEstimator(measured, dt)
+        self.reflexes = Reflexes(owner.estimator, self.model)
+        self.mpc = ForcePlanner(self.robot, dt)
+        self.wbc = WholeBodyController(self.model, owner.parameters)
+        self.hold = StanceHold(owner.estimator, owner.report)
+
+        # What the stages pass to each other.
+        self.schedule, self.desired = self.scheduler.schedule, self.command.state
+        self.ground, self.feet = self.terrain.ground, Feet()
+        self.stance = StancePlanner(self.robot, dt)
+        self._contact, self._contacts = owner.estimator.contact.state, self.wbc.contacts.target
+        self._rule, self._swing = FootholdRule(), SwingShape()
+        self._share, self._gains = FeedbackShare(), LegGains()
+        self._own_body, self._own_footholds, self._own_swings = map(
+            self.overrides, ("body_offset", "choose_foothold", "swing_point")
+        )
+        self.reset()
+
+    @property
+    def time(self) -> float:
+        """The owner's time [s]."""
+        return self._owner.time
+
+    @property
+    def standing(self) -> bool:
+        """Whether the robot has stopped stepping, with all four feet down."""
+        return bool(self.schedule.duty.min() >= 1 and self.schedule.in_stance.all())
+
+    def reset(self) -> None:
+        """Start from a stance on all four feet, where the robot is now."""
+        self._configure()
+        self._ran_at = self.time
+        self._offset = BodyOffset()
+        self.predictor.reset()
+        self.predictor.update()
+        self.stance.reset(self.feet)
+        self.terrain.reset(self.estimate)
+        self.command.reset(self.estimate, self.ground)
+        for part in (self.scales, self.grip, self.reflexes, self.selector, self.hold):
+            part.reset()
+        self.plan_swings()
+
+    def take_over(self, other: "Locomotion") -> None:
+        """After `reset`, carry on in mid-stride from another that ran until now."""
+        for name in ("schedule", "desired", "ground", "feet"):
+            getattr(self, name).assign(getattr(other, name))
+        self.scales.load.assign(other.scales.load)
+        self.grip.state.assign(other.grip.state)
+        self.predictor.pending.assign(other.predictor.pending)
+
+    def run(self, velocity: ArrayLike, halt: bool = False) -> None:
+        """Command the legs for one tick.
+
+        `velocity` is vx and vy [m/s] in the heading frame, and the yaw rate [rad/s].
+        With `halt`, the robot brakes and then stands, whatever the gait.
+        """
+        if self._owner.parameters is not self.parameters:
+            self._configure()
+        if self._is_held():
+            return
+        self.desired.command[:] = velocity
+        self.predictor.update()
+        self.feel_ground()
+        self.selector.update(self.estimate, self.desired, halt)
+        feet_changed = self.reflexes.react(self.desired, self.schedule, self.feet)
+        feet_changed |= self.scheduler.step()
+        self.plan_body()
+        if self._own_body:
+            wanted = None if halt else self.body_offset()
+            self._offset.apply(wanted, self.parameters.max_height_rate, self.desired)
+        self.stance.update(self.schedule, self.desired, self.scales.load, self.feet)
+        self.plan_footholds()
+        if self._own_footholds:
+            apply_footholds(self, self.schedule, self.feet)
+        self.plan_swings()
+        if self._own_swings:
+            apply_swings(self, self.schedule, self.feet)
+        if self.mpc.is_due(feet_changed):
+            self.plan_forces()
+        self._command_legs()
+        self.hold.damp(self._owner.legs.command)
+
+    def feel_ground(self) -> None:
+        """Update `ground`, the friction and the mass, from what the feet feel."""
+        self.terrain.update(self.estimate)
+        self.grip.update(self._contact, self.estimate, self.ground)
+        self.scales.update(self._contact, self.estimate)
+
+    def plan_body(self) -> None:
+        """Update `desired`, the trunk's reference."""
+        self.command.update(self.estimate, self.ground)
+
+    def plan_footholds(self) -> None:
+        """Set `feet.foothold` for the feet that are swinging."""
+        plan_footholds(
+            self._rule, self.schedule, self.estimate, self.desired, self.ground, self.feet
+        )
+
+    def plan_swings(self) -> None:
+        """Set `feet.position`, `velocity` and `acceleration`."""
+        plan_swings(self._swing, self.schedule, self.model.frames, self.model.dynamics, self.feet)
+
+    def plan_forces(self) -> None:
+        """Set the planned ground forces, `wbc.contacts.target.force`."""
+        d, plan = self.model.dynamics, (self.schedule, self.estimate, self.desired, self.ground)
+        self.mpc.describe_body(self.estimate, d, self.desired, self.scales.load, self.grip.state)
+        self.mpc.describe_pushes(self._rule, *plan, d, self.feet)
+        self.mpc.solve(self._contacts)
+
+    def _is_held(self) -> bool:
+        """Hold a stance while the feet carry nothing. Start anew after that, and after a pause."""
+        owner, was_held = self._owner, self.hold.holding
+        if owner.time > self._ran_at + 1.5 * owner.dt or (
+            owner.estimator.support.state.unloaded and not was_held
+        ):
+            self.reset()
+        self._ran_at = owner.time
+        held = self.hold.run(owner.legs.command, owner.time, self.parameters.body_height)
+        if was_held and not held:
+            self.reset()
+        return held
+
+    def _command_legs(self) -> None:
+        owner, wbc, d, contacts = self._owner, self.wbc, self.model.dynamics, self._contacts
+        aim_feet(self.schedule, self.feet, contacts, wbc.feet.target)
+        if self._gains.use_wbc:
+            targets = wbc.orientation.target, wbc.position.target
+            aim_body(self._share, d, self.desired, self.scales.load, contacts, *targets)
+            wbc.run(owner.legs.command)
+            owner.wbc_in_use = wbc
+        plan, errors, frames = wbc.wbic.result, owner.estimator.contact.errors, self.model.frames
+        command_feet(self._gains, errors, frames, d, self.feet, contacts, plan, owner.legs.command)
+        self.predictor.send(self.schedule, plan)
+        _report_plan(self.schedule, self.feet, plan, owner.report)
+
+    def _configure(self) -> None:
+        self.parameters = p = self._owner.parameters
+        for settings in (self._rule, self._swing, self._share, self._gains):
+            settings.take(p)
+        for estimator in (self.terrain, self.scales, self.grip):
+            estimator.configure(p)
+        for part in (self.command, self.stance, self.reflexes, self.mpc, self.wbc):
+            part.configure(p)
+        self.selector.configure(p, self.choose_gait())
+
+
+@stage
+def _report_plan(s: Schedule, feet: Feet, wbic: WbicResult, report: Report) -> None:
+    for leg in range(4):
+        report.planned_contact[leg] = s.in_stance[leg]
+        report.planned_force[leg] = vec(wbic.force[leg])
+        report.foothold[leg] = vec(feet.foothold[leg])
+        report.foot_target[leg] = vec(feet.position[leg])
+        report.swing_path[leg] = mat(feet.path[leg])

@@ -1,0 +1,1 @@
+"""`cheetah-robot doctor`: checks that enable no motor."""

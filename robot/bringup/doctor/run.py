@@ -1,0 +1,45 @@
+"""Checking a rig without enabling a motor."""
+
+from collections.abc import Iterator
+
+from robot.bringup.doctor.findings import Finding, has_failure
+from robot.bringup.doctor.motor_checks import check_motors
+from robot.bringup.doctor.sensor_checks import check_attitude, check_imu, check_radio
+from robot.bringup.passive_rig import LimpRig, Recording
+from robot.drivers.base import NEVER
+from robot.hardware.safety_limits import Envelope
+
+_SETTLING, _LISTENING = 0.3, 1.0  # [s]
+
+
+def check_devices(limp: LimpRig) -> tuple[list[Finding], Recording]:
+    """Return whether the motors and the IMU work, however they are mounted, and what they said."""
+    findings = []
+    for name, error in limp.unopened.items():
+        text, _, remedy = error.partition(". ")
+        findings.append(Finding("failure", name, text, remedy))
+    limp.record(_SETTLING)
+    recording = limp.record(_LISTENING)
+    findings += check_motors(limp, recording)
+    if "imu" not in limp.unopened:
+        findings += check_imu(limp, recording)
+    return findings, recording
+
+
+def check_rig(limp: LimpRig) -> Iterator[Finding]:
+    """Check everything on a robot that is still and level, with its legs alike on both sides."""
+    findings, recording = check_devices(limp)
+    yield from findings
+    if not has_failure(finding for finding in findings if finding.subject == "imu"):
+        yield from check_attitude(recording)
+    if limp.drivers.radio and "radio" not in limp.unopened:
+        yield check_radio(limp.drivers.radio)
+    if (tolerance := limp.rig.safety.pose_tolerance) and (limp.joint_time > NEVER).all():
+        if odd := Envelope.of(limp.robot, 0.0).odd_pose(limp.q, tolerance):
+            remedy = (
+                "Lay the legs alike on both sides. If they are, an ID, a sign, an offset or a "
+                "motor's range is wrong:\nrun cheetah-robot calibrate"
+            )
+            yield Finding("failure", "pose", odd, remedy)
+        else:
+            yield Finding("ok", "pose", "the joints are in range, and left mirrors right")

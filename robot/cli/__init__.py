@@ -1,0 +1,1 @@
+"""The command lines: a controller's own, and `cheetah-robot`."""

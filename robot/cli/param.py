@@ -1,0 +1,120 @@
+"""cheetah-robot param."""
+
+import sys
+from pathlib import Path
+from typing import TypeAlias
+
+from cheetah.files.errors import InputError, choose, located, shown
+from robot.panel.client import RobotClient
+from robot.panel.protocol import ROLE, Message
+from robot.panel.socket_link import SimulatorClient
+from robot.parameter_files import (
+    NEVER_SAVED,
+    read_parameter_file,
+    save_for_next_start,
+    save_parameter_file,
+    with_paths,
+)
+from robot.parameters.text import read_pairs, typed_values
+from robot.parameters.values import help_text, schemas_of, written
+from robot.process.local_socket import LinkError, connect, simulator_name
+
+_Client: TypeAlias = RobotClient | SimulatorClient
+_NEEDS = {"get": "NAME…", "set": "NAME=VALUE…", "load": "FILE…"}
+
+
+def run_param(action: str, words: list[str], lcm: str | None, original: str | None) -> None:
+    """Do `action` on the robot at the URL `lcm`, or without one, on the simulator."""
+    if option := next((word for word in words if word.startswith("--")), None):
+        raise InputError(f"there is no option {shown(option)}. See cheetah-robot param --help")
+    if action in _NEEDS and not words:
+        raise InputError(f"expected: cheetah-robot param {action} {_NEEDS[action]}")
+    if action == "save" and len(words) > 1:
+        raise InputError("expected: cheetah-robot param save [FILE]")
+    if original and action in ("list", "get", "save"):
+        raise InputError("Cheetah-Software does not tell its values, and a get would end it")
+    pairs = read_pairs(words) if action == "set" else []
+    with _connect(lcm, original) as client:
+        schemas = schemas_of(client.news["controller"])
+        if action == "list":
+            _list(client, schemas, words)
+        elif action == "get":
+            for name in [choose("parameter", word, schemas) for word in words]:
+                print(written(client.news["values"][name]))
+        elif action == "set":
+            _set(client, schemas, pairs)
+        elif action == "load":
+            _load(client, schemas, [Path(word) for word in words])
+        else:
+            _save(client, schemas, Path(words[0]) if words else None)
+
+
+def _connect(lcm: str | None, original: str | None) -> _Client:
+    if lcm is not None or original:
+        robot = RobotClient(lcm, original=original)
+        if warning := robot.news["status"].get("warning"):
+            raise LinkError(warning)
+        return robot
+    if not (probe := connect(name := simulator_name(), ROLE)):
+        raise LinkError(f"no simulator named {name!r} is running. For a robot, add --lcm")
+    probe.close()
+    simulator = SimulatorClient(name)
+    simulator.request("state")  # its answer comes after the schemas and values
+    return simulator
+
+
+def _list(client: _Client, schemas: Message, words: list[str]) -> None:
+    values = client.news["values"]
+    found = [
+        name
+        for name, schema in schemas.items()
+        if all(w.lower() in f"{name} {schema.get('description', '')}".lower() for w in words)
+    ]
+    if not found:
+        raise InputError(f"no parameter's name or help has {shown(' '.join(words))}")
+    if len(found) == 1:
+        print(help_text(found[0], schemas[found[0]]))
+    width = max(map(len, found))
+    for name in sorted(found, key=lambda name: (schemas[name]["owner"], name.lower())):
+        schema = schemas[name]
+        mark = " " if values[name] == schema.get("default") else "*"
+        value = f"{written(values[name])} {schema.get('unit', '')}"
+        meaning = schema.get("description", "")
+        print(f"{schema['owner']:9} {mark} {name:{width}}  {value:24} {meaning}".rstrip())
+
+
+def _set(client: _Client, schemas: Message, pairs: list[tuple[str, str]]) -> None:
+    values = typed_values(pairs, schemas)
+    if isinstance(client, SimulatorClient):  # a robot's paths are on its own computer
+        values = with_paths(values, schemas, Path())
+    for name, value in client.request("set", values=values).items():
+        print(f"{name} = {written(value)}")
+
+
+def _load(client: _Client, schemas: Message, paths: list[Path]) -> None:
+    values: Message = {}
+    for path in paths:
+        found, warning = read_parameter_file(path, schemas)
+        values |= {name: found[name] for name in found if name not in NEVER_SAVED}
+        if warning:
+            print(f"Warning: {warning}", file=sys.stderr)
+    with located(", ".join(map(str, paths))):
+        print(f"Loaded {len(client.request('set', values=values))} values.")
+
+
+def _save(client: _Client, schemas: Message, file: Path | None) -> None:
+    news = client.news
+    sets = {
+        owner: {name: news["values"][name] for name in schemas if schemas[name]["owner"] == owner}
+        for owner in ("robot", "user")
+    }
+    if not news["controller"]["name"]:
+        raise InputError("no controller is attached, so there is nothing to save")
+    if file:
+        save_parameter_file(file, sets["robot"] | sets["user"], others=schemas)
+        print(f"Saved in {file}.")
+    elif isinstance(client, RobotClient):
+        print(f"Saved on the robot, in {' and '.join(client.request('save'))}.")
+    else:
+        names = news["world"]["robot"]["name"], news["controller"]["name"]
+        print(f"Saved in {' and '.join(map(str, save_for_next_start(*names, sets)))}.")

@@ -1,0 +1,1 @@
+"""The controller, and the runner that calls it once in each tick."""

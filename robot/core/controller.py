@@ -1,0 +1,75 @@
+"""RobotController: the base class of every controller."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from cheetah import parameters as base
+from cheetah.control.leg_controller import LegController
+from cheetah.dynamics.model import FloatingBaseModel
+from cheetah.estimation.container import StateEstimatorContainer
+from cheetah.estimation.estimate import StateEstimate
+from cheetah.model.robot import Robot
+from cheetah.records import Operator, Report, StopCause
+from robot.core.drawing import Drawing
+from robot.core.events import Outbox
+from robot.core.inbox import Handler, Inbox
+from robot.parameters.sets import RobotParameters
+
+
+class RobotController:
+    """Override `run`. The runner sets the attributes below before it calls `initialize`."""
+
+    class Parameters(base.Parameters):
+        """Subclass this to declare parameters. They load from files, and can be set live."""
+
+    modes: Mapping[int, str] = {}  # the values of control_mode that it knows, with their names
+    active_mode = 0  # the state that it is in, if it has states
+
+    robot: Robot
+    legs: LegController
+    estimator: StateEstimatorContainer
+    estimate: StateEstimate
+    model: FloatingBaseModel  # at the current estimate
+    operator: Operator
+    report: Report  # for planned contacts, forces and footholds
+    parameters: Any  # an instance of `Parameters`
+    robot_parameters: RobotParameters
+    time: float  # [s] since the first tick
+    dt: float  # [s]
+    draw: Drawing  # shapes for the simulator's window
+    inbox: Inbox
+    outbox: Outbox
+    wbc_in_use: Any = None  # set on each tick that a WholeBodyController runs, for LCM
+    stop_request = StopCause.NONE  # which the runner takes after `run`
+
+    def initialize(self) -> None:
+        """Called once, on the first tick, when the estimate is ready."""
+
+    def run(self) -> None:
+        """Called once per tick. Write to `self.legs.command`."""
+        raise NotImplementedError(f"{type(self).__name__} must define run()")
+
+    def estop(self) -> None:
+        """Called in place of `run` on every tick of an e-stop. The legs damp whatever it does."""
+
+    def request_estop(self, cause: StopCause = StopCause.CONTROLLER_REQUEST) -> None:
+        """Make the legs damp, from this tick until the operator asks for Passive."""
+        self.stop_request = cause
+
+    def record(self, name: str, value: ArrayLike) -> None:
+        """Put a number, or a small array, into the Report under `name`."""
+        self.outbox.record(name, value)
+
+    def subscribe(self, channel: str, handler: Handler) -> None:
+        """Have `handler` called between ticks with the bytes of each message on a channel."""
+        self.inbox.subscribe(channel, handler)
+
+    def unsubscribe(self, channel: str) -> None:
+        """Stop a channel's messages."""
+        self.inbox.unsubscribe(channel)
+
+    def notify(self, text: str) -> None:
+        """Tell the operator something, without printing inside a tick."""
+        self.outbox.notify(text)

@@ -1,0 +1,1 @@
+"""MIT-frame motors on a CAN bus."""

@@ -1,0 +1,1 @@
+"""Cheetah 3's leg boards, on EtherCAT."""

@@ -1,0 +1,1 @@
+"""The Mini Cheetah's SPIne boards, on SPI."""

@@ -1,0 +1,152 @@
+"""The original's raw LCM channels: what the drivers last sent and received."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from cheetah.math.quaternions import rpy_from_quat
+from cheetah.model.description import JOINT_KINDS
+from robot.drivers.base import Array, MotorDriver
+from robot.drivers.ethercat.codec import COMMAND, DATA, word_index
+from robot.drivers.ethercat.driver import EthercatDriver
+from robot.drivers.imu.microstrain import Microstrain
+from robot.drivers.imu.vectornav import VectorNav
+from robot.drivers.registry import Drivers
+from robot.drivers.spine.driver import SpineDriver
+from robot.rig.format import JOINTS
+
+# An LCM field's name has {} for the joint, or for the axis.
+_SPI_COMMAND = ("q_des_{}", "qd_des_{}", "kp_{}", "kd_{}", "tau_{}_ff")
+_ECAT_COMMAND = {
+    "q_des": "q_des_{}",
+    "qd_des": "qd_des_{}",
+    "kp_joint": "kp_joint_{}",
+    "kd_joint": "kd_joint_{}",
+    "tau_ff": "tau_{}_ff",
+}
+_ECAT_JOINTS = {"q": "q_{}", "dq": "dq_{}", "tau": "tau_{}", "tau_des": "tau_des_{}"}
+_ECAT_AXES = {"position": "{}", "velocity": "d{}", "force": "f{}"}
+_ECAT_COUNTERS = ("loop_count_ti", "ethercat_count_ti", "microtime_ti")
+
+
+class _Channels:
+    """The channels that a rig has, with the arrays behind their fields."""
+
+    def __init__(self, drivers: Drivers) -> None:
+        self.types: dict[str, str] = {}
+        self.sources: dict[str, dict[str, Array]] = {}
+        self._updates: list[Callable[[], None]] = []
+        buses = drivers.buses.values()
+        if boards := [bus for bus in buses if isinstance(bus, SpineDriver)]:
+            self._add_spine(boards)
+        if chains := [bus for bus in buses if isinstance(bus, EthercatDriver)]:
+            self._add_ethercat(chains[0])
+        if isinstance(drivers.imu, Microstrain):
+            self._add_microstrain(drivers.imu)
+        if isinstance(drivers.imu, VectorNav):
+            self._add_vectornav(drivers.imu)
+
+    def refresh(self) -> None:
+        """Copy the drivers' latest into `sources`."""
+        for update in self._updates:
+            update()
+
+    def _add(self, channel: str, kind: str, fields: dict[str, Array]) -> None:
+        self.types[channel], self.sources[channel] = kind, fields
+
+    def _add_spine(self, boards: Sequence[SpineDriver]) -> None:
+        command, data = np.zeros((5, 12)), np.zeros((2, 12))
+        sent_flags, flags, status = np.zeros(4), np.zeros(4), np.zeros(1)
+        self._add(
+            "spi_command", "spi_command_t", _rows(_SPI_COMMAND, command) | {"flags": sent_flags}
+        )
+        more = {"flags": flags, "spi_driver_status": status}
+        self._add("spi_data", "spi_data_t", _rows(("q_{}", "qd_{}"), data) | more)
+        columns = [_columns(board) for board in boards]
+        slots = [
+            {JOINTS.index(name) // 3: (joint.id - 1) // 3 for name, joint in board.joints.items()}
+            for board in boards
+        ]
+
+        def update() -> None:
+            for board, at, slot_of in zip(boards, columns, slots, strict=True):
+                readings = board.readings
+                command[:, at], data[0][at], data[1][at] = board.sent, readings.q, readings.qd
+                for leg, slot in slot_of.items():
+                    sent_flags[leg], flags[leg] = board.sent_flag, board.flags[slot]
+            status[0] = (status[0] + 2**16 + 2**31) % 2**32 - 2**31  # cycles × 65536, as an int32
+
+        self._updates.append(update)
+
+    def _add_ethercat(self, chain: EthercatDriver) -> None:
+        """The entries are the slaves in the order of the chain, as they are on the wire."""
+        count = len(chain.inputs) // DATA.itemsize
+        command, data = np.zeros(4, COMMAND), np.zeros(4, DATA)
+        fields = {name: command[name] for name in ("enable", "max_torque")}
+        self._add(
+            "ecat_cmd", "ecat_command_t", fields | _split(command, _ECAT_COMMAND, JOINT_KINDS)
+        )
+        low_halves = data.view("<i2").reshape(4, -1)
+        fields = {name: low_halves[:, 2 * word_index(DATA, name, 0)] for name in _ECAT_COUNTERS}
+        fields |= _split(data, _ECAT_AXES, "xyz") | _split(data, _ECAT_JOINTS, JOINT_KINDS)
+        self._add("ecat_data", "ecat_data_t", fields)
+        sent, received = command[:count].view("u1").data, data[:count].view("u1").data
+
+        def update() -> None:
+            sent[:], received[:] = chain.outputs, chain.inputs
+
+        self._updates.append(update)
+
+    def _add_microstrain(self, imu: Microstrain) -> None:
+        row = np.zeros(15)
+        names = ("quat", "rpy", "omega", "acc", "good_packets", "bad_packets")
+        parts = np.split(row, [4, 7, 10, 13, 14])
+        self._add("microstrain", "microstrain_lcmt", dict(zip(names, parts, strict=True)))
+
+        def update() -> None:
+            _, quat, omega, accel = imu.sample
+            row[:] = (*quat, *rpy_from_quat(quat), *omega, *accel, imu.good, imu.bad)
+
+        self._updates.append(update)
+
+    def _add_vectornav(self, imu: VectorNav) -> None:
+        """It is in the sensor's axes, and sent only when a packet has come."""
+        row = np.zeros(12)  # the last is the count of packets at the last refresh
+        fields = {"q": row[:4], "w": row[4:7], "a": row[7:10], "due": row[10:11]}
+        self._add("hw_vectornav", "vectornav_lcmt", fields)
+
+        def update() -> None:
+            (w, x, y, z), count = imu.quat, imu.good
+            row[:] = (x, y, z, w, *imu.omega, *imu.accel, count != row[11], count)
+
+        self._updates.append(update)
+
+
+def raw_channels(
+    drivers: Drivers,
+) -> tuple[dict[str, str], dict[str, dict[str, Array]], Callable[[], None]]:
+    """Return a Feed's `types` and `sources`, and what to call before each of its writes."""
+    channels = _Channels(drivers)
+    return channels.types, channels.sources, channels.refresh
+
+
+def _columns(bus: MotorDriver) -> Array:
+    return np.array([JOINTS.index(name) for name in bus.joints])
+
+
+def _rows(patterns: Sequence[str], table: Array) -> dict[str, Array]:
+    """Return a view of the four legs for each row of 12 and each kind of joint."""
+    return {
+        pattern.format(kind): row[joint::3]
+        for pattern, row in zip(patterns, table, strict=True)
+        for joint, kind in enumerate(JOINT_KINDS)
+    }
+
+
+def _split(images: Array, patterns: dict[str, str], entries: Sequence[str]) -> dict[str, Array]:
+    """Return a view of the four slaves for each entry of each triple."""
+    return {
+        pattern.format(entry): images[field][:, index]
+        for field, pattern in patterns.items()
+        for index, entry in enumerate(entries)
+    }

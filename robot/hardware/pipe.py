@@ -1,0 +1,77 @@
+"""Wire: a socket between two of a robot's processes, on which neither ever waits."""
+
+import json
+import socket
+from typing import Any
+
+from cheetah.jit import Record
+from robot.link.base import Message
+from robot.process.local_socket import LinkError
+from robot.process.messages import plain
+
+_RECORDS, _JSON = b"R", b"J"
+MAX_BYTES = 200_000  # of a message, which the kernel's default buffer holds
+
+
+def wire_pair() -> tuple[socket.socket, socket.socket]:
+    """Return the two ends of a wire."""
+    return socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+
+
+class Wire:
+    """Carries records or JSON, whole and in order. What does not fit in its queue is dropped."""
+
+    def __init__(self, end: socket.socket | int, *incoming: Record) -> None:
+        """`incoming` are the records that the other end sends."""
+        self._socket = socket.socket(fileno=end) if isinstance(end, int) else end
+        self._socket.setblocking(False)
+        self._incoming, self._buffer = incoming, memoryview(bytearray(MAX_BYTES))
+
+    def fileno(self) -> int:
+        """For `select`."""
+        return self._socket.fileno()
+
+    def send(self, message: Message) -> bool:
+        """Return whether the message was queued."""
+        return self._send([_JSON, json.dumps(message, default=plain).encode()])
+
+    def send_records(self, *records: Record) -> bool:
+        """Return whether the records were queued."""
+        return self._send([_RECORDS, *(record.raw for record in records)])
+
+    def receive(self) -> Message | None:
+        """Return the next message, {} if it was the records, or None if there is none.
+
+        Raise LinkError once the other end has closed.
+        """
+        try:
+            size = self._socket.recv_into(self._buffer)
+        except BlockingIOError:
+            return None
+        except ConnectionResetError:  # it closed with ours unread; its own are still queued
+            return self.receive()
+        if not size:
+            raise LinkError("the other process has ended")
+        if self._buffer[:1] == _JSON:
+            return json.loads(bytes(self._buffer[1:size]))
+        start = 1
+        for record in self._incoming:
+            record.raw[:] = self._buffer[start : (start := start + len(record.raw))]
+        return {}
+
+    def close(self) -> None:
+        """Hang up."""
+        self._socket.close()
+
+    def _send(self, parts: list[Any]) -> bool:
+        try:
+            return sum(map(len, parts)) <= MAX_BYTES and bool(self._socket.sendmsg(parts))
+        except OSError:  # full, or closed, which `receive` reports
+            return False
+
+
+class Answer(Record):
+    """What goes with the controller's commands to the watchdog."""
+
+    sampled: float  # [s] the time of the sensors that they answer
+    stop_cause: int

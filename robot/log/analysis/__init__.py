@@ -1,0 +1,1 @@
+"""What is made from a log: summaries, exports, plots, and a second run of its controller."""

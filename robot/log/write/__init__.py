@@ -1,0 +1,1 @@
+"""Writing a log, and the black box."""

@@ -1,0 +1,31 @@
+"""RobotLog: a real robot's log and black box, in a process that outlives the controller."""
+
+from pathlib import Path
+
+from cheetah.records import StopCause
+from robot.log.write.black_box import BlackBox
+from robot.log.write.files import BackgroundFile, Warn
+from robot.log.write.recorder import Recorder
+from robot.process.ring import ByteRing
+
+
+class RobotLog(Recorder):
+    """Call `poll` often. `ring` is the descriptor of the Journal's, and `path` a file or ""."""
+
+    def __init__(self, ring: int, path: str, say: Warn) -> None:
+        self.ended_well = False  # the controller has said that it is ending
+        self._box = BlackBox(say)
+        files = [BackgroundFile(Path(path), say)] if path else []
+        super().__init__(self._box, *files, ring=ByteRing(ring))
+
+    def hear(self, notice: str) -> None:
+        """Note what the watchdog says, and save the black box if that is a fault."""
+        self.note({"notice": notice})
+        if notice.startswith("E-stop:") and StopCause.SHUTDOWN.text not in notice:
+            self._box.save()
+
+    def close(self) -> None:
+        if not self.ended_well:
+            self.note({"notice": "The controller or the watchdog was killed, or has crashed."})
+            self._box.save()
+        super().close()

@@ -1,0 +1,1 @@
+"""The panel protocol between computers, over LCM."""

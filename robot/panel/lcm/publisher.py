@@ -1,0 +1,115 @@
+"""Broadcast: a robot's news. A panel says what it has, and what was lost is sent again."""
+
+import collections
+import copy
+import math
+import secrets
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+
+from cheetah.records import StopCause
+from robot.panel.lcm.access import RobotAccess
+from robot.panel.lcm.authority import Authority
+from robot.panel.lcm.transport import TO_PANELS, Bus, Clock, pack, sign
+from robot.panel.protocol import Message
+from robot.panel.signals import RecordTape
+from robot.panel.topics import RECORDS, describe_estimate, describe_shape
+
+_PULSE, _IDLE_PULSE = 1 / 30, 0.1  # [s] between pulses, with a panel and without
+_REPEAT = 0.1  # [s] at least, between two sendings of a topic
+_NOTICES, _NOTICE_LENGTH = 20, 4000  # that are kept; characters of each
+_MAX_TICKS = 500  # in a batch of samples
+
+
+class Broadcast:
+    """Whatever the number of panels, each piece of news is sent once for all."""
+
+    def __init__(
+        self, robot: RobotAccess, authority: Authority, bus: Bus, clock: Clock, key: bytes
+    ) -> None:
+        self.run = secrets.token_hex(16)  # tells this start of this robot from any other
+        self._key = key
+        self._robot, self._authority, self._bus, self._clock = robot, authority, bus, clock
+        self._shape = describe_shape(robot.robot, robot.robot.bodies)
+        self._tape, self._recorded, self._taped = RecordTape(RECORDS), list[str](), 0
+        self._streams: Collection[str] = ()
+        self._kept: Message = {}
+        self._versions: dict[str, int] = collections.Counter()
+        self._sent_at: dict[str, float] = collections.defaultdict(lambda: -math.inf)
+        self._notices = collections.deque[tuple[int, str]](maxlen=_NOTICES)
+        self._pulses, self._pulse_due = 0, 0.0
+
+    def send(self, topic: str, data: Any, **envelope: Any) -> None:
+        """Send news, stamped with the time."""
+        now = self._sent_at[topic] = self._clock()
+        message = {"robot": self.run, "time": now, "topic": topic, "data": data, **envelope}
+        self._bus.send(TO_PANELS, sign(self._key, TO_PANELS, pack(message)))
+
+    def notify(self, text: str) -> None:
+        """Keep a line for the panels."""
+        self._notices.append((self._versions["notices"] + 1, text[-_NOTICE_LENGTH:]))
+        self._keep("notices", list(self._notices))
+
+    def on_tick(self) -> None:
+        """Note the latest tick, if anybody plots it."""
+        if self._streams and self._taped < _MAX_TICKS:
+            own, self._taped = self._robot, self._taped + 1
+            self._tape.add(own.report.time, own.sensors, own.report, own.commands, own.operator)
+
+    def supply(self, have: dict[str, int]) -> None:
+        """Send each topic of which a panel lacks the latest version."""
+        for topic in self._kept:
+            due = self._clock() >= self._sent_at[topic] + _REPEAT
+            if due and have.get(topic) != self._versions[topic]:
+                self._send_kept(topic)
+
+    def refresh(self, watched: bool, streams: Collection[str]) -> None:
+        """Send what is due."""
+        self._streams, now = streams, self._clock()
+        if now < self._pulse_due:
+            return
+        period = _PULSE if watched else _IDLE_PULSE
+        self._pulses, self._pulse_due = self._pulses + 1, max(self._pulse_due + period, now)
+        self._describe()
+        self.values()
+        status = self._robot.status | {"driver": self._authority.driver}
+        state = self._state(status["cause"]) if watched else None
+        self.send("pulse", {"count": self._pulses, "status": status, "state": state})
+        if self._taped:
+            self._taped, columns = 0, self._tape.take(streams)
+            self.send("samples", {name: np.round(each, 5) for name, each in columns.items()})
+
+    def values(self) -> Message:
+        """Return the parameters' values, and send them if they have changed."""
+        sets = self._robot.controller["parameters"].values()
+        values = {name: value for each in sets for name, value in each["values"].items()}
+        if self._keep("values", values):
+            self._send_kept("values")
+        return values
+
+    def _describe(self) -> None:
+        own = self._robot.controller
+        schemas = {owner: each["schema"] for owner, each in own["parameters"].items()}
+        controller = {"name": own["controller"], "modes": own["modes"], "schemas": schemas}
+        self._keep("description", {"robot": self._shape, "controller": controller})
+        if self._recorded != self._robot.signal_names or "signals" not in self._kept:
+            self._recorded = list(self._robot.signal_names)
+            self._tape.name_recorded(self._recorded)
+            self._keep("signals", list(self._tape.places))
+
+    def _state(self, cause: str) -> Message:
+        own = self._robot
+        stop = own.report.stop_cause or self._authority.stopped * StopCause.OPERATOR
+        estop = cause or StopCause(stop).text
+        return describe_estimate(own.sensors, own.report, own.operator, self._recorded, estop)
+
+    def _keep(self, topic: str, data: Any) -> bool:
+        if changed := data != self._kept.get(topic):
+            self._kept[topic] = copy.deepcopy(data)
+            self._versions[topic] += 1
+        return changed
+
+    def _send_kept(self, topic: str) -> None:
+        self.send(topic, self._kept[topic], version=self._versions[topic])

@@ -1,0 +1,1 @@
+"""The panel protocol of Cheetah-Software."""

@@ -1,0 +1,56 @@
+"""What is told of a robot, real or simulated, as plain data."""
+
+from typing import Any
+
+from cheetah.jit import Record
+from cheetah.model.multibody import Multibody
+from cheetah.model.robot import Robot
+from cheetah.records import LegCommands, Operator, Report, Sensors
+from robot.panel.protocol import Message
+
+RECORDS = {"sensors": Sensors, "report": Report, "command": LegCommands, "operator": Operator}
+_DRAWN = """trunk_corners trunk_mass trunk_com offset axis mass com ratio foot_offset foot_radius
+q_min q_max"""
+
+
+def describe_shape(robot: Robot, bodies: Multibody) -> Message:
+    """Return what a window needs to draw a robot."""
+    whole = fields_of(bodies)
+    sizes = {"name": robot.name, "weight": robot.weight, "leg_length": robot.leg_length}
+    return sizes | {name: whole[name] for name in _DRAWN.split()}
+
+
+def world_around(shape: Message) -> Message:
+    """Return the topic `world` for a real robot: its estimator takes the ground for level."""
+    return {
+        "robot": shape,
+        "terrain": {"planes": [{"height": 0.0}], "boxes": [], "height_maps": []},
+    }
+
+
+def describe_report(report: Report, recorded: list[str]) -> Message:
+    """Return a Report, with its signals under the names `recorded`."""
+    fields = fields_of(report)
+    return fields | {"signals": dict(zip(recorded, fields["signals"], strict=False))}
+
+
+def describe_estimate(
+    sensors: Sensors, report: Report, operator: Operator, recorded: list[str], estop: str
+) -> Message:
+    """Return a real robot's state. The estimate and the plan stand where a simulator has truth."""
+    believed = describe_report(report, recorded)
+    return {
+        **{name: believed[name] for name in ("time", "position", "v_world")},
+        **{name: getattr(sensors, name).tolist() for name in ("q", "qd", "omega_body")},
+        "quat": believed["quat"] if report.quat.any() else [1.0, 0.0, 0.0, 0.0],
+        "foot_force": believed["planned_force"],
+        "foot_touched": (report.contact > 0.5).tolist(),
+        "report": believed,
+        "command": operator.velocity.tolist(),
+        "estop": estop,
+    }
+
+
+def fields_of(record: Record) -> dict[str, Any]:
+    """Return a record's fields as numbers and lists."""
+    return {name: record.array[name][0].tolist() for name in record.dtype.names or ()}

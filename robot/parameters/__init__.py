@@ -1,0 +1,1 @@
+"""A runner's parameters, and their values as people type them."""

@@ -1,1 +1,0 @@
-"""Watching, tuning and driving a robot from another computer: both ends of the link over LCM."""

@@ -1,0 +1,1 @@
+"""What is wired where: the rig file, and the presets of motors."""

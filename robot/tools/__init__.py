@@ -1,1 +1,0 @@
-"""The cheetah-robot command and its tools."""

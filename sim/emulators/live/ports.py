@@ -1,0 +1,180 @@
+"""What joins an emulated device to a driver in another process."""
+
+import contextlib
+import os
+import select
+import socket
+import struct
+import time
+import tty
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from robot.process.local_socket import LinkError, Listener, simulator_name, socket_path
+from sim.emulators.can_bus import CanBus
+from sim.emulators.serial_device import SerialDevice
+from sim.emulators.spine_board import SpineBoard
+
+_CHUNK = 4096  # [bytes]
+# python-can's `serial` interface: start, time [ms], size, identifier and flags; data; end.
+_CAN_HEADER, _CAN_START, _CAN_END = struct.Struct("<BIBI"), 0xAA, 0xBB
+_CAN_ERROR, _HIGHEST_STANDARD_ID = 0x20000000, 0x7FF
+
+
+class Switchboard(contextlib.ExitStack):
+    """Serves the wires, and on closing removes all that they made."""
+
+    def __init__(self, purpose: str) -> None:
+        """The ports are the same on every run with this `purpose` and simulator name."""
+        super().__init__()
+        self.readers: dict[int, Callable[[], object]] = {}  # by file descriptor
+        self._name = f"{simulator_name()}: {purpose}"
+        try:
+            self.callback(Listener(self._name, "emulator").close)
+        except LinkError:
+            raise LinkError(f"an emulator is already running for {purpose}. Stop it") from None
+
+    def path(self, role: str) -> Path:
+        """Return a free path for a port."""
+        path = socket_path(self._name, role)
+        path.unlink(missing_ok=True)  # left by a crash
+        self.callback(path.unlink, missing_ok=True)
+        return path
+
+    def serve(self, until: float) -> None:
+        """Answer the host, at least once, until the monotonic clock reaches `until` [s]."""
+        while True:
+            wait = until - time.monotonic()
+            ready = select.select(self.readers, (), (), max(wait, 0.0))[0]
+            for number in ready:
+                if reader := self.readers.get(number):
+                    reader()
+            if wait <= 0 or not ready:
+                return
+
+
+class Wire:
+    """`port` and `options` are what a rig file must say to reach the device."""
+
+    port: str
+    options: dict[str, Any]
+    plugged = True
+
+
+class _Terminal(Wire):
+    """A pseudo-terminal. We hold both ends, so that hosts may come and go."""
+
+    def __init__(self, board: Switchboard, role: str) -> None:
+        self._ours, theirs = os.openpty()
+        for end in (self._ours, theirs):
+            board.callback(os.close, end)
+        tty.setraw(theirs)
+        os.set_blocking(self._ours, False)
+        link = board.path(role)
+        link.symlink_to(os.ttyname(theirs))
+        self.port, self.options = str(link), {}
+        board.readers[self._ours] = self._read
+
+    def _read(self) -> None:
+        with contextlib.suppress(BlockingIOError):  # the host has flushed it
+            data = os.read(self._ours, _CHUNK)
+            if self.plugged:
+                self._hear(data)
+
+    def _hear(self, data: bytes) -> None:
+        raise NotImplementedError
+
+    def _say(self, data: bytes) -> None:
+        if data and self.plugged:
+            with contextlib.suppress(BlockingIOError):  # nobody is reading
+                os.write(self._ours, data)
+
+
+class SerialWire(_Terminal):
+    """For pyserial."""
+
+    def __init__(self, board: Switchboard, role: str, device: SerialDevice) -> None:
+        super().__init__(board, role)
+        self._device = device
+
+    def flush(self) -> None:
+        """Pass on what the device has sent."""
+        self._say(self._device.read(_CHUNK))
+
+    def _hear(self, data: bytes) -> None:
+        self._device.write(data)
+        self.flush()
+
+
+class CanWire(_Terminal):
+    """For python-can, as an adapter on a serial port."""
+
+    def __init__(self, board: Switchboard, role: str, bus: CanBus) -> None:
+        super().__init__(board, role)
+        self.options = {"interface": "serial", "timeout": 0}
+        self.before_frames: Callable[[], None] = lambda: None
+        self._bus, self._heard = bus, bytearray()
+
+    def _hear(self, data: bytes) -> None:
+        self.before_frames()
+        self._heard += data
+        replies = bytearray()
+        for identifier, payload in self._frames():
+            if identifier <= _HIGHEST_STANDARD_ID and (
+                got := self._bus.deliver(identifier, payload)
+            ):
+                field = got.identifier | _CAN_ERROR * got.is_error
+                replies += _CAN_HEADER.pack(_CAN_START, 0, len(got.data), field) + got.data
+                replies.append(_CAN_END)
+        self._say(bytes(replies))
+
+    def _frames(self) -> Iterator[tuple[int, bytes]]:
+        heard = self._heard
+        while len(heard) > _CAN_HEADER.size:
+            start, _, size, identifier = _CAN_HEADER.unpack_from(heard)
+            end, plausible = _CAN_HEADER.size + size, start == _CAN_START and size <= 8
+            if plausible and end >= len(heard):
+                return
+            whole = plausible and heard[end] == _CAN_END
+            if whole:
+                yield identifier, bytes(heard[_CAN_HEADER.size : end])
+            del heard[: end + 1 if whole else 1]
+
+
+class SpiWire(Wire):
+    """A socket in place of the device file: each message is a transfer. The last host has it."""
+
+    def __init__(self, board: Switchboard, role: str, spine: SpineBoard) -> None:
+        self._readers, self._spine = board.readers, spine
+        self.port, self.options = str(board.path(role)), {}
+        self._listener = board.enter_context(socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET))
+        self._listener.bind(self.port)
+        self._listener.listen()
+        self._host: socket.socket | None = None
+        board.readers[self._listener.fileno()] = self._accept
+        board.callback(self._hang_up)
+
+    def _accept(self) -> None:
+        host, _ = self._listener.accept()
+        host.setblocking(False)
+        self._hang_up()
+        self._host, self._readers[host.fileno()] = host, lambda: self._transfer(host)
+
+    def _transfer(self, host: socket.socket) -> None:
+        try:
+            if sent := host.recv(_CHUNK):
+                reply = self._spine.transfer(sent) if self.plugged else bytes(len(sent))
+                host.send(reply, socket.MSG_NOSIGNAL)
+            else:
+                self._hang_up()
+        except BlockingIOError:
+            pass
+        except ConnectionError:
+            self._hang_up()
+
+    def _hang_up(self) -> None:
+        if self._host:
+            del self._readers[self._host.fileno()]
+            self._host.close()
+            self._host = None

@@ -1,0 +1,63 @@
+"""Harness: a wire for every emulated device, and the rig file that leads to them."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from cheetah.files.kinds import head
+from cheetah.files.outputs import Kind, keep_copy, write_text
+from cheetah.model.robot import Robot
+from robot.rig.format import Rig
+from sim.emulators.bus import Bus
+from sim.emulators.can_bus import CanBus
+from sim.emulators.hardware import EmulatedHardware
+from sim.emulators.live.ports import CanWire, SerialWire, SpiWire, Switchboard, Wire
+from sim.emulators.live.veth import EthercatWire
+from sim.emulators.spine_board import SpineBoard
+from sim.emulators.ti_board import TiChain
+
+TITLE = "# Written by `cheetah-sim emulate`. Its ports exist while that runs.\n"
+EMULATED_RIG = Kind(
+    "a rig that `emulate` wrote", lambda path: head(path).startswith(TITLE.encode())
+)
+_WIRES: dict[type[Bus], Any] = {SpineBoard: SpiWire, CanBus: CanWire, TiChain: EthercatWire}
+_CAN_OPTIONS = ("bitrate", "master_id")  # the others are those of the real adapter
+
+
+class Harness:
+    """`wires` has each bus by its name, "imu" and "radio"."""
+
+    def __init__(self, hardware: EmulatedHardware, board: Switchboard) -> None:
+        self._imu = SerialWire(board, "imu", hardware.imu)
+        self._radio = SerialWire(board, "radio", hardware.receiver)
+        self._buses: dict[str, Wire] = {
+            name: _WIRES[type(bus)](board, f"bus{i}", bus)
+            for i, (name, bus) in enumerate(hardware.buses.items())
+        }
+        self.wires = self._buses | {"imu": self._imu, "radio": self._radio}
+        self.serve = board.serve
+
+    def flush(self) -> None:
+        """Pass on what the IMU and the radio have sent."""
+        self._imu.flush()
+        self._radio.flush()
+
+    def write_rig(self, rig: Rig, robot: Robot, path: Path) -> None:
+        """Write `rig` with our ports. Whoever waits for the file finds it whole."""
+        content = rig.model_dump(mode="json", exclude_unset=True)
+        if rig.robot != robot.name:
+            content["robot"] = os.path.realpath(str(robot.path))
+        for name, device in content["buses"].items():
+            wire, options = self._buses[name], device.pop("options", {})
+            if isinstance(wire, CanWire):
+                options = {k: v for k, v in options.items() if k.lower() in _CAN_OPTIONS}
+            device["port"] = wire.port
+            if options or wire.options:
+                device["options"] = options | wire.options
+        content["imu"]["port"], content["radio"]["port"] = self._imu.port, self._radio.port
+        text = yaml.safe_dump({"format": 1} | content, sort_keys=False, default_flow_style=None)
+        if path.is_file() and path.read_bytes() != (TITLE + text).encode():
+            print(f"{path} was different. It is kept as {keep_copy(path).name}.", flush=True)
+        write_text(path, EMULATED_RIG, TITLE + text)

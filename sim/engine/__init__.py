@@ -1,0 +1,1 @@
+"""A simulation: the world, joined to a controller and a scenario."""

@@ -1,0 +1,42 @@
+"""History: the last seconds of the signals that are streamed."""
+
+import collections
+
+import numpy as np
+
+from sim.gui.scene.solids import Array
+from sim.server.protocol import Message
+
+SPAN = 5.0  # [s] of simulated time
+
+
+class History:
+    """Keeps batches of samples as they came, and forgets the old ones."""
+
+    def __init__(self) -> None:
+        self.now = 0.0  # [s] of the last sample
+        self._batches: collections.deque[dict[str, Array]] = collections.deque()
+
+    def add(self, samples: Message) -> None:
+        """Take a batch: `t`, and a list for each signal. One from before `now` starts afresh."""
+        batch = {name: np.array(values, float) for name, values in samples.items()}
+        if batch["t"][0] < self.now:
+            self.clear()
+        self.now = batch["t"][-1]
+        last = self._batches[-1] if self._batches else {}
+        if last.keys() == batch.keys() and len(last["t"]) < 250:  # few and long join faster
+            batch = {name: np.append(last[name], batch[name]) for name in self._batches.pop()}
+        self._batches.append(batch)
+        while self._batches[0]["t"][-1] < self.now - SPAN:
+            self._batches.popleft()
+
+    def clear(self) -> None:
+        """Forget everything."""
+        self._batches.clear()
+
+    def series(self, name: str) -> tuple[Array, Array]:
+        """Return a signal's times [s], which end at 0, and its values."""
+        having = [batch for batch in self._batches if name in batch]
+        t, values = (np.concatenate([[], *(batch[key] for batch in having)]) for key in ("t", name))
+        recent = t >= self.now - SPAN
+        return t[recent] - self.now, values[recent]

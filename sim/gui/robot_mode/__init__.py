@@ -1,0 +1,1 @@
+"""The window, attached to a robot."""

@@ -1,0 +1,194 @@
+"""View: the 3D picture, its mouse, and the words laid over it."""
+
+import collections
+import statistics
+import time
+
+import numpy as np
+from numpy.typing import ArrayLike
+from PyQt5.QtCore import QPoint, QRect, Qt
+from PyQt5.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
+from PyQt5.QtWidgets import QWidget
+
+from sim.gui.connection import Connection
+from sim.gui.scene import annotations as layer
+from sim.gui.scene.camera import Camera
+from sim.gui.scene.renderer import Renderer, Scene
+from sim.gui.scene.robot_mesh import Figure
+from sim.gui.scene.shapes import Shapes, lines_of, triangles_of
+from sim.gui.scene.solids import NOTHING, Array, rotation_of
+from sim.gui.scene.terrain_mesh import Ground
+from sim.gui.theme import INK, MUTED, SKY
+from sim.server.protocol import Message
+
+# Samples per pixel, and pixels drawn per pixel shown. A slow machine steps down this list.
+_QUALITIES = ((4, 1.0), (0, 1.0), (0, 0.75), (0, 0.5))
+_SLOW, _QUICK = 0.022, 0.008  # [s] to draw a frame
+_HELP = "Drag to orbit · right-drag to pan · wheel to zoom"
+
+
+class View(QWidget):
+    """Call `advance` for each frame. A picture that has come to rest is drawn at its best."""
+
+    def __init__(self, connection: Connection, renderer: Renderer) -> None:
+        super().__init__()
+        self.camera, self.layers = Camera(), set(layer.LAYERS)
+        self.captions: dict[str, str] = {}  # for the legend, in place of layers' names
+        self.banner = ("", INK)  # text and colour
+        self.image: QImage | None = None
+        self.resting = False  # nothing has changed, so nothing was drawn
+        self._connection, self._renderer = connection, renderer
+        self._figure: Figure | None = None
+        self._drawn: tuple[object, ...] = ()
+        self._drawing = NOTHING, NOTHING
+        self._fresh_drawing: Shapes | None = None
+        self._quality, self._costs = 0, collections.deque[float](maxlen=5)
+        self._changed_at, self._polished = time.perf_counter(), False
+        self._grip = QPoint()
+        self.setMinimumSize(320, 200)
+        self.setFocusPolicy(Qt.StrongFocus)
+        self.setAttribute(Qt.WA_OpaquePaintEvent)
+        connection.on("world", self._take_world)
+        connection.on("drawing", lambda shapes: setattr(self, "_fresh_drawing", shapes))
+
+    def advance(self, elapsed: float) -> None:
+        """Draw the latest state, `elapsed` seconds after the last call."""
+        state, camera = self._connection.latest.get("state"), self.camera
+        if not (state and self._figure and np.isfinite(state["position"]).all()):
+            return
+        camera.follow(state["position"], elapsed)
+        eye = (*camera.focus.round(3), camera.azimuth, camera.elevation, camera.distance)
+        now, content = (
+            time.perf_counter(),
+            (state, eye, self.size(), set(self.layers), self._ground),
+        )
+        self.resting = content == self._drawn and self._fresh_drawing is None
+        if not self.resting:
+            self._drawn, self._changed_at, self._polished = content, now, self._quality == 0
+            self.draw(self._quality)
+            self._adapt(time.perf_counter() - now)
+        elif not self._polished and now > self._changed_at + 0.3:
+            self._polished = True
+            self.draw(0)
+
+    def draw(self, quality: int) -> None:
+        """Draw the latest state now. Quality 0 is the best."""
+        if not (self._figure and (state := self._connection.latest.get("state"))):
+            return
+        samples, scale = _QUALITIES[quality]
+        size = self.size() * (scale * self.devicePixelRatioF())
+        scene = self._scene(state, self._figure)
+        self.image = self._renderer.draw(scene, self.camera, size.width(), size.height(), samples)
+        self.update()
+
+    def picture(self, width: int, height: int) -> QImage:
+        """Return the latest state at the best quality, whatever the widget's size."""
+        assert self._figure
+        scene = self._scene(self._connection.latest["state"], self._figure)
+        return self._renderer.draw(scene, self.camera, width, height, _QUALITIES[0][0])
+
+    def show_banner(self, text: str, color: str) -> None:
+        """Put a line over the picture, or with no text, take it away."""
+        if (text, color) != self.banner:
+            self.banner = text, color
+            self.update()
+
+    def reset_camera(self) -> None:
+        """Follow the robot, from the usual side."""
+        self.camera.following = True
+        self.camera.frame(self._figure.size if self._figure else 0.4)
+
+    def _take_world(self, world: Message) -> None:
+        robot, before = world["robot"], self._figure
+        self._figure, self._ground = Figure(robot), Ground(world["terrain"])
+        self._scale = {"size": robot["leg_length"], "weight": robot["weight"]}
+        self._radius = 1.05 * (robot["leg_length"] + np.abs(robot["trunk_corners"]).max())
+        if not before or before.size != self._figure.size:
+            self.reset_camera()
+
+    def _scene(self, state: Message, figure: Figure) -> Scene:
+        shown, report, position = self.layers, state["report"], np.array(state["position"])
+        pose, truth = figure.pose(state["q"]), _placement(position, state["quat"])
+        feet, com = pose.feet @ truth[:3, :3].T + position, truth[:3, :3] @ pose.com + position
+        believed = report and np.any(report["quat"])
+        drift = (
+            position - report["position"] if believed and layer.ANCHORED in shown else np.zeros(3)
+        )
+        shapes = layer.annotate(state, feet, com, drift, self._scale, shown)
+        marks = [(triangles_of(shapes), lines_of(shapes), np.eye(4))]
+        if self._fresh_drawing is not None:
+            self._drawing = triangles_of(self._fresh_drawing), lines_of(self._fresh_drawing)
+            self._fresh_drawing = None
+        if layer.DRAWINGS in shown:
+            marks.append((*self._drawing, _placement(drift, (1, 0, 0, 0))))
+        self._ground.look_at(self.camera.focus, layer.FLOOR in shown)
+        haunted = believed and layer.GHOST in shown
+        ghost = _placement(report["position"], report["quat"]) if haunted else None
+        solid = truth if layer.ROBOT in shown else None
+        return Scene(self._ground, pose.solid, position, self._radius, solid, ghost, marks)
+
+    def _adapt(self, cost: float) -> None:
+        self._costs.append(cost)
+        if len(self._costs) == self._costs.maxlen:
+            usual = statistics.median(self._costs)
+            step = (usual > _SLOW) - (usual < _QUICK)
+            if step and 0 <= self._quality + step < len(_QUALITIES):
+                self._quality += step
+                self._costs.clear()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            if self.image:
+                painter.setCompositionMode(QPainter.CompositionMode_Source)
+                painter.drawImage(self.rect(), self.image)
+                painter.setCompositionMode(QPainter.CompositionMode_SourceOver)
+            else:
+                painter.fillRect(self.rect(), QColor(SKY))
+            painter.setRenderHint(QPainter.Antialiasing)
+            self._paint_legend(painter)
+            if self.banner[0]:
+                self._paint_banner(painter, *self.banner)
+
+    def _paint_legend(self, painter: QPainter) -> None:
+        x, y = 12, self.height() - 8
+        painter.fillRect(0, y - 17, self.width(), 25, QColor(255, 255, 255, 170))
+        for name, color in layer.LEGEND.items():
+            if name in self.layers:
+                painter.setPen(Qt.NoPen)
+                painter.setBrush(QColor(color))
+                painter.drawEllipse(x, y - 8, 8, 8)
+                painter.setPen(QColor(INK))
+                painter.drawText(x + 13, y, caption := self.captions.get(name, name))
+                x += 28 + painter.fontMetrics().horizontalAdvance(caption)
+        painter.setPen(QColor(MUTED))
+        words = _HELP if self.camera.following else "Free camera: I J K L U O to fly · C to follow"
+        left = self.width() - 12 - painter.fontMetrics().horizontalAdvance(words)
+        painter.drawText(left, y if left > x else y - 24, words)
+
+    def _paint_banner(self, painter: QPainter, text: str, color: str) -> None:
+        room, flags = QRect(30, 20, self.width() - 60, 120), Qt.AlignHCenter | Qt.TextWordWrap
+        box = painter.boundingRect(room, flags, text).intersected(room)
+        painter.setPen(Qt.NoPen)
+        painter.setBrush(QColor(color))
+        painter.drawRoundedRect(box.adjusted(-14, -8, 14, 8), 6, 6)
+        painter.setPen(Qt.white)
+        painter.drawText(room, flags, text)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._grip = event.pos()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        drag, self._grip = event.pos() - self._grip, event.pos()
+        if event.buttons() & Qt.LeftButton:
+            self.camera.orbit(drag.x(), drag.y())
+        else:
+            self.camera.move(1.5 * drag.y() / self.height(), 0.6 * drag.x() / self.height(), 0.0)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self.camera.zoom(event.angleDelta().y() / 120)
+
+
+def _placement(position: ArrayLike, quat: ArrayLike) -> Array:
+    transform = np.eye(4)
+    transform[:3, :3], transform[:3, 3] = rotation_of(quat), position
+    return transform

@@ -1,0 +1,151 @@
+"""The contacts of one physics step, as rows of a Jacobian."""
+
+from cheetah.dynamics.equations import Dynamics
+from cheetah.jit import (
+    Array,
+    Integers,
+    Mat3,
+    Record,
+    Vec3,
+    cross,
+    diagonal,
+    dot,
+    from_rows,
+    kernel,
+    mat,
+    shape,
+    vec,
+    vec3,
+)
+from cheetah.math.rotations import norm
+from cheetah.model.kinematics import LegFrames
+from cheetah.model.multibody import Multibody
+from sim.physics.native.collision import (
+    FOOT,
+    ITSELF,
+    JOINT_LIMIT,
+    KNEE,
+    MAX_TOUCHES,
+    THIGH,
+    TRUNK_EDGE,
+    Touches,
+)
+from sim.physics.native.terrain_arrays import Scenery
+from sim.physics.self_collision import BOXES, MAX_MEETINGS, SELF_FRICTION, SHAPES, Meetings
+
+MAX_CONTACTS = MAX_TOUCHES + 12 + MAX_MEETINGS
+_PERSISTS = 0.9  # the cosine of the most that a contact's normal turns in a step
+
+
+class ContactSet(Record):
+    """Contacts that touch, or may within this step. Each has a normal and two tangents."""
+
+    count: int
+    part: Integers = shape(MAX_CONTACTS)
+    gap: Array = shape(MAX_CONTACTS)  # [m] negative when it has sunk in
+    friction: Array = shape(MAX_CONTACTS)
+    restitution: Array = shape(MAX_CONTACTS)
+    axes: Array = shape(MAX_CONTACTS, 3, 3)  # rows: normal and tangents, world frame
+    jacobian: Array = shape(MAX_CONTACTS, 3, 18)  # ν to the velocity along each axis
+    impulse: Array = shape(MAX_CONTACTS, 3)  # [N·s] along each axis; at first, the last step's
+    stretch: Array = shape(MAX_CONTACTS, 3)  # [m] of a soft floor along each tangent
+    # The last step's contacts, with their normal, impulse and stretch in the world frame.
+    earlier: int
+    earlier_part: Integers = shape(MAX_CONTACTS)
+    earlier_state: Array = shape(MAX_CONTACTS, 3, 3)
+
+
+@kernel
+def gather_contacts(
+    bodies: Multibody,
+    frames: LegFrames,
+    d: Dynamics,
+    scenery: Scenery,
+    touches: Touches,
+    meetings: Meetings,
+    joint_margin: float,
+    c: ContactSet,
+) -> None:
+    """Replace the contacts by touches, meetings, and joints within `joint_margin` of a stop."""
+    c.earlier = c.count
+    for i in range(c.count):
+        axes, c.earlier_part[i] = mat(c.axes[i]), c.part[i]
+        c.earlier_state[i] = from_rows(axes[0], c.impulse[i] @ axes, c.stretch[i] @ axes)
+    c.count = 0
+    for touch in range(touches.count):
+        i, surface = _new_contact(c, touches.part[touch]), touches.surface[touch]
+        c.friction[i], c.restitution[i] = scenery.friction[surface], scenery.restitution[surface]
+        c.gap[i] = touches.gap[touch]
+        _fill_jacobian(frames, d, touches, c, i)
+    for joint in range(12):
+        leg, j = joint // 3, joint % 3
+        q = frames.q[leg, j]
+        below, above = q - bodies.q_min[leg, j], bodies.q_max[leg, j] - q
+        if min(below, above) < joint_margin:
+            i = _new_contact(c, JOINT_LIMIT + joint)
+            c.gap[i], c.friction[i], c.restitution[i] = min(below, above), 0.0, 0.0
+            c.jacobian[i, 0, 6 + joint] = 1.0 if below < above else -1.0
+            c.axes[i] = diagonal(1.0, 1.0, 1.0)
+    for meeting in range(meetings.count):
+        _add_meeting(frames, d, meetings, meeting, c)
+    for i in range(c.count):
+        _recall(c, i)
+
+
+@kernel
+def _new_contact(c: ContactSet, part: int) -> int:
+    """Append a contact with a zero Jacobian, and return its index."""
+    i, J = c.count, c.jacobian[c.count]
+    c.count, c.part[i] = i + 1, part
+    for k in range(18):
+        J[0, k] = J[1, k] = J[2, k] = 0.0
+    return i
+
+
+@kernel
+def _fill_jacobian(frames: LegFrames, d: Dynamics, touches: Touches, c: ContactSet, i: int) -> None:
+    J, part, R = c.jacobian[i], c.part[i], mat(d.rotation)
+    c.axes[i] = axes = _axes(vec(touches.normal[i]))
+    in_trunk, point = axes @ R, (vec(touches.point[i]) - d.position) @ R
+    for k in range(3):
+        J[k, :3], J[k, 3:] = cross(point, in_trunk[k]), in_trunk[k]
+    if KNEE <= part < TRUNK_EDGE:
+        leg = part % 4
+        for j in range(3 if FOOT <= part < THIGH else 2):
+            sweep = cross(frames.axis[leg, j], point - frames.pivot[leg, j])
+            J[:, 6 + 3 * leg + j] = in_trunk @ sweep
+
+
+@kernel
+def _add_meeting(frames: LegFrames, d: Dynamics, m: Meetings, k: int, c: ContactSet) -> None:
+    """The trunk's motion carries both shapes alike, so only joints move them apart."""
+    i, in_trunk = (
+        _new_contact(c, ITSELF + SHAPES * m.pair[k, 0] + m.pair[k, 1]),
+        _axes(vec(m.normal[k])),
+    )
+    c.gap[i], c.friction[i], c.restitution[i] = m.gap[k], SELF_FRICTION, 0.0
+    c.axes[i] = in_trunk @ mat(d.rotation).T
+    for side in range(2 if m.pair[k, 1] < BOXES else 1):
+        leg, is_thigh = m.pair[k, side] // 3, m.pair[k, side] % 3 == 0
+        for j in range(2 if is_thigh else 3):
+            sweep = cross(frames.axis[leg, j], vec(m.point[k]) - frames.pivot[leg, j])
+            c.jacobian[i][:, 6 + 3 * leg + j] = (1.0 - 2.0 * side) * (in_trunk @ sweep)
+
+
+@kernel
+def _axes(normal: Vec3) -> Mat3:
+    side = cross(normal, vec3(1.0, 0.0, 0.0) if abs(normal[0]) < 0.7 else vec3(0.0, 1.0, 0.0))
+    side = side / norm(side)
+    return from_rows(normal, side, cross(normal, side))
+
+
+@kernel
+def _recall(c: ContactSet, i: int) -> None:
+    """Give a contact the impulse and stretch that it had, if it was there a step ago."""
+    axes, best = mat(c.axes[i]), _PERSISTS
+    c.impulse[i] = c.stretch[i] = vec3(0.0, 0.0, 0.0)
+    for old in range(c.earlier):
+        state = c.earlier_state[old]
+        if c.earlier_part[old] == c.part[i] and dot(state[0], axes[0]) > best:
+            best = dot(state[0], axes[0])
+            c.impulse[i], c.stretch[i] = axes @ state[1], axes @ state[2]

@@ -1,0 +1,1 @@
+"""What a run leaves: its trace, summary, log and LCM channels."""

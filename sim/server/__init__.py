@@ -1,0 +1,1 @@
+"""The running simulator, and its connections to windows and scripts."""

@@ -1,0 +1,115 @@
+"""Keeping the watchers up to date, at a small and bounded cost to the simulation."""
+
+import math
+import time
+
+from robot.cli.console import print_events
+from sim.engine.simulation import Simulation
+from sim.server.connections import Hub
+from sim.server.protocol import Message
+from sim.server.signals import Tape
+from sim.server.topics import describe_controller, describe_state, describe_world
+
+_STREAM_PERIOD = 0.04  # [s] between batches of samples
+_DRAWING_PERIOD = 1 / 30  # [s] at least, between ticks whose drawings are collected
+_DRAWING_SHARE = 0.1  # of real time, at most, that collecting them takes
+
+
+class Broadcast:
+    """Ticks the simulation under watch, and publishes what has changed."""
+
+    def __init__(self, hub: Hub) -> None:
+        self.hub, self.tape = hub, Tape()
+        self._recorded: list[str] = []
+        self._values: Message = {}
+        self._status: Message = {}
+        self._samples_due = self._drawing_due = 0.0
+        self._streaming = self._drawing = self._drew = False
+
+    def new_world(self, simulation: Simulation) -> None:
+        """Announce a robot and a terrain."""
+        self.hub.publish("world", describe_world(simulation))
+        self.new_controller(simulation)
+        self.hub.publish("state", self.state(simulation))
+
+    def new_controller(self, simulation: Simulation) -> None:
+        """Announce that a controller has come, gone or started afresh."""
+        self.send_samples()
+        self._name_recorded([])
+        self.hub.publish("drawing", {})
+        self.new_schemas(simulation)
+
+    def new_schemas(self, simulation: Simulation) -> None:
+        """Announce which parameters there are, and their values."""
+        self.hub.publish("controller", describe_controller(simulation))
+        self._values = simulation.tuning.values()
+        self.hub.publish("values", self._values)
+
+    def status(self, **changes: object) -> None:
+        """Announce what the simulator is doing, if that is news."""
+        if (status := self._status | changes) != self._status:
+            self._status = status
+            self.hub.publish("status", status)
+
+    def state(self, simulation: Simulation) -> Message:
+        """Return the state as it is now."""
+        return describe_state(simulation, self._recorded)
+
+    def tick(self, simulation: Simulation) -> None:
+        """Run one tick, keeping what the watchers want of it."""
+        if self._drawing and simulation.link:
+            began, self._drawing = time.perf_counter(), False
+            simulation.link.request("watch_drawing")
+            simulation.tick()
+            cost = min(time.perf_counter() - began, 0.5)  # a breakpoint is not a cost
+            self._drawing_due = began + max(_DRAWING_PERIOD, cost / _DRAWING_SHARE)
+        else:
+            simulation.tick()
+        if self._streaming:
+            self.tape.append(simulation)
+
+    def on_events(self, events: list[Message], at: float) -> None:
+        """Pass on a tick's events: the Simulation's `on_events`."""
+        print_events(events, at)
+        for event in events:
+            if text := event.get("notice") or event.get("traceback"):
+                self.hub.notify(f"[{at:.3f} s] {text.rstrip()}")
+            elif "signals" in event:
+                self._name_recorded(event["signals"])
+            elif "drawing" in event and (event["drawing"] or self._drew):
+                self._drew = bool(event["drawing"])
+                for peer in self.hub.peers:
+                    if peer.sees_drawings:
+                        peer.update("drawing", event["drawing"])
+
+    def refresh(self, simulation: Simulation) -> float:
+        """Send whatever is due, and return the real time at which more will be."""
+        now, peers = time.perf_counter(), self.hub.peers
+        if peers and (values := simulation.tuning.values()) != self._values:
+            self._values = values
+            self.hub.publish("values", values)
+        state = None
+        for peer in peers:
+            if peer.period and peer.due <= now:
+                peer.due = max(peer.due + peer.period, now)
+                peer.update("state", state := state or self.state(simulation))
+        if self._samples_due <= now:
+            self.send_samples()
+        self._streaming = any(peer.signals for peer in peers)
+        self._drawing = self._drawing_due <= now and any(peer.sees_drawings for peer in peers)
+        return min((peer.due for peer in peers if peer.period), default=math.inf)
+
+    def send_samples(self) -> None:
+        """Send each watcher its signals, for every tick since the last time."""
+        self._samples_due, peers = time.perf_counter() + _STREAM_PERIOD, self.hub.peers
+        if not self._streaming:
+            return
+        columns = self.tape.take({name for peer in peers for name in peer.signals})
+        for peer in peers if len(columns["t"]) else ():
+            if peer.signals:
+                peer.tell("samples", {n: columns[n] for n in ("t", *peer.signals) if n in columns})
+
+    def _name_recorded(self, names: list[str]) -> None:
+        self._recorded = names
+        self.tape.name_recorded(names)
+        self.hub.publish("signals", list(self.tape.places))

@@ -1,0 +1,173 @@
+"""What a window or a script may ask of the simulator. Each is done between two ticks."""
+
+import inspect
+from collections.abc import Callable
+from typing import Annotated, Any
+
+import pydantic
+from pydantic import Field
+
+from cheetah.files.errors import InputError, choose, located, match_name
+from cheetah.files.schema import FileModel, validate
+from robot.panel.protocol import MAX_STREAMS, Drive, Twist
+from robot.parameters.sets import PASSIVE
+from robot.process.local_socket import LinkError
+from sim.scenario.condition import Condition
+from sim.server.connections import Peer
+from sim.server.protocol import MAX_RATE, MAX_STEPS, Message
+from sim.server.session import Session
+from sim.server.topics import PLANE
+
+_STILL = (0.0, 0.0, 0.0)
+
+_OPS: dict[str, type[FileModel]] = {"drive": Drive}
+
+
+def _op(method: Callable[..., Any]) -> Callable[..., Any]:
+    """Offer a method as a request, whose arguments are checked against its annotations."""
+    fields: dict[str, Any] = {
+        name: (each.annotation, ... if each.default is each.empty else each.default)
+        for name, each in list(inspect.signature(method).parameters.items())[1:]
+    }
+    _OPS[method.__name__] = pydantic.create_model(method.__name__, __base__=FileModel, **fields)
+    return method
+
+
+class Requests:
+    """Carries out requests on a Session."""
+
+    def __init__(self, session: Session) -> None:
+        self._session, self._news = session, session.news
+        self._driver: Peer | None = None  # who last gave the operator's input
+
+    def handle(self, peer: Peer, request: Message | None) -> None:
+        """Answer a request, or note that a peer has left."""
+        self._peer = peer
+        if request is None:
+            if peer is self._driver:
+                self.drive()
+            return
+        try:
+            op = choose("request", request["op"], _OPS)
+            with located(op):
+                arguments = validate(_OPS[op], request["arguments"])
+            result = getattr(self, op)(**dict(arguments))
+        except (InputError, LinkError) as error:
+            peer.answer(request, refused=str(error))
+            if isinstance(error, LinkError):
+                raise
+        else:
+            self._news.refresh(self._session.simulation)
+            peer.answer(request, result=result)
+
+    @_op
+    def watch(
+        self,
+        rate: Annotated[float, Field(ge=0, le=MAX_RATE)] = 0.0,
+        signals: Annotated[tuple[str, ...], Field(max_length=MAX_STREAMS)] = (),
+        drawings: bool = False,
+    ) -> None:
+        """Send the state `rate` times a second, every tick of `signals`, and the drawings."""
+        self._news.send_samples()
+        peer = self._peer
+        peer.period, peer.due = 1 / rate if rate else None, 0.0
+        peer.signals, peer.sees_drawings = list(signals), drawings
+
+    @_op
+    def state(self) -> Message:
+        """Answer with the state, after the samples up to it."""
+        self._news.send_samples()
+        return self._news.state(self._session.simulation)
+
+    @_op
+    def set(self, values: dict[str, Any]) -> Message:
+        """Change parameters, all or none, and answer with their values in force."""
+        simulation = self._session.simulation
+        tuning = simulation.tuning
+        unknown = [name for name in values if not match_name(name, tuning.schemas)]
+        if unknown and not simulation.link:
+            raise InputError(
+                f"{unknown[0]!r} is no simulator parameter, and no controller is attached"
+            )
+        tuning.set(values)
+        names = [choose("parameter", name, tuning.schemas) for name in values]
+        if simulation.link and any("'path'" in str(tuning.schemas[name]) for name in names):
+            # A file may add to what other parameters accept, as one of gaits does.
+            tuning.connect(simulation.link, simulation.link.request("describe")["parameters"])
+            self._news.new_schemas(simulation)
+        in_force = tuning.values()
+        if "control_mode" in names and in_force["control_mode"] == PASSIVE:
+            simulation.operator.estop = False
+        return {name: in_force[name] for name in names}
+
+    def drive(self, **wanted: Any) -> None:
+        """Be the operator. This input holds until another comes, or its sender leaves."""
+        Drive(**wanted).write(self._session.simulation.operator)
+        self._driver = self._peer
+
+    @_op
+    def estop(self) -> None:
+        """Press the e-stop. It stays down until `release`, or until control_mode is set to 0."""
+        self._session.simulation.operator.estop = True
+
+    @_op
+    def release(self) -> None:
+        """Release an e-stop of any cause, which leaves the controller passive."""
+        if self._session.simulation.link:
+            self.set({"control_mode": PASSIVE})
+        self._session.simulation.operator.estop = False
+
+    @_op
+    def pause(self, paused: bool = True) -> None:
+        """Stop time, or let it run."""
+        self._session.paused = paused
+        self._news.status(paused=paused)
+
+    @_op
+    def step(self, ticks: Annotated[int, Field(ge=1, le=MAX_STEPS)] = 1) -> Message:
+        """Pause, run some ticks, and answer with the state."""
+        session = self._started()
+        self.pause()
+        for _ in range(ticks):
+            if session.endless or not session.simulation.finished:
+                self._news.tick(session.simulation)
+        return self.state()
+
+    @_op
+    def kick(self, linear: Twist = _STILL, angular: Twist = _STILL) -> None:
+        """Add a velocity [m/s] and an angular velocity [rad/s] to the trunk, in its own axes."""
+        self._started().simulation.kick(linear, angular)
+
+    @_op
+    def go_home(self) -> None:
+        """Put the robot above the origin, level and at rest. Time goes on."""
+        self._started().simulation.go_home()
+
+    @_op
+    def reset(
+        self, robot: str | None = None, terrain: str | None = None, condition: Any = None
+    ) -> None:
+        """Start again at time 0, with any other robot, terrain or condition. Paths are full."""
+        changes: Message = {"robot": robot} if robot else {}
+        if terrain:
+            changes["terrain"] = None if terrain == PLANE else terrain
+        if condition is not None:
+            changes["condition"] = validate(Condition, Condition.named(condition))
+        self._session.restart(**changes)
+
+    @_op
+    def start_controller(self, controller: str | None = None) -> None:
+        """Start a controller: an entry point's name, or file.py:Class with a full path."""
+        self._session.start_controller(controller)
+
+    @_op
+    def stop_controller(self) -> None:
+        """Let the controller go."""
+        if not self._session.endless:
+            raise InputError("the scenario that is playing needs its controller")
+        self._session.stop_controller()
+
+    def _started(self) -> Session:
+        if not self._session.started:
+            raise InputError("time stands still until a controller attaches")
+        return self._session

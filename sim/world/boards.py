@@ -1,0 +1,68 @@
+"""The joint boards' side of the wire: the delay of commands, and the watchdog."""
+
+import collections
+import math
+
+import numpy as np
+
+from cheetah.control.leg_controller import ESTOP_DAMPING, write_damping
+from cheetah.jit import Array
+from cheetah.records import LegCommands, StopCause
+from sim.physics.base import Physics
+from sim.world.jitter import travel_times
+
+_STREAM = 103  # of the seed's random numbers
+
+
+class Boards:
+    """A command takes effect one physics step, `delay`, and half of `latency` after it is sent."""
+
+    def __init__(
+        self,
+        physics: Physics,
+        tick: float,
+        longest_step: float,
+        delay: float,
+        latency: float = 0.0,
+        seed: int = 0,
+        working_torques: Array | None = None,
+    ) -> None:
+        self._physics, self._tick = physics, tick
+        self._steps_per_tick = math.ceil(tick / longest_step - 1e-9)
+        self._step = tick / self._steps_per_tick  # [s]
+        self._delay = 1 + round(delay / self._step)  # [steps]
+        self._travel = travel_times(latency, tick, np.random.default_rng([seed, _STREAM]))
+        self._owed = 0.0  # [steps] lost to rounding, which the next commands make up
+        self._now = self._silent_ticks = 0
+        self._on_wire: collections.deque[tuple[int, LegCommands]] = collections.deque()
+        self._spare: list[LegCommands] = []
+        self._damping = LegCommands()
+        torques = physics.bodies.torque_limit if working_torques is None else working_torques
+        write_damping(self._damping, ESTOP_DAMPING * torques)
+        self.active = LegCommands()  # what they are acting on
+        self.stop_cause = StopCause.NONE  # set while they damp on their own
+
+    def advance(self, commands: LegCommands | None, timeout: float) -> None:
+        """Take this tick's commands, if there are any, and run the physics to the next tick."""
+        if commands is not None:
+            self._silent_ticks, self.stop_cause = 0, StopCause.NONE
+            sent = self._spare.pop() if self._spare else LegCommands()
+            sent.assign(commands)
+            travel = next(self._travel) / self._step + self._owed
+            self._owed = travel - round(travel)
+            before = self._on_wire[-1][0] if self._on_wire else 0
+            self._on_wire.append((max(self._now + self._delay + round(travel), before), sent))
+        else:
+            self._silent_ticks += 1
+            if self._silent_ticks * self._tick >= timeout - 1e-9:
+                self.stop_cause = StopCause.CONTROLLER_SILENT
+                self._on_wire.clear()
+                self.active.assign(self._damping)
+        end = self._now + self._steps_per_tick
+        while self._on_wire and self._on_wire[0][0] < end:
+            arrival, arrived = self._on_wire.popleft()
+            self._physics.step(self.active, self._step, arrival - self._now)
+            self._spare.append(self.active)
+            self._now, self.active = arrival, arrived
+        self._physics.step(self.active, self._step, end - self._now)
+        self._now = end

@@ -1,0 +1,34 @@
+"""RobotClient, across a cable from the real processes on emulated devices."""
+
+import json
+
+import numpy as np
+
+from cheetah.records import StopCause
+from robot.log.read.reader import Log
+from robot.panel.lcm.transport import NETWORK_URL
+from tests.network import emulate
+from tests.test_docs import block
+
+
+def test_the_script_of_the_docs_commands_the_robot(cable, start, tmp_path):
+    cable.route_multicast()
+    (tmp_path / "walk.py").write_text(block("docs/robot-mode.md", "python", "RobotClient("))
+    emulator = emulate(start, cable.robot, tmp_path / "rig.yaml")
+    options = "--rig", "rig.yaml", "--lcm", NETWORK_URL, "--log", "run.lcmlog"
+    controller = start("mit-ctrl", "m", "r", *options, prefix=cable.robot).expect("Ready")
+    script = start("python", "walk.py", prefix=cable.laptop)
+    assert script.status() == 0, script.output + controller.output
+    controller.expect("Motors off.")
+    for program in (controller, emulator):
+        program.process.terminate()
+        assert program.status() == 0, program.output
+    assert len(json.loads(script.output)) == 3
+    assert "with the panel in charge" in controller.output
+    assert StopCause.PANEL_LOST.text not in controller.output
+
+    # A namespace has no real-time priority, so how well it walks is not judged here.
+    run = Log(tmp_path / "run.lcmlog").recording()
+    edits = [note.content.set for note in run.notes if note.content.set]
+    assert edits == [{"control_mode": 4}, {"control_mode": 0}]
+    assert np.unique(run.read()["operator.velocity"], axis=0).tolist() == [[0, 0, 0], [0.3, 0, 0]]
