@@ -1,6 +1,7 @@
 """Priorities, locked memory, and periodic work that keeps statistics of its timing."""
 
 import ctypes
+import functools
 import os
 import resource
 import signal
@@ -12,6 +13,7 @@ import numpy as np
 # SCHED_FIFO priorities. The kernel's threaded interrupts are at 50.
 WATCHDOG, BUS, IMU, RADIO, STATUS, CONTROLLER = 82, 80, 78, 76, 74, 45
 ENDING_SIGNALS = signal.SIGINT, signal.SIGTERM, signal.SIGHUP
+_LEAST_NICE = -20
 _MCL_CURRENT_AND_FUTURE = 3
 _BIN, _BINS = 5e-6, 4000  # [s] of the histograms
 _TIMES = [f"{kind}_{part}" for kind in ("jitter", "work") for part in ("p50", "p99", "max")]
@@ -21,13 +23,22 @@ NO_PRIVILEGE = """\
 Running without real-time priority or locked memory, so a busy computer will stop the robot.
 Run with sudo, or put these lines in /etc/security/limits.d/cheetah.conf and log in again:
     YOUR_USER - rtprio 90
+    YOUR_USER - nice -20
     YOUR_USER - memlock unlimited"""
 
 
 def set_priority(priority: int) -> bool:
-    """Make the calling thread SCHED_FIFO. Return whether that was allowed."""
+    """Put the calling thread ahead of ordinary ones. Return whether that was allowed.
+
+    It becomes SCHED_FIFO only if `take_cores` has kept it off the first core. Real-time threads on
+    every core could freeze the computer.
+    """
     try:
-        os.sched_setscheduler(0, os.SCHED_FIFO | os.SCHED_RESET_ON_FORK, os.sched_param(priority))
+        if _cores()[0] in os.sched_getaffinity(0):
+            os.setpriority(os.PRIO_PROCESS, 0, _LEAST_NICE)
+        else:
+            policy = os.SCHED_FIFO | os.SCHED_RESET_ON_FORK
+            os.sched_setscheduler(0, policy, os.sched_param(priority))
     except PermissionError:
         return False
     return True
@@ -47,13 +58,19 @@ def lock_memory() -> bool:
 
 
 def take_cores(is_watchdog: bool) -> None:
-    """Keep the watchdog and the controller on different cores.
+    """Give the watchdog the last core, and others those between, or the first if there are none.
 
     The kernel throttles all real-time threads of a core on which one spins. And on a core of
     their own, the watchdog's threads run in order of priority, with no contest for the GIL.
     """
-    *others, last = sorted(os.sched_getaffinity(0))
-    os.sched_setaffinity(0, [last] if is_watchdog or not others else others)
+    cores = _cores()
+    os.sched_setaffinity(0, cores[-1:] if is_watchdog else cores[1:-1] or cores[:1])
+
+
+@functools.cache
+def _cores() -> list[int]:
+    """Return the cores that the program was given."""
+    return sorted(os.sched_getaffinity(0))
 
 
 class Timing:

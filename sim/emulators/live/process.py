@@ -11,14 +11,16 @@ _PRIORITY = realtime.WATCHDOG + 3  # hardware waits for nobody
 _NO_PRIORITY = """\
 Warning: running without real-time priority, so on a busy computer the devices answer late, and the
 controller's watchdog stops the robot. Lengthen the time-outs under `safety` in the rig, run with
-sudo, or put this line in /etc/security/limits.d/cheetah.conf and log in again:
-    YOUR_USER - rtprio 90"""
+sudo, or put these lines in /etc/security/limits.d/cheetah.conf and log in again:
+    YOUR_USER - rtprio 90
+    YOUR_USER - nice -20"""
 
 
 @contextlib.contextmanager
 def in_real_time() -> Iterator[bool]:
-    """Yield whether SCHED_FIFO was allowed. A signal ends the block, and not the program."""
+    """Yield whether priority was allowed. A signal ends the block, and not the program."""
     with collector_paused(), contextlib.suppress(KeyboardInterrupt):
+        realtime.take_cores(is_watchdog=False)
         if not (allowed := realtime.set_priority(_PRIORITY)):
             print(_NO_PRIORITY, file=sys.stderr)
         try:
