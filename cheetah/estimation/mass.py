@@ -67,7 +67,7 @@ class MassEstimator:
     def reset(self) -> None:
         """Start from rest, with the load last found."""
         self.load.support, self.load.specific_force = self.load.mass * GRAVITY, GRAVITY
-        self.load.momentum = self.load.felt = self.load.unexplained = self.load.push = 0.0
+        self.load.momentum = self.load.felt[:] = self.load.unexplained[:] = self.load.push[:] = 0.0
 
     def configure(self, parameters: LoadParameters) -> None:
         """Take new parameters."""

@@ -25,7 +25,7 @@ class MotorEstimator:
     def __init__(self, robot: Robot, contact: ContactState) -> None:
         self.state, self._bodies, self._contact = MotorState(), robot.bodies, contact
         self.state.blend = contact.dt / (contact.dt + _SUPPLY_TIME * robot.time_scale)
-        self.state.temperature, self.state.supply = AMBIENT_TEMPERATURE, 1.0
+        self.state.temperature[:], self.state.supply = AMBIENT_TEMPERATURE, 1.0
 
     def run(self, sensors: Sensors) -> None:
         """Update `state`."""

@@ -14,7 +14,7 @@ from PyQt5 import QtGui  # noqa: E402
 from PyQt5.QtCore import QPoint, QRect  # noqa: E402
 from PyQt5.QtGui import QOpenGLFramebufferObject as Framebuffer  # noqa: E402
 
-from sim.gui import shaders  # noqa: E402
+from sim.gui.scene import shaders  # noqa: E402
 from sim.gui.scene.camera import Camera, seen_from  # noqa: E402
 from sim.gui.scene.solids import Array, Vertices, unit  # noqa: E402
 from sim.gui.scene.terrain_mesh import Ground  # noqa: E402

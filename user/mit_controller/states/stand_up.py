@@ -29,7 +29,7 @@ def joint_steps(controller: RobotController, moves: Array) -> Array:
     """Return the joints' steps [rad] for small moves of the feet [m]. Both are (4, 3, n)."""
     J, slack = controller.legs.data.jacobian, _SLACK * controller.robot.leg_length
     Jt = J.swapaxes(1, 2)
-    return np.linalg.solve(Jt @ J + slack**2 * np.eye(3), Jt @ moves)
+    return np.asarray(np.linalg.solve(Jt @ J + slack**2 * np.eye(3), Jt @ moves), float)
 
 
 class StandUpParameters(Parameters):
