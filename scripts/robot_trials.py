@@ -1,4 +1,4 @@
-"""Print the table of docs/robots.md: what robots do with no settings, in both physics.
+"""Print the table of docs/simulate/robots.md: what robots do with no settings, in both physics.
 
     python -m scripts.robot_trials [--physics NAME] [--trial NAME] [ROBOT ...]
 

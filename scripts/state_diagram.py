@@ -1,4 +1,4 @@
-"""Redraw the diagram in docs/states.md from MITController's transition table."""
+"""Redraw the diagram in docs/control/states.md from MITController's transition table."""
 
 import re
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 from user.mit_controller import MITController
 from user.mit_controller.fsm import FROM_ANYWHERE, transition_table
 
-PAGE = Path(__file__).parents[1] / "docs" / "states.md"
+PAGE = Path(__file__).parents[1] / "docs/control/states.md"
 
 
 def diagram() -> str:

@@ -1,4 +1,4 @@
-"""Print the table of docs/vision.md: how many of ten seeded starts get across each terrain.
+"""Print the table of docs/control/vision.md: how many of ten seeded starts get across each terrain.
 
 Words on the command line choose the rows that contain them.
 """

@@ -24,7 +24,7 @@ def block(page, language, containing):
 
 @pytest.fixture
 def run(tmp_path):
-    def run(name, page="controllers", **keys):
+    def run(name, page="control/controllers", **keys):
         (tmp_path / "mine.py").write_text(block(f"docs/{page}.md", "python", f"class {name}("))
         trace = simulate({"controller": f"{tmp_path}/mine.py:{name}", "duration": 3, **keys})
         assert not trace["estop"].any() and not trace["trunk_contact"].any()
@@ -63,13 +63,13 @@ def test_circle(run):
 
 
 def test_bow(run):
-    assert 0.05 < run("Bow", "tutorials")["pitch"].mean() < 0.16
+    assert 0.05 < run("Bow", "start/tutorials")["pitch"].mean() < 0.16
 
 
 def test_the_new_gait(tmp_path):
-    code = block("docs/tutorials.md", "python", "class Prance(")
+    code = block("docs/start/tutorials.md", "python", "class Prance(")
     (tmp_path / "prance.py").write_text(code)
-    (tmp_path / "prance.yaml").write_text(block("docs/tutorials.md", "yaml", "prance.py"))
+    (tmp_path / "prance.yaml").write_text(block("docs/start/tutorials.md", "yaml", "prance.py"))
     trace = simulate(load_scenario(tmp_path / "prance.yaml"))[-2000:]
     assert len(code.splitlines()) < 40 and not trace["estop"].any()
     assert (trace["vx"].mean(), trace["pitch"].mean()) == pytest.approx((0.6, -0.1), abs=0.04)
@@ -79,37 +79,41 @@ def test_the_new_gait(tmp_path):
 
 def test_the_estimator(run):
     walking = {"set": {"control_mode": 4}, "velocity": [0.8, 0, 0]}
-    trace = run("WalkByOdometry", "tutorials", events=[walking])
+    trace = run("WalkByOdometry", "start/tutorials", events=[walking])
     assert trace["vx"].mean() == pytest.approx(0.8, abs=0.08)
     assert np.abs(trace["est_z"] - trace["z"]).max() < 0.01
 
 
 def test_own_mujoco_loop(capsys):
     pytest.importorskip("mujoco")
-    exec(block("docs/tutorials.md", "python", "RobotRunner("), {})
+    exec(block("docs/start/tutorials.md", "python", "RobotRunner("), {})
     assert capsys.readouterr().out == "0.8 m/s\n"
 
 
 def test_hover(run):
     stance = load_robot("m").stand_pose[0]
-    last = run("Hover", "joints", events=[{"set": {"go_home": True}}], condition="ideal")[-1]
+    last = run("Hover", "control/joints", events=[{"set": {"go_home": True}}], condition="ideal")[
+        -1
+    ]
     assert [last[f"q{j}"] for j in range(3)] == pytest.approx(stance, abs=0.01)
 
 
 def test_the_unitree_joint():
-    exec(block("docs/joints.md", "python", "MotorCmd("), names := {})
+    exec(block("docs/control/joints.md", "python", "MotorCmd("), names := {})
     assert names["torque"] == pytest.approx(7)
 
 
 def test_the_policy_and_trajectory_files(tmp_path):
-    (tmp_path / "policy.yaml").write_text(block("docs/policies.md", "yaml", "default_pose"))
+    (tmp_path / "policy.yaml").write_text(block("docs/control/policies.md", "yaml", "default_pose"))
     assert Policy(load_description(tmp_path / "policy.yaml"), None, load_robot("go1")).kp.all()
     for language, duration in (("csv", 1.2), ("yaml", 1.5)):
-        (file := tmp_path / f"a.{language}").write_text(block("docs/trajectories.md", language, ""))
+        (file := tmp_path / f"a.{language}").write_text(
+            block("docs/control/trajectories.md", language, "")
+        )
         assert load_trajectory(file, load_robot("m")).curve.duration == duration
 
 
 def test_scenario():
-    trace = simulate(yaml.safe_load(block("docs/scenarios.md", "yaml", "events:")))
+    trace = simulate(yaml.safe_load(block("docs/simulate/scenarios.md", "yaml", "events:")))
     assert trace["t"][trace["estop"].argmax()] == pytest.approx(8, abs=0.02)
     assert not trace["trunk_contact"][:4000].any()

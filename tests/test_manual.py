@@ -20,7 +20,7 @@ from sim.cli.main import main as cheetah_sim
 from tests.cheetah.model.test_urdf import urdf_of
 from tests.test_docs import ROOT, block
 
-MANUAL = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+MANUAL = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 PROGRAMS = {"cheetah-sim": cheetah_sim, "cheetah-robot": cheetah_robot}
 each_page = pytest.mark.parametrize("page", MANUAL, ids=lambda page: page.name)
 
@@ -51,12 +51,12 @@ def test_links_lead_somewhere(page):
 
 def test_the_readme_lists_every_page():
     readme = MANUAL[0].read_text("utf-8")
-    assert [page.name for page in MANUAL[1:] if f"(docs/{page.name}" not in readme] == []
+    assert [page.name for page in MANUAL[1:] if f"/{page.name}" not in readme] == []
 
 
 @pytest.mark.parametrize("name", PAGES)
 def test_a_generated_page_is_current(name):
-    written = (ROOT / "docs" / name).read_text("utf-8")
+    written = (ROOT / "docs/reference" / name).read_text("utf-8")
     assert written == PAGES[name](), "run python -m scripts.reference"
 
 
@@ -95,8 +95,9 @@ def test_commands_that_need_no_window_or_device_run(name, monkeypatch, tmp_path)
     monkeypatch.setattr("signal.signal", lambda *_: None)
     shutil.copy(ROOT / "config/robots/mini-cheetah.yaml", "my-robot.yaml")
     urdf_of("2.5 kg", tmp_path).rename("my.urdf")
+    (page,) = ROOT.glob(f"docs/*/{name}.md")
     alone = {"run", "log", "sweep", "tune", "plan", "import", "--rerun"}
-    chosen = [words for words in commands(ROOT / f"docs/{name}.md") if alone & set(words)]
+    chosen = [words for words in commands(page) if alone & set(words)]
     assert chosen
     for program, *arguments in chosen:
         shorter = ["--generations", "1", "--check-seeds", "1"] * ("tune" in arguments)
@@ -106,19 +107,19 @@ def test_commands_that_need_no_window_or_device_run(name, monkeypatch, tmp_path)
 
 def test_the_simulators_client(start):
     start("cheetah-sim", "--headless").expect("Waiting")
-    script = start("python", "-c", block("docs/simulator.md", "python", "Client()"))
+    script = start("python", "-c", block("docs/simulate/simulator.md", "python", "Client()"))
     assert script.status() == 0, script.output
     x, _, z = map(float, re.findall(r"-?\d+\.\d*(?:e-?\d+)?", script.output)[:3])
     assert x > 0.2 and z == pytest.approx(0.25, abs=0.02)
 
 
 def test_the_terrain():
-    exec(block("docs/terrain.md", "python", "load_terrain"), names := {})
+    exec(block("docs/simulate/terrain.md", "python", "load_terrain"), names := {})
     assert names["terrain"].height_at([0.5, 1.1], 0.0) == pytest.approx([0, 0.08])
 
 
 def test_the_drawing():
-    exec(block("docs/simulator.md", "python", "self.draw"), names := {})
+    exec(block("docs/simulate/simulator.md", "python", "self.draw"), names := {})
     draw, estimate = Drawing(pytest.fail), SimpleNamespace(position=(0, 0, 1), v_world=(1, 0, 0))
     draw.watched = True
     names["run"](SimpleNamespace(draw=draw, estimate=estimate))
@@ -127,7 +128,7 @@ def test_the_drawing():
 
 def test_the_lcm_listener(start, cable):
     cable.route_multicast()
-    code = block("docs/lcm.md", "python", "subscribe")
+    code = block("docs/reference/lcm.md", "python", "subscribe")
     listener = start("python", "-uc", code, prefix=cable.laptop)
     start("cheetah-sim", "--headless", "--demo", "--lcm", prefix=cable.laptop)
     assert len(ast.literal_eval(listener.expect(")\n").output.splitlines()[0])) == 3

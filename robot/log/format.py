@@ -1,4 +1,4 @@
-"""The events of an LCM log file, and the channels that ours have. docs/logs.md has the format."""
+"""The events of an LCM log file, and the channels that ours have. See docs/simulate/logs.md."""
 
 import json
 import struct

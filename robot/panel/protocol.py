@@ -1,4 +1,4 @@
-"""The protocol of windows, scripts and `cheetah-robot param`. docs/simulator.md lists its messages.
+"""The protocol of windows, scripts and `cheetah-robot param`. See docs/simulate/simulator.md.
 
 A request is {"id": any, "op": name, "arguments": {…}}. Its answer is {"id": the same, "result": …}
 or {"id": the same, "refused": the reason}. All else is news: {"topic": name, "data": …}.

@@ -20,7 +20,7 @@ _INSTALL = install_advice("bench")
 
 class _Row(NamedTuple):
     title: str
-    original: float | None = None  # [Y] Cheetah-Software's time; see docs/performance.md
+    original: float | None = None  # [Y] Cheetah-Software's time; see docs/reference/performance.md
     peer: str = ""
 
 

@@ -20,8 +20,8 @@ def blocks(page, language):
 @pytest.mark.parametrize(
     ("page", "check"),
     [
-        ("robots.md", "assert abs(forces[2::3].sum() - robot.weight) < 1e-9"),
-        ("performance.md", "assert not spring.tau.any()"),
+        ("simulate/robots.md", "assert abs(forces[2::3].sum() - robot.weight) < 1e-9"),
+        ("reference/performance.md", "assert not spring.tau.any()"),
     ],
 )
 def test_the_python_examples_run(tmp_path, page, check):
@@ -33,7 +33,7 @@ def test_the_python_examples_run(tmp_path, page, check):
 
 def test_the_example_robot_trots(tmp_path):
     file = tmp_path / "my-dog.yaml"
-    file.write_text(blocks("robots.md", "yaml")[0], encoding="utf-8")
+    file.write_text(blocks("simulate/robots.md", "yaml")[0], encoding="utf-8")
     events = [{"set": {"control_mode": 4}, "velocity": [0.5, 0, 0]}]
     trace = simulate({"robot": str(file), "duration": 4, "events": events})
     assert trace["vx"][trace["t"] > 2].mean() == pytest.approx(0.5, abs=0.05)

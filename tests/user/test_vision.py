@@ -91,7 +91,7 @@ def test_a_map_from_lcm_takes_the_place_of_the_simulators(monkeypatch):
     )
     scenario = make_scenario({"events": [ask(0, 8), AHEAD], "duration": 2.5})
     simulation, names = Simulation(scenario, lcm="memq://"), {}
-    exec(block("docs/vision.md", "python", "def send_map"), names)
+    exec(block("docs/control/vision.md", "python", "def send_map"), names)
     with started_controller(simulation) as link:
         simulation.attach(link)
         while not simulation.finished:

@@ -69,7 +69,7 @@ def test_a_class_file_in_utf_16_is_named_as_such(tmp_path):
 
 
 def test_the_example_rig_is_valid():
-    rig = make_rig(yaml.safe_load(block("docs/rigs.md", "yaml", "buses:")))
+    rig = make_rig(yaml.safe_load(block("docs/hardware/rigs.md", "yaml", "buses:")))
     assert [bus.load for bus in build_drivers(rig, 0.002).buses.values()] == pytest.approx(
         [0.81] * 2
     )
@@ -77,8 +77,12 @@ def test_the_example_rig_is_valid():
 
 def test_the_tutorial_adds_an_imu(tmp_path):
     sensor, line = os.openpty()
-    (tmp_path / "witmotion.py").write_text(block("docs/drivers.md", "python", "class WitMotion"))
-    rig = content("mini-cheetah") | yaml.safe_load(block("docs/drivers.md", "yaml", "witmotion.py"))
+    (tmp_path / "witmotion.py").write_text(
+        block("docs/hardware/drivers.md", "python", "class WitMotion")
+    )
+    rig = content("mini-cheetah") | yaml.safe_load(
+        block("docs/hardware/drivers.md", "yaml", "witmotion.py")
+    )
     rig["imu"]["port"] = os.ttyname(line)
     (tmp_path / "rig.yaml").write_text(yaml.safe_dump(rig))
     imu = build_drivers(load_rig(tmp_path / "rig.yaml"), 0.002).imu

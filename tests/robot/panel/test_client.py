@@ -13,7 +13,9 @@ from tests.test_docs import block
 
 def test_the_script_of_the_docs_commands_the_robot(cable, start, tmp_path):
     cable.route_multicast()
-    (tmp_path / "walk.py").write_text(block("docs/robot-mode.md", "python", "RobotClient("))
+    (tmp_path / "walk.py").write_text(
+        block("docs/hardware/robot-mode.md", "python", "RobotClient(")
+    )
     emulator = emulate(start, cable.robot, tmp_path / "rig.yaml")
     options = "--rig", "rig.yaml", "--lcm", NETWORK_URL, "--log", "run.lcmlog"
     controller = start("mit-ctrl", "m", "r", *options, prefix=cable.robot).expect("Ready")
