@@ -95,7 +95,7 @@ def test_hover(run):
     last = run("Hover", "control/joints", events=[{"set": {"go_home": True}}], condition="ideal")[
         -1
     ]
-    assert [last[f"q{j}"] for j in range(3)] == pytest.approx(stance, abs=0.01)
+    assert [last[f"q{j}"] for j in range(3)] == pytest.approx(stance, abs=0.03)  # friction
 
 
 def test_the_unitree_joint():

@@ -23,7 +23,7 @@ from cheetah.jit import (
     vec3,
 )
 from cheetah.math import GRAVITY
-from cheetah.math.rotations import norm, shortened
+from cheetah.math.rotations import clip, norm, shortened
 from cheetah.model.multibody import LINK, Multibody
 from cheetah.model.robot import Robot
 from cheetah.model.similarity import similar
@@ -35,6 +35,8 @@ _MAX_SLIP_INFLATION = 1e3  # bounded, so that the feet can still correct a wrong
 _MAX_BIAS = 0.1 * GRAVITY  # [m/s²] of an accelerometer
 _SAME_LEVEL = 0.11  # of the standing height: a soft foot is felt well above where it comes to rest
 _UNEVEN_SHARE = 0.4  # of that, where the feet are not all on one level
+_CLIMB_TIME = 2.0  # × its time_scale
+_MAX_CLIMB_ERROR = 0.2  # × its speed_scale
 _AT_REST = 0.03  # × the robot's speed_scale
 _SURE, _UNSURE = 1e-4, 1.0  # variances to start from
 _XY_SHRINKING = 10.0
@@ -127,6 +129,9 @@ class KalmanState(Record):
     foot_height: Array = shape(4)  # [m] of each foot's centre when it is planted
     level_tolerance: float  # [m] a foot that lands this near its last height is on the same level
     rest_speed: float  # [m/s]
+    climb_error: float  # [m/s] the rate of the height, less the vertical velocity
+    max_climb_error: float  # [m/s]
+    climb_blend: float  # share of a new sample
     last_height: Array = shape(4)  # [m] by kinematics, when each foot was last fully trusted
     planted: Integers = shape(4)
     bias: Array = shape(3)  # [m/s²] of the accelerometer, trunk axes
@@ -146,6 +151,8 @@ class LinearKFPositionVelocityEstimator(Estimator):
         self.state.dt, self.state.foot_height = dt, robot.bodies.foot_radius
         self.state.level_tolerance, self.state.planted[:] = _SAME_LEVEL * robot.stand_height, 1
         self.state.last_height = robot.bodies.foot_radius
+        self.state.max_climb_error = _MAX_CLIMB_ERROR * robot.speed_scale
+        self.state.climb_blend = dt / (dt + _CLIMB_TIME * robot.time_scale)
         self.state.rest_speed = _AT_REST * robot.speed_scale
         self.noise.take(parameters)
 
@@ -161,7 +168,7 @@ class LinearKFPositionVelocityEstimator(Estimator):
         kf.x[POSITION, 2] = (kf.foot_height - kf.arm[:, 2]).mean()
         kf.x[VELOCITY], kf.x[FOOT:] = 0.0, kf.x[POSITION] + kf.arm
         kf.foot_height, kf.planted[:] = kf.x[FOOT:, 2], 1
-        kf.last_height = kf.foot_height
+        kf.last_height, kf.climb_error = kf.foot_height, 0.0
         kf.P = np.diag([_SURE, *[_UNSURE] * 5])
 
 
@@ -199,6 +206,11 @@ def _filter(
     kf.bias[:] = shortened(kf.bias - noise.bias_learning_rate * (correction @ R), _MAX_BIAS)
     estimate.position[:] = kf.x[POSITION] - R @ bodies.imu_position
     estimate.v_world[:] = kf.x[VELOCITY] - R @ cross(estimate.omega_body, bodies.imu_position)
+    # Soft feet rise out of the ground while they are trusted, which biases the vertical velocity.
+    error = (kf.x[POSITION, 2] - p[2]) / kf.dt - kf.x[VELOCITY, 2]
+    error = kf.climb_error + kf.climb_blend * (error - kf.climb_error)
+    kf.climb_error = clip(error, -kf.max_climb_error, kf.max_climb_error)
+    estimate.v_world[2] += kf.climb_error
     estimate.v_body[:] = R.T @ estimate.v_world
 
 

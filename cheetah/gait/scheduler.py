@@ -8,6 +8,7 @@ __all__ = ["GaitScheduler"]
 NEVER = 1e6  # [s]
 _EPSILON = 1e-9  # so that rounding cannot move an event by a tick
 _SHORTEST_SWING = 0.7  # of the gait's own: with less time than that, a foot waits for the next
+_LONGEST_SWING = 1.3  # of the gait's own, for a foot that had to lift early
 _SHORTEST_STANCE = 0.4
 _PUSH_OFF = 0.8  # of a stance, which the body needs before it leaves the ground
 _STANCE_MISMATCH = 0.2  # what a stance of the wrong length costs, against a swing
@@ -122,7 +123,8 @@ def _step(s: Schedule) -> bool:
                 s.remaining[leg] = min(s.remaining[leg], max(s.reach_time[leg], earliest))
             if s.remaining[leg] < _EPSILON:
                 s.in_stance[leg], s.elapsed[leg], s.reach_time[leg], changed = 0, 0.0, NEVER, True
-                s.remaining[leg] = _until_touchdown(s, leg, _SHORTEST_SWING * swing_time(s, leg))
+                landing = _until_touchdown(s, leg, _SHORTEST_SWING * swing_time(s, leg))
+                s.remaining[leg] = min(landing, _LONGEST_SWING * swing_time(s, leg))
         s.progress[leg] = s.elapsed[leg] / (s.elapsed[leg] + s.remaining[leg])
         s.stance_phase[leg] = _stance_phase(s, leg)
     return changed

@@ -207,10 +207,11 @@ def _describe_pushes(
 @stage
 def _first_forces(p: MpcProblem, plan: _Plan, solved: bool, contacts: Contacts) -> None:
     contacts.friction, contacts.max_force = p.friction, p.max_force
-    contacts.surface[:] = surface = mat(plan.heading) @ p.surface
+    contacts.surface[:] = mat(plan.heading) @ p.surface
     for leg in range(4):
         contacts.force[leg] = vec3(0.0, 0.0, 0.0)
     for i in range(min(p.count, 4)):
         if p.step[i] == 0:
             fallback = vec3(0.0, 0.0, min(p.nominal[i], p.max_force))
-            contacts.force[p.leg[i]] = surface @ p.solution[3 * i :] if solved else fallback
+            force = mat(p.surface) @ p.solution[3 * i :] if solved else fallback
+            contacts.force[p.leg[i]] = mat(plan.heading) @ force

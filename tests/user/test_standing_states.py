@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from cheetah import InputError
+from cheetah import InputError, load_robot
 from tests.user.driving import (
     ROBOTS,
     ask,
@@ -26,12 +26,13 @@ def pose(sample):
 @pytest.mark.parametrize("method", ["wbc", "qp"])
 @pytest.mark.parametrize(("robot", "payload"), [(ROBOTS[0], 3), (ROBOTS[1], 0)])
 def test_balance_stand_takes_a_pose_about_its_heading_and_squares_up(robot, payload, method):
-    asked = at(0.2, body_roll=0.2, body_pitch=-0.15, body_yaw=0.3, body_height=0.27)
+    height = 0.9 * load_robot(robot).stand_height
+    asked = at(0.2, body_roll=0.2, body_pitch=-0.15, body_yaw=0.3, body_height=height)
     events = at(0, control_mode=3, balance_controller=method), asked, ask(2, 1)
     run = drive(
         *events, robot=robot, payload=payload, start={"yaw": 3.0}, duration=3.2, condition="ideal"
     )
-    error = np.subtract(pose(row(run.trace, 2)), [0.2, -0.15, 3.3 - 2 * np.pi, 0.27])
+    error = np.subtract(pose(row(run.trace, 2)), [0.2, -0.15, 3.3 - 2 * np.pi, height])
     assert np.abs(error[:3]).max() < 0.02 and abs(error[3]) < 0.005
     assert modes(run.trace) == [3, 1]
     np.testing.assert_allclose(pose(run.trace[-1])[:3], [0, 0, 3.0], atol=0.05)

@@ -133,5 +133,7 @@ def test_a_tick_does_not_read_the_gait_file(tmp_path):
     limiter = SpeedLimiter(ROBOT, 0.002, motors, load, print)
     selector = GaitSelector(ROBOT, scheduler := GaitScheduler(0.002), limiter)
     selector.configure(parameters)
-    selector.update(StateEstimate(), DesiredState(), halt=False)
+    estimate, desired = StateEstimate(), DesiredState()
+    estimate.rotation = desired.rotation = np.eye(3)
+    selector.update(estimate, desired, halt=False)
     assert scheduler.schedule.period.tolist() == [0.7] * 4

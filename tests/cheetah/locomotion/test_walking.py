@@ -190,7 +190,7 @@ def test_a_failed_solve_is_counted_and_the_feet_share_the_weight():
     chain.plan_forces()
     assert chain.mpc.failures == 1
     assert chain.wbc.contacts.target.force == pytest.approx(
-        np.tile([0, 0, ROBOT.weight / 4], (4, 1)), abs=1
+        np.tile([0, 0, 9.81 * chain.scales.load.mass / 4], (4, 1))
     )
 
 
