@@ -10,7 +10,7 @@ __all__ = ["StanceHold"]
 
 _SPEED = 0.25  # [rad] per the robot's time_scale
 _LANDING = 2.0  # × that: the longest wait for the other feet
-_SUSPECT = 0.25  # Support.doubt at which the damping is full
+_SUSPECT = 0.4  # Support.doubt at which the damping is full
 
 
 class StanceHold:
