@@ -14,6 +14,8 @@ from cheetah.files.ranges import brought_in_range, narrowed
 from cheetah.files.schema import FileModel, explain, validate
 from cheetah.model.robot import Robot
 
+__all__ = ["Gains", "Parameters", "parameter"]
+
 Gain: TypeAlias = Annotated[float, pydantic.Field(ge=0, le=1e6)]
 Gains: TypeAlias = tuple[Gain, Gain, Gain]
 

@@ -132,3 +132,15 @@ def test_the_lcm_listener(start, cable):
     listener = start("python", "-uc", code, prefix=cable.laptop)
     start("cheetah-sim", "--headless", "--demo", "--lcm", prefix=cable.laptop)
     assert len(ast.literal_eval(listener.expect(")\n").output.splitlines()[0])) == 3
+
+
+def test_the_shipped_controllers_import_only_public_names():
+    public, private = public_names(), []
+    for file in (ROOT / "user").rglob("*.py"):
+        for node in ast.walk(ast.parse(file.read_text("utf-8"))):
+            if isinstance(node, ast.Import):
+                private += [a.name for a in node.names if a.name.startswith(("cheetah", "robot"))]
+            elif isinstance(node, ast.ImportFrom) and node.module.startswith(("cheetah", "robot")):
+                names = {each.name for each in node.names} - set(public.get(node.module, ()))
+                private += [f"{node.module}.{name}" for name in names]
+    assert private == []

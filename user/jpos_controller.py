@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from cheetah.control.joints.gains import RisingGain
-from cheetah.model.robot import Robot
+from cheetah import Robot
+from cheetah.control.joints import RisingGain
 from cheetah.parameters import parameter
 from user.sine_controller import SineController
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 
-from cheetah.control.joints.gains import RisingGain
+from cheetah.control.joints import RisingGain
 from cheetah.parameters import parameter
 from robot import RobotController
 

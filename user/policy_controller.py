@@ -8,13 +8,13 @@ from typing import Self
 import numpy as np
 import pydantic
 
+from cheetah import Robot
 from cheetah.control.joints import Approach, Motion
 from cheetah.control.jpos_initializer import JPosInitializer
 from cheetah.estimation.posture import is_on_its_feet
 from cheetah.estimation.touch import TouchEstimator
 from cheetah.files.errors import located
 from cheetah.files.stamps import stamped
-from cheetah.model.robot import Robot
 from cheetah.parameters import parameter
 from cheetah.policy import Network, Policy, load_description
 from cheetah.records import StopCause

@@ -8,11 +8,10 @@ from typing import Self
 import numpy as np
 import pydantic
 
-from cheetah.control.joints import Approach, FeedForward, Motion
-from cheetah.control.joints.gains import RisingGain
-from cheetah.files.errors import InputError, located
+from cheetah import InputError, Robot
+from cheetah.control.joints import Approach, FeedForward, Motion, RisingGain
+from cheetah.files.errors import located
 from cheetah.files.stamps import stamped
-from cheetah.model.robot import Robot
 from cheetah.parameters import Gains, parameter
 from cheetah.trajectory import Trajectory, load_trajectory
 from robot import RobotController

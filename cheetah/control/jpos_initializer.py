@@ -10,7 +10,7 @@ from cheetah.jit import Array
 from cheetah.model.robot import Robot
 from cheetah.parameters import Parameters, parameter
 
-__all__ = ["JPosInitializer"]
+__all__ = ["JPosInitializer", "Pose"]
 
 _MEAN_SPEED = 1.5  # [rad/s] of the joint that has farthest to go
 _DETOUR_TIME = 3.0  # [s] of a move by way of mid_jpos, as in Cheetah-Software

@@ -9,7 +9,7 @@ from cheetah.model.multibody import LINK, Multibody
 from cheetah.model.robot import Robot
 from cheetah.records import LegCommands, Sensors
 
-__all__ = ["LegCommand", "LegController", "LegData"]
+__all__ = ["LegCommand", "LegController", "LegData", "servo_gains"]
 
 # Gains are limited in proportion to a joint's torque limit.
 MAX_KP = 100.0  # [1/rad]

@@ -10,7 +10,7 @@ __all__ = ["StanceHold"]
 
 _SPEED = 0.25  # [rad] per the robot's time_scale
 _LANDING = 2.0  # × that: the longest wait for the other feet
-_SUSPECT = 0.4  # Support.doubt at which the damping is full
+_FULL_DAMPING = 0.4  # Support.evidence at which the damping is full
 
 
 class StanceHold:
@@ -53,8 +53,8 @@ class StanceHold:
 
     def damp(self, command: LegCommand) -> None:
         """Add damping to another's command, as far as the robot seems to be leaving the ground."""
-        if doubt := self._support.doubt:
-            command.kd_joint += min(doubt / _SUSPECT, 1.0) * self._kd
+        if evidence := self._support.evidence:
+            command.kd_joint += min(evidence / _FULL_DAMPING, 1.0) * self._kd
 
     def _has_landed(self, approach: Approach, time: float) -> bool:
         """The ground is known by four feet. One that has risen from its belly must be up."""

@@ -20,12 +20,12 @@ from cheetah.records import LegCommands
 _SLIGHT = 0.02  # of a joint's working torque
 _NEAR = 0.15  # [rad] from a joint to where its springs would take it
 _SPRING_HOP = 0.05  # of the standing height: how far the springs' energy would lift the robot
-_BRISK = 0.7  # [rad] per time_scale, of qd_des
+_SLOW_RATE = 0.7  # [rad] per time_scale, of qd_des
 _FOOT_LOAD, _FOOT_SHEAR, _WHOLE_LOAD = 0.75, 0.3, 1.6  # of the weight, on a robot that stands
 # The lead. Times are in the robot's time_scale.
 _SPEED = 0.25  # [rad] in that time
 _CAUGHT_UP = 0.03  # [rad]
-_PATIENCE = 12.0  # beyond the time that the springs' distance takes: a target may never rest
+_TIMEOUT = 12.0  # beyond the time that the springs' distance takes: a target may never rest
 _FADE = 3.5
 
 
@@ -33,12 +33,12 @@ class _Lead(Record):
     weight: float  # [N]
     slight: Array = shape(4, 3)  # [N·m]
     spring_energy: float  # [J]
-    brisk: float  # [rad/s]
+    slow_rate: float  # [rad/s]
     kp: Array = shape(4, 3)  # [N·m/rad]
     kd: Array = shape(4, 3)  # [N·m·s/rad]
     step: float  # [rad] in a tick
     fade: float  # of `share` in a tick
-    patience: float  # [ticks]
+    timeout: float  # [ticks]
     share: float  # of the servo in what is sent; 0 until it leads
     ticks_left: float
     target: Array = shape(4, 3)  # [rad]
@@ -56,8 +56,8 @@ class Takeover:
         lead.spring_energy = _SPRING_HOP * robot.stand_height * robot.weight
         lead.kp, lead.kd = servo_gains(robot)
         tick = dt / robot.time_scale
-        lead.brisk, lead.step = _BRISK / robot.time_scale, _SPEED * tick
-        lead.fade, lead.patience = tick / _FADE, _PATIENCE / tick
+        lead.slow_rate, lead.step = _SLOW_RATE / robot.time_scale, _SPEED * tick
+        lead.fade, lead.timeout = tick / _FADE, _TIMEOUT / tick
         self.reset()
 
     def reset(self) -> None:
@@ -119,12 +119,12 @@ def _fits(
             if k > 0.0 and abs(spring[j]) > slight:
                 farthest = max(farthest, abs(spring[j]) / k)
                 energy += 0.5 * spring[j] ** 2 / k
-            hurrying = out.kd[leg, j] * max(abs(out.qd_des[leg, j]) - lead.brisk, 0.0)
+            damping_torque = out.kd[leg, j] * max(abs(out.qd_des[leg, j]) - lead.slow_rate, 0.0)
             allowed = slight + abs(d.gravity[6 + 3 * leg + j]) + _NEAR * k
             allowed += _carrying_torque(J.T[j], up, lead.weight) if standing else 0.0
-            fits = fits and abs(pushing[j]) + hurrying <= allowed
+            fits = fits and abs(pushing[j]) + damping_torque <= allowed
         lead.target[leg] = vec(data.q[leg])
-    lead.share, lead.ticks_left = 1.0, lead.patience + min(farthest, math.tau) / lead.step
+    lead.share, lead.ticks_left = 1.0, lead.timeout + min(farthest, math.tau) / lead.step
     calm = farthest <= _NEAR and energy <= lead.spring_energy
     return fits and calm and load <= _WHOLE_LOAD * lead.weight
 

@@ -28,6 +28,8 @@ from cheetah.math.rotations import rotation_about
 from cheetah.model.kinematics import LegFrames, forward_kinematics
 from cheetah.model.multibody import LINK, ROTOR, Multibody
 
+__all__ = ["Dynamics"]
+
 
 class Dynamics(Record):
     """A state, and the terms of the equation of motion there. Joint angles are in LegFrames."""

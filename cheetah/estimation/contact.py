@@ -156,7 +156,7 @@ def certain_force(state: ContactState, leg: int, direction: Vec3) -> float:
 
 
 @kernel
-def _feel_ground(state: ContactState, d: Dynamics, leg: int) -> None:
+def _detect_touch(state: ContactState, d: Dynamics, leg: int) -> None:
     """A foot is on the ground if it has stopped, on something that certainly holds it up.
 
     At the top of a swing it has stopped too, but it was rising. And the estimated velocity may be
@@ -187,7 +187,7 @@ def _estimate_contact(
         measured = measured or dot(sensors.tau[leg], sensors.tau[leg]) > 0.0
     for leg in range(4):
         _update_force(bodies, d, sensors, legs, delay, errors, state, leg, measured)
-        _feel_ground(state, d, leg)
+        _detect_touch(state, d, leg)
         phase = state.phase[leg]
         state.landed[leg] = phase > 0.0 and (state.landed[leg] or state.touching[leg])
         trust = clip(min(phase, 1.0 - phase) / _TRUST_WINDOW, 0.0, 1.0)

@@ -1,5 +1,7 @@
 """StateEstimatorContainer: the estimators in order, and the model at their result."""
 
+from typing import Any
+
 from cheetah.control.leg_controller import LegData
 from cheetah.dynamics.equations import Dynamics, update_equation_of_motion, update_feet
 from cheetah.dynamics.model import FloatingBaseModel
@@ -27,7 +29,15 @@ class EstimatorParameters(KalmanParameters, ContactParameters):
 
 
 class StateEstimatorContainer:
-    """Runs `estimators` in order on each tick. Add to that list, or replace its entries."""
+    """Runs the estimators in order on each tick, and moves the model to their result.
+
+    Attributes:
+        estimators: Those for contact, orientation and position. You may add to the list.
+        estimate: Their StateEstimate.
+        model: A FloatingBaseModel at that state.
+        contact: `contact.state.force` has the ground's force on each foot [N], (4, 3), world frame.
+        support: `support.state.unloaded` is true while the feet do not carry the robot.
+    """
 
     def __init__(self, robot: Robot, dt: float, parameters: EstimatorParameters) -> None:
         self.estimate, self.model = StateEstimate(), FloatingBaseModel(robot)
@@ -40,6 +50,9 @@ class StateEstimatorContainer:
         self._cheaters = [CheaterOrientationEstimator(), CheaterPositionVelocityEstimator()]
         self._bodies, self._dt = robot.bodies, dt
         self._before = StateEstimate()
+        self._controller: Any = None
+        self._replacements: list[Estimator] = []
+        self._parameters: Any = None  # that the replacements have
         self.forget_frame()
         self.configure(parameters)
 
@@ -49,6 +62,26 @@ class StateEstimatorContainer:
         self.contact.configure(parameters)
         self._cheater_mode = parameters.cheater_mode
 
+    def use_estimators_of(self, controller: Any) -> None:
+        """Put in the estimators that a RobotController's class attributes name."""
+        kinds = (
+            controller.contact_estimator,
+            controller.orientation_estimator,
+            controller.position_estimator,
+        )
+        own = [kind() if kind else None for kind in kinds]
+        self._controller = controller
+        self._replacements = [each for each in own if each]
+        contact, orientation, position = own
+        # The feet's forces are needed whoever judges contact.
+        self.estimators = [self.contact, contact] if contact else [self.contact]
+        self.estimators += [orientation or self.orientation, position or self.position_velocity]
+
+    def settle(self) -> None:
+        """Tell the estimators that the robot is at rest on the ground, as after a fall."""
+        for estimator in self.estimators:
+            estimator.settle()
+
     def forget_frame(self) -> None:
         """Let the estimate jump to its source's own world frame. Nothing may be planned in ours."""
         self._changeover: Changeover | None = None
@@ -57,6 +90,8 @@ class StateEstimatorContainer:
     def run(self, sensors: Sensors, legs: LegData) -> None:
         """Update the estimate, and move the model to it."""
         estimate, model = self.estimate, self.model
+        if self._replacements and self._parameters is not self._controller.parameters:
+            self._configure_replacements()
         for estimator in self.estimators:
             estimator.run(sensors, legs, estimate)
         cheating = self._cheater_mode and sensors.has_truth
@@ -68,6 +103,14 @@ class StateEstimatorContainer:
         update_equation_of_motion(self._bodies, model.frames, model.dynamics)
         update_feet(model.frames, model.dynamics)
         self.support.update(estimate)
+
+    def _configure_replacements(self) -> None:
+        """This runs inside a tick, where an exception in the user's code ends in damping."""
+        for estimator in self._replacements:
+            if self._parameters is None:
+                estimator.attach(self._controller)
+            estimator.set_parameters(self._controller.parameters)
+        self._parameters = self._controller.parameters
 
     def _choose_source(self, sensors: Sensors, legs: LegData, cheating: bool) -> None:
         """Take the truth or the estimators' result, and carry on from the one that was in use."""

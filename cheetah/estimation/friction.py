@@ -17,7 +17,7 @@ _LEAST_FRICTION = 0.04
 _PRESSED = 2.5  # × the force of a touch: a lighter foot's forces tell nothing
 
 
-class GripParameters(ForceLimits):
+class FrictionParameters(ForceLimits):
     """How slips lower the friction that is planned with."""
 
     sliding_speed: float = parameter(
@@ -38,7 +38,7 @@ class GripParameters(ForceLimits):
     )
 
 
-class Grip(Record):
+class FrictionEstimate(Record):
     """The friction coefficient to plan with."""
 
     dt: float  # [s]
@@ -54,17 +54,17 @@ class Grip(Record):
     shown: Array = shape(4)  # the coefficient, by this slide
 
 
-class GripEstimator:
+class FrictionEstimator:
     """Lowers the friction at once when a foot slides, and raises it again slowly."""
 
     def __init__(self, model: FloatingBaseModel, dt: float) -> None:
-        self.state, self._dynamics = Grip(), model.dynamics
+        self.state, self._dynamics = FrictionEstimate(), model.dynamics
         self.state.dt, robot = dt, model.robot
         self.state.blend = dt / (dt + _LEARNING_TIME * robot.time_scale)
         self.state.least_slide = _LEAST_SLIDE * robot.time_scale
         self.state.foot_radius = robot.bodies.foot_radius
 
-    def configure(self, parameters: GripParameters) -> None:
+    def configure(self, parameters: FrictionParameters) -> None:
         """Take new parameters."""
         self.state.most, self.state.recovery = parameters.friction, parameters.friction_recovery
         self.state.sliding_speed = parameters.sliding_speed
@@ -80,26 +80,32 @@ class GripEstimator:
 
 @stage
 def _update(
-    contact: ContactState, estimate: StateEstimate, d: Dynamics, ground: Ground, grip: Grip
+    contact: ContactState,
+    estimate: StateEstimate,
+    d: Dynamics,
+    ground: Ground,
+    state: FrictionEstimate,
 ) -> None:
     """A sliding foot shows the coefficient, as its force along the ground ÷ that on it."""
-    n, friction = vec(ground.normal), min(grip.friction + grip.dt * grip.recovery, grip.most)
+    n, friction = vec(ground.normal), min(state.friction + state.dt * state.recovery, state.most)
     for leg in range(4):
         spin = d.rotation @ vec(d.link_omega[leg, 2])
-        v = d.foot_velocity[leg] - cross(spin, grip.foot_radius[leg] * n)  # a round foot rolls
-        v = grip.velocity[leg] + grip.blend * (v - dot(v, n) * n - grip.velocity[leg])
+        v = d.foot_velocity[leg] - cross(spin, state.foot_radius[leg] * n)  # a round foot rolls
+        v = state.velocity[leg] + state.blend * (v - dot(v, n) * n - state.velocity[leg])
         force = vec(contact.force[leg])
         pressing = dot(force, n)
         along = force - pressing * n
         if estimate.contact[leg] < 1.0 or pressing < _PRESSED * contact.threshold:
-            grip.velocity[leg], grip.slide[leg] = vec3(0.0, 0.0, 0.0), 0.0
+            state.velocity[leg], state.slide[leg] = vec3(0.0, 0.0, 0.0), 0.0
             continue
         # Friction is against the slide. An error in the estimate has no such direction.
-        sliding = -dot(along, v) > grip.sliding_speed * norm(along)
+        sliding = -dot(along, v) > state.sliding_speed * norm(along)
         # A wrong force is more often too small, so the largest of a slide counts.
-        shown = max(norm(along) / pressing, grip.shown[leg] if grip.slide[leg] else _LEAST_FRICTION)
-        grip.velocity[leg], grip.shown[leg] = v, shown
-        grip.slide[leg] = grip.slide[leg] + grip.dt if sliding else 0.0
-        if grip.slide[leg] > grip.least_slide:
-            friction += grip.blend * (min(shown, grip.most) - friction)
-    grip.friction = friction
+        shown = max(
+            norm(along) / pressing, state.shown[leg] if state.slide[leg] else _LEAST_FRICTION
+        )
+        state.velocity[leg], state.shown[leg] = v, shown
+        state.slide[leg] = state.slide[leg] + state.dt if sliding else 0.0
+        if state.slide[leg] > state.least_slide:
+            friction += state.blend * (min(shown, state.most) - friction)
+    state.friction = friction

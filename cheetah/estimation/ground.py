@@ -8,6 +8,8 @@ from cheetah.math.linalg import inverse
 from cheetah.math.rotations import norm, shortened
 from cheetah.parameters import Parameters, parameter
 
+__all__ = ["GroundEstimator"]
+
 PLANTED = 0.5  # the trust from which a foot shows where the ground is
 _STEEPEST = 0.8  # rise over run
 _FEET_IN_LINE = 0.03  # of the height: the spread below which the feet tell nothing of a slope

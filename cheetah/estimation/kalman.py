@@ -262,8 +262,8 @@ def _observe_feet(
         kf.arm[leg] = R @ foot
         kf.arm_rate[leg] = R @ (cross(estimate.omega_body, foot) + legs.v[leg]) - rolling
         slip = (v + kf.arm_rate[leg]) / noise.slip_speed
-        doubt = noise.swing_noise_factor * (1.0 - estimate.contact[leg])
-        kf.inflation[leg] = 1.0 + doubt + min(dot(slip, slip) ** 2, _MAX_SLIP_INFLATION)
+        swing_noise = noise.swing_noise_factor * (1.0 - estimate.contact[leg])
+        kf.inflation[leg] = 1.0 + swing_noise + min(dot(slip, slip) ** 2, _MAX_SLIP_INFLATION)
 
 
 @kernel

@@ -18,7 +18,7 @@ _HARDEST_PUSH = 0.4 * GRAVITY  # [m/s²] feet cannot hold more, so more is a blo
 _FARTHEST = 0.2  # of the standing height, from the described centre of mass
 
 
-class LoadParameters(Parameters):
+class MassParameters(Parameters):
     """How quickly a payload is noticed."""
 
     mass_filter_time: float = parameter(
@@ -31,7 +31,7 @@ class LoadParameters(Parameters):
     )
 
 
-class Load(Record):
+class MassEstimate(Record):
     """Newton's and Euler's laws, with both sides averaged over a few steps."""
 
     dt: float  # [s]
@@ -56,7 +56,7 @@ class MassEstimator:
     """Weighs the robot, and finds its centre of mass, by the forces on its feet."""
 
     def __init__(self, model: FloatingBaseModel, dt: float) -> None:
-        self.load, self._dynamics, robot = Load(), model.dynamics, model.robot
+        self.load, self._dynamics, robot = MassEstimate(), model.dynamics, model.robot
         self.load.dt = dt
         self.load.own_mass = self.load.mass = robot.mass
         self.load.own_com, self.load.farthest = (
@@ -69,17 +69,19 @@ class MassEstimator:
         self.load.support, self.load.specific_force = self.load.mass * GRAVITY, GRAVITY
         self.load.momentum = self.load.felt[:] = self.load.unexplained[:] = self.load.push[:] = 0.0
 
-    def configure(self, parameters: LoadParameters) -> None:
+    def configure(self, parameters: MassParameters) -> None:
         """Take new parameters."""
         self.load.blend = self.load.dt / (self.load.dt + parameters.mass_filter_time)
 
     def update(self, contact: ContactState, estimate: StateEstimate) -> None:
         """Update `load.mass`, `com_offset` and `push`."""
-        _weigh(contact, estimate, self._dynamics, self.load)
+        _update_mass(contact, estimate, self._dynamics, self.load)
 
 
 @stage
-def _weigh(contact: ContactState, estimate: StateEstimate, d: Dynamics, load: Load) -> None:
+def _update_mass(
+    contact: ContactState, estimate: StateEstimate, d: Dynamics, load: MassEstimate
+) -> None:
     R, share = mat(d.rotation), load.own_mass / load.mass
     com = d.position + R @ (share * vec(d.com) + (1.0 - share) * vec(load.own_com))
     force = moment = vec3(0.0, 0.0, 0.0)

@@ -5,9 +5,11 @@ import numpy as np
 from cheetah.dynamics.model import FloatingBaseModel
 from cheetah.jit import Array
 
+__all__ = ["foot_depths", "is_lying", "is_on_its_feet", "is_upright"]
+
 _UPRIGHT = 0.7  # cosine of the largest tilt
 _RAISED = 0.45  # of the standing height
-_ASTRAY = 0.45  # of the standing height: a foot's distance from its place in the stance
+_MAX_FOOT_OFFSET = 0.45  # of the standing height: a foot's distance from its place in the stance
 
 
 def foot_depths(model: FloatingBaseModel) -> Array:
@@ -30,5 +32,9 @@ def is_lying(model: FloatingBaseModel) -> bool:
 def is_on_its_feet(model: FloatingBaseModel) -> bool:
     """Return whether the robot is upright, with every foot about where it would stand."""
     robot = model.robot
-    astray = np.linalg.norm((model.frames.foot - robot.stance_feet)[:, :2], axis=1).max()
-    return is_upright(model) and not is_lying(model) and bool(astray < _ASTRAY * robot.stand_height)
+    offset = np.linalg.norm((model.frames.foot - robot.stance_feet)[:, :2], axis=1).max()
+    return (
+        is_upright(model)
+        and not is_lying(model)
+        and bool(offset < _MAX_FOOT_OFFSET * robot.stand_height)
+    )

@@ -16,19 +16,19 @@ _LIGHTEST = 0.75  # × the described mass: so a robot at rest is unloaded below 
 _MARGIN = 0.35  # of the weight
 _LOADED = 0.5  # of the weight
 _HARDEST = 3.0  # [g] more is a blow, which holds nothing up
-_PROOF = 0.15  # × the robot's time_scale: of its whole weight, unexplained
+_DETECTION_TIME = 0.15  # × the robot's time_scale: of its whole weight, unexplained
 
 
 class Support(Record):
     """A cumulative sum of the support that the feet lack (Page, 1954)."""
 
     weight: float  # [N]
-    proof: float  # [s]
+    detection_time: float  # [s]
     imu_position: Array = shape(3)  # [m] trunk frame
     rising: float  # [m/s] of the centre of mass, relative to the IMU
     felt: float  # [g] the specific force on the centre of mass, upward
-    doubt: float  # from 0, on its feet, to 1
-    unloaded: bool  # since `doubt` was last 1, and until it is 0
+    evidence: float  # from 0, on its feet, to 1
+    unloaded: bool  # since `evidence` was last 1, and until it is 0
 
 
 class SupportEstimator:
@@ -36,16 +36,21 @@ class SupportEstimator:
 
     def __init__(self, model: FloatingBaseModel, contact: ContactState) -> None:
         self.state, self._contact, self._dynamics = Support(), contact, model.dynamics
-        self.state.weight, self.state.proof = model.robot.weight, _PROOF * model.robot.time_scale
+        self.state.weight, self.state.detection_time = (
+            model.robot.weight,
+            _DETECTION_TIME * model.robot.time_scale,
+        )
         self.state.imu_position = model.robot.bodies.imu_position
 
     def update(self, estimate: StateEstimate) -> None:
         """Advance by one tick, once the model is at the estimate."""
-        _weigh_support(self._contact, estimate, self._dynamics, self.state)
+        _update_support(self._contact, estimate, self._dynamics, self.state)
 
 
 @stage
-def _weigh_support(contact: ContactState, estimate: StateEstimate, d: Dynamics, s: Support) -> None:
+def _update_support(
+    contact: ContactState, estimate: StateEstimate, d: Dynamics, s: Support
+) -> None:
     """Legs that swing, and a spin, move the IMU about the centre of mass. That is taken out."""
     M = d.mass_matrix[3:]
     momentum = mat(M) @ d.nu[:3]
@@ -61,5 +66,5 @@ def _weigh_support(contact: ContactState, estimate: StateEstimate, d: Dynamics, 
         net += contact.force[leg, 2] / s.weight
         pressing += max(contact.force[leg, 2], 0.0) / s.weight
     lacking = _LOADED - net if s.unloaded else _LIGHTEST * s.felt - _MARGIN - pressing
-    s.doubt = clip(s.doubt + lacking * contact.dt / s.proof, 0.0, 1.0)
-    s.unloaded = s.doubt > 0.0 if s.unloaded else s.doubt == 1.0
+    s.evidence = clip(s.evidence + lacking * contact.dt / s.detection_time, 0.0, 1.0)
+    s.unloaded = s.evidence > 0.0 if s.unloaded else s.evidence == 1.0

@@ -8,6 +8,8 @@ from cheetah.estimation.estimate import Estimator, StateEstimate
 from cheetah.jit import Array, Record, kernel, shape, stage
 from cheetah.records import Sensors
 
+__all__ = ["TouchEstimator"]
+
 _MID_STANCE = 0.5  # the phase at which ContactEstimator trusts a foot most
 _PRESSED = 0.1  # of the way from a pad's lowest reading to its highest
 _WORKING = 0.6  # of its highest reading: the range of a pad that has been in the air and loaded
@@ -35,11 +37,11 @@ class TouchEstimator(Estimator):
         self._pads.low[:] = float("inf")
 
     def run(self, sensors: Sensors, legs: LegData, estimate: StateEstimate) -> None:
-        _feel(sensors, self._dynamics, self._pads, self._contact)
+        _detect_stance(sensors, self._dynamics, self._pads, self._contact)
 
 
 @stage
-def _feel(sensors: Sensors, d: Dynamics, pads: _Pads, contact: ContactState) -> None:
+def _detect_stance(sensors: Sensors, d: Dynamics, pads: _Pads, contact: ContactState) -> None:
     for leg in range(4):
         reading = sensors.foot_force[leg]
         _follow_range(pads, leg, reading, abs(d.foot_velocity[leg, 2]) > contact.still_speed)

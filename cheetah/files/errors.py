@@ -6,6 +6,8 @@ import reprlib
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+__all__ = ["located"]
+
 _MOST_LISTED = 40  # names in a message
 
 

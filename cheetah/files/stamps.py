@@ -5,6 +5,8 @@ from pathlib import Path
 from cheetah.files.errors import InputError
 from cheetah.files.shipped import find_file
 
+__all__ = ["stamped"]
+
 
 def stamped(kind: str, name: Path) -> tuple[Path, int, int]:
     """Return a file's path, time and size: a key for a cache of what is slow to read from it."""

@@ -59,7 +59,7 @@ class Feet(Record):
     position: Array = shape(4, 3)  # [m] where it should be now
     velocity: Array = shape(4, 3)  # [m/s]
     acceleration: Array = shape(4, 3)  # [m/s²]
-    wary: bool  # swings that begin now are high steps
+    high_stepping: bool  # swings that begin now are high steps
     high_step: Integers = shape(4)
 
 

@@ -32,9 +32,9 @@ _RETRY_TIME = 1.3  # × that of a swing
 _BLOCKED = 0.5  # of its planned speed, below which a foot may have hit something
 # In units of the body's height:
 _LEAST_LAG = 0.02  # of a foot that has hit something, behind its path
-_LEDGE = 0.12  # a step up or down that is worth being wary of
+_LEDGE = 0.12  # a step up or down after which the feet step high
 _MAX_WAIT_TRAVEL = 0.6  # of the body, while the gait waits for a foot
-_WARY_TRAVEL = 2.5
+_HIGH_STEP_TRAVEL = 2.5
 _SLOWEST = 0.09  # × speed_scale: the travel that counts for stepping in place
 
 
@@ -65,13 +65,13 @@ class ReflexParameters(Parameters):
     )
 
 
-class _Memory(Record):
+class _ReflexState(Record):
     stumble_force: float  # [N]
     reach: float  # [m] from hip to foot
     lead: float  # [s]
-    surprise: float  # [m] the most that the ground can be above where a foot is aimed
+    max_ground_error: float  # [m] the most that the ground can be above where a foot is aimed
     retries: Integers = shape(4)  # in this swing
-    wary_for: float  # [m] of further travel
+    high_step_travel: float  # [m] of further travel
     slowest: float  # [m/s]
 
 
@@ -82,20 +82,20 @@ class Reflexes:
     """
 
     def __init__(self, estimator: StateEstimatorContainer, model: FloatingBaseModel) -> None:
-        self._robot, self.memory = model.robot, _Memory()
-        self.memory.slowest = _SLOWEST * model.robot.speed_scale
+        self._robot, self.state = model.robot, _ReflexState()
+        self.state.slowest = _SLOWEST * model.robot.speed_scale
         felt = estimator.contact.state, estimator.contact.delay, estimator.model.dynamics
-        self._records = *felt, model.frames, model.dynamics, self.memory
+        self._records = *felt, model.frames, model.dynamics, self.state
 
     def configure(self, parameters: ReflexParameters) -> None:
         """Take new parameters."""
-        self.memory.stumble_force, self.memory.surprise = parameters.stumble_force, math.inf
-        self.memory.lead = parameters.liftoff_lead
-        self.memory.reach = parameters.max_extension * self._robot.leg_length
+        self.state.stumble_force, self.state.max_ground_error = parameters.stumble_force, math.inf
+        self.state.lead = parameters.liftoff_lead
+        self.state.reach = parameters.max_extension * self._robot.leg_length
 
     def reset(self) -> None:
         """Expect level ground."""
-        self.memory.wary_for = 0.0
+        self.state.high_step_travel = 0.0
 
     def react(self, desired: DesiredState, s: Schedule, feet: Feet) -> bool:
         """Return whether the schedule changed."""
@@ -109,7 +109,7 @@ def _react(
     measured: Dynamics,
     frames: LegFrames,
     d: Dynamics,
-    memory: _Memory,
+    state: _ReflexState,
     desired: DesiredState,
     s: Schedule,
     feet: Feet,
@@ -117,8 +117,8 @@ def _react(
     changed, speed, height = False, norm(desired.v_heading), desired.height
     for leg in range(4):
         if s.in_stance[leg]:
-            memory.retries[leg] = 0
-            s.reach_time[leg] = _time_to_full_stretch(frames, d, leg, memory.reach) - memory.lead
+            state.retries[leg] = 0
+            s.reach_time[leg] = _time_to_full_stretch(frames, d, leg, state.reach) - state.lead
             continue
         contact.free[leg] = _UNLOADED < s.progress[leg] < _NEAR_GROUND
         if not delay.known:
@@ -134,24 +134,26 @@ def _react(
         slowed = dot(measured.foot_velocity[leg] - _BLOCKED * vec(feet.velocity[leg]), ahead) < 0.0
         # The floor drags a foot less than it carries it. An edge does the opposite.
         blocked = (
-            against > max(memory.stumble_force, contact.force[leg, 2])
+            against > max(state.stumble_force, contact.force[leg, 2])
             and slowed
             and lag > _LEAST_LAG * height
         )
-        if progress > _DESCENDING and held and above < memory.surprise:
+        if progress > _DESCENDING and held and above < state.max_ground_error:
             s.in_stance[leg], s.elapsed[leg], changed = 1, 0.0, True
             if above > _LEDGE * height:
-                memory.wary_for = _WARY_TRAVEL * height
+                state.high_step_travel = _HIGH_STEP_TRAVEL * height
         elif progress > _UNLOADED and blocked:
             can_wait = speed * swing_time(s, leg) < _MAX_WAIT_TRAVEL * height
             supported = (s.in_stance[0] and s.in_stance[3]) or (s.in_stance[1] and s.in_stance[2])
-            memory.wary_for = _WARY_TRAVEL * height
-            if can_wait and supported and memory.retries[leg] < _MAX_RETRIES:
+            state.high_step_travel = _HIGH_STEP_TRAVEL * height
+            if can_wait and supported and state.retries[leg] < _MAX_RETRIES:
                 _try_again(measured, leg, s, feet)
-                memory.retries[leg] += 1
+                state.retries[leg] += 1
                 changed = True
-    memory.wary_for = max(memory.wary_for - s.dt * max(speed, memory.slowest), 0.0)
-    feet.wary = memory.wary_for > 0.0 and speed * swing_time(s, 0) < _MAX_WAIT_TRAVEL * height
+    state.high_step_travel = max(state.high_step_travel - s.dt * max(speed, state.slowest), 0.0)
+    feet.high_stepping = (
+        state.high_step_travel > 0.0 and speed * swing_time(s, 0) < _MAX_WAIT_TRAVEL * height
+    )
     return changed
 
 

@@ -16,7 +16,7 @@ from cheetah.gait.speed_limit import (
     SpeedLimit,
     SpeedLimiter,
     SpeedLimitParameters,
-    is_struggling,
+    is_off_reference,
     rated_speed,
 )
 from cheetah.jit import Record, stage
@@ -99,7 +99,7 @@ class GaitParameters(SpeedLimitParameters, CommandParameters):
         return self
 
 
-class _Pace(Record):
+class _SpeedState(Record):
     settled_speed: float  # [m/s] below this the robot may stand
     pushed_speed: float  # [m/s] above this it must step
     max_sweep: float  # [m]
@@ -116,18 +116,18 @@ class GaitSelector:
 
     def __init__(self, robot: Robot, scheduler: GaitScheduler, limiter: SpeedLimiter) -> None:
         self.limiter, self._robot = limiter, robot
-        self._scheduler, self._pace = scheduler, _Pace()
+        self._scheduler, self._state = scheduler, _SpeedState()
         self._unit = robot.speed_scale
-        self._pace.trotting_time = _TROTTING_TIME * robot.time_scale
-        self._pace.settled_speed = _SETTLED * self._unit
-        self._pace.pushed_speed = _PUSHED * self._unit
-        self._pace.thrown_speed = _THROWN * self._unit
+        self._state.trotting_time = _TROTTING_TIME * robot.time_scale
+        self._state.settled_speed = _SETTLED * self._unit
+        self._state.pushed_speed = _PUSHED * self._unit
+        self._state.thrown_speed = _THROWN * self._unit
         self._request: tuple[Any, ...] = ()
         self.active: Gait | None = None
 
     def configure(self, p: GaitParameters, own: Gait | None = None) -> None:
         """Take new parameters. `own` takes the place of any gait that they name, but a stand."""
-        self._pace.max_sweep = math.inf if p.gait_period else p.max_stance_sweep
+        self._state.max_sweep = math.inf if p.gait_period else p.max_stance_sweep
         if self._request != (request := (p.gait_file, p.gait, p.gait_period, own)):
             self._request = request
             self._find_gaits(p, own)
@@ -156,32 +156,32 @@ class GaitSelector:
 
     def reset(self) -> None:
         """Start from a settled stance."""
-        self.active, self._pace.calm_for = None, math.inf
-        self._pace.trot_for = 0.0
+        self.active, self._state.calm_for = None, math.inf
+        self._state.trot_for = 0.0
         self._scheduler.reset()
         self.limiter.reset()
 
     def update(self, estimate: StateEstimate, desired: DesiredState, halt: bool) -> None:
         """Choose the gait for this tick. While it is to stand, zero the command."""
-        pace, schedule = self._pace, self._scheduler.schedule
+        state, schedule = self._state, self._scheduler.schedule
         halt, standing = halt or self._always_stands, self.active is self._stand
         if halt:
             desired.command[:] = 0.0
         self.limiter.update(estimate, desired)
         limit = self.limiter.limit
-        _measure_pace(estimate, desired, limit, halt, self._auto, standing, pace, schedule)
+        _measure_speed(estimate, desired, limit, halt, self._auto, standing, state, schedule)
         gait = self._slow
-        if pace.calm_for > gait.period[0]:
+        if state.calm_for > gait.period[0]:
             gait = self._stand
-        elif pace.thrown:
+        elif state.thrown:
             gait = self._recovery
-        elif pace.trot_for > 0.0:
+        elif state.trot_for > 0.0:
             gait = self._trot
         elif limit.usage > _CHANGE_BELOW and self.active not in (self._slow, self._fast):
             gait = self._trot if standing or not self.active else self.active  # until it has slowed
         elif self._auto:
             threshold = _RUN_DOWN_TO if self.active is self._fast else _RUN_ABOVE
-            gait = self._fast if pace.speed > threshold * self._unit else gait
+            gait = self._fast if state.speed > threshold * self._unit else gait
         if gait is not self.active:
             self.active = gait
             self._scheduler.set_gait(gait)
@@ -190,27 +190,29 @@ class GaitSelector:
 
 
 @stage
-def _measure_pace(
+def _measure_speed(
     estimate: StateEstimate,
     desired: DesiredState,
     limit: SpeedLimit,
     halt: bool,
     auto: bool,
     standing: bool,
-    pace: _Pace,
+    state: _SpeedState,
     s: Schedule,
 ) -> None:
-    falling = is_struggling(estimate, desired, _FALLING) and not standing
-    pace.trot_for = pace.trotting_time if falling else pace.trot_for - s.dt
+    falling = is_off_reference(estimate, desired, _FALLING) and not standing
+    state.trot_for = state.trotting_time if falling else state.trot_for - s.dt
     resting = halt or limit.too_hot or (auto and norm(desired.command) == 0.0)
     speed = max(norm(level(estimate.v_world)), norm(desired.v_heading))
-    still = speed < (pace.pushed_speed if standing else pace.settled_speed)
-    pace.calm_for = pace.calm_for + s.dt if resting and still and desired.yaw_rate == 0.0 else 0.0
+    still = speed < (state.pushed_speed if standing else state.settled_speed)
+    state.calm_for = state.calm_for + s.dt if resting and still and desired.yaw_rate == 0.0 else 0.0
 
     jump = norm(level(estimate.v_world) - level(desired.velocity))
     excess = norm(desired.v_heading) - norm(level(desired.command))
-    pace.thrown = jump > pace.thrown_speed or (pace.thrown and excess > _CAUGHT * pace.thrown_speed)
-    pace.speed, longest_stance = norm(desired.v_heading), 0.0
+    state.thrown = jump > state.thrown_speed or (
+        state.thrown and excess > _CAUGHT * state.thrown_speed
+    )
+    state.speed, longest_stance = norm(desired.v_heading), 0.0
     for leg in range(4):
         longest_stance = max(longest_stance, s.duty[leg] * s.period[leg])
-    s.stretch = clip(pace.max_sweep / (longest_stance * pace.speed + 1e-9), _LEAST_STRETCH, 1.0)
+    s.stretch = clip(state.max_sweep / (longest_stance * state.speed + 1e-9), _LEAST_STRETCH, 1.0)

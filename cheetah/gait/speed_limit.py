@@ -12,7 +12,7 @@ import numpy as np
 
 from cheetah.control.desired_state import DesiredState
 from cheetah.estimation.estimate import StateEstimate
-from cheetah.estimation.mass import Load
+from cheetah.estimation.mass import MassEstimate
 from cheetah.estimation.motors import MotorState
 from cheetah.gait.gaits import Gait
 from cheetah.jit import Array, Record, Vec3, dot, kernel, shape, stage, vec, vec3
@@ -88,7 +88,12 @@ class SpeedLimiter:
     """Scales `desired.command`, and says so once."""
 
     def __init__(
-        self, robot: Robot, dt: float, motors: MotorState, load: Load, notify: Callable[[str], None]
+        self,
+        robot: Robot,
+        dt: float,
+        motors: MotorState,
+        load: MassEstimate,
+        notify: Callable[[str], None],
     ) -> None:
         self.limit, self._motors, self._load, self._notify = SpeedLimit(), motors, load, notify
         self.limit.feet = robot.stance_feet
@@ -122,7 +127,7 @@ def _foot_speed(limit: SpeedLimit, v: Vec3, yaw_rate: float) -> float:
 
 
 @kernel
-def is_struggling(estimate: StateEstimate, desired: DesiredState, factor: float) -> bool:
+def is_off_reference(estimate: StateEstimate, desired: DesiredState, factor: float) -> bool:
     """Return whether the trunk's tilt or height is `factor` times as wrong as it should ever be."""
     upright = dot(estimate.rotation[:, 2], desired.rotation[:, 2])
     sunk = desired.position[2] - estimate.position[2] > factor * _SUNK * desired.height
@@ -132,16 +137,16 @@ def is_struggling(estimate: StateEstimate, desired: DesiredState, factor: float)
 @stage
 def _limit_command(
     motors: MotorState,
-    load: Load,
+    load: MassEstimate,
     estimate: StateEstimate,
     limit: SpeedLimit,
     desired: DesiredState,
 ) -> bool:
-    """Return whether there is news for the operator."""
+    """Return whether the operator must be told."""
     able = limit.rated * motors.supply * math.sqrt(min(load.own_mass / load.mass, 1.0))
     moving = _foot_speed(limit, vec(desired.v_heading), desired.yaw_rate)
     steadiness = limit.steadiness + limit.regaining
-    if is_struggling(estimate, desired, 1.0) and moving > _LEAST_STEADINESS * able:
+    if is_off_reference(estimate, desired, 1.0) and moving > _LEAST_STEADINESS * able:
         steadiness = min(limit.steadiness, moving / able) - limit.yielding
     limit.steadiness = clip(steadiness, _LEAST_STEADINESS, 1.0)
     coolness = clip((_HOT - motors.heat) / (_HOT - _WARM), 0.0, 1.0)

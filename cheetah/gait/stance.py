@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from cheetah.control.desired_state import DesiredState, level
-from cheetah.estimation.mass import Load
+from cheetah.estimation.mass import MassEstimate
 from cheetah.gait.footholds import Feet
 from cheetah.gait.scheduler import Schedule, stance_time
 from cheetah.jit import Array, Record, shape, stage, vec, vec3
@@ -72,14 +72,14 @@ class StancePlanner:
         """Start from the described stance."""
         feet.nominal = self._stance.places
 
-    def update(self, s: Schedule, desired: DesiredState, load: Load, feet: Feet) -> None:
+    def update(self, s: Schedule, desired: DesiredState, load: MassEstimate, feet: Feet) -> None:
         """Advance by one tick."""
         _place_feet(self._stance, s, desired, load, feet)
 
 
 @stage
 def _place_feet(
-    stance: _Stance, s: Schedule, desired: DesiredState, load: Load, feet: Feet
+    stance: _Stance, s: Schedule, desired: DesiredState, load: MassEstimate, feet: Feet
 ) -> None:
     center, total = vec3(0.0, 0.0, 0.0), 0.0  # of the feet, by their time on the ground
     for leg in range(4):

@@ -94,7 +94,7 @@ def plan_swings(shape: SwingShape, s: Schedule, frames: LegFrames, d: Dynamics, 
             feet.foothold[leg] = feet.position[leg] = here
             path[LIFTOFF] = path[APEX] = path[LANDING] = here
             feet.velocity[leg] = feet.acceleration[leg] = vec3(0.0, 0.0, 0.0)
-            feet.high_step[leg] = feet.wary
+            feet.high_step[leg] = feet.high_stepping
             continue
         path[LANDING] = feet.foothold[leg] - vec3(0.0, 0.0, shape.touchdown_depth)
         path[APEX] = 0.5 * (vec(path[LIFTOFF]) + path[LANDING])

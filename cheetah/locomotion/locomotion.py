@@ -8,7 +8,7 @@ from cheetah.control.desired_state import DesiredStateCommand
 from cheetah.control.leg_controller import LegController
 from cheetah.control.stance_hold import StanceHold
 from cheetah.estimation.container import StateEstimatorContainer
-from cheetah.estimation.friction import GripEstimator
+from cheetah.estimation.friction import FrictionEstimator
 from cheetah.estimation.ground import GroundEstimator
 from cheetah.estimation.mass import MassEstimator
 from cheetah.gait.footholds import Feet, FootholdRule, plan_footholds
@@ -19,14 +19,15 @@ from cheetah.gait.speed_limit import SpeedLimiter
 from cheetah.gait.stance import StancePlanner
 from cheetah.gait.swing import SwingShape, plan_swings
 from cheetah.jit import mat, stage, vec
-from cheetah.locomotion.forces import ForcePlanner
+from cheetah.locomotion.force_planner import ConvexMpc, ForcePlanner
 from cheetah.locomotion.hooks import BodyOffset, Hooks, apply_footholds, apply_swings
+from cheetah.locomotion.horizon import HorizonBuilder
 from cheetah.locomotion.leg_commands import LegGains, command_feet
 from cheetah.locomotion.parameters import LocomotionParameters
 from cheetah.locomotion.prediction import Predictor
 from cheetah.locomotion.targets import FeedbackShare, aim_body, aim_feet
 from cheetah.records import Report
-from cheetah.wbc.controller import WholeBodyController
+from cheetah.wbc.controller import whole_body_controller_of
 from cheetah.wbc.wbic import WbicResult
 
 
@@ -48,26 +49,36 @@ class Walker(Protocol):
 class Locomotion(Hooks):
     """Walks. Call `run` once per tick. Lifted, it holds a stance until it is put down.
 
-    A subclass can override any of the Hooks, or replace a whole stage: a `plan_` method.
+    A subclass can override any of the Hooks, or replace a whole stage: a `plan_` method. The
+    owner's class attributes `force_planner` and `whole_body_controller` replace those two.
+
+    Args:
+        owner: The RobotController, whose Parameters inherit LocomotionParameters.
     """
 
     def __init__(self, owner: Walker) -> None:
         if not isinstance(owner.parameters, LocomotionParameters):
             raise TypeError("to walk, a controller's Parameters must inherit LocomotionParameters")
         self._owner, dt, measured = owner, owner.dt, owner.estimator.model
-        self.scales = MassEstimator(measured, dt)
+        self.mass_estimator = MassEstimator(measured, dt)
         # The plan is for the time at which its command will act, so these two are predictions.
-        self.predictor = Predictor(owner.estimator, self.scales.load)
+        self.predictor = Predictor(owner.estimator, self.mass_estimator.load)
         self.estimate, self.model = self.predictor.estimate, self.predictor.model
         self.robot = measured.robot
         self.scheduler, self.command = GaitScheduler(dt), DesiredStateCommand(dt)
         motors = owner.estimator.motors.state
-        limiter = SpeedLimiter(self.robot, dt, motors, self.scales.load, owner.notify)
+        limiter = SpeedLimiter(self.robot, dt, motors, self.mass_estimator.load, owner.notify)
         self.selector = GaitSelector(self.robot, self.scheduler, limiter)
-        self.terrain, self.grip = GroundEstimator(measured, dt), GripEstimator(measured, dt)
+        self.terrain, self.friction_estimator = (
+            GroundEstimator(measured, dt),
+            FrictionEstimator(measured, dt),
+        )
         self.reflexes = Reflexes(owner.estimator, self.model)
-        self.mpc = ForcePlanner(self.robot, dt)
-        self.wbc = WholeBodyController(self.model, owner.parameters)
+        self._builder = HorizonBuilder(dt)
+        self.horizon = self._builder.horizon
+        self.mpc: ForcePlanner = getattr(owner, "force_planner", ConvexMpc)()
+        self.mpc.attach(owner)
+        self.wbc = whole_body_controller_of(owner, self.model)
         self.hold = StanceHold(owner.estimator, owner.report)
 
         # What the stages pass to each other.
@@ -102,7 +113,13 @@ class Locomotion(Hooks):
         self.stance.reset(self.feet)
         self.terrain.reset(self.estimate)
         self.command.reset(self.estimate, self.ground)
-        for part in (self.scales, self.grip, self.reflexes, self.selector, self.hold):
+        for part in (
+            self.mass_estimator,
+            self.friction_estimator,
+            self.reflexes,
+            self.selector,
+            self.hold,
+        ):
             part.reset()
         self.plan_swings()
 
@@ -110,15 +127,16 @@ class Locomotion(Hooks):
         """After `reset`, carry on in mid-stride from another that ran until now."""
         for name in ("schedule", "desired", "ground", "feet"):
             getattr(self, name).assign(getattr(other, name))
-        self.scales.load.assign(other.scales.load)
-        self.grip.state.assign(other.grip.state)
+        self.mass_estimator.load.assign(other.mass_estimator.load)
+        self.friction_estimator.state.assign(other.friction_estimator.state)
         self.predictor.pending.assign(other.predictor.pending)
 
     def run(self, velocity: ArrayLike, halt: bool = False) -> None:
         """Command the legs for one tick.
 
-        `velocity` is vx and vy [m/s] in the heading frame, and the yaw rate [rad/s].
-        With `halt`, the robot brakes and then stands, whatever the gait.
+        Args:
+            velocity: vx and vy [m/s] in the heading frame, and the yaw rate [rad/s], (3,).
+            halt: Brake and then stand, whatever the gait.
         """
         if self._owner.parameters is not self.parameters:
             self._configure()
@@ -134,14 +152,14 @@ class Locomotion(Hooks):
         if self._own_body:
             wanted = None if halt else self.body_offset()
             self._offset.apply(wanted, self.parameters.max_height_rate, self.desired)
-        self.stance.update(self.schedule, self.desired, self.scales.load, self.feet)
+        self.stance.update(self.schedule, self.desired, self.mass_estimator.load, self.feet)
         self.plan_footholds()
         if self._own_footholds:
             apply_footholds(self, self.schedule, self.feet)
         self.plan_swings()
         if self._own_swings:
             apply_swings(self, self.schedule, self.feet)
-        if self.mpc.is_due(feet_changed):
+        if self._builder.is_due(feet_changed):
             self.plan_forces()
         self._command_legs()
         self.hold.damp(self._owner.legs.command)
@@ -149,8 +167,8 @@ class Locomotion(Hooks):
     def feel_ground(self) -> None:
         """Update `ground`, the friction and the mass, from what the feet feel."""
         self.terrain.update(self.estimate)
-        self.grip.update(self._contact, self.estimate, self.ground)
-        self.scales.update(self._contact, self.estimate)
+        self.friction_estimator.update(self._contact, self.estimate, self.ground)
+        self.mass_estimator.update(self._contact, self.estimate)
 
     def plan_body(self) -> None:
         """Update `desired`, the trunk's reference."""
@@ -168,10 +186,19 @@ class Locomotion(Hooks):
 
     def plan_forces(self) -> None:
         """Set the planned ground forces, `wbc.contacts.target.force`."""
-        d, plan = self.model.dynamics, (self.schedule, self.estimate, self.desired, self.ground)
-        self.mpc.describe_body(self.estimate, d, self.desired, self.scales.load, self.grip.state)
-        self.mpc.describe_pushes(self._rule, *plan, d, self.feet)
-        self.mpc.solve(self._contacts)
+        self._fill_horizon()
+        solved = self._builder.write_forces(self.mpc.plan(self.horizon), self._contacts)
+        self.mpc.solves += 1
+        self.mpc.failures += not solved
+
+    def _fill_horizon(self) -> None:
+        d = self.model.dynamics
+        self._builder.fill_body(
+            self.estimate, d, self.desired, self.mass_estimator.load, self.friction_estimator.state
+        )
+        self._builder.fill_contacts(
+            self._rule, self.schedule, self.estimate, self.desired, self.ground, d, self.feet
+        )
 
     def _is_held(self) -> bool:
         """Hold a stance while the feet carry nothing. Start anew after that, and after a pause."""
@@ -191,10 +218,10 @@ class Locomotion(Hooks):
         aim_feet(self.schedule, self.feet, contacts, wbc.feet.target)
         if self._gains.use_wbc:
             targets = wbc.orientation.target, wbc.position.target
-            aim_body(self._share, d, self.desired, self.scales.load, contacts, *targets)
+            aim_body(self._share, d, self.desired, self.mass_estimator.load, contacts, *targets)
             wbc.run(owner.legs.command)
             owner.wbc_in_use = wbc
-        plan, errors, frames = wbc.wbic.result, owner.estimator.contact.errors, self.model.frames
+        plan, errors, frames = wbc.result, owner.estimator.contact.errors, self.model.frames
         command_feet(self._gains, errors, frames, d, self.feet, contacts, plan, owner.legs.command)
         self.predictor.send(self.schedule, plan)
         _report_plan(self.schedule, self.feet, plan, owner.report)
@@ -203,10 +230,12 @@ class Locomotion(Hooks):
         self.parameters = p = self._owner.parameters
         for settings in (self._rule, self._swing, self._share, self._gains):
             settings.take(p)
-        for estimator in (self.terrain, self.scales, self.grip):
+        for estimator in (self.terrain, self.mass_estimator, self.friction_estimator):
             estimator.configure(p)
-        for part in (self.command, self.stance, self.reflexes, self.mpc, self.wbc):
+        for part in (self.command, self.stance, self.reflexes, self._builder):
             part.configure(p)
+        self.mpc.set_parameters(p)
+        self.wbc.set_parameters(p)
         self.selector.configure(p, self.choose_gait())
 
 

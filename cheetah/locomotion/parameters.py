@@ -4,16 +4,16 @@ from typing import Self
 
 import pydantic
 
-from cheetah.estimation.friction import GripParameters
+from cheetah.estimation.friction import FrictionParameters
 from cheetah.estimation.ground import GroundParameters
-from cheetah.estimation.mass import LoadParameters
+from cheetah.estimation.mass import MassParameters
 from cheetah.files.errors import InputError
 from cheetah.gait.footholds import FootholdParameters
 from cheetah.gait.reflexes import ReflexParameters
 from cheetah.gait.selector import GaitParameters
 from cheetah.gait.stance import StanceParameters
 from cheetah.gait.swing import SwingParameters
-from cheetah.locomotion.forces import MpcParameters
+from cheetah.locomotion.force_planner import MpcParameters
 from cheetah.locomotion.leg_commands import LegParameters
 from cheetah.locomotion.targets import TargetParameters
 from cheetah.wbc.controller import WbcParameters
@@ -24,8 +24,8 @@ class LocomotionParameters(
     TargetParameters,
     LegParameters,
     MpcParameters,
-    GripParameters,
-    LoadParameters,
+    FrictionParameters,
+    MassParameters,
     GroundParameters,
     ReflexParameters,
     FootholdParameters,

@@ -14,7 +14,7 @@ from cheetah.estimation.container import StateEstimatorContainer
 from cheetah.estimation.delay import HISTORY, DelayState
 from cheetah.estimation.estimate import StateEstimate, set_attitude
 from cheetah.estimation.leg_errors import LegErrors
-from cheetah.estimation.mass import Load
+from cheetah.estimation.mass import MassEstimate
 from cheetah.gait.scheduler import Schedule
 from cheetah.jit import Array, Record, kernel, mat, shape, stage, vec, vec3, vec18
 from cheetah.math.linalg import copy
@@ -41,7 +41,7 @@ class Pending(Record):
 class Predictor:
     """Keeps `estimate` and `model` at the time when this tick's command will act."""
 
-    def __init__(self, estimator: StateEstimatorContainer, load: Load) -> None:
+    def __init__(self, estimator: StateEstimatorContainer, load: MassEstimate) -> None:
         measured, robot = estimator.model, estimator.model.robot
         self.estimate, self.model = StateEstimate(), FloatingBaseModel(robot)
         self.pending, bodies = Pending(), Multibody()
@@ -100,7 +100,7 @@ def _predict(
     delay: DelayState,
     pending: Pending,
     errors: LegErrors,
-    load: Load,
+    load: MassEstimate,
     now: StateEstimate,
     frames_now: LegFrames,
     d_now: Dynamics,
@@ -138,7 +138,7 @@ def _predict(
 
 
 @kernel
-def _load_trunk(pending: Pending, load: Load, bodies: Multibody) -> None:
+def _load_trunk(pending: Pending, load: MassEstimate, bodies: Multibody) -> None:
     """Give the trunk the mass and the moment that the description lacks."""
     own = pending.trunk_mass
     bodies.trunk_mass = max(own + load.mass - load.own_mass, _LIGHTEST_TRUNK * own)

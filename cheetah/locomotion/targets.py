@@ -2,7 +2,7 @@
 
 from cheetah.control.desired_state import DesiredState
 from cheetah.dynamics.equations import Dynamics, centroidal_inertia
-from cheetah.estimation.mass import Load
+from cheetah.estimation.mass import MassEstimate
 from cheetah.gait.footholds import Feet
 from cheetah.gait.scheduler import Schedule
 from cheetah.jit import Record, cross, mat, stage, vec, vec3
@@ -35,7 +35,7 @@ def aim_body(
     share: FeedbackShare,
     d: Dynamics,
     desired: DesiredState,
-    load: Load,
+    load: MassEstimate,
     contacts: Contacts,
     orientation: OrientationTarget,
     position: PositionTarget,

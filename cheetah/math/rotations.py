@@ -4,6 +4,8 @@ import math
 
 from cheetah.jit import Array, Mat3, Vec3, diagonal, dot, from_rows, kernel, outer, skew, vec3
 
+__all__ = ["frame_from_normal", "norm"]
+
 
 @kernel
 def norm(v: Vec3) -> float:

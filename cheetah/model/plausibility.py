@@ -21,7 +21,7 @@ _LISTED = 3
 
 def warnings_about(robot: "Robot") -> list[str]:
     """Return what to tell whoever runs a robot."""
-    said = doubts(robot)
+    said = implausibilities(robot)
     with contextlib.suppress(InputError):  # a stance out of reach is refused where it is needed
         said += filter(None, [weakness(robot)])
     return [f"{robot.path or robot.name}: {text}" for text in said]
@@ -37,9 +37,9 @@ def weakness(robot: "Robot") -> str:
     return ""
 
 
-def doubts(robot: "Robot") -> list[str]:
+def implausibilities(robot: "Robot") -> list[str]:
     """Return a sentence for each kind of value that is far from any real robot's."""
-    said, length = _inertia_doubts(robot), robot.leg_length
+    said, length = _implausible_inertias(robot), robot.leg_length
     if length > LONGEST_LEG:
         said.append(f"Its legs are {length:.3g} m long. Lengths must be in metres.")
     elif robot.mass > _MOST_DENSITY * length**3:
@@ -54,7 +54,7 @@ def doubts(robot: "Robot") -> list[str]:
     return said
 
 
-def _inertia_doubts(robot: "Robot") -> list[str]:
+def _implausible_inertias(robot: "Robot") -> list[str]:
     trunk = robot.description.trunk
     diagonal = max(np.linalg.norm(trunk.size), np.linalg.norm(np.ptp(robot.hip_positions, axis=0)))
     parts: list[tuple[str, Body, float]] = [("the trunk", trunk, float(diagonal))]

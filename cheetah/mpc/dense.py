@@ -12,7 +12,7 @@ from cheetah.math.linalg import inverse
 from cheetah.mpc.problem import MpcProblem
 
 MAX_DENSE_HORIZON = 20
-_PUSHES = 4 * MAX_DENSE_HORIZON
+_FORCES = 4 * MAX_DENSE_HORIZON
 _ITERATION_LIMIT = 500
 _NO_LIMIT = 1e30
 
@@ -20,16 +20,16 @@ _NO_LIMIT = 1e30
 class _Condensed(Record):
     """½ fᵀ H f + gᵀ f, and what it is built from."""
 
-    blocks: Array = shape(_PUSHES, _PUSHES, 3, 3)  # H's lower triangle, by pairs of pushes
-    factor: Array = shape(_PUSHES, _PUSHES, 3, 3)  # H = L D Lᵀ: L below the diagonal, D⁻¹ on it
-    scaled_row: Array = shape(_PUSHES, 3, 3)  # scratch: one row of L D
-    forces: Array = shape(_PUSHES, 3)  # [N] the optimum without limits
-    hessian: Array = shape(9 * _PUSHES * _PUSHES)  # for DAQP: the first n² entries are H, by rows
-    gradient: Array = shape(3 * _PUSHES)
-    faces: Array = shape(12 * _PUSHES * _PUSHES)  # likewise, the pyramids' rows
-    lower: Array = shape(7 * _PUSHES)
-    upper: Array = shape(7 * _PUSHES)
-    spin: Array = shape(_PUSHES, 3, 3)  # a push's angular impulse per newton, times I⁻¹
+    blocks: Array = shape(_FORCES, _FORCES, 3, 3)  # H's lower triangle, by pairs of contact forces
+    factor: Array = shape(_FORCES, _FORCES, 3, 3)  # H = L D Lᵀ: L below the diagonal, D⁻¹ on it
+    scaled_row: Array = shape(_FORCES, 3, 3)  # scratch: one row of L D
+    forces: Array = shape(_FORCES, 3)  # [N] the optimum without limits
+    hessian: Array = shape(9 * _FORCES * _FORCES)  # for DAQP: the first n² entries are H, by rows
+    gradient: Array = shape(3 * _FORCES)
+    faces: Array = shape(12 * _FORCES * _FORCES)  # likewise, the pyramids' rows
+    lower: Array = shape(7 * _FORCES)
+    upper: Array = shape(7 * _FORCES)
+    spin: Array = shape(_FORCES, 3, 3)  # a contact force's angular impulse per newton, times I⁻¹
     # Sums over the ends of steps k and later, at times T: of 1, T and T²; of the weighted error of
     # the unforced coordinates, alone and times T; and of that of their rates.
     moments: Array = shape(MAX_DENSE_HORIZON + 1, 3)
@@ -101,7 +101,7 @@ def _condense(p: MpcProblem, qp: _Condensed) -> None:
     """Fill H and g.
 
     An impulse centred at time t changes a rate at any later T by itself, and the coordinate by
-    (T − t) times itself. So every sum over the horizon is a polynomial in the pushes' times.
+    (T − t) times itself. So every sum over the horizon is a polynomial in the forces' times.
     """
     _sum_over_horizon(p, qp)
     S, W = mat(p.surface), p.weights
@@ -154,8 +154,8 @@ def _solve_without_limits(p: MpcProblem, qp: _Condensed) -> bool:
         f = L[i, i] @ vec(forces[i])
         for k in range(i + 1, p.count):
             f = f - vec(forces[k]) @ L[k, i]
-        forces[i], grip = f, p.friction * f[2]
-        if not (abs(f[0]) <= grip and abs(f[1]) <= grip and 0.0 <= f[2] <= p.max_force):
+        forces[i], limit = f, p.friction * f[2]
+        if not (abs(f[0]) <= limit and abs(f[1]) <= limit and 0.0 <= f[2] <= p.max_force):
             return False
     for i in range(p.count):
         p.solution[3 * i :] = vec(forces[i])

@@ -12,30 +12,30 @@ heading frame, nothing depends on which way the robot faces.
 from cheetah.jit import Array, Integers, Record, shape
 
 MAX_HORIZON = 100
-MAX_PUSHES = 4 * MAX_HORIZON
+MAX_FORCES = 4 * MAX_HORIZON
 
 
 class MpcProblem(Record):
-    """One solve's data. A "push" is one foot's constant force during all or part of one step."""
+    """One solve's data. Each contact force is constant during all or part of one step."""
 
     horizon: int  # steps
     step_time: float  # [s]
     mass: float  # [kg]
-    gravity: Array = shape(3)  # [m/s²] the acceleration without any push
+    gravity: Array = shape(3)  # [m/s²] the acceleration without any contact force
     inverse_inertia: Array = shape(MAX_HORIZON, 3, 3)  # [1/(kg·m²)] in each step
     state: Array = shape(12)  # angles, position, angular velocity, velocity
     reference: Array = shape(MAX_HORIZON, 12)  # at the end of each step
     weights: Array = shape(12)
-    force_weight: float  # [1/N²] for a push that lasts a whole step
+    force_weight: float  # [1/N²] for a contact force that lasts a whole step
     surface: Array = shape(3, 3)  # the pyramid's axes, as columns; z is the normal
     friction: float
     max_force: float  # [N] along the normal
 
-    count: int  # of pushes, which are in order of step
-    leg: Integers = shape(MAX_PUSHES)
-    step: Integers = shape(MAX_PUSHES)
-    start: Array = shape(MAX_PUSHES)  # [s] from now
-    duration: Array = shape(MAX_PUSHES)  # [s]
-    lever: Array = shape(MAX_PUSHES, 3)  # [m] from the centre of mass to the foot
-    nominal: Array = shape(MAX_PUSHES)  # [N] the vertical force that costs nothing
-    solution: Array = shape(3 * MAX_PUSHES)  # [N] each push's force, in the surface's axes
+    count: int  # of contact forces, which are in order of step
+    leg: Integers = shape(MAX_FORCES)
+    step: Integers = shape(MAX_FORCES)
+    start: Array = shape(MAX_FORCES)  # [s] from now
+    duration: Array = shape(MAX_FORCES)  # [s]
+    lever: Array = shape(MAX_FORCES, 3)  # [m] from the centre of mass to the foot
+    nominal: Array = shape(MAX_FORCES)  # [N] the vertical force that costs nothing
+    solution: Array = shape(3 * MAX_FORCES)  # [N] each contact force's force, in the surface's axes

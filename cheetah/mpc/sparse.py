@@ -1,7 +1,7 @@
 """The sparse MPC: the states stay among the unknowns, so the time grows linearly with the horizon.
 
 Each step has 24 unknowns: four forces in units of the weight, then the state at its end. A foot
-that does not push keeps its place with no effect, so OSQP is set up once and only updated.
+that does not stand keeps its place with no effect, so OSQP is set up once and only updated.
 """
 
 from importlib import import_module

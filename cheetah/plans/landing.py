@@ -6,6 +6,8 @@ import quadprog
 from cheetah.jit import Array
 from cheetah.locomotion.locomotion import Walker
 
+__all__ = ["Landing"]
+
 # Gains are in the robot's time_scale: stiffness × time_scale², and damping × time_scale.
 _STIFFNESS = np.array([6.0, 6.0, 0.0, 0.5, 1.0, 2.0])  # roll, pitch, yaw, x, y, z
 _DAMPING = np.array([5.0, 5.0, 3.0, 3.0, 3.0, 2.2])
@@ -41,8 +43,8 @@ class Landing:
         R, feet = estimate.rotation, owner.estimator.model.frames.foot
         arms = (feet - d.com) @ R.T
         x, y, z = robot.stance_feet.mean(axis=0)
-        astray = R @ (feet.mean(axis=0) - (x, y, 0)) - (0, 0, z)  # from the trunk to its place
-        error = np.append((R[1, 2], -R[0, 2], 0.0), astray)
+        offset = R @ (feet.mean(axis=0) - (x, y, 0)) - (0, 0, z)  # from the trunk to its place
+        error = np.append((R[1, 2], -R[0, 2], 0.0), offset)
         rate = np.append(estimate.omega_world, estimate.v_world)
         wanted = (_STIFFNESS * error / robot.time_scale - _DAMPING * rate) / robot.time_scale
         moment = R @ d.mass_matrix[:3, :3] @ R.T @ wanted[:3]

@@ -10,6 +10,8 @@ from cheetah.parameters import Parameters, parameter
 from cheetah.plans.files import load_plan, shipped_plan
 from cheetah.plans.plan import Motion, Plan
 
+__all__ = ["PlanParameters"]
+
 
 class PlanParameters(Parameters):
     """The settings of a backflip and a jump."""

@@ -10,6 +10,8 @@ from cheetah.files.errors import InputError, match_name
 from cheetah.jit import Array
 from cheetah.model.robot import Robot
 
+__all__ = ["Motion"]
+
 Motion: TypeAlias = Literal["backflip", "jump"]
 JOINT_NAMES = ("front hip", "front knee", "hind hip", "hind knee")
 COLUMNS = (

@@ -9,6 +9,8 @@ from cheetah.locomotion.locomotion import Walker
 from cheetah.model.multibody import LINK
 from cheetah.plans.plan import LOAD, PITCH, QD, TAU, Plan, Q, spatial
 
+__all__ = ["Playback"]
+
 _SQUARING = 10.0  # × mass ÷ time_scale: damps one side of the trunk against the other
 _LEVELLING = 0.5  # [rad] the most that the legs make up for the trunk's tilt before a landing
 

@@ -25,15 +25,15 @@ from cheetah.vision.footsteps import (
     make_footsteps,
 )
 from cheetah.vision.grid import GroundMap, Scan
-from cheetah.vision.ground_plane import Lie, follow_lie, start_lie
-from cheetah.vision.map_analysis import SurveyParameters, align, survey
+from cheetah.vision.ground_plane import GroundPlane, fit_ground_plane, start_ground_plane
+from cheetah.vision.map_analysis import MapAnalysisParameters, align, analyse_map
 from cheetah.vision.steering import Steering, SteeringParameters, steer
 
 __all__ = ["VisionLocomotion", "VisionParameters"]
 
 
 class VisionParameters(
-    SteeringParameters, FootstepParameters, SurveyParameters, LocomotionParameters
+    SteeringParameters, FootstepParameters, MapAnalysisParameters, LocomotionParameters
 ):
     """The parameters of VisionLocomotion."""
 
@@ -77,16 +77,16 @@ class VisionLocomotion(Locomotion):
 
     def __init__(self, owner: Walker) -> None:
         robot = owner.estimator.model.robot
-        self.map, self.sighted = GroundMap(), False
-        self._steps, self._lie, self._steering = make_footsteps(robot), Lie(), Steering()
+        self.map, self.has_map = GroundMap(), False
+        self._steps, self._plane, self._steering = make_footsteps(robot), GroundPlane(), Steering()
         self._steering.half_size[:2] = np.abs(robot.stance_feet[:, :2]).max(axis=0)
-        self._lie.spacing = 0.16 * robot.stand_height
-        self._lie.blend = owner.dt / (owner.dt + 0.6 * robot.time_scale)
+        self._plane.spacing = 0.16 * robot.stand_height
+        self._plane.blend = owner.dt / (owner.dt + 0.6 * robot.time_scale)
         self._treads = Ground()  # only its normal is used
         super().__init__(owner)
 
     def reset(self) -> None:
-        self.sighted, self._map_age, self._reading = False, 0.0, None
+        self.has_map, self._map_age, self._reading = False, 0.0, None
         super().reset()
 
     @property
@@ -99,12 +99,12 @@ class VisionLocomotion(Locomotion):
         self._reading = self._reading or self._read(scan)
 
     def _read(self, scan: Scan) -> Iterator[None]:
-        yield from survey(scan, self.parameters, self.map)
+        yield from analyse_map(scan, self.parameters, self.map)
         align(self.map, self.ground.soles[self.estimate.contact > PLANTED])
         self._map_age, self._reading = 0.0, None
-        if not self.sighted:
-            self.sighted, self._steps.has_chosen[:] = True, 0
-            start_lie(self.ground, self._lie)
+        if not self.has_map:
+            self.has_map, self._steps.has_chosen[:] = True, 0
+            start_ground_plane(self.ground, self._plane)
             self._treads.normal = self.ground.normal
             self._configure()
 
@@ -116,55 +116,52 @@ class VisionLocomotion(Locomotion):
         if self._reading:
             next(self._reading, None)
         self._map_age += self.schedule.dt
-        if self.sighted and self.overdue:
-            self.sighted = False
+        if self.has_map and self.overdue:
+            self.has_map = False
             self._configure()
-        if not self.sighted:
+        if not self.has_map:
             super().feel_ground()
             return
         self.terrain.update(self.estimate)
-        follow_lie(self.map, self.estimate, self.feet, self._lie, self.ground, self._treads)
-        self.grip.update(self._contact, self.estimate, self._treads)
-        self.scales.update(self._contact, self.estimate)
+        fit_ground_plane(self.map, self.estimate, self.feet, self._plane, self.ground, self._treads)
+        self.friction_estimator.update(self._contact, self.estimate, self._treads)
+        self.mass_estimator.update(self._contact, self.estimate)
 
     def plan_body(self) -> None:
-        if self.sighted and self.desired.command.any():
+        if self.has_map and self.desired.command.any():
             steer(self.map, self.estimate, self._steering, self.desired)
         super().plan_body()
 
     def plan_footholds(self) -> None:
         super().plan_footholds()
-        if self.sighted:
+        if self.has_map:
             choose_footholds(self.map, self.schedule, self.estimate, self._steps, self.feet)
 
     def plan_swings(self) -> None:
         super().plan_swings()
-        if self.sighted:
+        if self.has_map:
             clear_ground(self.map, self.schedule, self._steps, self.feet)
 
-    def plan_forces(self) -> None:
-        d, plan = self.model.dynamics, (self.schedule, self.estimate, self.desired, self.ground)
-        self.mpc.describe_body(self.estimate, d, self.desired, self.scales.load, self.grip.state)
-        self.mpc.describe_pushes(self._rule, *plan, d, self.feet)
-        if self.sighted:
-            _stand_on_treads(self.estimate, self._treads, self.mpc.problem)
-        self.mpc.solve(self._contacts)
+    def _fill_horizon(self) -> None:
+        super()._fill_horizon()
+        if self.has_map:
+            _stand_on_treads(self.estimate, self._treads, self.horizon.problem)
 
     def _configure(self) -> None:
         super()._configure()
-        p, steps, lie, steering = self.parameters, self._steps, self._lie, self._steering
+        p, steps, plane, steering = self.parameters, self._steps, self._plane, self._steering
         steps.search_radius, steps.margin = p.vision_search_radius, p.vision_edge_margin
-        steps.max_rise = lie.max_rise = p.vision_max_rise
-        steps.clearance, lie.crouch = p.swing_height, p.vision_crouch
+        steps.max_rise = plane.max_rise = p.vision_max_rise
+        steps.clearance, plane.crouch = p.swing_height, p.vision_crouch
         steering.max_speed, steering.rough_speed = p.vision_max_speed, p.vision_rough_speed
         steering.margin = p.vision_obstacle_margin
         steering.world_frame_command = p.world_frame_command
-        if self.sighted:
+        if self.has_map:
             gait = {"gait": p.vision_gait, "gait_period": p.vision_gait_period}
             self.selector.configure(p.model_copy(update=gait))
             # The map says where the ground is. A shin that brushes an edge must not undo a step.
-            self.reflexes.memory.stumble_force = np.inf
-            self.reflexes.memory.surprise = p.vision_edge_height
+            self.reflexes.state.stumble_force = np.inf
+            self.reflexes.state.max_ground_error = p.vision_edge_height
 
 
 @stage

@@ -1,4 +1,4 @@
-"""The lie of the land around the feet, which sets the trunk's height, pitch and speed."""
+"""The plane of the ground around the feet, which sets the trunk's height, pitch and speed."""
 
 from cheetah.estimation.estimate import StateEstimate
 from cheetah.estimation.ground import Ground
@@ -12,7 +12,7 @@ _ROUGH = 10.0  # ground is wholly rough once one sample in this many is unfit
 _PATCH = 3  # samples to each side of a foot's place
 
 
-class Lie(Record):
+class GroundPlane(Record):
     """Settings, and the smoothed result."""
 
     spacing: float  # [m] of the samples around each foot
@@ -25,8 +25,13 @@ class Lie(Record):
 
 
 @stage
-def follow_lie(
-    m: GroundMap, estimate: StateEstimate, feet: Feet, lie: Lie, ground: Ground, treads: Ground
+def fit_ground_plane(
+    m: GroundMap,
+    estimate: StateEstimate,
+    feet: Feet,
+    plane: GroundPlane,
+    ground: Ground,
+    treads: Ground,
 ) -> None:
     """Make `ground` the plane through the mean height of a patch around each foot's place.
 
@@ -40,33 +45,33 @@ def follow_lie(
         nominal, height = vec(feet.nominal[leg]), 0.0
         for k in range((2 * _PATCH + 1) ** 2):
             a, b = k // (2 * _PATCH + 1) - _PATCH, k % (2 * _PATCH + 1) - _PATCH
-            i, j = cell_at(m, here + heading @ (nominal + lie.spacing * vec3(a, 0.5 * b, 0.0)))
+            i, j = cell_at(m, here + heading @ (nominal + plane.spacing * vec3(a, 0.5 * b, 0.0)))
             rise = m.bridged[i, j] + m.lift - ground.soles[leg, 2]
-            height += rise if abs(rise) < lie.max_rise else 0.0
+            height += rise if abs(rise) < plane.max_rise else 0.0
             if m.room[i, j] > 0.0 and min(i, j) > 0 and max(i, j) < SIDE - 1:
                 dx = m.height[i + 1, j] - m.height[i - 1, j]
                 dy = m.height[i, j + 1] - m.height[i, j - 1]
                 tread, fit_count = tread + vec3(-dx, -dy, 2.0 * CELL), fit_count + 1
         height = ground.soles[leg, 2] + height / (2 * _PATCH + 1) ** 2
         mean += 0.25 * height
-        moment, spread = moment + (height - lie.point[2]) * nominal, spread + nominal * nominal
+        moment, spread = moment + (height - plane.point[2]) * nominal, spread + nominal * nominal
     slope = shortened(heading @ vec3(moment[0] / spread[0], moment[1] / spread[1], 0.0), _STEEPEST)
     roughness = min(_ROUGH * (1.0 - fit_count / (4 * (2 * _PATCH + 1) ** 2)), 1.0)
     tread = mat(m.axes) @ tread + vec3(0.0, 0.0, CELL)
 
-    carried = lie.point[2] + lie.slope[0] * (here[0] - lie.point[0])
-    carried += lie.slope[1] * (here[1] - lie.point[1])
-    lie.point[:] = vec3(here[0], here[1], carried + lie.blend * (mean - carried))
-    lie.slope[:] = lie.slope + lie.blend * (slope - lie.slope)
-    tread = treads.normal + lie.blend * (tread / norm(tread) - treads.normal)
+    carried = plane.point[2] + plane.slope[0] * (here[0] - plane.point[0])
+    carried += plane.slope[1] * (here[1] - plane.point[1])
+    plane.point[:] = vec3(here[0], here[1], carried + plane.blend * (mean - carried))
+    plane.slope[:] = plane.slope + plane.blend * (slope - plane.slope)
+    tread = treads.normal + plane.blend * (tread / norm(tread) - treads.normal)
     treads.normal[:] = tread / norm(tread)
-    lie.roughness += lie.blend * (roughness - lie.roughness)
-    up = vec3(0.0, 0.0, 1.0) - lie.slope
-    ground.point[:] = lie.point - vec3(0.0, 0.0, lie.crouch * lie.roughness)
+    plane.roughness += plane.blend * (roughness - plane.roughness)
+    up = vec3(0.0, 0.0, 1.0) - plane.slope
+    ground.point[:] = plane.point - vec3(0.0, 0.0, plane.crouch * plane.roughness)
     ground.normal[:] = up / norm(up)
 
 
-def start_lie(ground: Ground, lie: Lie) -> None:
+def start_ground_plane(ground: Ground, plane: GroundPlane) -> None:
     """Begin from the plane that the feet have felt."""
-    lie.point, lie.roughness = ground.point, 0.0
-    lie.slope[:2] = -ground.normal[:2] / ground.normal[2]
+    plane.point, plane.roughness = ground.point, 0.0
+    plane.slope[:2] = -ground.normal[:2] / ground.normal[2]

@@ -15,7 +15,7 @@ from cheetah.vision.grid import CELL, MIDDLE, SIDE, GroundMap, Scan
 _Grid = NDArray[Any]  # square
 
 
-class SurveyParameters(Parameters):
+class MapAnalysisParameters(Parameters):
     """What counts as an edge, a gap and a wall."""
 
     vision_edge_height: float = parameter(
@@ -46,7 +46,7 @@ class SurveyParameters(Parameters):
     )
 
 
-def survey(scan: Scan, p: SurveyParameters, m: GroundMap) -> Iterator[None]:
+def analyse_map(scan: Scan, p: MapAnalysisParameters, m: GroundMap) -> Iterator[None]:
     """Fill `m` from a scan, in parts that are each short enough for a tick. The last writes `m`."""
     height = _median(_median(scan.heights.astype(np.float32)).T).T
     gap = math.ceil(p.vision_max_gap / (2 * CELL))

@@ -22,6 +22,8 @@ from cheetah.model.kinematics import LegFrames
 from cheetah.wbc.contacts import Contacts
 from cheetah.wbc.tasks import OrientationTarget, PositionTarget
 
+__all__ = ["BalanceController"]
+
 _ALPHA = 1e-3
 _LEVER = 0.3  # × the standing height: a moment costs as much as the force that gives it there
 
@@ -52,8 +54,8 @@ class BalanceController:
         _wanted_wrench(d, *self._targets, self._model.robot.mass, self._wrench)
         A[3:], b[3:] = np.hstack(tuple(self._wrench.arms)) / self._lever, b[3:] / self._lever
         x, y, z = contacts.surface.T
-        grip, faces, bounds = contacts.friction * z, np.zeros((4, 5, 4, 3)), np.zeros((4, 5))
-        faces[range(4), :, range(4)] = grip - x, grip + x, grip - y, grip + y, -z
+        limit, faces, bounds = contacts.friction * z, np.zeros((4, 5, 4, 3)), np.zeros((4, 5))
+        faces[range(4), :, range(4)] = limit - x, limit + x, limit - y, limit + y, -z
         # A foot in the air keeps a sliver of room, as the solver cannot take an empty interior.
         bounds[:, 4] = -contacts.max_force * np.maximum(contacts.standing, 1e-9)
         H, C = A.T @ A + self._cost, faces.reshape(20, 12)

@@ -20,6 +20,8 @@ from cheetah.math.rotations import (
 from cheetah.model.multibody import LINK, Multibody
 from cheetah.wbc.tasks import OrientationTarget, PositionTarget
 
+__all__ = ["PoseReference"]
+
 _LEAST_BEND, _KNEE_MARGIN = 0.55, 0.15  # [rad] from straight, and from the knee's limit
 _CLEARANCE = 0.15  # × the standing height, under the trunk
 _LARGEST_BIAS = 1.5 * GRAVITY  # [m/s²]

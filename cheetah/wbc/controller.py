@@ -1,5 +1,8 @@
 """WholeBodyController: tasks and planned forces in, a command for the legs out."""
 
+from typing import Any
+
+from cheetah.component import Component
 from cheetah.control.force_limits import ForceLimits
 from cheetah.control.leg_controller import LegCommand
 from cheetah.dynamics.model import FloatingBaseModel
@@ -14,7 +17,7 @@ from cheetah.wbc.stack import MAX_LEVEL, MAX_ROWS, TaskStack
 from cheetah.wbc.tasks import BodyOrientationTask, BodyPositionTask, SwingFeetTask, Task
 from cheetah.wbc.wbic import WBIC, WbicResult
 
-__all__ = ["WholeBodyController"]
+__all__ = ["WholeBodyController", "whole_body_controller_of"]
 
 _GUARD_ONSET = 0.3  # of its full torque, where the knee's guard begins
 
@@ -91,11 +94,26 @@ class _Joints(Record):
     guard_torque: Array = shape(4)  # [N·m] on a straight knee
 
 
-class WholeBodyController:
-    """Runs KinWBC and WBIC on `tasks`, which are in order of priority.
+class WholeBodyController(Component):
+    """Turns the planned forces and motions into joint commands, by KinWBC and WBIC.
 
-    Write the `target` of `contacts`, `orientation`, `position` and `feet`, then call `run`.
-    Those four use up all 18 degrees of freedom, so a further task must go before one of them.
+    Write the `target` of `contacts`, `orientation`, `position` and `feet`, then call `run`. Those
+    four use up all 18 degrees of freedom, so a further task must go before one of them. To replace
+    the method, override `run`, and name the subclass in a controller's `whole_body_controller`.
+
+    Args:
+        model: The model, which must be at the present state when `run` is called.
+        parameters: LocomotionParameters, or a subclass.
+
+    Attributes:
+        contacts: `target.standing` (4,) and the planned `target.force` [N], (4, 3), world frame.
+        orientation: `target.rotation` (3, 3), `omega` [rad/s] and `alpha` [rad/s²] of the trunk.
+        position: `target.position` [m], `velocity` [m/s] and `acceleration` [m/s²] of the trunk.
+        feet: The same three for the feet, each (4, 3), and `target.swinging` (4,).
+        tasks: All the tasks, in order of priority.
+        result: What the command is expected to give: `tau` [N·m] and `force` [N], each (4, 3), and
+            the acceleration `nu_dot` (18,). The window shows the forces, and the state is predicted
+            across the delay by the acceleration.
     """
 
     def __init__(self, model: FloatingBaseModel, parameters: WbcParameters) -> None:
@@ -104,15 +122,17 @@ class WholeBodyController:
         self.orientation, self.position = BodyOrientationTask(), BodyPositionTask()
         self.feet = SwingFeetTask()
         self.kin_wbc, self.wbic = KinWBC(), WBIC(robot.bodies, parameters.wbc_trunk_weight)
+        self.result = self.wbic.result
         self._joints = _Joints()
         self._joints.straight_knee = robot.straight_knee
         self._joints.knee_direction = robot.knee_direction
         self._joints.guard_torque = robot.working_torques[:, 2]
         self.set_tasks([self.contacts, self.orientation, self.position, self.feet])
-        self.configure(parameters)
+        WholeBodyController.configure(self, parameters)
 
-    def configure(self, p: WbcParameters) -> None:
-        """Take new parameters."""
+    def configure(self, parameters: WbcParameters) -> None:
+        """Take the tasks' gains from new parameters."""
+        p = parameters
         self.orientation.target.kp[:], self.orientation.target.kd[:] = p.kp_ori, p.kd_ori
         self.position.target.kp[:], self.position.target.kd[:] = p.kp_body, p.kd_body
         self.feet.target.kp[:], self.feet.target.kd[:] = p.kp_foot, p.kd_foot
@@ -145,6 +165,14 @@ class WholeBodyController:
         self.kin_wbc.solve(model.frames, self.stack)
         self.wbic.solve(model.dynamics, self.contacts.target, self.stack)
         _command_joints(self._joints, model.frames, self.kin_wbc.result, self.wbic.result, command)
+
+
+def whole_body_controller_of(controller: Any, model: FloatingBaseModel) -> WholeBodyController:
+    """Return a new one for `model`, of the class that a RobotController names, or the standard."""
+    kind = getattr(controller, "whole_body_controller", WholeBodyController)
+    wbc: WholeBodyController = kind(model, controller.parameters)
+    wbc.attach(controller)
+    return wbc
 
 
 @stage

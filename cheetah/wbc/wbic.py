@@ -130,13 +130,13 @@ def _limit_foot(
     """Fill the rows of C and b for the `foot`th standing foot."""
     C, b, at = qp.C[_ROWS_PER_FOOT * foot :], qp.b[_ROWS_PER_FOOT * foot :], 3 * foot
     axes = mat(contacts.surface).T
-    grip = contacts.friction * axes[2]
+    limit = contacts.friction * axes[2]
     for row in range(6):
         b[row] = 0.0
         for k in range(12):
             C[row, k] = 0.0
-    C[0, at:], C[1, at:] = grip - axes[0], grip + axes[0]
-    C[2, at:], C[3, at:] = grip - axes[1], grip + axes[1]
+    C[0, at:], C[1, at:] = limit - axes[0], limit + axes[0]
+    C[2, at:], C[3, at:] = limit - axes[1], limit + axes[1]
     C[4, at:], C[5, at:], b[5] = axes[2], -axes[2], -contacts.max_force
     for j in range(3):  # τ = τ₀ + (M_jb G − J_jᵀ) f
         joint, above, below = 6 + 3 * leg + j, C[6 + j], C[9 + j]

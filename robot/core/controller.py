@@ -6,10 +6,11 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from cheetah import parameters as base
+from cheetah.component import joined_parameters
 from cheetah.control.leg_controller import LegController
 from cheetah.dynamics.model import FloatingBaseModel
 from cheetah.estimation.container import StateEstimatorContainer
-from cheetah.estimation.estimate import StateEstimate
+from cheetah.estimation.estimate import Estimator, StateEstimate
 from cheetah.model.robot import Robot
 from cheetah.records import Operator, Report, StopCause
 from robot.core.drawing import Drawing
@@ -27,6 +28,11 @@ class RobotController:
     modes: Mapping[int, str] = {}  # the values of control_mode that it knows, with their names
     active_mode = 0  # the state that it is in, if it has states
 
+    # Subclasses of Estimator, in place of the standard ones.
+    contact_estimator: type[Estimator] | None = None  # fills `contact`
+    orientation_estimator: type[Estimator] | None = None  # calls `set_attitude`
+    position_estimator: type[Estimator] | None = None  # fills `position`, `v_world` and `v_body`
+
     robot: Robot
     legs: LegController
     estimator: StateEstimatorContainer
@@ -43,6 +49,10 @@ class RobotController:
     outbox: Outbox
     wbc_in_use: Any = None  # set on each tick that a WholeBodyController runs, for LCM
     stop_request = StopCause.NONE  # which the runner takes after `run`
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        cls.Parameters = joined_parameters(cls, cls.Parameters)  # type: ignore[assignment,misc]
 
     def initialize(self) -> None:
         """Called once, on the first tick, when the estimate is ready."""

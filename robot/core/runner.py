@@ -86,6 +86,7 @@ class RobotRunner:
         estimator = StateEstimatorContainer(self.robot, self.dt, self.parameters.robot.current)
         own.estimator = self._estimator = estimator
         own.estimate, own.model = estimator.estimate, estimator.model
+        estimator.use_estimators_of(own)
         self._takeover = Takeover(self._legs, estimator, self.dt)
         self._share_parameters()
         self._started = True

@@ -45,7 +45,9 @@ def test_a_trot_pauses_in_the_air(robot, controller, mode):
     events = at(0, control_mode=mode, gait="trot"), {"velocity": [0.05, 0, 0]}
     trace, speed = lifted(robot, *events, controller=controller, height=1.7)
     t = trace["t"]
-    assert speed[(t > 1) & (t < 1.8)].max() < 1.4 * speed[t < 1].max()  # for the 30 ms until it knows
+    assert (
+        speed[(t > 1) & (t < 1.8)].max() < 1.4 * speed[t < 1].max()
+    )  # for the 30 ms until it knows
     assert speed[(t > 1.3) & (t < 1.8)].max() < 2
     assert np.count_nonzero(np.diff(trace["contact0"][t > 2.2])) >= 2  # it steps again
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping
 
-from cheetah.locomotion import Locomotion
+from cheetah.locomotion import ConvexMpc, ForcePlanner, Locomotion
 from cheetah.plans.parameters import PlanParameters
 from cheetah.vision.chain import VisionParameters
+from cheetah.wbc.controller import WholeBodyController
 from robot import RobotController
 from user.mit_controller.fsm import PASSIVE, ControlFSM, FsmParameters, FSMState
 from user.mit_controller.states.acrobatics import BackFlip, FrontJump
@@ -18,7 +19,16 @@ from user.mit_controller.states.vision import Vision
 
 
 class MITController(RobotController):
-    """Runs the state that `control_mode` asks for. A subclass may set `chain` and `states`."""
+    """The walking controller: it runs the state that `control_mode` asks for.
+
+    A subclass may replace any of these class attributes, and RobotController's estimators.
+
+    Attributes:
+        chain: The Locomotion class with which the Locomotion state walks.
+        force_planner: The class that plans the ground's forces, in every state that steps.
+        whole_body_controller: The class that turns them into joint commands.
+        states: The FSMState classes.
+    """
 
     class Parameters(
         PlanParameters,
@@ -33,6 +43,8 @@ class MITController(RobotController):
         """The parameters of all its states."""
 
     chain: type[Locomotion] = Locomotion  # how the Locomotion state walks
+    force_planner: type[ForcePlanner] = ConvexMpc
+    whole_body_controller: type[WholeBodyController] = WholeBodyController
     states: tuple[type[FSMState], ...] = (
         Passive,
         StandUp,

@@ -5,10 +5,9 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from cheetah import Robot
 from cheetah.jit import Array
-from cheetah.model.chains import turn_toward
-from cheetah.model.clearance import leg_gaps
-from cheetah.model.robot import Robot
+from cheetah.kinematics import leg_gaps, turn_toward
 
 _OVERLAP = 0.01  # of a leg's length, by which shapes may graze
 # All in radians.

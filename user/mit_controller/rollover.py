@@ -10,10 +10,9 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from cheetah import Robot
 from cheetah.jit import Array
-from cheetah.model.clearance import leg_gaps
-from cheetah.model.robot import Robot
-from cheetah.model.statics import link_moments
+from cheetah.kinematics import leg_gaps, link_moments
 from user.mit_controller.recovery_poses import RecoveryPoses
 
 _Singles: TypeAlias = NDArray[np.float32]  # which halve the memory of all pairs

@@ -8,13 +8,12 @@ import math
 
 import numpy as np
 
+from cheetah import Robot
 from cheetah.control.leg_controller import LegCommand
 from cheetah.dynamics.equations import Dynamics
 from cheetah.jit import Array, Record, dot, kernel, shape, stage, vec
+from cheetah.kinematics import LINK, LegFrames, Multibody
 from cheetah.math.rotations import norm
-from cheetah.model.kinematics import LegFrames
-from cheetah.model.multibody import LINK, Multibody
-from cheetah.model.robot import Robot
 from cheetah.records import StopCause
 from robot import RobotController
 

@@ -2,7 +2,7 @@
 
 from cheetah.control.joints.approach import Approach, Motion
 from cheetah.control.joints.feedforward import FeedForward, friction_compensation
-from cheetah.control.joints.gains import ContactGains, gains_from_bandwidth
+from cheetah.control.joints.gains import ContactGains, RisingGain, gains_from_bandwidth
 from cheetah.control.joints.impedance import JointCommand
 from cheetah.control.joints.limits import JointLimiter, JointLimits
 from cheetah.control.joints.unitree import MotorCmd, MotorState, UnitreeJointController
@@ -17,6 +17,7 @@ __all__ = [
     "Motion",
     "MotorCmd",
     "MotorState",
+    "RisingGain",
     "UnitreeJointController",
     "friction_compensation",
     "gains_from_bandwidth",

@@ -30,6 +30,7 @@ def test_the_filter_matches_the_reference():
     kf = LinearKFPositionVelocityEstimator(ROBOT, given["dt"], parameters)
     kf.state.started, kf.state.x = True, np.reshape(data["x0"], (6, 3))
     kf.state.level_tolerance = np.inf
+    kf.state.max_climb_error = 0
     kf.state.P = np.einsum("iaja->aij", np.reshape(data["P0"], (6, 3, 6, 3)))
     legs, estimate = LegData(), StateEstimate()
     for tick in data["ticks"]:

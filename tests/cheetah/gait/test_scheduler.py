@@ -4,7 +4,7 @@ import pytest
 from cheetah import InputError, load_robot
 from cheetah.control.desired_state import DesiredState
 from cheetah.estimation.estimate import StateEstimate
-from cheetah.estimation.mass import Load
+from cheetah.estimation.mass import MassEstimate
 from cheetah.estimation.motors import MotorState
 from cheetah.gait.gaits import load_gaits
 from cheetah.gait.scheduler import GaitScheduler, stance_interval
@@ -128,7 +128,7 @@ def test_a_tick_does_not_read_the_gait_file(tmp_path):
     file.write_text("gaits:\n  slow: {period: 0.7, duty: 0.6}\n")
     parameters = GaitParameters.for_robot(ROBOT, gait_file=file, gait="slow")
     file.unlink()
-    motors, load = MotorState(), Load()
+    motors, load = MotorState(), MassEstimate()
     motors.supply = load.mass = load.own_mass = 1.0
     limiter = SpeedLimiter(ROBOT, 0.002, motors, load, print)
     selector = GaitSelector(ROBOT, scheduler := GaitScheduler(0.002), limiter)

@@ -46,7 +46,7 @@ def test_it_learns_that_its_rotors_are_heavier():
 def test_the_estimated_height_does_not_climb_on_a_level_floor(physics):
     run = trot([1.5, 0, 0], 10, condition="worn", physics=physics)
     assert np.abs(run.trace["est_z"] - run.trace["z"]).max() < 0.03
-    assert run.controller.fsm.current.locomotion.grip.state.friction > 0.3
+    assert run.controller.fsm.current.locomotion.friction_estimator.state.friction > 0.3
     assert not run.trace["self_contact"].any() and not run.slowed
 
 

@@ -158,7 +158,7 @@ def test_random_commands_and_gait_changes_cause_no_fall():
 
 def test_it_weighs_a_payload_and_holds_its_height():
     chain, simulation = chain_after(3, payload=9, condition={"strength": 1})
-    assert chain.scales.load.mass == pytest.approx(ROBOT.mass + 9, rel=0.05)
+    assert chain.mass_estimator.load.mass == pytest.approx(ROBOT.mass + 9, rel=0.05)
     assert simulation.truth.position[2] == pytest.approx(0.29, abs=0.01)
 
 
@@ -175,7 +175,7 @@ def test_it_learns_that_ice_is_slippery():
     chain, _ = chain_after(
         1.4, {"at": 1, "velocity": [1, 0, 0]}, terrain={"ice": FLOOR | {"mu": 0.1}}
     )
-    assert chain.grip.state.friction == pytest.approx(0.13, abs=0.07)
+    assert chain.friction_estimator.state.friction == pytest.approx(0.13, abs=0.07)
 
 
 def test_the_estimated_foot_forces_are_the_true_ones():
@@ -186,11 +186,11 @@ def test_the_estimated_foot_forces_are_the_true_ones():
 def test_a_failed_solve_is_counted_and_the_feet_share_the_weight():
     chain, _ = chain_after(0.5, {"set": {"gait": "stand"}}, condition="ideal")
     assert chain.mpc.solves > 0 == chain.mpc.failures
-    chain.mpc.problem.weights[0] = np.nan
+    chain.desired.position[0] = np.nan
     chain.plan_forces()
     assert chain.mpc.failures == 1
     assert chain.wbc.contacts.target.force == pytest.approx(
-        np.tile([0, 0, 9.81 * chain.scales.load.mass / 4], (4, 1))
+        np.tile([0, 0, 9.81 * chain.mass_estimator.load.mass / 4], (4, 1))
     )
 
 

@@ -12,7 +12,7 @@ from tests.cheetah.robots import rotation
 from tests.reference import reference
 
 
-def add_push(p, leg, step, start, duration, lever):
+def add_force(p, leg, step, start, duration, lever):
     i = p.count
     p.leg[i], p.step[i], p.start[i], p.duration[i], p.lever[i] = leg, step, start, duration, lever
     p.count += 1
@@ -54,7 +54,7 @@ def solved_by_rollout(p):
 
 
 def random_problem(seed, horizon=6, disturbance=1.0):
-    """Return a problem on a slope, with flight, and pushes that fill only part of a step."""
+    """Return a problem on a slope, with flight, and forces that fill only part of a step."""
     p, rng = MpcProblem(), np.random.default_rng(seed)
     p.horizon, p.step_time, p.mass, p.gravity = horizon, 0.03, 9.0, (0.2, -0.1, -9.8)
     p.force_weight, p.friction, p.max_force = 4e-5, 0.5, 70.0
@@ -66,7 +66,7 @@ def random_problem(seed, horizon=6, disturbance=1.0):
         p.inverse_inertia[k] = turn @ np.diag([14.0, 4.0, 3.5]) @ turn.T
         for leg in np.flatnonzero(rng.random(4) < (0.7 if k != 2 else 0)):
             start, end = p.step_time * (k + np.clip(rng.uniform((-0.4, 0.6), (0.4, 1.4)), 0, 1))
-            add_push(p, leg, k, start, end - start, rng.uniform(-0.2, 0.2, 3) - (0, 0, 0.3))
+            add_force(p, leg, k, start, end - start, rng.uniform(-0.2, 0.2, 3) - (0, 0, 0.3))
     p.nominal[: p.count] = rng.uniform(20, 40, p.count)
     return p
 
@@ -122,7 +122,7 @@ def posed_in_the_heading_frame(given, trajectory):
     p.weights, p.force_weight = given["weights"], given["alpha"]  # equal in x and y
     p.surface, p.friction, p.max_force = heading.T, given["mu"], given["f_max"]
     for k, leg in np.argwhere(given["contact"]):
-        add_push(p, leg, k, k * p.step_time, p.step_time, given["r_feet"][leg] @ heading)
+        add_force(p, leg, k, k * p.step_time, p.step_time, given["r_feet"][leg] @ heading)
     return p
 
 

@@ -19,7 +19,7 @@ from user.mit_controller.safety import Check
 _LEVEL = 0.15  # [rad] of tilt
 _STILL = 0.2  # speeds, in heights or radians per time_scale
 _STANDING, _RISEN = 0.6, 0.85  # of the height: enough to begin, and to hand over
-_ASTRAY = 0.3  # of the height: how far a foot may be from its place in the stance
+_MAX_FOOT_OFFSET = 0.3  # of the height: how far a foot may be from its place in the stance
 _UNEVEN = 0.15  # of the height: how far apart in height the standing feet may be
 _TWISTED = 0.08  # of the height: how far a foot may be from the plane of the others
 _SIDE_SLOPE = 0.08  # rise over run
@@ -51,7 +51,7 @@ class PlannedMotion(FSMState):
         robot, feet = c.robot, c.model.frames.foot
         if self._height() < _STANDING * robot.stand_height or c.estimate.rotation[2, 2] < 0.5:
             return "the robot is not standing"
-        if np.abs(feet - robot.stance_feet)[:, :2].max() > _ASTRAY * robot.stand_height:
+        if np.abs(feet - robot.stance_feet)[:, :2].max() > _MAX_FOOT_OFFSET * robot.stand_height:
             return self._unsteadiness() or "the feet are not under the hips"
         return self._unsteadiness()
 

@@ -9,7 +9,7 @@ from cheetah.math.rotations import frame_from_normal
 from cheetah.parameters import Parameters, parameter
 from cheetah.wbc.balance import BalanceController
 from cheetah.wbc.balance_pose import PoseReference
-from cheetah.wbc.controller import WholeBodyController
+from cheetah.wbc.controller import whole_body_controller_of
 from robot import RobotController
 from user.mit_controller.fsm import BALANCE_STAND, LOCOMOTION, RECOVERY_STAND, STAND_UP, FSMState
 
@@ -58,7 +58,7 @@ class BalanceStand(FSMState):
     def __init__(self, controller: RobotController) -> None:
         super().__init__(controller)
         model, dt = controller.model, controller.dt
-        self.wbc = wbc = WholeBodyController(model, controller.parameters)
+        self.wbc = wbc = whole_body_controller_of(controller, model)
         self._contacts, self._terrain = wbc.contacts.target, GroundEstimator(model, dt)
         self._targets = targets = wbc.orientation.target, wbc.position.target
         self.qp = BalanceController(model, self._contacts, *targets)
@@ -70,7 +70,7 @@ class BalanceStand(FSMState):
 
     def _configure(self) -> None:
         self._parameters = p = self.controller.parameters
-        self.wbc.configure(
+        self.wbc.set_parameters(
             p.model_copy(update={"wbc_trunk_weight": _TRUNK_FIRST * p.wbc_trunk_weight})
         )
         for target, factor in zip(self._targets, (2, 1), strict=True):
@@ -108,7 +108,7 @@ class BalanceStand(FSMState):
         self._is_square = pose.turn_left < _SQUARE and not pose.rpy.any()
         if p.balance_controller == "wbc":
             self.wbc.run(c.legs.command)
-            c.wbc_in_use, c.report.planned_force = self.wbc, self.wbc.wbic.result.force
+            c.wbc_in_use, c.report.planned_force = self.wbc, self.wbc.result.force
         else:
             self.qp.run(c.legs.command)
             c.report.planned_force = self.qp.force

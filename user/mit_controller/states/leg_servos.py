@@ -5,10 +5,9 @@ from typing import Annotated, Self
 import numpy as np
 import pydantic
 
+from cheetah import InputError, Robot
 from cheetah.control.jpos_initializer import Pose
-from cheetah.files.errors import InputError
 from cheetah.jit import Array
-from cheetah.model.robot import Robot
 from cheetah.parameters import Gains, Parameters, parameter
 from user.mit_controller.fsm import IMPEDANCE, JOINT_PD, PASSIVE, STAND_UP, FSMState
 from user.mit_controller.glide import Glide

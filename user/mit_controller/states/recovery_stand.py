@@ -19,7 +19,7 @@ from user.mit_controller.states.stand_up import Rise
 # Times are in units of the robot's time scale.
 _CALM = 0.1  # [rad] the trunk's turn in that time, below which it has come to rest
 _CALM_FOR = 0.3
-_PATIENCE = 10.0  # after a move, until the next begins however the trunk moves
+_TIMEOUT = 10.0  # after a move, until the next begins however the trunk moves
 _RISEN = 0.7  # of body_height
 _ON_END = 0.8  # the sine of the pitch
 _LEVEL = 0.9  # the cosine of the tilt from which the trunk drops onto its belly
@@ -141,7 +141,7 @@ class RecoveryStand(FSMState):
         if self._attempts > c.parameters.recovery_attempts:
             c.request_estop(StopCause.RECOVERY_FAILED)
         elif upright:
-            c.estimator.position_velocity.settle()
+            c.estimator.settle()
             self.phase, self._rise = Phase.RISE, Rise(c, regroup=True)
         elif abs(ahead) > _ON_END:
             self._move(Phase.PUSH, self._poses.topple(-np.sign(ahead)))
@@ -181,7 +181,7 @@ class RecoveryStand(FSMState):
         """Return whether `move` is over and the trunk is calm, or has had its time to be."""
         now, scale = self.controller.time, self.controller.robot.time_scale
         calm = now - self._moved_at > _CALM_FOR * scale
-        return now >= move.ends_at + (0.0 if calm else _PATIENCE * scale)
+        return now >= move.ends_at + (0.0 if calm else _TIMEOUT * scale)
 
     def _has_risen(self) -> bool:
         c = self.controller

@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from cheetah import Robot
 from cheetah.control.jpos_initializer import JPosInitializer
 from cheetah.estimation.posture import is_lying, is_on_its_feet
 from cheetah.jit import Array
-from cheetah.model.multibody import LINK
-from cheetah.model.robot import Robot
+from cheetah.kinematics import LINK
 from cheetah.parameters import Parameters, parameter
 from robot import RobotController
 from user.mit_controller.fsm import LOCOMOTION, PASSIVE, STAND_UP, FSMState

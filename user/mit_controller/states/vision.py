@@ -37,9 +37,9 @@ class Vision(LocomotionState):
         super().run(leaving)
         if self.locomotion.overdue != self._said_blind:
             self._said_blind = self.locomotion.overdue
-            news = "has no fresh map, and walks blind" if self._said_blind else "has a map again"
-            self.controller.notify(f"Vision {news}.")
-        if self.controller.draw.watched and self.locomotion.sighted:
+            change = "has no fresh map, and walks blind" if self._said_blind else "has a map again"
+            self.controller.notify(f"Vision {change}.")
+        if self.controller.draw.watched and self.locomotion.has_map:
             self._draw()
 
     def _draw(self) -> None:

@@ -10,16 +10,16 @@ from cheetah.gait.footholds import Feet
 from cheetah.gait.scheduler import Schedule
 from cheetah.vision.footsteps import choose_footholds, make_footsteps
 from cheetah.vision.grid import CELL, MIDDLE, SIDE, GroundMap, Scan
-from cheetah.vision.map_analysis import SurveyParameters, align, survey
+from cheetah.vision.map_analysis import MapAnalysisParameters, align, analyse_map
 
 ROBOT = load_robot("m")
-P = SurveyParameters.for_robot(ROBOT)
+P = MapAnalysisParameters.for_robot(ROBOT)
 X, Y = CELL * (np.indices((SIDE, SIDE)) - MIDDLE)
 
 
 def surveyed(heights, forbidden=None, yaw=0.0):
     noise = np.random.default_rng(0).normal(0, 0.003, X.shape)
-    list(survey(Scan(heights + noise, np.zeros(3), yaw, forbidden), P, m := GroundMap()))
+    list(analyse_map(Scan(heights + noise, np.zeros(3), yaw, forbidden), P, m := GroundMap()))
     return m
 
 
