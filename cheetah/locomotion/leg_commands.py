@@ -6,6 +6,7 @@ from cheetah.estimation.leg_errors import LegErrors, friction_direction
 from cheetah.gait.footholds import Feet
 from cheetah.jit import Array, Record, cross, mat, shape, stage, vec, vec3
 from cheetah.math.linalg import damped_solve
+from cheetah.math.rotations import norm
 from cheetah.model.kinematics import LegFrames
 from cheetah.model.robot import Robot
 from cheetah.parameters import Gains, Parameters, parameter
@@ -72,11 +73,13 @@ def command_feet(
     for leg in range(4):
         target, hip = (vec(feet.position[leg]) - d.position) @ R, 6 + 3 * leg
         J = mat(frames.jacobian[leg])
-        out.p_des[leg] = target - frames.pivot[leg, 0]
-        out.v_des[leg] = feet.velocity[leg] @ R - d.nu[3:6] - cross(d.nu[:3], frames.foot[leg])
-        rate_error = out.v_des[leg] - J @ d.nu[hip:]
+        v_des = feet.velocity[leg] @ R - d.nu[3:6] - cross(d.nu[:3], frames.foot[leg])
+        if norm(vec(out.kp_cartesian[leg]) + out.kd_cartesian[leg]) == 0.0:  # they are only shown
+            out.p_des[leg] = target - frames.pivot[leg, 0]
+            out.v_des[leg] = v_des
+        rate_error = v_des - J @ d.nu[hip:]
         if contacts.standing[leg]:
-            out.force_ff[leg] = gains.stance_damping * rate_error
+            out.force_ff[leg] = out.force_ff[leg] + gains.stance_damping * rate_error
         if not gains.use_wbc:
             qdd = vec3(0.0, 0.0, 0.0)
             if contacts.standing[leg]:
@@ -88,7 +91,7 @@ def command_feet(
             out.tau_ff[leg] = d.mass_matrix[hip:, hip:] @ qdd + d.gravity[hip:] + d.coriolis[hip:]
             plan.tau[leg] = vec(out.tau_ff[leg])
             plan.nu_dot[hip:], plan.force[leg] = qdd, vec(contacts.force[leg])
-        qd = damped_solve(J, vec(out.v_des[leg]))
+        qd = damped_solve(J, v_des)
         dry = (vec(errors.model_friction[leg]) + errors.friction[leg]) * friction_direction(
             errors, qd
         )
