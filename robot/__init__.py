@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from robot.hardware.bridge import HardwareBridge
     from robot.link.bridge import SimulationBridge
     from robot.panel.client import RobotClient
-    from robot.process.local_socket import LinkError
+    from robot.process.messages import LinkError
 
 __all__ = [
     "HardwareBridge",
@@ -27,7 +27,7 @@ __getattr__ = loader(
     __name__,
     {
         "HardwareBridge": "hardware.bridge",
-        "LinkError": "process.local_socket",
+        "LinkError": "process.messages",
         "RobotClient": "panel.client",
         "RobotController": "core.controller",
         "RobotRunner": "core.runner",

@@ -16,15 +16,15 @@ from cheetah.files.kinds import head, yaml_keys
 from cheetah.files.outputs import Kind, is_stream, write_text
 from cheetah.files.ranges import brought_in_range, range_remark
 from cheetah.files.reader import read_yaml
-from cheetah.files.shipped import find_file, user_path
+from cheetah.files.shipped import find_file
 from robot.parameters.file_warnings import remarks
 from robot.parameters.legacy_keys import ALL_KEYS
+from robot.parameters.paths import with_paths
 
 __all__ = ["read_parameter_file", "save_parameter_file", "saved_files"]
 
 MAX_KEYS = 500
 _POINTER = "file_name"
-_PATH_FORMATS = ("path", "file-path")  # in a JSON Schema
 COLLECTION = "__collection-name__"
 TUNED = "Made by cheetah-sim tune."  # the comment with which a result of tuning begins
 # Loading a file must not start a motion, nor bring a simulator's boldness to a real robot.
@@ -164,24 +164,3 @@ def _has_more(path: Path, names: Collection[str]) -> bool:
     if is_stream(path) or not path.is_file():
         return False
     return bool(re.search(rb"(^|\s)#", head(path)) or yaml_keys(path) - set(map(folded, names)))
-
-
-def with_paths(
-    values: Mapping[str, Any], schemas: Mapping[str, Any], folder: Path
-) -> dict[str, Any]:
-    """Return `values`, with those that are paths taken from `folder`."""
-    return {name: _with_path(value, schemas[name], folder) for name, value in values.items()}
-
-
-def _with_path(value: Any, schema: Mapping[str, Any], folder: Path) -> Any:
-    for option in schema.get("anyOf", [schema]):
-        if isinstance(value, str) and option.get("format") in _PATH_FORMATS:
-            path = user_path(value, folder)
-            is_bare_name = value.replace("-", "_").isidentifier() and not path.is_file()
-            return value if is_bare_name else str(path.absolute())
-        if isinstance(value, list | tuple) and option.get("type") == "array":
-            kinds = option.get("prefixItems", []) + [option.get("items", {})] * len(value)
-            return [_with_path(*each, folder) for each in zip(value, kinds, strict=False)]
-        if isinstance(value, dict) and isinstance(kind := option.get("additionalProperties"), dict):
-            return {key: _with_path(entry, kind, folder) for key, entry in value.items()}
-    return value

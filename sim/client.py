@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from cheetah.files.errors import InputError, choose
+from robot.panel.protocol import MAX_RATE
 from robot.panel.socket_link import SimulatorClient
-from robot.process.local_socket import LinkError
-from sim.server.protocol import MAX_RATE, Message
+from robot.process.messages import LinkError, Message
 
 
 class Client(SimulatorClient):
@@ -34,7 +34,7 @@ class Client(SimulatorClient):
     def get(self, name: str) -> Any:
         """Return a parameter's value in force."""
         self.request("state")
-        return self.news["values"][choose("parameter", name, self.news["values"])]
+        return self.topics["values"][choose("parameter", name, self.topics["values"])]
 
     def drive(self, vx: float = 0.0, vy: float = 0.0, yaw_rate: float = 0.0) -> None:
         """Command a velocity [m/s] in the heading frame, and a yaw rate [rad/s]."""
@@ -47,7 +47,7 @@ class Client(SimulatorClient):
     def wait(self, seconds: float) -> SimpleNamespace:
         """Return the state once `seconds` more of simulated time have passed."""
         state = self.request("state")
-        if self.news["status"]["paused"]:
+        if self.topics["status"]["paused"]:
             raise InputError("the simulator is paused. Use step(), or resume() first")
         while seconds > 1e-9:
             time.sleep(1 / MAX_RATE)
@@ -58,7 +58,7 @@ class Client(SimulatorClient):
     def record(self, signals: list[str], seconds: float) -> dict[str, NDArray[np.float64]]:
         """Wait as `wait` does, and return `t` and the signals at every tick meanwhile."""
         self.request("state")
-        names = [choose("signal", name, self.news["signals"]) for name in signals]
+        names = [choose("signal", name, self.topics["signals"]) for name in signals]
         self._samples.clear()
         self.request("watch", signals=names)
         try:
@@ -77,10 +77,10 @@ class Client(SimulatorClient):
         if controller and ".py" in controller:
             controller = str(Path(controller).expanduser().absolute())
         self.request("start_controller", controller=controller)
-        while self.news["status"]["phase"] == "starting":
+        while self.topics["status"]["phase"] == "starting":
             time.sleep(0.05)
             self.request("state")
-        if self.news["status"]["phase"] != "running":
+        if self.topics["status"]["phase"] != "running":
             raise LinkError("the controller did not attach. The simulator's terminal shows why")
 
     def wait_for_controller(self) -> None:

@@ -1,4 +1,4 @@
-"""LimpRig: a rig's devices, read with the motors disabled."""
+"""PassiveRig: a rig's devices, read with the motors disabled."""
 
 import contextlib
 import time
@@ -29,7 +29,7 @@ class Recording(NamedTuple):
     accel_body: Array  # (steps, 3) [m/s²]
 
 
-class LimpRig(contextlib.ExitStack):
+class PassiveRig(contextlib.ExitStack):
     """Nothing here can enable a motor. `ports` and `clock` may be an emulator's."""
 
     def __init__(

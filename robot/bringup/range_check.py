@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from robot.drivers.base import Array
-from robot.rig.format import Motor
+from robot.rig.format import MotorRanges
 from robot.rig.motor_presets import PRESETS
 
 SPEED_TOLERANCE = 0.07  # closer than the presets' 45 and 50 rad/s are to each other
@@ -37,7 +37,7 @@ class SpeedCheck:
 
 
 def fitting_presets(
-    given: Motor, position: float | None, speed: float | None, torque: float | None
+    given: MotorRanges, position: float | None, speed: float | None, torque: float | None
 ) -> list[str]:
     """Return the presets whose ranges are those of `given` times these factors, where known.
 

@@ -10,8 +10,8 @@ import click
 from cheetah.files.errors import InputError, located
 from cheetah.files.kinds import LOG
 from cheetah.files.outputs import check_output
-from robot.cli.console import exit_statuses, lcm_option
-from robot.cli.log_options import log_option
+from robot.cli.console import exit_statuses
+from robot.cli.options import lcm_option, log_option
 
 if TYPE_CHECKING:
     from robot.core.controller import RobotController

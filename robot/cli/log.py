@@ -8,8 +8,7 @@ from cheetah.files.errors import InputError
 from cheetah.files.kinds import PLOT, json_results
 from cheetah.files.outputs import check_output, check_suffix
 from robot.cli.console import exit_statuses
-from robot.cli.log_options import robot_option, run_option, span_options
-from robot.cli.options import FILE, PLOTS, write_json
+from robot.cli.options import FILE, PLOTS, robot_option, run_option, span_options, write_json
 
 _PLOTS = ("velocity", "gait", "forces", "torque", "cost")
 _INFO = json_results("log info", ["file", "runs", "channels"])

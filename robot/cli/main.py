@@ -5,10 +5,10 @@ from typing import Any
 
 import click
 
-from robot.cli.console import exit_statuses, lcm_option, original_option
+from robot.cli.console import exit_statuses
 from robot.cli.log import log
 from robot.cli.motor import motor
-from robot.cli.options import FILE
+from robot.cli.options import FILE, lcm_option, original_option
 from robot.cli.rig import calibrate, doctor
 
 _robot_option = click.option(

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -75,3 +75,37 @@ def write_json(path: Path | None, kind: Kind, content: Any) -> None:
     if path:
         text = to_json(content, indent=2, inf_nan_mode="null", fallback=str).decode()
         write_text(path, kind, f"{text}\n")
+
+
+log_option = click.option("--log", type=FILE, help="Record every tick, as an LCM log.")
+run_option = click.option("--run", type=int, help="Which of the log's runs, counted from 1.")
+robot_option = click.option(
+    "--robot", metavar="NAME|FILE", help="For a log of Cheetah-Software.  [default: mini-cheetah]"
+)
+
+
+def span_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Add --from and --to, as `start` and `end`."""
+    seconds: dict[str, Any] = {"type": Number(0), "metavar": "SECONDS"}
+    command = click.option("--to", "end", help="Where to end.", **seconds)(command)
+    return click.option("--from", "start", help="Where to begin.", **seconds)(command)
+
+
+def _lcm_url(context: click.Context, option: click.Parameter, given: str | None) -> str | None:
+    if given and "://" not in given:
+        raise click.BadParameter(f"{given!r} is not a URL. For the default one, put --lcm last")
+    return given
+
+
+def lcm_option(purpose: str) -> Any:
+    """Return the option `--lcm [URL]`, whose value is "" where the URL is left out."""
+    return click.option(
+        "--lcm", is_flag=False, flag_value="", callback=_lcm_url, metavar="[URL]", help=purpose
+    )
+
+
+original_option = click.option(
+    "--original",
+    metavar="mit|jpos|leg-invdyn|other",
+    help="The robot runs this controller of Cheetah-Software.",
+)

@@ -6,18 +6,19 @@ from typing import TypeAlias
 
 from cheetah.files.errors import InputError, choose, located, shown
 from robot.panel.client import RobotClient
-from robot.panel.protocol import ROLE, Message
+from robot.panel.protocol import ROLE
 from robot.panel.socket_link import SimulatorClient
 from robot.parameter_files import (
     NEVER_SAVED,
     read_parameter_file,
     save_for_next_start,
     save_parameter_file,
-    with_paths,
 )
+from robot.parameters.paths import with_paths
 from robot.parameters.text import read_pairs, typed_values
 from robot.parameters.values import help_text, schemas_of, written
-from robot.process.local_socket import LinkError, connect, simulator_name
+from robot.process.local_socket import connect, simulator_name
+from robot.process.messages import LinkError, Message
 
 _Client: TypeAlias = RobotClient | SimulatorClient
 _NEEDS = {"get": "NAME…", "set": "NAME=VALUE…", "load": "FILE…"}
@@ -35,12 +36,12 @@ def run_param(action: str, words: list[str], lcm: str | None, original: str | No
         raise InputError("Cheetah-Software does not tell its values, and a get would end it")
     pairs = read_pairs(words) if action == "set" else []
     with _connect(lcm, original) as client:
-        schemas = schemas_of(client.news["controller"])
+        schemas = schemas_of(client.topics["controller"])
         if action == "list":
             _list(client, schemas, words)
         elif action == "get":
             for name in [choose("parameter", word, schemas) for word in words]:
-                print(written(client.news["values"][name]))
+                print(written(client.topics["values"][name]))
         elif action == "set":
             _set(client, schemas, pairs)
         elif action == "load":
@@ -52,7 +53,7 @@ def run_param(action: str, words: list[str], lcm: str | None, original: str | No
 def _connect(lcm: str | None, original: str | None) -> _Client:
     if lcm is not None or original:
         robot = RobotClient(lcm, original=original)
-        if warning := robot.news["status"].get("warning"):
+        if warning := robot.topics["status"].get("warning"):
             raise LinkError(warning)
         return robot
     if not (probe := connect(name := simulator_name(), ROLE)):
@@ -64,7 +65,7 @@ def _connect(lcm: str | None, original: str | None) -> _Client:
 
 
 def _list(client: _Client, schemas: Message, words: list[str]) -> None:
-    values = client.news["values"]
+    values = client.topics["values"]
     found = [
         name
         for name, schema in schemas.items()
@@ -103,12 +104,12 @@ def _load(client: _Client, schemas: Message, paths: list[Path]) -> None:
 
 
 def _save(client: _Client, schemas: Message, file: Path | None) -> None:
-    news = client.news
+    topics = client.topics
     sets = {
-        owner: {name: news["values"][name] for name in schemas if schemas[name]["owner"] == owner}
+        owner: {name: topics["values"][name] for name in schemas if schemas[name]["owner"] == owner}
         for owner in ("robot", "user")
     }
-    if not news["controller"]["name"]:
+    if not topics["controller"]["name"]:
         raise InputError("no controller is attached, so there is nothing to save")
     if file:
         save_parameter_file(file, sets["robot"] | sets["user"], others=schemas)
@@ -116,5 +117,5 @@ def _save(client: _Client, schemas: Message, file: Path | None) -> None:
     elif isinstance(client, RobotClient):
         print(f"Saved on the robot, in {' and '.join(client.request('save'))}.")
     else:
-        names = news["world"]["robot"]["name"], news["controller"]["name"]
+        names = topics["world"]["robot"]["name"], topics["controller"]["name"]
         print(f"Saved in {' and '.join(map(str, save_for_next_start(*names, sets)))}.")

@@ -14,7 +14,7 @@ from robot.bringup.doctor.findings import has_failure
 from robot.cli.options import FILE, Number, json_option, write_json
 
 if TYPE_CHECKING:
-    from robot.bringup.passive_rig import LimpRig
+    from robot.bringup.passive_rig import PassiveRig
 
 _FINDINGS = json_results("doctor", ["format", "findings"])
 _EMULATED = "`cheetah-sim emulate`"  # in the title of a rig that it wrote
@@ -37,14 +37,14 @@ def doctor(rig: str | None, robot: str | None, seconds: float, file: Path | None
 
     The robot must be still and level, with its legs alike on both sides.
     """
-    limp, findings = _limp_rig(rig, robot), []
+    passive, findings = _passive_rig(rig, robot), []
     from robot.bringup.doctor.computer import check_computer
     from robot.bringup.doctor.run import check_rig
 
-    print(f"Checking this computer and {limp.rig.path}. The motors stay off.", flush=True)
-    computer = list(check_computer(limp.rig, limp.period, seconds))
-    with limp:
-        for finding in itertools.chain(computer, check_rig(limp)):
+    print(f"Checking this computer and {passive.rig.path}. The motors stay off.", flush=True)
+    computer = list(check_computer(passive.rig, passive.period, seconds))
+    with passive:
+        for finding in itertools.chain(computer, check_rig(passive)):
             print(finding, flush=True)
             findings.append(finding)
     verdicts = [finding.verdict for finding in findings]
@@ -69,33 +69,34 @@ def calibrate(
 
     You move the limp robot by hand, on a stand. No motor is enabled.
     """
-    limp = _limp_rig(rig, robot)
+    passive = _passive_rig(rig, robot)
     from robot.bringup.calibration import run as steps
     from robot.bringup.calibration.prompts import AtTerminal
 
-    path = steps.destination(limp.rig, limp.robot, out)
-    person = AtTerminal(is_rehearsal=_EMULATED in steps.title_of(limp.rig))
+    path = steps.destination(passive.rig, passive.robot, out)
+    person = AtTerminal(is_emulated=_EMULATED in steps.title_of(passive.rig))
     print(
-        f"Calibrating {limp.rig.path}. The motors stay off. Ctrl-C leaves it as it is.", flush=True
+        f"Calibrating {passive.rig.path}. The motors stay off. Ctrl-C leaves it as it is.",
+        flush=True,
     )
-    with limp:
+    with passive:
         parts = [only] if only else steps.PARTS
-        calibrated, findings = steps.calibrate(limp, person, parts, math.radians(keep))
+        calibrated, findings = steps.calibrate(passive, person, parts, math.radians(keep))
     print("", *findings, "", sep="\n")
     if calibrated is None:
         raise click.ClickException("mend that, and calibrate again. Nothing was written")
-    if path == limp.rig.path.resolve() and all(finding.verdict == "ok" for finding in findings):
+    if path == passive.rig.path.resolve() and all(finding.verdict == "ok" for finding in findings):
         print(f"{path} is right as it is.")
         return
-    backup = steps.write_rig(calibrated, limp.robot, path)
+    backup = steps.write_rig(calibrated, passive.robot, path)
     print(f"Wrote {path}." + (f" The old one is kept as {backup.name}." if backup else ""))
 
 
-def _limp_rig(rig_name: str | None, robot_name: str | None) -> "LimpRig":
+def _passive_rig(rig_name: str | None, robot_name: str | None) -> "PassiveRig":
     if sys.platform != "linux":
         raise InputError("a robot's computer must run Linux")
     from cheetah.model.robot import load_robot
-    from robot.bringup.passive_rig import LimpRig
+    from robot.bringup.passive_rig import PassiveRig
     from robot.rig.format import load_rig
     from robot.rig.lookup import rig_for
 
@@ -103,6 +104,6 @@ def _limp_rig(rig_name: str | None, robot_name: str | None) -> "LimpRig":
         rig = load_rig(rig_name)
         with located(f"{rig.path}: robot"):
             robot = load_robot(rig.robot, rig.folder)
-        return LimpRig(rig, robot)
+        return PassiveRig(rig, robot)
     robot = load_robot(robot_name or "mini-cheetah")
-    return LimpRig(rig_for(robot, rig_name), robot)
+    return PassiveRig(rig_for(robot, rig_name), robot)

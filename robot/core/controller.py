@@ -13,8 +13,7 @@ from cheetah.estimation.estimate import StateEstimate
 from cheetah.model.robot import Robot
 from cheetah.records import Operator, Report, StopCause
 from robot.core.drawing import Drawing
-from robot.core.events import Outbox
-from robot.core.inbox import Handler, Inbox
+from robot.core.events import Handler, Inbox, Outbox
 from robot.parameters.sets import RobotParameters
 
 

@@ -3,7 +3,7 @@
 import traceback
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from cheetah.control.jpos_initializer import JPosInitializer
 from cheetah.control.leg_controller import LegController, write_damping
@@ -19,13 +19,10 @@ from cheetah.model.plausibility import warnings_about
 from cheetah.model.robot import Robot, load_robot
 from cheetah.records import LegCommands, Operator, Report, Sensors, StopCause
 from robot.core.controller import RobotController
-from robot.core.events import Outbox
-from robot.core.inbox import Inbox
+from robot.core.events import Inbox, Outbox, estop_event
+from robot.core.observer import Observer
 from robot.core.sensor_check import sensor_fault
 from robot.parameters.sets import PASSIVE, RunnerParameters
-
-if TYPE_CHECKING:
-    from robot.log.write.tick_writer import Journal
 
 
 class RobotRunner:
@@ -50,8 +47,7 @@ class RobotRunner:
             self.outbox.notify(f"Warning: {warning}")
         self.stop_cause = StopCause.NONE
         self.ticks = 0
-        self.after_tick: Callable[[], None] | None = None  # an observer, such as telemetry
-        self.journals: list[Journal] = []  # one for each log that is being written
+        self.observers: list[Observer] = []  # such as logs and telemetry
         self._started = self.initialized = self._raise_next = False
         self._initial_pose: JPosInitializer | None = None
         self._no_operator = Operator()
@@ -69,8 +65,8 @@ class RobotRunner:
         asked = any(match_name(name, ["control_mode"]) for name in changes)
         if asked and self.parameters.robot.current.control_mode == PASSIVE:
             self.stop_cause = StopCause.NONE
-        for journal in self.journals:
-            journal.edit(changes)
+        for observer in self.observers:
+            observer.parameters_set(changes)
 
     def start(self) -> None:
         """Compile and build everything, so that no tick has to. `step` does it if need be."""
@@ -93,15 +89,15 @@ class RobotRunner:
     def deliver(self, channel: str, data: bytes) -> None:
         """Give the controller a message between ticks, if it has subscribed to the channel."""
         if handler := self.inbox.handlers.get(channel):
-            for journal in self.journals:
-                journal.message(channel, data)
+            for observer in self.observers:
+                observer.message_delivered(channel, data)
             self._guarded(handler, data)
 
     def inject_exception(self) -> None:
-        """Make the controller raise on the next tick, to rehearse that fault."""
+        """Make the controller raise on the next tick, to test that fault."""
         self._raise_next = True
-        for journal in self.journals:
-            journal.note({"inject_exception": True})
+        for observer in self.observers:
+            observer.exception_injected()
 
     def step(self, sensors: Sensors, operator: Operator | None = None) -> LegCommands:
         """Run one tick. Return `commands`, which the next tick overwrites, as it does `report`."""
@@ -110,8 +106,8 @@ class RobotRunner:
         own = self.controller
         own.operator = operator = operator or self._no_operator
         own.time = self.ticks * own.dt
-        for journal in self.journals:
-            journal.begin_tick(sensors, operator)
+        for observer in self.observers:
+            observer.begin_tick(sensors, operator)
         if not (fault := sensor_fault(sensors, self._sensor_timeout)):
             self._legs.update_data(sensors, self.commands)
             self._guarded(self._estimator.run, sensors, self._legs.data)
@@ -130,10 +126,8 @@ class RobotRunner:
         _fill_report(own.estimate, own.time, own.active_mode, self.stop_cause, self.report)
         if own.draw.watched:
             self.outbox.events.append({"drawing": own.draw.take()})
-        if self.after_tick:
-            self.after_tick()
-        for journal in self.journals:
-            journal.end_tick()
+        for observer in self.observers:
+            observer.end_tick()
         self.ticks, self._raise_next = self.ticks + 1, False
         return self.commands
 
@@ -175,7 +169,7 @@ class RobotRunner:
     def _stop(self, cause: int) -> None:
         if not self.stop_cause:
             self.stop_cause = StopCause(cause)
-            self.outbox.notify(f"E-stop: {self.stop_cause.text}. The legs are damping.")
+            self.outbox.events.append(estop_event(cause))
 
     def _share_parameters(self) -> None:
         ours = self.controller.robot_parameters = self.parameters.robot.current

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cheetah.files.schema import FileModel, validate
-from robot.process.local_socket import LinkError
-from robot.rig.format import Device, Joint
+from robot.process.messages import LinkError
+from robot.rig.format import Device, JointWiring
 
 __all__ = [
     "DeviceError",
@@ -110,7 +110,7 @@ class MotorDriver(Driver):
     ceiling: Array | None = None
 
     def __init__(
-        self, device: Device, joints: Mapping[str, Joint], period: float, port: Any = None
+        self, device: Device, joints: Mapping[str, JointWiring], period: float, port: Any = None
     ) -> None:
         """`period` is the time between steps [s]."""
         super().__init__(device, port)

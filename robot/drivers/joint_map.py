@@ -7,7 +7,7 @@ import numpy as np
 
 from cheetah.files.errors import InputError
 from robot.drivers.base import Array
-from robot.rig.format import Joint
+from robot.rig.format import JointWiring
 
 __all__ = ["JointMap"]
 
@@ -29,7 +29,10 @@ class JointMap:
     """Converts the joints of one bus. Targets are (5, joints): q_des, qd_des, kp, kd, tau_ff."""
 
     def __init__(
-        self, joints: Mapping[str, Joint], ranges: Sequence[Ranges], precision: type = np.float64
+        self,
+        joints: Mapping[str, JointWiring],
+        ranges: Sequence[Ranges],
+        precision: type = np.float64,
     ) -> None:
         """`precision` is that of the constants, and of every step of the arithmetic."""
         self.names, each = list(joints), joints.values()
@@ -85,7 +88,7 @@ class JointMap:
         return (torque / self._scale).astype(float, copy=False)
 
 
-def check_ids(joints: Mapping[str, Joint], highest: int, meaning: str) -> None:
+def check_ids(joints: Mapping[str, JointWiring], highest: int, meaning: str) -> None:
     """Raise InputError for an ID above `highest`."""
     for name, joint in joints.items():
         if joint.id > highest:

@@ -1,7 +1,6 @@
 """HardwareBridge: runs a controller on a robot."""
 
 import contextlib
-import json
 import math
 import os
 import select
@@ -17,18 +16,17 @@ from typing import IO, Any
 from cheetah.files.errors import InputError, choose
 from cheetah.mpc.sparse import SparseMpc
 from cheetah.records import Operator, Sensors
-from robot.cli.console import has_failure
-from robot.core.endpoint import Endpoint
+from robot.core.events import has_failure
 from robot.core.runner import RobotRunner
 from robot.drivers.registry import build_drivers
-from robot.hardware.pipe import Answer, Wire, wire_pair
-from robot.hardware.safety_limits import Envelope
-from robot.link.base import Message
+from robot.hardware.pipe import Answer, PacketPipe, pipe_pair
+from robot.hardware.safety_limits import SafetyLimits
+from robot.link.endpoint import Endpoint
 from robot.process import realtime
 from robot.process.gc import collect_if_due, collector_paused
-from robot.process.local_socket import LinkError
-from robot.process.messages import plain
+from robot.process.messages import LinkError, Message
 from robot.process.ring import new_segment
+from robot.process.spawn import spawn
 from robot.rig.format import Rig
 from robot.telemetry.feed import lcm_url
 
@@ -108,15 +106,15 @@ class HardwareBridge:
             "rig": self.rig.model_dump(mode="json"),
             "path": str(self.rig.path),
             "period": runner.dt,
-            "envelope": Envelope.of(runner.robot, damping, self._torque_limit).to_json(),
+            "safety_limits": SafetyLimits.of(runner.robot, damping, self._torque_limit).to_json(),
             "dry_run": self._dry_run,
             "lcm": self._lcm,
         }
         front: Message = {"robot": str(runner.robot.path), "lcm": self._lcm, "log": self._log}
         front |= {"unsigned": self._unsigned}
-        to_watchdog, to_station, between = wire_pair(), wire_pair(), wire_pair()
-        self._watchdog = Wire(to_watchdog[0], self._sensors, self._operator)
-        self._station = Wire(to_station[0])
+        to_watchdog, to_station, between = pipe_pair(), pipe_pair(), pipe_pair()
+        self._watchdog = PacketPipe(to_watchdog[0], self._sensors, self._operator)
+        self._station = PacketPipe(to_station[0])
         self._station.send({"controller": self._endpoint.describe()})
         with new_segment() as segment:  # always, for the black box
             self._endpoint.log(segment.name, time.time_ns() // 1000)
@@ -204,17 +202,16 @@ def apply_edit(endpoint: Endpoint, changes: Mapping[str, Any]) -> Message:
 
 
 def _start(
-    module: str, job: Message, **wires: socket.socket | IO[bytes]
+    module: str, job: Message, **pipes: socket.socket | IO[bytes]
 ) -> "subprocess.Popen[bytes]":
     """Start a process that outlives this one, and that Ctrl-C at the terminal does not reach."""
-    numbers = {name: end.fileno() for name, end in wires.items()}
-    text = json.dumps(job | numbers, default=plain)
+    numbers = {name: end.fileno() for name, end in pipes.items()}
     with contextlib.ExitStack() as ends:
-        for end in wires.values():
+        for end in pipes.values():
             ends.enter_context(end)
-        return subprocess.Popen(
-            [sys.executable, "-Pm", f"robot.hardware.{module}", text],
+        return spawn(
+            f"robot.hardware.{module}",
+            job | numbers,
             stdin=subprocess.DEVNULL,
             pass_fds=list(numbers.values()),
-            start_new_session=True,
         )

@@ -1,24 +1,22 @@
-"""Wire: a socket between two of a robot's processes, on which neither ever waits."""
+"""PacketPipe: a socket between two of a robot's processes, on which neither ever waits."""
 
 import json
 import socket
 from typing import Any
 
 from cheetah.jit import Record
-from robot.link.base import Message
-from robot.process.local_socket import LinkError
-from robot.process.messages import plain
+from robot.process.messages import LinkError, Message, json_default
 
 _RECORDS, _JSON = b"R", b"J"
 MAX_BYTES = 200_000  # of a message, which the kernel's default buffer holds
 
 
-def wire_pair() -> tuple[socket.socket, socket.socket]:
-    """Return the two ends of a wire."""
+def pipe_pair() -> tuple[socket.socket, socket.socket]:
+    """Return the two ends of a pipe."""
     return socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
 
 
-class Wire:
+class PacketPipe:
     """Carries records or JSON, whole and in order. What does not fit in its queue is dropped."""
 
     def __init__(self, end: socket.socket | int, *incoming: Record) -> None:
@@ -33,7 +31,7 @@ class Wire:
 
     def send(self, message: Message) -> bool:
         """Return whether the message was queued."""
-        return self._send([_JSON, json.dumps(message, default=plain).encode()])
+        return self._send([_JSON, json.dumps(message, default=json_default).encode()])
 
     def send_records(self, *records: Record) -> bool:
         """Return whether the records were queued."""

@@ -16,7 +16,7 @@ _ACROSS = [3, 4, 5, 0, 1, 2, 9, 10, 11, 6, 7, 8]  # the same joint on the other 
 
 
 @dataclasses.dataclass(frozen=True)
-class Envelope:
+class SafetyLimits:
     """Arrays have an entry for each of JOINTS."""
 
     bodies: Multibody

@@ -9,26 +9,26 @@ import select
 import signal
 import sys
 import time
-from collections.abc import Collection, Mapping
-from typing import Any
+from collections.abc import Collection
+from typing import Any, cast
 
 import numpy as np
 
 from cheetah.files.errors import InputError, match_name
 from cheetah.model.robot import Robot, load_robot
 from cheetah.records import LegCommands, Operator, Report, Sensors
-from robot.hardware.pipe import Wire
-from robot.link.base import Message
+from robot.core.events import Event, NoticeKind, kind_of, text_of
+from robot.hardware.pipe import PacketPipe
 from robot.log.write.on_robot import RobotLog
 from robot.panel.lcm.keys import KEY_BYTES, own_key
-from robot.panel.lcm.server import PanelServer
-from robot.process.local_socket import LinkError
+from robot.panel.server import PanelServer
+from robot.process.messages import LinkError, Message
 from robot.process.realtime import ENDING_SIGNALS, timing_table
-from robot.telemetry.subscriber import Listener
+from robot.telemetry.subscriber import Subscriber
 
 _POLL = 0.005  # [s]
 _PATIENCE = 0.5  # [s] for an answer
-_MAX_BURST = 200  # messages taken from one wire between looks at the panel
+_MAX_BURST = 200  # messages taken from one pipe between looks at the panel
 _READOUT_PERIOD = 1.0  # [s] in a dry run
 
 
@@ -54,11 +54,11 @@ class Station:
         self.status: Message = {"motors": "off", "cause": "", "in_charge": "", "timing": {}}
         self.status |= {"radio": False, "dry_run": False}
         records = self.sensors, self.operator, self.commands, self.report
-        self._controller, self._watchdog = Wire(controller, *records), Wire(watchdog)
-        self._wires = [self._watchdog, self._controller]
+        self._controller, self._watchdog = PacketPipe(controller, *records), PacketPipe(watchdog)
+        self._pipes = [self._watchdog, self._controller]
         self.controller: Message = (self._controller.receive() or {})["controller"]
         self._numbers, self._answer = itertools.count(1), Message()
-        self._listener = Listener(url) if url else None
+        self._listener = Subscriber(url) if url else None
         self._server = PanelServer(self, url, _key(), "panel" in unsigned) if url else None
 
     def set(self, values: dict[str, Any]) -> None:
@@ -67,9 +67,9 @@ class Station:
         rest = {name: value for name, value in values.items() if name != key}
         if key is not None:
             if values != {key: 0}:  # a stop must not wait for the controller
-                self._ask(self._controller, op="check", arguments={"edits": [["set", values]]})
+                self._ask(self._controller, op="check", arguments={"edits": [[None, values]]})
             self._ask(self._watchdog, control_mode=int(float(values[key])))
-        if rest or self._controller in self._wires:  # which also waits for the new mode
+        if rest or self._controller in self._pipes:  # which also waits for the new mode
             self._ask(self._controller, op="set", arguments={"values": rest})
 
     def drive(self, operator: Operator) -> None:
@@ -79,9 +79,9 @@ class Station:
     def run(self) -> None:
         """Serve until the watchdog has ended, then print the timing."""
         shown = time.monotonic()
-        while self._watchdog in self._wires:
+        while self._watchdog in self._pipes:
             time.sleep(_POLL)
-            self._read_wires()
+            self._read_pipes()
             self._log.poll()
             if self._server and self._listener:
                 self._server.poll()
@@ -106,27 +106,27 @@ class Station:
                 "them. To obey them, start again with --allow-unsigned channels"
             )
 
-    def _ask(self, wire: Wire, **request: Any) -> None:
+    def _ask(self, pipe: PacketPipe, **request: Any) -> None:
         number, deadline = next(self._numbers), time.monotonic() + _PATIENCE
-        if not wire.send(request | {"id": number}):
+        if not pipe.send(request | {"id": number}):
             raise LinkError("the robot cannot take the request")
         while self._answer.get("id") != number:
             if (left := deadline - time.monotonic()) < 0:
                 raise LinkError("the controller does not answer")
-            select.select(self._wires, [], [], left)
-            self._read_wires()
+            select.select(self._pipes, [], [], left)
+            self._read_pipes()
         if "refused" in self._answer:
-            raise InputError(self._answer["refused"].removeprefix("set: "))
+            raise InputError(self._answer["refused"])
 
-    def _read_wires(self) -> None:
-        for wire in self._wires[::-1]:
+    def _read_pipes(self) -> None:
+        for pipe in self._pipes[::-1]:
             try:
                 for _ in range(_MAX_BURST):
-                    if (message := wire.receive()) is None:
+                    if (message := pipe.receive()) is None:
                         break
                     self._take(message)
             except LinkError:
-                self._wires.remove(wire)
+                self._pipes.remove(pipe)
 
     def _take(self, message: Message) -> None:
         if not message and self._server:
@@ -139,25 +139,25 @@ class Station:
             for each in self.controller["parameters"].values():
                 each["values"] = {name: values[name] for name in each["values"]}
         if "notice" in message:
-            self._say(message["notice"])
-            self._log.hear(message["notice"])
+            event = cast(Event, message)
+            self._say(event["notice"], kind_of(event))
+            self._log.note_event(event)
         if message.get("quit"):
             self._log.ended_well = True
         for event in message.get("events", ()):
             self._take_event(event)
 
-    def _take_event(self, event: Mapping[str, Any]) -> None:
+    def _take_event(self, event: Event) -> None:
         self.signal_names = event.get("signals", self.signal_names)
         if "channels" in event and self._listener:
             self._listener.listen_to(event["channels"])
-        text = event.get("notice") or event.get("traceback") or ""
-        if text and not text.startswith("E-stop:"):  # the watchdog says that, with more detail
-            self._say(text.rstrip())
+        if (text := text_of(event)) and "estop" not in event:  # the watchdog has more detail
+            self._say(text)
 
-    def _say(self, text: str) -> None:
+    def _say(self, text: str, kind: NoticeKind = "info") -> None:
         _print(text)
         if self._server:
-            self._server.notify(text)
+            self._server.notify(text, kind)
 
     def _readout(self) -> str:
         legs = " | ".join(" ".join(f"{q:5.2f}" for q in leg) for leg in self.sensors.q)
@@ -186,8 +186,8 @@ def main(job: Message) -> None:
     for number in ENDING_SIGNALS:
         signal.signal(number, signal.SIG_IGN)
     with contextlib.closing(RobotLog(job["ring"], job["log"], _print)) as log:
-        wires = job["controller"], job["watchdog"]
-        Station(load_robot(job["robot"]), *wires, job["lcm"], log, job["unsigned"]).run()
+        pipes = job["controller"], job["watchdog"]
+        Station(load_robot(job["robot"]), *pipes, job["lcm"], log, job["unsigned"]).run()
 
 
 if __name__ == "__main__":

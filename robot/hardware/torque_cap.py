@@ -12,7 +12,7 @@ import numpy as np
 
 from cheetah.jit import Array, Record, kernel, shape, stage
 from cheetah.math.rotations import clip
-from robot.hardware.safety_limits import Envelope
+from robot.hardware.safety_limits import SafetyLimits
 
 OVERSHOOT = 1.5  # times the user's limit, which no joint passes
 _MARGIN = 0.92  # of that is used. The rest is for rounding, and for a motor that is strong
@@ -42,21 +42,23 @@ class _Cap(Record):
 class TorqueCap:
     """Targets are (5, 12): q_des, qd_des, kp, kd and tau_ff of each of JOINTS."""
 
-    def __init__(self, envelope: Envelope, stiffening: Array, period: float) -> None:
+    def __init__(self, safety_limits: SafetyLimits, stiffening: Array, period: float) -> None:
         """`stiffening` is each joint's gain_scale ÷ belt², and `period` that of the buses [s]."""
-        cap, bodies = _Cap(), envelope.bodies
+        cap, bodies = _Cap(), safety_limits.bodies
         own, peak = bodies.torque_limit.ravel(), bodies.peak_torque.ravel()
-        given = envelope.torque_limit or math.inf
+        given = safety_limits.torque_limit or math.inf
         binds = OVERSHOOT * given < np.where(np.isfinite(peak), peak, own)
         cap.limit = np.minimum(own, given)
         cap.ceiling = np.where(binds, _MARGIN * OVERSHOOT * given, math.inf)
-        cap.top_speed = _OVERSPEED * envelope.top_speed
-        cap.inertia, cap.stiffening = envelope.inertia, stiffening
+        cap.top_speed = _OVERSPEED * safety_limits.top_speed
+        cap.inertia, cap.stiffening = safety_limits.inertia, stiffening
         cap.delay = _PERIODS * period + _WIRE_TIME
         self._cap = cap
         self.ceiling = cap.ceiling  # [N·m]
         self.damping = np.zeros((5, 12))  # targets that are safe with no readings at all
-        self.damping[KD] = np.minimum(envelope.damping, cap.ceiling / cap.top_speed / stiffening)
+        self.damping[KD] = np.minimum(
+            safety_limits.damping, cap.ceiling / cap.top_speed / stiffening
+        )
 
     def capped(self, targets: Array, q: Array, qd: Array, age: Array) -> Array:
         """Return what to send for `targets`, given readings that are `age` seconds old."""

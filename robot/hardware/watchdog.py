@@ -9,11 +9,12 @@ import numpy as np
 from cheetah.files.errors import InputError
 from cheetah.jit import Array
 from cheetah.records import LegCommands, StopCause
+from robot.core.events import Event, estop_event
 from robot.drivers.base import NEVER, MotorCommands
 from robot.drivers.registry import Drivers
 from robot.hardware.operators import PANEL, RADIO, Operators
 from robot.hardware.readings import Fault, Readings
-from robot.hardware.safety_limits import Envelope
+from robot.hardware.safety_limits import SafetyLimits
 from robot.hardware.torque_cap import TorqueCap
 from robot.rig.format import Safety
 
@@ -39,15 +40,15 @@ class Watchdog:
     """
 
     def __init__(
-        self, drivers: Drivers, safety: Safety, envelope: Envelope, dry_run: bool = False
+        self, drivers: Drivers, safety: Safety, safety_limits: SafetyLimits, dry_run: bool = False
     ) -> None:
         self.state = State.OFF
         self.fault: Fault | None = None  # that stopped it
-        self.readings = Readings(drivers.buses, drivers.imu, safety, envelope.bodies)
-        self.operators = Operators(drivers.radio, safety, envelope.stand_height)
+        self.readings = Readings(drivers.buses, drivers.imu, safety, safety_limits.bodies)
+        self.operators = Operators(drivers.radio, safety, safety_limits.stand_height)
         self.edits: collections.deque[dict[str, Any]] = collections.deque()  # for the controller
-        self.notices: collections.deque[str] = collections.deque(maxlen=100)  # for the operator
-        self._buses, self._safety, self._envelope = drivers.buses, safety, envelope
+        self.events: collections.deque[Event] = collections.deque(maxlen=100)  # for the operator
+        self._buses, self._safety, self._safety_limits = drivers.buses, safety, safety_limits
         self._dry_run, self._pose_tolerance, self._ending = dry_run, safety.pose_tolerance, False
         self._now = self._since = self._answered = self._commanded = NEVER
         self._unfit: Fault | None = Fault(StopCause.JOINTS_SILENT, "all")  # of the readings
@@ -149,8 +150,8 @@ class Watchdog:
 
     def _make_cap(self) -> TorqueCap:
         period = max(bus.period for bus in self._buses.values())
-        cap = TorqueCap(self._envelope, self.readings.stiffening, period)
-        if self._envelope.torque_limit:
+        cap = TorqueCap(self._safety_limits, self.readings.stiffening, period)
+        if self._safety_limits.torque_limit:
             for name, bus in self._buses.items():
                 bus.ceiling = cap.ceiling[self.readings.places[name]]
         return cap
@@ -170,7 +171,7 @@ class Watchdog:
         if unfit := self._unfit or operators.stop_cause().text:
             return str(unfit)
         tolerance = self._pose_tolerance
-        if tolerance and (odd := self._envelope.odd_pose(self.readings.q, tolerance)):
+        if tolerance and (odd := self._safety_limits.odd_pose(self.readings.q, tolerance)):
             return (
                 f"this is no resting pose: {odd}. Lay the legs alike on both sides. "
                 "If they are, the rig is wrong: run cheetah-robot calibrate"
@@ -182,7 +183,7 @@ class Watchdog:
             if "control_mode" in changes:
                 self.request_mode(changes.pop("control_mode"), RADIO)
         except InputError as refusal:
-            self.notices.append(f"The radio's {refusal}.")
+            self.events.append({"notice": f"The radio's {refusal}."})
         if changes and self.operators.in_charge == RADIO:
             self.edits.append(changes)
         elif not self.operators.in_charge:
@@ -198,12 +199,13 @@ class Watchdog:
     def _stop(self, fault: Fault) -> None:
         if self.state is State.DRIVEN or self.state is State.STARTING:
             self.fault = fault
-            self._enter(State.STOPPED, f"E-stop: {fault}. The legs are damping.")
+            self._enter(State.STOPPED)
+            self.events.append(estop_event(fault.cause, str(fault)))
 
     def _enter(self, state: State, notice: str = "") -> None:
         self.state, self._since = state, self._now
         if notice:
-            self.notices.append(notice)
+            self.events.append({"notice": notice})
 
     def _send(self, targets: Array) -> None:
         self._sent = targets

@@ -15,20 +15,19 @@ from cheetah.files.errors import InputError
 from cheetah.jit import compile_kernels
 from cheetah.records import LegCommands, Operator, StopCause
 from robot.drivers.registry import Drivers, build_drivers
-from robot.hardware.pipe import Answer, Wire
-from robot.hardware.safety_limits import Envelope
+from robot.hardware.pipe import Answer, PacketPipe
+from robot.hardware.safety_limits import SafetyLimits
 from robot.hardware.watchdog import Watchdog
-from robot.link.base import Message
 from robot.process import realtime
 from robot.process.gc import collect_if_due, collector_paused
-from robot.process.local_socket import LinkError
+from robot.process.messages import LinkError, Message
 from robot.rig.format import make_rig
 
 _SENSE_PHASE = 0.5  # of a period: after the buses, and in time for the controller to answer
 _RADIO_PERIOD = 0.005  # [s]
 _STATUS_PERIOD, _TIMING_PERIOD = 0.05, 1.0  # [s]
 _LAST_CYCLES = 0.1  # [s] in which the buses repeat that the motors are off
-_MAX_BURST = 16  # messages taken from one wire in a period
+_MAX_BURST = 16  # messages taken from one pipe in a period
 
 
 class Supervisor:
@@ -38,8 +37,8 @@ class Supervisor:
         self.watchdog, self.ending = watchdog, StopCause.NONE
         self.after_sense: Callable[[], None] | None = None
         self._answer, self._commands, self._panel = Answer(), LegCommands(), Operator()
-        self.controller = Wire(controller, self._answer, self._commands)
-        self.station = Wire(station, self._panel)
+        self.controller = PacketPipe(controller, self._answer, self._commands)
+        self.station = PacketPipe(station, self._panel)
 
     def command(self, now: float) -> None:
         """Take what the controller has answered, and give the buses their commands."""
@@ -69,8 +68,8 @@ class Supervisor:
             edits.popleft()
         if not edits:
             self.controller.send_records(watchdog.readings.sensors, watchdog.operators.operator)
-        while watchdog.notices:
-            self.station.send({"notice": watchdog.notices.popleft()})
+        while watchdog.events:
+            self.station.send(dict(watchdog.events.popleft()))
         if self.after_sense:
             self.after_sense()
 
@@ -92,7 +91,7 @@ class Supervisor:
 class Threads:
     """The periodic threads. One whose work raises says so, and its device falls silent."""
 
-    def __init__(self, station: Wire) -> None:
+    def __init__(self, station: PacketPipe) -> None:
         self.timings: dict[str, realtime.Timing] = {}
         self.running, self.failed, self._station = True, False, station
         self._threads: list[threading.Thread] = []
@@ -133,7 +132,9 @@ def main(job: Message) -> None:
     rig, period = make_rig(job["rig"], Path(job["path"])), job["period"]
     drivers = build_drivers(rig, period)
     compile_kernels()
-    watchdog = Watchdog(drivers, rig.safety, Envelope.from_json(job["envelope"]), job["dry_run"])
+    watchdog = Watchdog(
+        drivers, rig.safety, SafetyLimits.from_json(job["safety_limits"]), job["dry_run"]
+    )
     supervisor = Supervisor(watchdog, job["controller"], job["station"])
     for number in realtime.ENDING_SIGNALS:
         signal.signal(number, lambda *_: setattr(supervisor, "ending", StopCause.SHUTDOWN))

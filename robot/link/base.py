@@ -1,12 +1,12 @@
 """What a simulator sees of a controller."""
 
 import base64
-from typing import Any, TypeAlias
+from typing import Any
 
 from cheetah.files.errors import InputError
 from cheetah.records import LegCommands, Operator, Report, Sensors
-
-Message: TypeAlias = dict[str, Any]
+from robot.core.events import Event
+from robot.process.messages import Message
 
 
 class Link:
@@ -16,9 +16,11 @@ class Link:
     operator: Operator
     commands: LegCommands
     report: Report
-    acted_out: frozenset[str] = frozenset()  # the faults that it suffers itself, in its devices
+    emulated_faults: frozenset[str] = (
+        frozenset()
+    )  # the faults that it suffers itself, in its devices
 
-    def tick(self) -> list[Message]:
+    def tick(self) -> list[Event]:
         """Run the controller once, and return the events of its Outbox."""
         raise NotImplementedError
 

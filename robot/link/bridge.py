@@ -9,13 +9,14 @@ import time
 from pathlib import Path
 
 from cheetah.files.errors import InputError
-from robot.cli.console import has_failure, print_events
-from robot.core.endpoint import Endpoint
+from robot.core.events import has_failure, print_events
 from robot.core.runner import RobotRunner
 from robot.link.channel import Channel
+from robot.link.endpoint import Endpoint
 from robot.log.write.recorder import Recorder
 from robot.process.gc import collect_if_due, collector_paused
-from robot.process.local_socket import LinkError, connect, simulator_name
+from robot.process.local_socket import connect, simulator_name
+from robot.process.messages import LinkError
 
 
 class SimulationBridge:

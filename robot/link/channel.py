@@ -18,8 +18,7 @@ from time import perf_counter
 import posix_ipc
 
 from cheetah.records import LegCommands, Operator, Report, Sensors
-from robot.link.base import Message
-from robot.process.local_socket import LinkError
+from robot.process.messages import LinkError, Message
 
 _RECORDS = (Sensors, Operator, LegCommands, Report)
 _SIZES = [record.dtype.itemsize for record in _RECORDS]

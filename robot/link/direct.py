@@ -1,9 +1,11 @@
 """A controller in the simulator's own process."""
 
 from cheetah.records import Operator, Sensors
-from robot.core.endpoint import Endpoint
+from robot.core.events import Event
 from robot.core.runner import RobotRunner
-from robot.link.base import Link, Message
+from robot.link.base import Link
+from robot.link.endpoint import Endpoint
+from robot.process.messages import Message
 
 
 class DirectLink(Link):
@@ -14,7 +16,7 @@ class DirectLink(Link):
         self.sensors, self.operator = Sensors(), Operator()
         self.commands, self.report = runner.commands, runner.report
 
-    def tick(self) -> list[Message]:
+    def tick(self) -> list[Event]:
         self.runner.step(self.sensors, self.operator)
         return self.runner.outbox.take()
 

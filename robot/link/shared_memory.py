@@ -2,8 +2,10 @@
 
 import socket
 
-from robot.link.base import Link, Message
+from robot.core.events import Event
+from robot.link.base import Link
 from robot.link.channel import Channel
+from robot.process.messages import Message
 
 
 class SharedMemoryLink(Link):
@@ -14,7 +16,7 @@ class SharedMemoryLink(Link):
         self.sensors, self.operator = channel.sensors, channel.operator
         self.commands, self.report = channel.commands, channel.report
 
-    def tick(self) -> list[Message]:
+    def tick(self) -> list[Event]:
         self._channel.signal()
         answer = self._channel.wait()
         return answer["events"] if answer else []

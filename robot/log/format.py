@@ -5,7 +5,7 @@ import struct
 from collections.abc import Iterator
 from typing import Any
 
-from robot.process.messages import plain
+from robot.process.messages import json_default
 
 SYNC = 0xEDA1DA01
 HEAD = struct.Struct(">IqqII")  # SYNC, number, time [µs since 1970], bytes of channel, of data
@@ -24,7 +24,7 @@ def event(stamp: int, channel: bytes, data: bytes) -> bytes:
 
 def json_event(stamp: int, channel: bytes, content: Any) -> bytes:
     """Return an event of JSON. Arrays become lists, and paths text."""
-    return event(stamp, channel, json.dumps(content, default=plain).encode())
+    return event(stamp, channel, json.dumps(content, default=json_default).encode())
 
 
 def renumber(events: bytearray, number: int) -> tuple[int, int]:

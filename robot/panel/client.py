@@ -8,8 +8,8 @@ from typing import Any, Self
 from cheetah.files.errors import InputError, choose
 from cheetah.files.schema import validate
 from robot.panel.connect import Attachment
-from robot.panel.protocol import Drive, Message
-from robot.process.local_socket import LinkError
+from robot.panel.protocol import Drive
+from robot.process.messages import LinkError, Message
 
 _POLL = 0.005  # [s]
 _LOOK_AROUND = 0.3  # [s] in which a second robot would be heard
@@ -31,13 +31,15 @@ class RobotClient:
         timeout: float = 5.0,
         original: str | None = None,
     ) -> None:
-        self.news: Message = {}  # the latest of each topic
+        self.topics: Message = {}  # the latest of each topic
         self._link, self._timeout = Attachment(url, original).open(drives), timeout
         self._numbers, self._answers = itertools.count(), dict[int, Message]()
         began = time.monotonic()
         self._until(lambda: time.monotonic() > began + _LOOK_AROUND)
         if not original:  # which is silent until it has its parameters
-            self._until(lambda: self.news["status"]["phase"] == "running" and "state" in self.news)
+            self._until(
+                lambda: self.topics["status"]["phase"] == "running" and "state" in self.topics
+            )
 
     def __enter__(self) -> Self:
         return self
@@ -52,7 +54,7 @@ class RobotClient:
     def get(self, name: str) -> Any:
         """Return a parameter's value, as last heard."""
         self._poll()
-        return self.news["values"][choose("parameter", name, self.news["values"])]
+        return self.topics["values"][choose("parameter", name, self.topics["values"])]
 
     def drive(self, vx: float = 0.0, vy: float = 0.0, yaw_rate: float = 0.0) -> None:
         """Command a velocity [m/s] in the heading frame, and a yaw rate [rad/s]."""
@@ -65,13 +67,13 @@ class RobotClient:
     def wait(self, seconds: float) -> Message:
         """Stay in touch for `seconds`, and return the estimated state."""
         end = time.monotonic() + seconds
-        self._until(lambda: time.monotonic() >= end and self.news["status"]["phase"] == "running")
-        return self.news["state"]
+        self._until(lambda: time.monotonic() >= end and self.topics["status"]["phase"] == "running")
+        return self.topics["state"]
 
     def request(self, op: str, /, **arguments: Any) -> Any:
         """Send any request that a robot takes, and return its result."""
         self._poll()  # a robot refuses what was asked on old news
-        if not self.news["status"].get("original") and op != "estop":
+        if not self.topics["status"].get("original") and op != "estop":
             self.wait(0.0)
         self._link.ask(number := next(self._numbers), op, arguments)
         self._until(lambda: number in self._answers)
@@ -83,7 +85,7 @@ class RobotClient:
     def _poll(self) -> None:
         for message in self._link.poll():
             if "topic" in message:
-                self.news[message["topic"]] = message["data"]
+                self.topics[message["topic"]] = message["data"]
             else:
                 self._answers[message["id"]] = message
 
@@ -91,7 +93,7 @@ class RobotClient:
         self._poll()
         deadline = time.monotonic() + self._timeout
         while not done():
-            status = self.news["status"]
+            status = self.topics["status"]
             if status["phase"] == "running":
                 deadline = time.monotonic() + self._timeout
             elif time.monotonic() > deadline:

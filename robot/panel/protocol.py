@@ -12,12 +12,14 @@ from pydantic import Field
 
 from cheetah.files.errors import choose
 from cheetah.files.schema import FileModel
-from robot.process.messages import plain
-
-Message: TypeAlias = dict[str, Any]
+from robot.process.messages import Message, json_default
 
 ROLE = "panel"  # of the simulator's socket
 MAX_STREAMS = 64  # signals that one connection follows
+MAX_REQUEST_BYTES = 2**20
+MAX_CONNECTIONS = 32
+MAX_RATE = 100  # [Hz] of news about the state
+MAX_STEPS = 10_000  # ticks in one `step` request
 BUTTONS = (
     *("a", "b", "x", "y", "back", "start"),
     *("left_bumper", "right_bumper", "left_stick_button", "right_stick_button"),
@@ -51,7 +53,7 @@ class Drive(FileModel):
 
 def encode(message: Message) -> bytes:
     """Return a message's line. Arrays become lists, and paths text."""
-    return json.dumps(message, separators=(",", ":"), default=plain).encode() + b"\n"
+    return json.dumps(message, separators=(",", ":"), default=json_default).encode() + b"\n"
 
 
 def request(number: int, op: str, arguments: Message) -> bytes:

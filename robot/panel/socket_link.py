@@ -6,8 +6,9 @@ import time
 from typing import Any, Self
 
 from cheetah.files.errors import InputError
-from robot.panel.protocol import ROLE, Message, request
-from robot.process.local_socket import LinkError, connect, simulator_name
+from robot.panel.protocol import ROLE, request
+from robot.process.local_socket import connect, simulator_name
+from robot.process.messages import LinkError, Message
 
 
 class SimulatorClient:
@@ -23,7 +24,7 @@ class SimulatorClient:
         self._socket, self._lines, self._timeout = connection, connection.makefile("rb"), timeout
         self._number = 0
         self._samples: list[Message] = []
-        self.news: Message = {}  # the latest of each topic
+        self.topics: Message = {}  # the latest of each topic
 
     def __enter__(self) -> Self:
         return self
@@ -46,7 +47,7 @@ class SimulatorClient:
             if message.get("topic") == "samples":
                 self._samples.append(message["data"])
             elif "topic" in message:
-                self.news[message["topic"]] = message["data"]
+                self.topics[message["topic"]] = message["data"]
             elif message["id"] in (self._number, None):
                 if "refused" in message:
                     raise InputError(message["refused"])

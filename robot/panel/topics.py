@@ -6,7 +6,7 @@ from cheetah.jit import Record
 from cheetah.model.multibody import Multibody
 from cheetah.model.robot import Robot
 from cheetah.records import LegCommands, Operator, Report, Sensors
-from robot.panel.protocol import Message
+from robot.process.messages import Message
 
 RECORDS = {"sensors": Sensors, "report": Report, "command": LegCommands, "operator": Operator}
 _DRAWN = """trunk_corners trunk_mass trunk_com offset axis mass com ratio foot_offset foot_radius

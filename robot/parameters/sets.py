@@ -1,5 +1,6 @@
 """The parameters that every controller runs under, and editing them with the controller's own."""
 
+import contextlib
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -74,11 +75,11 @@ class RunnerParameters:
         kept = {name: value for name, value in self.values().items() if value == defaults[name]}
         return {name: kept[name] for name in kept if not match_name(name, self._edited)}
 
-    def check(self, edits: Sequence[tuple[str, Mapping[str, Any]]]) -> None:
+    def check(self, edits: Sequence[tuple[str | None, Mapping[str, Any]]]) -> None:
         """Raise InputError if a series of (label, changes) would be refused. Nothing changes."""
         values = self.robot.current, self.user.current
         for label, changes in edits:
-            with located(label):
+            with located(label) if label else contextlib.nullcontext():
                 values = self._preview(changes, *values)
 
     def freeze(self) -> None:

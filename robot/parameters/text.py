@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from cheetah.files.errors import InputError, choose, shown
-from robot.parameter_files import with_paths
+from robot.parameters.paths import with_paths
 from robot.parameters.values import schemas_of, typed
 
 if TYPE_CHECKING:

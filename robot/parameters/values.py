@@ -6,7 +6,7 @@ import re
 from typing import Any
 
 from cheetah.files.schema import accepted
-from robot.panel.protocol import Message
+from robot.process.messages import Message
 
 
 def schemas_of(controller: Message) -> dict[str, Message]:

@@ -8,12 +8,9 @@ from pathlib import Path
 
 from cheetah.files.errors import InputError, shown
 from cheetah.files.folders import private_folder
+from robot.process.messages import LinkError
 
 NAME_VARIABLE = "CHEETAH_SIM_NAME"
-
-
-class LinkError(RuntimeError):
-    """The other program is gone, or cannot be reached. Commands exit with status 1."""
 
 
 def simulator_name() -> str:
@@ -30,7 +27,7 @@ def socket_path(name: str, role: str) -> Path:
     return folder / f"{hashlib.sha256(os.fsencode(name)).hexdigest()[:16]}.{role}"
 
 
-class Listener:
+class SocketServer:
     """A simulator's listening socket. The kernel drops its lock in a crash, so none goes stale."""
 
     def __init__(self, name: str, role: str) -> None:

@@ -30,13 +30,13 @@ class Device(FileModel):
         return port
 
 
-class Imu(Device):
+class ImuMount(Device):
     """An IMU, and how it is mounted."""
 
     mounting: Vector = (0.0, 0.0, 0.0)  # [rad] roll, pitch and yaw of its axes in the trunk's
 
 
-class Motor(FileModel):
+class MotorRanges(FileModel):
     """A kind of MIT-frame motor. The ranges are those of its firmware."""
 
     family: Literal["mit", "cubemars", "damiao", "robstride"] = "mit"  # the layout of its replies
@@ -45,7 +45,7 @@ class Motor(FileModel):
     torque_range: float = Field(gt=0, le=1e4)  # ± [N·m]
 
 
-class Joint(FileModel):
+class JointWiring(FileModel):
     """A joint's motor: q = (motor angle − offset) × sign × belt."""
 
     bus: _BusName
@@ -54,7 +54,7 @@ class Joint(FileModel):
     offset: float = Field(0.0, ge=-100, le=100)  # [rad] at the motor
     belt: float = Field(1.0, ge=0.01, le=100)  # turns of the joint per turn of the motor
     gain_scale: float | None = Field(None, gt=0, le=1e4)  # of kp and kd on the wire; None: belt²
-    motor: str | Motor | None = None  # on CAN: a preset's name, or the ranges
+    motor: str | MotorRanges | None = None  # on CAN: a preset's name, or the ranges
 
     @property
     def stiffening(self) -> float:
@@ -79,8 +79,8 @@ class Rig(FileModel):
     format: Literal[1] = 1
     robot: str
     buses: dict[_BusName, Device] = Field(min_length=1, max_length=12)
-    joints: dict[str, Joint]  # all of JOINTS, in that order
-    imu: Imu
+    joints: dict[str, JointWiring]  # all of JOINTS, in that order
+    imu: ImuMount
     radio: Device | None = None
     safety: Safety = Field(default_factory=Safety)
     _path: Path = pydantic.PrivateAttr(Path("rig"))
@@ -98,8 +98,8 @@ class Rig(FileModel):
     @pydantic.field_validator("joints")
     @classmethod
     def _spell_buses(
-        cls, joints: dict[str, Joint], info: pydantic.ValidationInfo
-    ) -> dict[str, Joint]:
+        cls, joints: dict[str, JointWiring], info: pydantic.ValidationInfo
+    ) -> dict[str, JointWiring]:
         buses = info.data.get("buses", ())
         return {
             name: joint.model_copy(update={"bus": match_name(joint.bus, buses) or joint.bus})
@@ -127,7 +127,7 @@ class Rig(FileModel):
         """What its paths are relative to."""
         return self._path.parent
 
-    def joints_on(self, bus: str) -> dict[str, Joint]:
+    def joints_on(self, bus: str) -> dict[str, JointWiring]:
         """Return the joints of one bus, by name."""
         return {name: joint for name, joint in self.joints.items() if joint.bus == bus}
 

@@ -9,7 +9,7 @@ from platformdirs import user_config_path
 from cheetah.files.errors import InputError, located
 from cheetah.files.shipped import shipped_names
 from cheetah.model.robot import Robot, load_robot
-from robot.panel.lcm.keys import user_settings
+from robot.process.user import user_settings
 from robot.rig.format import Rig, load_rig
 
 

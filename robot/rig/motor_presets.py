@@ -3,11 +3,11 @@
 from typing import Any
 
 from cheetah.files.errors import InputError, choose
-from robot.rig.format import Joint, Motor
+from robot.rig.format import JointWiring, MotorRanges
 
 
-def _motor(family: Any, position: float, velocity: float, torque: float) -> Motor:
-    return Motor(
+def _motor(family: Any, position: float, velocity: float, torque: float) -> MotorRanges:
+    return MotorRanges(
         family=family, position_range=position, velocity_range=velocity, torque_range=torque
     )
 
@@ -37,12 +37,12 @@ PRESETS = {
 }
 
 
-def preset(name: str) -> Motor:
+def preset(name: str) -> MotorRanges:
     """Return the motor of that name, or raise InputError."""
     return PRESETS[choose("motor", name, PRESETS)]
 
 
-def motor_of(joint: Joint) -> Motor:
+def motor_of(joint: JointWiring) -> MotorRanges:
     """Return a joint's motor, whether the rig names a preset or gives the ranges."""
     if joint.motor is None:
         raise InputError(f"is missing; expected the ranges, or one of {', '.join(PRESETS)}")

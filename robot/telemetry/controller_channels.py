@@ -7,9 +7,10 @@ import numpy as np
 from cheetah.control.leg_controller import LegCommand
 from cheetah.jit import Array, Record, compile_kernels, mat, shape, stage
 from cheetah.math.rotations import store_quat
+from robot.core.observer import Observer
 from robot.core.runner import RobotRunner
 from robot.telemetry.feed import Feed
-from robot.telemetry.ring import Columns
+from robot.telemetry.rows import Columns
 
 _FRAME_RATE = 60  # [Hz] of main_cheetah_visualization
 _TYPES = {
@@ -36,7 +37,7 @@ class _Attitude(Record):
     quat: Array = shape(4)
 
 
-class ControllerTelemetry:
+class ControllerTelemetry(Observer):
     """Samples a started runner. Call `write` after each of its ticks."""
 
     def __init__(self, runner: RobotRunner, url: str) -> None:
@@ -89,7 +90,7 @@ class ControllerTelemetry:
         }
         self.feed = Feed(url, _TYPES, sources)
 
-    def write(self) -> None:
+    def end_tick(self) -> None:
         """Take this tick's sample."""
         runner, own = self._runner, self._runner.controller
         command = self._damping if runner.stop_cause else own.legs.command

@@ -1,7 +1,5 @@
 """Feed: the writer's end of a ring, with the process that publishes from it."""
 
-import json
-import mmap
 import os
 import subprocess
 import sys
@@ -9,12 +7,13 @@ import weakref
 from collections.abc import Mapping
 from typing import Any
 
-import posix_ipc
 from numpy.typing import NDArray
 
 from cheetah.files.errors import InputError, shown
-from robot.process.local_socket import LinkError
-from robot.telemetry.ring import Columns, Ring, Sizes, ring_size
+from robot.process.messages import LinkError
+from robot.process.ring import new_segment
+from robot.process.spawn import spawn
+from robot.telemetry.rows import Columns, RowQueue, Sizes, ring_size
 
 DEFAULT_URL = "udpm://239.255.76.67:7667?ttl=0"  # TTL 0: nothing leaves this machine
 _LAST_SEND = 10.0  # [s] that the publisher gets for what is left in the ring
@@ -43,25 +42,18 @@ class Feed:
         sizes = {name: column.size for name, column in self._columns.items()}
         self._ring = self._start(url, sizes, types)
 
-    def _start(self, url: str, sizes: Sizes, types: Mapping[str, str]) -> Ring:
-        segment = posix_ipc.SharedMemory(None, posix_ipc.O_CREX, size=ring_size(sizes))
-        segment.unlink()  # the two processes hold it, and nothing is left if they die
-        try:
-            memory = mmap.mmap(segment.fd, segment.size)
-            memory.write(bytes(segment.size))  # so that no tick meets a page fault
-            ring = Ring(memory, sizes)
-            job = [url, segment.fd, sizes, types]
-            process = subprocess.Popen(
-                [sys.executable, "-Pm", "robot.telemetry.publisher", json.dumps(job)],
+    def _start(self, url: str, sizes: Sizes, types: Mapping[str, str]) -> RowQueue:
+        with new_segment(ring_size(sizes)) as segment:
+            ring = RowQueue(segment.fd, sizes)
+            process = spawn(  # it outlives Ctrl-C, to send the last rows
+                "robot.telemetry.publisher",
+                [url, segment.fd, sizes, types],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
                 text=True,
                 pass_fds=[segment.fd],
-                start_new_session=True,  # it outlives Ctrl-C, to send the last rows
             )
-        finally:
-            segment.close_fd()
         if not (process.stdout and process.stdout.readline()):
             raise _refusal(url, process.communicate()[1])
         weakref.finalize(self, _finish, process, ring)
@@ -85,7 +77,7 @@ def _refusal(url: str, said: str) -> Exception:
     return InputError(f"cannot open LCM at {shown(url)}: {reason}. Try {DEFAULT_URL}")
 
 
-def _finish(process: "subprocess.Popen[str]", ring: Ring) -> None:
+def _finish(process: "subprocess.Popen[str]", ring: RowQueue) -> None:
     """End the publisher by closing its input, and say what was lost."""
     try:
         said = process.communicate(timeout=_LAST_SEND)[1].strip()

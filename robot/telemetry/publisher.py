@@ -5,7 +5,6 @@ A column is named CHANNEL.FIELD. Where there is a CHANNEL.due, it marks the rows
 
 import itertools
 import json
-import mmap
 import select
 import sys
 from collections.abc import Iterator, Mapping
@@ -14,13 +13,13 @@ import lcm
 import numpy as np
 
 import lcm_types
-from robot.telemetry.ring import Columns, Ring, ring_size
+from robot.telemetry.rows import Columns, RowQueue
 
 _NAP = 0.002  # [s] between looks at an empty ring
 _DTYPES = {"float": "f4", "double": "f8", "int16_t": "i2", "int32_t": "i4", "int64_t": "i8"}
 
 
-def drain(ring: Ring, types: Mapping[str, str], bus: lcm.LCM) -> int:
+def drain(ring: RowQueue, types: Mapping[str, str], bus: lcm.LCM) -> int:
     """Publish all that is in the ring, given the name of each channel's type.
 
     Return the number of messages that the network refused.
@@ -57,7 +56,7 @@ def _encoded(channel: str, kind: str, rows: Columns) -> Iterator[tuple[str, byte
 def main(job: str) -> None:
     """Serve a Feed. A line of output tells it that LCM is open."""
     url, descriptor, sizes, types = json.loads(job)
-    bus, ring = lcm.LCM(url), Ring(mmap.mmap(descriptor, ring_size(sizes)), sizes)
+    bus, ring = lcm.LCM(url), RowQueue(descriptor, sizes)
     print("open", flush=True)
     refused, closed = 0, False
     while not closed:

@@ -1,4 +1,4 @@
-"""Listener: messages from outside programs, for a bridge to deliver between ticks."""
+"""Subscriber: messages from outside programs, for a bridge to deliver between ticks."""
 
 import re
 from collections.abc import Collection
@@ -9,7 +9,7 @@ import lcm
 _MAX_BURST = 64  # messages read between two ticks, so that a flood cannot stop time
 
 
-class Listener:
+class Subscriber:
     """Hears the channels that a controller wants, and no others. It never waits."""
 
     def __init__(self, url: str) -> None:

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from robot.process.local_socket import LinkError
+from robot.process.messages import LinkError
 
 _PATIENCE = 120.0  # [s] for any one thing to happen, which may include compiling
 

@@ -14,7 +14,7 @@ from robot.process.realtime import TABLE_COLUMNS, timing_table
 from robot.rig.format import load_rig
 from sim.bench.emulated_run import rehearsal
 
-UNRULY = f"{Path(__file__).with_name('stalling_controller.py')}:Unruly"
+STALLING = f"{Path(__file__).with_name('stalling_controller.py')}:StallingController"
 MISHAPS = {
     "spins": signal.SIGUSR1,
     "is stuck in a C call": signal.SIGUSR2,
@@ -61,7 +61,7 @@ def _processor_times() -> np.ndarray:
 def damping_after(rig: str, robot: str, number: int) -> float:
     """Return the time [s] from a signal to the controller until the emulated motors all damp."""
     scenario = {"duration": 3600, "events": [{"set": {"control_mode": 6}}]}
-    with rehearsal(rig, robot, UNRULY, scenario) as (emulator, host):
+    with rehearsal(rig, robot, STALLING, scenario) as (emulator, host):
         sent = time.monotonic()
         host.process.send_signal(number)
         emulator.expect("Motors: damping.", after="Motors: driven.")

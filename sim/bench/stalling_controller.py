@@ -15,7 +15,7 @@ def _call_c(*_: object) -> None:
     ctypes.PyDLL(None).sleep(1)  # which keeps the GIL
 
 
-class Unruly(RobotController):
+class StallingController(RobotController):
     """Holds its pose. It spins on SIGUSR1, and makes a long C call on SIGUSR2."""
 
     def initialize(self) -> None:

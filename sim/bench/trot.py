@@ -12,8 +12,8 @@ import numpy as np
 
 from robot.link.direct import DirectLink
 from sim.engine.launch import started_controller
+from sim.engine.run import logging_to
 from sim.engine.simulation import Simulation
-from sim.recording.log import logging_to
 from sim.scenario.format import MAX_DURATION, make_scenario
 
 SPEED = 1.0  # [m/s]

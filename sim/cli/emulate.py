@@ -57,8 +57,8 @@ def emulate(context: click.Context, /, file: Path | None, bench: str | None, **g
 
 
 def _bench(name: str, file: Path | None, identifier: int, *load: float) -> None:
-    from sim.emulators.live.on_bench import emulate_bench
     from sim.emulators.motor_bench import Load
+    from sim.live_emulator.on_bench import emulate_bench
 
     write_json(file, _RESULTS, emulate_bench(name, identifier, Load(*load)))
 
@@ -74,15 +74,15 @@ def _robot(
 ) -> None:
     if write_rig is None:
         raise InputError("give --write-rig FILE: the controller finds the devices by that file")
-    from sim.emulators.live.inputs import read_inputs
-    from sim.emulators.live.wiring import EMULATED_RIG
-    from sim.scenario.outputs import TRACE, inputs_of
+    from sim.live_emulator.inputs import read_inputs
+    from sim.live_emulator.wiring import EMULATED_RIG
+    from sim.recording.outputs import TRACE, inputs_of
 
     inputs = read_inputs(rig, wiring, scenario)
     read = itertools.chain([inputs.rig.path, inputs.wiring.path], inputs_of(inputs.scenario))
     check_outputs([(write_rig, EMULATED_RIG), (trace, TRACE), (file, _RESULTS)], read)
 
-    from sim.emulators.live.on_robot import Emulation
+    from sim.live_emulator.on_robot import Emulation
     from sim.recording.trace_file import CsvTrace
 
     emulation = Emulation(inputs.scenario, inputs.wiring, stand)

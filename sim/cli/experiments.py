@@ -63,7 +63,7 @@ def sweep(
     metrics = [choose("metric", name, UNITS) for name in metric or _SHOWN]
     grid = Grid(chosen, vary)
     _require_file(out)
-    check_outputs([(out, RESULTS), (plot, PLOT), (file, _ROWS)], [chosen.path, *grid.parcel.files])
+    check_outputs([(out, RESULTS), (plot, PLOT), (file, _ROWS)], [chosen.path, *grid.bundle.files])
     try:
         results = sweeping.sweep(grid, out, jobs, scheduler)
     except (KeyboardInterrupt, ConnectionError):
@@ -127,10 +127,10 @@ def tune(
     from sim.experiments.workers import started_workers
 
     tuner = Tuner(chosen, vary, parameters, parse_weights(cost))
-    inputs = [*(each.path for each in chosen), *tuner.parcel.files]
+    inputs = [*(each.path for each in chosen), *tuner.bundle.files]
     _require_file(out)
     check_outputs([(out, RESULT), (file, _TUNING)], inputs)
-    with reserved(out, "search"), started_workers(tuner.parcel, jobs, scheduler) as workers:
+    with reserved(out, "search"), started_workers(tuner.bundle, jobs, scheduler) as workers:
         result = tuner.tune(workers, Effort(**effort), out)
     print(summary(result, out))
     write_json(file, _TUNING, result)

@@ -8,9 +8,17 @@ import click
 from cheetah.files.errors import InputError
 from cheetah.files.kinds import SCREENSHOT, json_content, json_results
 from cheetah.files.outputs import Kind
-from robot.cli.console import exit_statuses, lcm_option, original_option
-from robot.cli.log_options import log_option
-from robot.cli.options import FILE, json_option, plot_option, size_option, write_json
+from robot.cli.console import exit_statuses
+from robot.cli.options import (
+    FILE,
+    json_option,
+    lcm_option,
+    log_option,
+    original_option,
+    plot_option,
+    size_option,
+    write_json,
+)
 from sim.cli.emulate import emulate
 from sim.cli.experiments import sweep, tune, worker_options
 from sim.cli.replay import replay
@@ -71,10 +79,10 @@ def main(
         if demo or any(option is not None for option in given):
             raise InputError(f"the options of `{context.invoked_subcommand}` go after that word")
         return
+    from sim.engine.run import logging_to
     from sim.engine.simulation import Simulation
-    from sim.recording.log import logging_to
+    from sim.recording.outputs import check_recordings
     from sim.scenario.format import Scenario, load_scenario, with_world
-    from sim.scenario.outputs import check_recordings
     from sim.server.loop import serve
     from sim.server.window_process import window_options
 
@@ -109,8 +117,8 @@ def run(
     lcm: str | None,
 ) -> None:
     """Run a scenario, such as `demo`, headless and as fast as possible."""
+    from sim.recording.outputs import check_recordings
     from sim.scenario.format import load_scenario, with_world
-    from sim.scenario.outputs import check_recordings
 
     chosen = with_world(load_scenario(scenario), robot, terrain, condition)
     check_recordings(trace, log, chosen)  # bad input is answered before the rest has loaded

@@ -13,26 +13,20 @@ from cheetah.files.errors import InputError
 from cheetah.files.kinds import SCREENSHOT, VIDEO, json_results
 from cheetah.files.outputs import check_output, check_suffix
 from cheetah.files.shipped import missing_file
-from robot.cli.log_options import robot_option, run_option, span_options
-from robot.cli.options import FILE, Number, size_option, write_json
-from sim.server.window_process import PICTURES, WindowOptions, has_display
+from robot.cli.options import (
+    FILE,
+    Number,
+    robot_option,
+    run_option,
+    size_option,
+    span_options,
+    write_json,
+)
+from sim.server.window_process import PICTURES, ReplayOptions, WindowOptions, has_display
 
 _VIDEOS = (".mp4", ".mkv", ".mov", ".webm", ".gif")
 _OF_RERUN = ("controller", "edits", "tolerance", "file")
 _OUTCOME = json_results("replay", ["same", "ticks"], ["same", "signal"])
-
-
-@dataclasses.dataclass(frozen=True)
-class Showing:
-    """What the window's program is to show of a log, and where."""
-
-    log: str
-    run: int | None = None
-    robot: str | None = None
-    start: float | None = None  # [s]
-    end: float | None = None
-    speed: float = 1.0
-    video: str | None = None  # a file to render to, in place of the window
 
 
 @click.command()
@@ -106,9 +100,9 @@ def _show(
             f"{video}: that format needs ffmpeg on PATH. On Debian or Ubuntu: sudo apt install "
             "ffmpeg. A .gif needs nothing more"
         )
-    showing = Showing(str(log), run, video=str(video) if video else None, **view)
+    replay = ReplayOptions(str(log), run, video=str(video) if video else None, **view)
     picture = str(screenshot) if screenshot else None
-    command = WindowOptions(size, picture, replay=dataclasses.asdict(showing)).command()
+    command = WindowOptions(size, picture, replay=dataclasses.asdict(replay)).command()
     if not has_display():
         if not ((video or screenshot) and shutil.which("xvfb-run")):
             raise OSError(

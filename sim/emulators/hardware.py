@@ -69,9 +69,11 @@ class EmulatedHardware:
                 else:
                     on_bus = rig.joints_on(name)
                     self.struck_by[fault] = [joint for joint in on_bus if on_bus[joint].id in ids]
-        self.inexpressible = set(_MOTOR_FAULTS) - set(self.struck_by)  # faults with no sign here
+        self.unsupported_faults = set(_MOTOR_FAULTS) - set(
+            self.struck_by
+        )  # faults with no sign here
         if rig.radio is None:
-            self.inexpressible.add("radio_lost")
+            self.unsupported_faults.add("radio_lost")
         self._turn_shafts(np.broadcast_to(robot.rest_pose, (4, 3)), np.zeros((4, 3)))
 
     def sense(self, sensors: Sensors, faults: Container[str] = ()) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from cheetah.jit import Array
 from cheetah.records import Sensors
-from sim.emulators.serial_device import Pace, SerialDevice
+from sim.emulators.serial_device import RateTimer, SerialDevice
 
 _NED_FROM_ENU = (0.0, -math.sqrt(0.5), -math.sqrt(0.5), 0.0)
 QUAT, GYRO, ACCELEROMETER = slice(0, 4), slice(4, 7), slice(7, 10)  # the parts of a reading
@@ -17,13 +17,13 @@ class Stream:
     """Readings at one rate. Acceleration is the mean since the last, so that no impact is lost."""
 
     def __init__(self, period: float) -> None:
-        self._pace, self._sum, self._count = Pace(period), np.zeros(3), 0
+        self._timer, self._sum, self._count = RateTimer(period), np.zeros(3), 0
 
     def take(self, now: float, reading: Array) -> Array | None:
         """Take a new reading, and return the one to send, if one is due."""
         self._sum += reading[ACCELEROMETER]
         self._count += 1
-        if not self._pace.is_due(now):
+        if not self._timer.is_due(now):
             return None
         sent = reading.copy()
         sent[ACCELEROMETER] = self._sum / self._count

@@ -3,7 +3,7 @@
 import math
 import struct
 
-from robot.rig.format import Motor
+from robot.rig.format import MotorRanges
 from sim.emulators.bus import Law, Shaft
 
 ENTER, EXIT, SET_ZERO = (b"\xff" * 7 + bytes([last]) for last in (0xFC, 0xFD, 0xFE))
@@ -14,7 +14,7 @@ _ROUNDING = 1e-9  # [s]
 class MitMotor(Shaft):
     """Set `temperature` and `fault_code` freely: the replies carry what its family's can."""
 
-    def __init__(self, identifier: int, kind: Motor) -> None:
+    def __init__(self, identifier: int, kind: MotorRanges) -> None:
         super().__init__()
         self.id, self.family = identifier, kind.family
         self.ranges = kind.position_range, kind.velocity_range, kind.torque_range

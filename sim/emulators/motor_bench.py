@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from robot.rig.format import Motor
+from robot.rig.format import MotorRanges
 from sim.emulators.mit_motor import MitMotor
 
 _STEP = 1e-4  # [s]
@@ -21,7 +21,7 @@ class Load(NamedTuple):
 class BenchMotor(MitMotor):
     """inertia × acceleration = torque − friction × sign(speed) − damping × speed."""
 
-    def __init__(self, identifier: int, kind: Motor, load: Load) -> None:
+    def __init__(self, identifier: int, kind: MotorRanges, load: Load) -> None:
         super().__init__(identifier, kind)
         self.load = load
 

@@ -3,7 +3,7 @@
 from collections.abc import Container, Sequence
 
 from cheetah.files.errors import InputError
-from sim.emulators.serial_device import Pace, SerialDevice
+from sim.emulators.serial_device import RateTimer, SerialDevice
 
 UP, MIDDLE, DOWN = 172, 992, 1811  # a switch's counts, which are also a stick's ends and centre
 LEFT_Y, RIGHT_X, RIGHT_Y, LEFT_X, SELECT, A, GO, B, RUN, _UNUSED, SPEED_KNOB, HEIGHT_KNOB = range(
@@ -94,12 +94,12 @@ class SbusReceiver(SerialDevice):
 
     def __init__(self, transmitter: Transmitter) -> None:
         super().__init__()
-        self._transmitter, self._pace = transmitter, Pace(_PERIOD)
+        self._transmitter, self._timer = transmitter, RateTimer(_PERIOD)
         self._channels = list(transmitter.channels)
 
     def advance(self, now: float, faults: Container[str] = ()) -> None:
         """Send a frame, if one is due at `now` [s]."""
-        if self._pace.is_due(now):
+        if self._timer.is_due(now):
             heard = self._transmitter.on and "radio_lost" not in faults
             if heard:
                 self._channels = self._transmitter.transmit()

@@ -27,7 +27,7 @@ class SerialDevice:
         self._unread += data[: _BUFFER - len(self._unread)]
 
 
-class Pace:
+class RateTimer:
     """A device's own sample clock."""
 
     def __init__(self, period: float) -> None:

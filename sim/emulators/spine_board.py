@@ -7,13 +7,13 @@ import operator
 import struct
 from collections.abc import Container, Iterable
 
-from robot.rig.format import Motor
+from robot.rig.format import MotorRanges
 from sim.emulators.bus import LIMP, Bus, Law
 from sim.emulators.mit_motor import ENTER, EXIT, KD_RANGE, KP_RANGE, MitMotor
 
 TRANSFER_SIZE = 132  # [bytes]
 _P, _V, _T = 12.5, 65.0, 18.0
-_MOTOR = Motor(position_range=_P, velocity_range=_V, torque_range=_T)
+_MOTOR = MotorRanges(position_range=_P, velocity_range=_V, torque_range=_T)
 _SOFT_STOPS = (1.5, 5.0, math.inf)  # ± [rad] at the ab/ad, hip and knee motors
 _SOFT_KP, _SOFT_KD = 100.0, 0.4
 _ESTOP_FLAGS = 0xDEAD

@@ -1,16 +1,18 @@
-"""HardwareLink: the real drivers and watchdog between emulated devices and a controller."""
+"""EmulatedLink: the real drivers and watchdog between emulated devices and a controller."""
 
 from collections.abc import Callable, Container
 
 from cheetah.files.errors import InputError, located, match_name
 from cheetah.records import LegCommands, Operator, Report, Sensors
-from robot.core.endpoint import Endpoint
+from robot.core.events import Event
 from robot.core.runner import RobotRunner
 from robot.drivers.registry import build_drivers
 from robot.hardware.bridge import apply_edit
-from robot.hardware.safety_limits import Envelope
+from robot.hardware.safety_limits import SafetyLimits
 from robot.hardware.watchdog import Watchdog
-from robot.link.base import Link, Message
+from robot.link.base import Link
+from robot.link.endpoint import Endpoint
+from robot.process.messages import Message
 from robot.rig.format import Rig, load_rig
 from sim.emulators.hardware import FAULTS, EmulatedHardware
 from sim.engine.simulation import Simulation
@@ -19,7 +21,7 @@ from sim.scenario.format import SHIPPED_RIGS
 _WARM_UP = 0.15  # [s] before time 0 for the devices to answer, and again for the motors to enable
 
 
-class HardwareLink(Link):
+class EmulatedLink(Link):
     """In lock step, on simulated time. The scenario is the panel, and the radio is on and idle.
 
     `sensors` and `commands` are the world's side of the devices. `faults` gives those in force.
@@ -41,10 +43,10 @@ class HardwareLink(Link):
         self.commands, self.report = LegCommands(), Report()
         self._rig, self._faults, self._endpoint = rig, faults, Endpoint(runner)
         self._shifted, self._running = Sensors(), False
-        in_devices = set(FAULTS) - self.hardware.inexpressible
-        self.acted_out = frozenset({"controller_stall", "panel_lost", *in_devices})
+        in_devices = set(FAULTS) - self.hardware.unsupported_faults
+        self.emulated_faults = frozenset({"controller_stall", "panel_lost", *in_devices})
 
-    def tick(self) -> list[Message]:
+    def tick(self) -> list[Event]:
         faults, runner, watchdog = self._faults(), self.runner, self.watchdog
         if not self._running:
             self._warm_up()
@@ -59,9 +61,9 @@ class HardwareLink(Link):
         if watchdog.fault:
             self.report.stop_cause = watchdog.fault.cause
         self.hardware.act(self.commands)
-        events = [e for e in runner.outbox.take() if not e.get("notice", "").startswith("E-stop:")]
-        while watchdog.notices:
-            events.append({"notice": watchdog.notices.popleft()})
+        events = [e for e in runner.outbox.take() if "estop" not in e]  # the watchdog tells it
+        while watchdog.events:
+            events.append(watchdog.events.popleft())
         return events
 
     def deliver(self, channel: str, data: bytes) -> None:
@@ -83,8 +85,8 @@ class HardwareLink(Link):
         self.drivers = build_drivers(self._rig, runner.dt, self.hardware.ports)
         runner.start()
         damping = runner.parameters.robot.current.estop_damping
-        envelope = Envelope.of(runner.robot, damping, self._torque_limit)
-        self.watchdog = Watchdog(self.drivers, self._rig.safety, envelope)
+        safety_limits = SafetyLimits.of(runner.robot, damping, self._torque_limit)
+        self.watchdog = Watchdog(self.drivers, self._rig.safety, safety_limits)
         for _, driver in self.drivers:
             driver.open()
 
@@ -102,7 +104,7 @@ class HardwareLink(Link):
         try:
             self.watchdog.request_mode(control_mode)
         except InputError as refusal:
-            self.watchdog.notices.append(f"{refusal}.")
+            self.watchdog.events.append({"notice": f"{refusal}."})
 
     def _cycle(self, shift: float, faults: Container[str]) -> None:
         """Run one period of the watchdog's process, on a clock `shift` seconds ahead."""
@@ -121,7 +123,7 @@ class HardwareLink(Link):
         watchdog.sense(now)
 
 
-def scenario_link(simulation: Simulation, runner: RobotRunner) -> HardwareLink:
+def scenario_link(simulation: Simulation, runner: RobotRunner) -> EmulatedLink:
     """Return the link that a scenario asks for, on its own rig or the shipped one."""
     scenario = simulation.scenario
     with located(f"{scenario.path}: rig"):
@@ -134,6 +136,6 @@ def scenario_link(simulation: Simulation, runner: RobotRunner) -> HardwareLink:
     if scenario.start.pose not in ("standing", "lying"):  # it fell after its first enabling
         safety = rig.safety.model_copy(update={"pose_tolerance": None})
         rig = rig.model_copy(update={"safety": safety})
-    link = HardwareLink(runner, rig, lambda: simulation.faults, torque_limit=scenario.torque_limit)
+    link = EmulatedLink(runner, rig, lambda: simulation.faults, torque_limit=scenario.torque_limit)
     link.hardware.windings = simulation.truth.motor_temperature
     return link

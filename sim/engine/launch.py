@@ -4,7 +4,6 @@ import contextlib
 import os
 import secrets
 import subprocess
-import sys
 from collections.abc import Iterator
 
 from cheetah.files.errors import located
@@ -14,7 +13,9 @@ from robot.core.runner import RobotRunner
 from robot.link.base import Link
 from robot.link.direct import DirectLink
 from robot.link.shared_memory import SharedMemoryLink
-from robot.process.local_socket import NAME_VARIABLE, LinkError, Listener
+from robot.process.local_socket import NAME_VARIABLE, SocketServer
+from robot.process.messages import LinkError
+from robot.process.spawn import spawn
 from sim.engine.simulation import Simulation
 from sim.scenario.format import SHIPPED_RIGS
 
@@ -36,7 +37,7 @@ def started_controller(simulation: Simulation) -> Iterator[Link]:
         return
     name = f"run-{secrets.token_hex(8)}"
     with (
-        contextlib.closing(Listener(name, "controller")) as listener,
+        contextlib.closing(SocketServer(name, "controller")) as listener,
         controller_process(simulation, name) as process,
     ):
         while (connection := listener.accept(0.1)) is None:
@@ -55,12 +56,13 @@ def controller_process(
     controller = controller or scenario.controller
     if ".py" in controller:
         controller = str(user_path(controller, scenario.folder).absolute())
-    # -P: a robot.py or a sim/ in the user's folder must not take the place of our packages.
-    command = [sys.executable, "-Pm", "robot", controller, str(simulation.robot.path), "s"]
-    process = subprocess.Popen(
-        [*command, f"--parent={os.getpid()}"],
+    process = spawn(  # Ctrl-C is for the simulator, which then lets the controller go
+        "robot",
+        controller,
+        str(simulation.robot.path),
+        "s",
+        f"--parent={os.getpid()}",
         env=os.environ | {NAME_VARIABLE: name},
-        start_new_session=True,  # Ctrl-C is for the simulator, which then lets the controller go
     )
     try:
         yield process

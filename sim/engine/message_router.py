@@ -1,28 +1,29 @@
-"""Courier: brings a controller the messages that it has asked for."""
+"""MessageRouter: brings a controller the messages that it has asked for."""
 
 from typing import TYPE_CHECKING
 
-from robot.link.base import Link, Message
+from robot.core.events import Event
+from robot.link.base import Link
 from robot.telemetry.map_messages import HEIGHTS
 from sim.parameters import SimulatorParameters
-from sim.world.height_map_sensor import Mapper
+from sim.world.height_map_sensor import HeightMapSensor
 
 if TYPE_CHECKING:
-    from robot.telemetry.subscriber import Listener
+    from robot.telemetry.subscriber import Subscriber
 
 
-class Courier:
-    """Messages come from LCM, if that is open, and maps from the simulator's Mapper.
+class MessageRouter:
+    """Messages come from LCM, if that is open, and maps from the simulator's HeightMapSensor.
 
-    Once an outside program has sent a height map, the Mapper gives way to it.
+    Once an outside program has sent a height map, the HeightMapSensor gives way to it.
     """
 
-    def __init__(self, mapper: Mapper, lcm_url: str | None) -> None:
+    def __init__(self, mapper: HeightMapSensor, lcm_url: str | None) -> None:
         self.channels: list[str] = []
-        self.listener: Listener | None = None
+        self.listener: Subscriber | None = None
         self._mapper, self._url, self._mapped_outside = mapper, lcm_url, False
 
-    def note(self, events: list[Message]) -> None:
+    def note(self, events: list[Event]) -> None:
         """Follow the controller's wishes."""
         for event in events:
             if "channels" in event:
@@ -35,9 +36,9 @@ class Courier:
             self._mapper.restart()
             self._mapped_outside = False
         if channels and self._url and not self.listener:
-            from robot.telemetry.subscriber import Listener  # LCM loads only if it is wanted
+            from robot.telemetry.subscriber import Subscriber  # LCM loads only if it is wanted
 
-            self.listener = Listener(self._url)
+            self.listener = Subscriber(self._url)
         if self.listener:
             self.listener.listen_to(channels)
 

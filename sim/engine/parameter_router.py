@@ -11,11 +11,11 @@ from cheetah.model.plausibility import weakness
 from cheetah.model.robot import Robot
 from cheetah.parameters import ParameterStore
 from robot.link.base import Link
-from robot.parameter_files import with_paths
+from robot.parameters.paths import with_paths
 from sim.parameters import SimulatorParameters
 
 
-class Tuning:
+class ParameterRouter:
     """Owns the simulator's parameters, and knows the controller's only by their schemas."""
 
     def __init__(self, robot: Robot, on_change: Callable[[SimulatorParameters], None]) -> None:

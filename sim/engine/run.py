@@ -9,16 +9,15 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
-from robot.cli.console import has_failure, print_events
-from robot.link.base import Message
+from robot.core.events import Event, has_failure, print_events
+from sim.engine.event_player import first_tick
 from sim.engine.launch import started_controller
 from sim.engine.simulation import Simulation
-from sim.recording.log import logging_to
+from sim.recording.log import SimulationLog
+from sim.recording.outputs import check_recordings
 from sim.recording.trace import Rows
 from sim.recording.trace_file import CsvTrace
-from sim.scenario.event_player import first_tick
 from sim.scenario.format import Scenario, make_scenario
-from sim.scenario.outputs import check_recordings
 
 
 class ControllerError(RuntimeError):
@@ -34,7 +33,7 @@ def simulate(scenario: Scenario | dict[str, Any], log: Path | None = None) -> Ro
     """
     failures: list[str] = []
 
-    def hear(events: list[Message], time: float) -> None:
+    def hear(events: list[Event], time: float) -> None:
         print_events([event for event in events if not has_failure([event])], time)
         failures.extend(
             f"the controller raised at {time:.3f} s:\n{event['traceback'].rstrip()}"
@@ -95,3 +94,14 @@ def print_summary(simulation: Simulation, elapsed: float) -> None:
         f"{summary.duration:g} s simulated in {elapsed:.1f} s "
         f"({summary.duration / elapsed:.1f}× real time).\n{summary}"
     )
+
+
+@contextlib.contextmanager
+def logging_to(simulation: Simulation, path: Path | None) -> Iterator[None]:
+    """Log to `path`, if there is one, up to the last tick. Enter it before any `attach`."""
+    with contextlib.ExitStack() as stack:
+        if path:
+            check_recordings(None, path := Path(path), simulation.scenario)
+            simulation.log = SimulationLog(path)
+            stack.callback(simulation.log.recorder.close)
+        yield

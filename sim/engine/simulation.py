@@ -1,39 +1,33 @@
 """Simulation: a scenario's world, ticking in lock step with a controller."""
 
+import functools
 import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
-
-from numpy.typing import ArrayLike
+from typing import Any
 
 from cheetah.files.errors import InputError, located
 from cheetah.files.shipped import find_file
-from cheetah.jit import Array, Record, compile_kernels, shape, stage, vec
-from cheetah.math.rotations import rotation_from_quat
 from cheetah.model.checks import check_workable
 from cheetah.model.robot import load_robot
 from cheetah.records import Operator, Report, StopCause
-from robot.cli.console import has_failure, print_events
-from robot.link.base import Link, Message
+from robot.core.events import Event, has_failure, print_events
+from robot.link.base import Link
 from robot.parameter_files import read_parameter_file
-from sim.engine.message_router import Courier
-from sim.engine.parameter_router import Tuning
+from robot.process.messages import Message
+from sim.engine.event_player import EventPlayer, first_tick
+from sim.engine.message_router import MessageRouter
+from sim.engine.parameter_router import ParameterRouter
 from sim.parameters import SimulatorParameters
-from sim.physics.base import Truth
 from sim.physics.engines import physics_engine
 from sim.physics.true_robot import load_true_robot
+from sim.recording.log import SimulationLog
 from sim.recording.summary import Summary
 from sim.recording.trace import TraceRecorder
-from sim.scenario.event_player import EventPlayer, first_tick
 from sim.scenario.format import Scenario
 from sim.terrain import load_terrain
-from sim.world.boards import Boards
-from sim.world.height_map_sensor import Mapper
-from sim.world.placement import place_at_home, place_robot
-from sim.world.sensors.model import SensorModel
-
-if TYPE_CHECKING:
-    from sim.recording.log import SimulationLog
+from sim.terrain.description import describe_terrain
+from sim.world.height_map_sensor import HeightMapSensor
+from sim.world.world import World
 
 _HOLD_STANCE = 1  # the control_mode of StandUp
 _EMULATED = "emulated hardware (link: spine, can or ethercat)"
@@ -51,7 +45,7 @@ class Simulation:
     def __init__(
         self,
         scenario: Scenario,
-        on_events: Callable[[list[Message], float], None] = print_events,
+        on_events: Callable[[list[Event], float], None] = print_events,
         lcm: str | None = None,
     ) -> None:
         """With `lcm`, a URL or "" for the default one, it and its controllers publish there."""
@@ -65,15 +59,17 @@ class Simulation:
             on_events([{"notice": f"Warning: {self.terrain.warning}"}], 0.0)
         with located(f"{scenario.path}: true_robot"):
             self.true_robot = true = load_true_robot(scenario, self.robot)
+        self.parameters = ParameterRouter(self.robot, self._configure)
         with located(f"{scenario.path}: physics"):
             engine = physics_engine(scenario.physics)
         with located(f"{scenario.path}: true_robot"):
-            self.physics = engine(true, self.terrain)
+            self.world = World(
+                self.robot, true, self.terrain, engine, self.parameters.store.current
+            )
+        self.physics = self.world.physics
         if self.physics.notices:
             on_events([{"notice": notice} for notice in self.physics.notices], 0.0)
         self.truth = self.physics.truth
-        self.sensors = SensorModel(true, self.truth)
-        self.tuning = Tuning(self.robot, self._configure)
         floor = float(self.terrain.height_at(*scenario.start.position))
         self.summary = Summary(true.robot, floor if floor > -math.inf else 0.0)
         self.trace = TraceRecorder()
@@ -82,9 +78,8 @@ class Simulation:
         self.log: SimulationLog | None = None
         self.operator, self.report = Operator(), Report()
         self.faults: set[str] = set()
-        self.ticks, self.dt = 0, 0.0
+        self.dt = 0.0  # [s] of a tick
         self.controller_failed = False  # it raised an exception of its own
-        self._configure(self.tuning.store.current)
         self.telemetry = None
         if lcm is not None:
             from sim.recording.lcm_channels import (
@@ -92,8 +87,13 @@ class Simulation:
             )
 
             self.telemetry = SimulatorTelemetry(true.bodies, self.truth, lcm)
-        mapper = Mapper(self.terrain, self.truth, scenario.seed)
-        self.courier = Courier(mapper, self.telemetry.url if self.telemetry else None)
+        mapper = HeightMapSensor(self.terrain, self.truth, scenario.seed)
+        self.messages = MessageRouter(mapper, self.telemetry.url if self.telemetry else None)
+
+    @property
+    def ticks(self) -> int:
+        """The number of ticks that have run."""
+        return self.world.ticks
 
     @property
     def time(self) -> float:
@@ -103,7 +103,7 @@ class Simulation:
     @property
     def finished(self) -> bool:
         """Whether the tick at the scenario's `duration` has run."""
-        return self.ticks > self._last_tick
+        return self.world.ticks > self._last_tick
 
     def attach(self, link: Link) -> None:
         """Take a controller. Bad input raises InputError before anything compiles or moves."""
@@ -114,18 +114,18 @@ class Simulation:
                 f"the controller is for {self.controller['robot']}, "
                 f"but the simulator has {self.robot.name}. Start both with the same robot"
             )
-        self.tuning.connect(link, self.controller["parameters"])
+        self.parameters.connect(link, self.controller["parameters"])
         if self.ticks == 0:
             with located(self.scenario.path):
                 self._check_faults(link)
                 self._prepare()
         else:
-            self.boards.stop_cause = StopCause.NONE  # the silence was that of the one before
+            self.world.boards.stop_cause = StopCause.NONE  # the silence was that of the one before
             if self._controller_dt() != self.dt:
-                self.tuning.set({"controller_dt": self.dt})
+                self.parameters.set({"controller_dt": self.dt})
         link.request("start")
         if self.log:
-            self.log.begin(self, link)
+            self.log.begin(functools.partial(link.request, "log"), self._describe())
         if self.telemetry:
             link.request("publish", url=self.telemetry.url)
         link.sensors.leg_time[:] = -math.inf  # a bus that is silent from the start has said nothing
@@ -136,67 +136,64 @@ class Simulation:
         if self.link:
             self.link.close(refusal)
         self.link, self.report = None, Report()
-        self.tuning.connect(None, {})
-        self.courier.want([])
+        self.parameters.connect(None, {})
+        self.messages.want([])
 
     def tick(self) -> None:
         """Sense, control, and advance the physics to the next tick."""
-        time, link, boards, commands = self.ticks * self.dt, self.link, self.boards, None
-        self._player.play(self.ticks)
-        faults = self.faults - link.acted_out if link and self.faults else self.faults
+        world = self.world
+        link = self.link
+        time = world.ticks * self.dt
+        commands = None
+        self._player.play(world.ticks)
+        faults = self.faults - link.emulated_faults if link and self.faults else self.faults
         if link and "controller_stall" not in faults:
-            self.sensors.sample(time, faults, link.sensors)
-            if boards.stop_cause != link.sensors.stop_cause:
-                link.sensors.stop_cause = boards.stop_cause
+            world.sense(link.sensors, faults)
             link.operator.assign(self.operator)
             if "controller_exception" in faults:
                 link.request("inject_exception")
             if events := link.tick():
                 self.controller_failed |= has_failure(events)
-                self.courier.note(events)
+                self.messages.note(events)
                 self.on_events(events, time)
-            if self.courier.channels:
-                self.courier.deliver(link, time, self.tuning.store.current)
+            if self.messages.channels:
+                self.messages.deliver(link, time, self.parameters.store.current)
             commands = link.commands
         if self.log:
             self.log.recorder.count_tick()
         if self.telemetry:
             self.telemetry.write(self.ticks, self.dt)
         self.trace.begin_row(time, self.truth, self.report)
-        boards.advance(commands, self._command_timeout)
-        self.trace.end_row(self.truth, bool(self.report.stop_cause or boards.stop_cause))
-        self.ticks += 1
-
-    def kick(self, linear: ArrayLike, angular: ArrayLike = (0.0, 0.0, 0.0)) -> None:
-        """Add a velocity [m/s] and an angular velocity [rad/s] to the trunk, in its own axes."""
-        kick = _Kick()
-        kick.linear[:], kick.angular[:] = linear, angular
-        _kick(kick, self.truth)
+        world.step(commands)
+        self.trace.end_row(self.truth, bool(self.report.stop_cause or world.boards.stop_cause))
 
     def place(self) -> None:
         """Put the robot where the scenario starts it."""
-        robot, scenario = self.true_robot.robot, self.scenario
-        place_robot(robot, self.terrain, scenario.start, scenario.seed, self.truth)
-        self.physics.lift_clear()
+        self.world.place(self.scenario.start, self.scenario.seed)
 
-    def go_home(self) -> None:
-        """Put the robot in its stance a little above the origin. The IMU feels no jolt."""
-        place_at_home(self.true_robot.robot, self.terrain, self.truth)
-        self.sensors.restart(self.time)
+    def _describe(self) -> Message:
+        """Return what a log keeps of the world."""
+        scenario = self.scenario
+        return {
+            "scenario": str(scenario.path) if scenario.model_fields_set else None,
+            "settings": scenario.model_dump(mode="json", by_alias=True, exclude_defaults=True),
+            "parameters": self.world.parameters.model_dump(mode="json"),
+            "mass": self.physics.mass,
+            "condition": {"like": scenario.condition.like} | self.true_robot.errors,
+            "terrain": describe_terrain(self.terrain, scenario.terrain),
+        }
 
     def _configure(self, parameters: SimulatorParameters) -> None:
-        self.physics.configure(parameters)
-        self.sensors.configure(parameters)
-        self._command_timeout = parameters.command_timeout
+        self.world.configure(parameters)
         if self.log and self.link:
             self.log.edit(parameters)
 
     def _controller_dt(self) -> float:
-        return self.tuning.sets["robot"]["values"]["controller_dt"]
+        return self.parameters.sets["robot"]["values"]["controller_dt"]
 
     def _check_faults(self, link: Link) -> None:
         for i, event in enumerate(self.scenario.events):
-            if event.fault in _DEVICE_FAULTS and event.fault not in link.acted_out:
+            if event.fault in _DEVICE_FAULTS and event.fault not in link.emulated_faults:
                 needs = _DEVICE_FAULTS[event.fault]
                 raise InputError(f"events[{i}].fault: {event.fault} needs {needs}")
 
@@ -204,56 +201,34 @@ class Simulation:
         """Put the values of time 0 in force, check the later ones, and build the world."""
         scenario = self.scenario
         self._load_parameter_files()
-        for warning in self.tuning.warnings(scenario.path, [e.set for e in scenario.events]):
+        for warning in self.parameters.warnings(scenario.path, [e.set for e in scenario.events]):
             self.on_events([{"notice": f"Warning: {warning}"}], 0.0)
-        asked = self.tuning.sets["robot"]["values"]["control_mode"]
+        asked = self.parameters.sets["robot"]["values"]["control_mode"]
         if (
             scenario.start.pose == "standing"
             and not asked
             and _HOLD_STANCE in dict(self.controller["modes"])
         ):
-            self.tuning.set({"control_mode": _HOLD_STANCE})
+            self.parameters.set({"control_mode": _HOLD_STANCE})
         labels: dict[Any, str] = {id(e): f"events[{i}].set" for i, e in enumerate(scenario.events)}
         for event in scenario.events:
             if event.at == 0 and event.set:
                 with located(labels[id(event)]):
-                    self.tuning.set_stored(event.set, scenario.folder)
+                    self.parameters.set_stored(event.set, scenario.folder)
         self.dt = self._controller_dt()
         self._player, self._last_tick = EventPlayer(self), first_tick(scenario.duration, self.dt)
-        self.tuning.check([(labels[id(e)], e.set) for e in self._player.edits()], scenario.folder)
-        _ = self.robot.stand_pose  # refuses a stance that is out of reach, without the long wait
-        self.tuning.check_strength([event.set for event in scenario.events])
-        compile_kernels()
-        self.place()
-        longest_step = self.tuning.store.current.dynamics_dt
-        latency = self.true_robot.errors["latency"]
-        self.boards = Boards(
-            self.physics,
-            self.dt,
-            longest_step,
-            scenario.delay,
-            latency,
-            scenario.seed,
-            self.robot.working_torques,
+        self.parameters.check(
+            [(labels[id(e)], e.set) for e in self._player.edits()], scenario.folder
         )
-        self.sensors.start(self.dt)
+        _ = self.robot.stand_pose  # refuses a stance that is out of reach, without the long wait
+        self.parameters.check_strength([event.set for event in scenario.events])
+        self.world.reset(scenario.start, self.dt, scenario.seed, scenario.delay)
 
     def _load_parameter_files(self) -> None:
         for name in self.scenario.parameter_files:
             path = find_file("parameter", name, self.scenario.folder)
-            values, warning = read_parameter_file(path, self.tuning.schemas)
+            values, warning = read_parameter_file(path, self.parameters.schemas)
             if warning:
                 self.on_events([{"notice": f"Warning: {warning}"}], 0.0)
             with located(path):
-                self.tuning.set(values)
-
-
-class _Kick(Record):
-    linear: Array = shape(3)
-    angular: Array = shape(3)
-
-
-@stage
-def _kick(kick: _Kick, truth: Truth) -> None:
-    truth.v_world[:] = truth.v_world + rotation_from_quat(truth.quat) @ kick.linear
-    truth.omega_body[:] = truth.omega_body + vec(kick.angular)
+                self.parameters.set(values)

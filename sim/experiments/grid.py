@@ -13,9 +13,9 @@ from typing import Any
 
 from cheetah.files.errors import InputError, choose, located, match_name, shown
 from cheetah.files.reader import parse_yaml
-from sim.experiments.file_bundle import Parcel, named_file
 from sim.experiments.overrides import KEYS, Key
 from sim.experiments.runs import Run, Start, fingerprint, rehearse
+from sim.scenario.file_bundle import FileBundle, named_file
 from sim.scenario.format import Scenario
 
 MAX_RUNS = 100_000
@@ -39,8 +39,8 @@ class Grid:
     """Every combination of the axes' values."""
 
     def __init__(self, scenario: Scenario, options: Sequence[str]) -> None:
-        self.parcel = Parcel()
-        self.base = Run.of(scenario, self.parcel)
+        self.bundle = FileBundle()
+        self.base = Run.of(scenario, self.bundle)
         self.axes = [self._axis(option) for option in options]
         self.shape = [len(axis.values) for axis in self.axes]
         if (size := math.prod(self.shape)) > MAX_RUNS:
@@ -68,7 +68,7 @@ class Grid:
         with located(f"--vary {shown(option)}"):
             key, values = Key.parse(name), parse_values(text)
         folder = self.base.path.parent
-        return Axis(key, values, [self.parcel.pack(from_here(value), folder) for value in values])
+        return Axis(key, values, [self.bundle.pack(from_here(value), folder) for value in values])
 
     def _check(self, scenario: Scenario) -> None:
         """Refuse a wrong name, or a value with which no run starts. Others fail in their rows."""
@@ -91,7 +91,7 @@ class Grid:
     def _check_names(self) -> None:
         """Answer an unknown name with a scenario's keys too, of which the controller knows none."""
         try:
-            names = [*KEYS, *rehearse(self.parcel, self.base).schemas]
+            names = [*KEYS, *rehearse(self.bundle, self.base).schemas]
         except InputError:
             return
         if not any(axis.key.steps == ("controller",) for axis in self.axes):
@@ -107,7 +107,7 @@ class Grid:
         for point in points:
             if point not in self._starts:
                 try:
-                    self._starts[point] = rehearse(self.parcel, self.run(point))
+                    self._starts[point] = rehearse(self.bundle, self.run(point))
                 except InputError as error:
                     self._starts[point] = error
             if isinstance(start := self._starts[point], Start):

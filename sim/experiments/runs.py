@@ -15,14 +15,14 @@ import pydantic_core
 from cheetah.files.errors import InputError, folded
 from cheetah.files.ranges import brought_in_range
 from cheetah.files.shipped import config_folder
-from robot.cli.console import has_failure
-from robot.link.base import Message
+from robot.core.events import Event as TickEvent
+from robot.core.events import has_failure
 from sim.engine.launch import started_controller
 from sim.engine.simulation import Simulation
-from sim.experiments.file_bundle import PACKAGES, Parcel
 from sim.experiments.metrics import Figures, Metrics
 from sim.experiments.overrides import Settings, parameter_changes, with_keys
 from sim.recording.trace import Rows
+from sim.scenario.file_bundle import PACKAGES, FileBundle
 from sim.scenario.format import Event, Scenario, make_scenario
 
 _LONGEST_ERROR = 500  # characters
@@ -30,7 +30,7 @@ _LONGEST_ERROR = 500  # characters
 
 @dataclass(frozen=True)
 class Run:
-    """A scenario and what to change in it. Its files are in a Parcel."""
+    """A scenario and what to change in it. Its files are in a FileBundle."""
 
     path: Path  # of the scenario, in its resolved folder
     content: dict[str, Any]  # with every key written out
@@ -38,9 +38,9 @@ class Run:
     settings: Settings = ()
 
     @classmethod
-    def of(cls, scenario: Scenario, parcel: Parcel) -> Self:
+    def of(cls, scenario: Scenario, bundle: FileBundle) -> Self:
         """Pack a scenario."""
-        content, files = parcel.pack(scenario.model_dump(by_alias=True), scenario.folder)
+        content, files = bundle.pack(scenario.model_dump(by_alias=True), scenario.folder)
         # Without the defaults, a key that a later release adds leaves the fingerprint as it was.
         given = scenario.model_dump(by_alias=True, exclude_defaults=True)
         path = scenario.folder.resolve() / scenario.path.name
@@ -73,23 +73,23 @@ class Start:
     notices: list[str]
 
 
-def perform(parcel: Parcel, run: Run) -> Outcome:
+def perform(bundle: FileBundle, run: Run) -> Outcome:
     """Simulate a run. Whatever goes wrong in it is in the Outcome."""
-    code, events = code_version(), list[Message]()
+    code, events = code_version(), list[TickEvent]()
     try:
-        with _attached(parcel, run, events) as simulation:
+        with _attached(bundle, run, events) as simulation:
             return Outcome(_measure(simulation, events), code=code)
     except InputError as error:
         return Outcome(error=" ".join(str(error).split())[:_LONGEST_ERROR], code=code)
 
 
-def rehearse(parcel: Parcel, run: Run) -> Start:
+def rehearse(bundle: FileBundle, run: Run) -> Start:
     """Do all that comes before a run's first tick, or raise InputError."""
-    events: list[Message] = []
-    with _attached(parcel, run, events) as simulation:
+    events: list[TickEvent] = []
+    with _attached(bundle, run, events) as simulation:
         notices = [event["notice"] for event in events if "notice" in event]
-        tuning = simulation.tuning
-        return Start(tuning.schemas, tuning.values(), tuning.store.names, notices)
+        parameters = simulation.parameters
+        return Start(parameters.schemas, parameters.values(), parameters.store.names, notices)
 
 
 def fingerprint(*parts: Any) -> str:
@@ -108,15 +108,15 @@ def code_version() -> str:
 
 
 @contextlib.contextmanager
-def _attached(parcel: Parcel, run: Run, events: list[Message]) -> Iterator[Simulation]:
+def _attached(bundle: FileBundle, run: Run, events: list[TickEvent]) -> Iterator[Simulation]:
     """Yield a simulation at time 0. Any failure becomes an InputError, alike on every worker."""
-    with parcel.opened(run.path.parent) as folder:
+    with bundle.opened(run.path.parent) as folder:
         path = folder / run.path.name
         try:
             content, in_force = with_keys(run.content, run.settings), {}
             if any(key.is_parameter and key.steps[1:] for key, _ in run.settings):
                 with _simulation(make_scenario(content, path), []) as unchanged:
-                    in_force = unchanged.tuning.values()
+                    in_force = unchanged.parameters.values()
             scenario = make_scenario(content, path)
             played = [*scenario.events, Event(set=parameter_changes(in_force, run.settings))]
             with _simulation(scenario.model_copy(update={"events": played}), events) as simulation:
@@ -140,19 +140,19 @@ def _refuse_beyond_ranges(simulation: Simulation, settings: Settings) -> None:
             case ["events", number] | ["events", number, "set"]:
                 edits.append(own[int(number)].set)
     for edit in edits:
-        if brought_in_range(edit, simulation.tuning.schemas)[1]:
-            simulation.tuning.set(edit, simulation.scenario.folder)  # whose owner refuses it
+        if brought_in_range(edit, simulation.parameters.schemas)[1]:
+            simulation.parameters.set(edit, simulation.scenario.folder)  # whose owner refuses it
 
 
 @contextlib.contextmanager
-def _simulation(scenario: Scenario, events: list[Message]) -> Iterator[Simulation]:
+def _simulation(scenario: Scenario, events: list[TickEvent]) -> Iterator[Simulation]:
     simulation = Simulation(scenario, on_events=lambda new, time: events.extend(new))
     with started_controller(simulation) as link:
         simulation.attach(link)
         yield simulation
 
 
-def _measure(simulation: Simulation, events: list[Message]) -> Figures:
+def _measure(simulation: Simulation, events: list[TickEvent]) -> Figures:
     summary = simulation.summary
     metrics = Metrics(summary, simulation.physics.mass)
     blocks: list[Rows] = []
@@ -176,7 +176,7 @@ def _measure(simulation: Simulation, events: list[Message]) -> Figures:
     return metrics.figures()
 
 
-def _gist(failure: Message) -> str:
+def _gist(failure: TickEvent) -> str:
     """Return the exception of a traceback, and the file and line that raised it."""
     *_, last = re.finditer(r'File "(.*)", line (\d+).*\n(?:    .*\n)*', failure["traceback"])
     return f"{failure['traceback'][last.end() :].strip()} ({Path(last[1]).name}, line {last[2]})"

@@ -13,13 +13,13 @@ from sim.experiments.grid import RANGE
 from sim.experiments.overrides import Key
 from sim.experiments.runs import Start
 
-MAX_KNOBS = 100
+MAX_VARIABLES = 100
 _REACH = 4  # without a range, a value may be divided or multiplied by this
 _DIGITS = 4  # of a value that is tried, so that the file holds the very one
 
 
 @dataclass(frozen=True)
-class Knob:
+class SearchVariable:
     """A parameter, or one entry of it. A positive range is searched in proportion."""
 
     key: Key
@@ -45,21 +45,23 @@ class Knob:
         return math.log(start / low, high / low) if low > 0 else (start - low) / (high - low)
 
 
-def parse_knobs(options: Sequence[str], start: Start) -> list[Knob]:
-    """Return the knobs of options such as `swing_height=0.03..0.1`, `kp_body[2]` or `kd_body`."""
-    knobs: list[Knob] = []
+def parse_variables(options: Sequence[str], start: Start) -> list[SearchVariable]:
+    """Return the variables of `swing_height=0.03..0.1`, `kp_body[2]` or `kd_body`."""
+    variables: list[SearchVariable] = []
     for option in options:
         with located(f"--vary {shown(option)}"):
-            knobs += _knobs(option, start)
-    if len(knobs) > MAX_KNOBS:
-        raise InputError(f"got {len(knobs)} numbers to tune, more than the limit of {MAX_KNOBS}")
-    keys = [knob.key for knob in knobs]
+            variables += _variables(option, start)
+    if len(variables) > MAX_VARIABLES:
+        raise InputError(
+            f"got {len(variables)} numbers to tune, more than the limit of {MAX_VARIABLES}"
+        )
+    keys = [variable.key for variable in variables]
     if twice := [key for key in keys if keys.count(key) > 1]:
         raise InputError(f"{twice[0]} is varied twice. Keep one")
-    return knobs
+    return variables
 
 
-def _knobs(option: str, start: Start) -> list[Knob]:
+def _variables(option: str, start: Start) -> list[SearchVariable]:
     text, _, span = option.partition("=")
     key = Key.parse(text).spelled(start.schemas)
     name, *entry = key.steps
@@ -75,10 +77,10 @@ def _knobs(option: str, start: Start) -> list[Knob]:
         if key not in parts or not isinstance(value, list):
             raise InputError(f"{name} is {shown(value)}, with no such entry. They count from 0")
         parts = {key: parts[key]}
-    return [_knob(part, _not_null(own), now, span) for part, (own, now) in parts.items()]
+    return [_variable(part, _not_null(own), now, span) for part, (own, now) in parts.items()]
 
 
-def _knob(key: Key, schema: Mapping[str, Any], value: Any, span: str) -> Knob:
+def _variable(key: Key, schema: Mapping[str, Any], value: Any, span: str) -> SearchVariable:
     if schema.get("type") not in ("number", "integer") or "enum" in schema:
         raise InputError(f"{key} is {shown(value)}; only numbers can be tuned. A sweep can vary it")
     above = math.nextafter(schema.get("exclusiveMinimum", -math.inf), math.inf)
@@ -95,7 +97,7 @@ def _knob(key: Key, schema: Mapping[str, Any], value: Any, span: str) -> Knob:
         low, high = max(low, least), min(high, most)
     if not (span or value) or low >= high:
         raise InputError(f"{key} is {json.dumps(value)}, so give it a range: {key}=LOW..HIGH")
-    return Knob(key, low, high, value, whole=schema["type"] == "integer")
+    return SearchVariable(key, low, high, value, whole=schema["type"] == "integer")
 
 
 def _not_null(schema: Mapping[str, Any]) -> Mapping[str, Any]:

@@ -6,8 +6,7 @@ from pathlib import Path
 
 from sim.experiments.grid import Grid
 from sim.experiments.overrides import SET
-from sim.experiments.progress import progress
-from sim.experiments.report import markdown_table
+from sim.experiments.report import markdown_table, progress
 from sim.experiments.results import OWN_COLUMNS, Results, cell, written
 from sim.experiments.runs import DIED, code_version, perform
 from sim.experiments.workers import started_workers
@@ -31,7 +30,7 @@ def sweep(
         if missing := [run for run in points if run not in results.outcomes]:
             jobs = ((run, grid.run(points[run])) for run in missing)
             bar = progress("Sweeping", len(points), "run", initial=done)
-            with bar, started_workers(grid.parcel, processes, scheduler) as workers:
+            with bar, started_workers(grid.bundle, processes, scheduler) as workers:
                 for run, outcome in workers.run(perform, jobs):
                     results.add(run, outcome or DIED)
                     bar.update()

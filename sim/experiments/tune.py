@@ -16,15 +16,14 @@ from cheetah.files.kinds import head
 from cheetah.files.outputs import Kind
 from cheetah.files.shipped import find_file
 from robot.parameter_files import TUNED, read_parameter_file, save_parameter_file
-from sim.experiments.file_bundle import Parcel
 from sim.experiments.grid import set_again
 from sim.experiments.objective import Score
 from sim.experiments.overrides import Key, parameter_changes
-from sim.experiments.progress import progress
-from sim.experiments.report import markdown_table
+from sim.experiments.report import markdown_table, progress
 from sim.experiments.runs import DIED, Outcome, Run, perform, rehearse
-from sim.experiments.search_space import parse_knobs
+from sim.experiments.search_space import parse_variables
 from sim.experiments.workers import Workers
+from sim.scenario.file_bundle import FileBundle
 from sim.scenario.format import Scenario
 
 RESULT = Kind("a result of tuning", lambda path: head(path).startswith(f"# {TUNED}".encode()))
@@ -39,7 +38,7 @@ class Effort:
     """How long to search, and how well to check."""
 
     generations: int
-    population: int | None  # None leaves it to CMA-ES: 4 + 3 ln(knobs)
+    population: int | None  # None leaves it to CMA-ES: 4 + 3 ln(variables)
     seeds: int  # of each scenario, to tune on
     check_seeds: int  # further ones
     search_seed: int
@@ -56,20 +55,20 @@ class Tuner:
         weights: Mapping[str, float],
     ) -> None:
         self._cma = import_extra("cma", "tune")
-        self.weights, self.parcel = weights, Parcel()
+        self.weights, self.bundle = weights, FileBundle()
         files = [find_file("parameter", name).absolute() for name in parameter_files]
-        self._runs = [Run.of(_laid_over(each, files), self.parcel) for each in scenarios]
+        self._runs = [Run.of(_laid_over(each, files), self.bundle) for each in scenarios]
         with located(scenarios[0].path):
-            self._start = rehearse(self.parcel, self._runs[0])
-        self.knobs = parse_knobs(options, self._start)
+            self._start = rehearse(self.bundle, self._runs[0])
+        self.variables = parse_variables(options, self._start)
         self._given: Changes = {}
         for file in files:
             self._given |= read_parameter_file(file, self._start.schemas)[0]
-        first = self._changes([knob.first_place() for knob in self.knobs])
+        first = self._changes([variable.first_place() for variable in self.variables])
         for scenario, run in zip(scenarios, self._runs, strict=True):
             with located(scenario.path):
-                start = rehearse(self.parcel, run.changed(_settings(first)))
-            again = set_again(scenario, [knob.key for knob in self.knobs])
+                start = rehearse(self.bundle, run.changed(_settings(first)))
+            again = set_again(scenario, [variable.key for variable in self.variables])
             for notice in [*start.notices, *again, *_overrides(scenario, first)]:
                 print(notice, file=sys.stderr)
 
@@ -87,7 +86,10 @@ class Tuner:
                 bar.update()
         unseen = range(effort.seeds, effort.seeds + effort.check_seeds)
         was, now = self._scores(workers, [{}, best], unseen, "Checking")
-        start = {knob.key.steps[0]: self._start.values[knob.key.steps[0]] for knob in self.knobs}
+        start = {
+            variable.key.steps[0]: self._start.values[variable.key.steps[0]]
+            for variable in self.variables
+        }
         self._save(out, best or start, f"On seeds that it was not tuned on: {now}. Before: {was}.")
         return {
             "parameters": {"before": start, "after": best or start},
@@ -111,7 +113,7 @@ class Tuner:
             "signals_filename": "",  # or it would take options from a file in the working folder
             **({"popsize": effort.population} if effort.population else {}),
         }
-        first = [knob.first_place() for knob in self.knobs]
+        first = [variable.first_place() for variable in self.variables]
         spare = [0.5] * (len(first) == 1)  # the library needs two dimensions
         strategy = self._cma.CMAEvolutionStrategy(first + spare, _FIRST_STEP, options)
         for _ in range(effort.generations):
@@ -123,7 +125,7 @@ class Tuner:
             yield candidates[scores.index(ranked[0])], ranked[0]
 
     def _changes(self, places: Sequence[float]) -> Changes:
-        pairs = zip(self.knobs, places, strict=False)
+        pairs = zip(self.variables, places, strict=False)
         return parameter_changes(self._start.values, [(k.key, k.value(p)) for k, p in pairs])
 
     def _scores(

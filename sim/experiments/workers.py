@@ -14,8 +14,8 @@ from typing import Any, TypeVar
 
 from cheetah.extras import import_extra
 from cheetah.files.errors import InputError, shown
-from sim.experiments.file_bundle import Parcel
 from sim.experiments.pool import LocalPool, ThisProcess
+from sim.scenario.file_bundle import FileBundle
 
 _Label = TypeVar("_Label")
 _Job = TypeVar("_Job")
@@ -29,19 +29,19 @@ class Workers:
     """An Executor, and the files that its jobs need."""
 
     executor: Executor
-    parcel: Any  # a Parcel, or the cluster's handle of one
+    bundle: Any  # a FileBundle, or the cluster's handle of one
     backlog: int  # jobs that are submitted and not finished, at most
     death: type[Exception] = BrokenProcessPool  # what a job raises if it ends its workers
 
     def run(
-        self, function: Callable[[Parcel, _Job], _Result], jobs: Iterable[tuple[_Label, _Job]]
+        self, function: Callable[[FileBundle, _Job], _Result], jobs: Iterable[tuple[_Label, _Job]]
     ) -> Iterator[tuple[_Label, _Result | None]]:
         """Yield each job's label with its result, or with None if the job ended its workers."""
         waiting = iter(jobs)
         running: dict[Future[_Result], _Label] = {}
         while True:
             for label, job in itertools.islice(waiting, self.backlog - len(running)):
-                running[self.executor.submit(function, self.parcel, job)] = label
+                running[self.executor.submit(function, self.bundle, job)] = label
             if not running:
                 return
             for future in wait(running, return_when=FIRST_COMPLETED).done:
@@ -51,19 +51,19 @@ class Workers:
 
 @contextlib.contextmanager
 def started_workers(
-    parcel: Parcel, processes: int | None = None, scheduler: str | None = None
+    bundle: FileBundle, processes: int | None = None, scheduler: str | None = None
 ) -> Iterator[Workers]:
     """Use a Dask cluster, or else `processes` of this machine: by default, one for each core."""
     size = processes or _cores()
     if scheduler:
-        with _cluster(parcel, scheduler) as workers:
+        with _cluster(bundle, scheduler) as workers:
             yield workers
     elif size == 1:
-        yield Workers(ThisProcess(), parcel, backlog=1)
+        yield Workers(ThisProcess(), bundle, backlog=1)
     else:
         with LocalPool(size) as pool:
             try:
-                yield Workers(pool, parcel, backlog=2 * size)
+                yield Workers(pool, bundle, backlog=2 * size)
             except BaseException:
                 pool.shutdown(cancel_futures=True)
                 raise
@@ -76,7 +76,7 @@ def _cores() -> int:
 
 
 @contextlib.contextmanager
-def _cluster(parcel: Parcel, address: str) -> Iterator[Workers]:
+def _cluster(bundle: FileBundle, address: str) -> Iterator[Workers]:
     distributed = import_extra("distributed", "cluster")
     logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # we say it in one line
     try:
@@ -90,7 +90,7 @@ def _cluster(parcel: Parcel, address: str) -> Iterator[Workers]:
         if not client.nthreads():
             print(f"Waiting for a worker to join {address}.", file=sys.stderr)
         # A task's result, unlike scattered data, is made again if its worker dies.
-        handle = client.submit(copy.copy, parcel, pure=False)
+        handle = client.submit(copy.copy, bundle, pure=False)
         executor = client.get_executor(pure=False)
         try:
             yield Workers(executor, handle, _CLUSTER_BACKLOG, distributed.KilledWorker)

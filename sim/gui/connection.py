@@ -11,7 +11,7 @@ from PyQt5.QtNetwork import QLocalSocket
 
 from robot.panel.protocol import ROLE, request
 from robot.process.local_socket import socket_path
-from sim.server.protocol import Message
+from robot.process.messages import Message
 
 Reply = Callable[[Any], object]
 
@@ -20,6 +20,7 @@ class Connection(QObject):
     """Asks and listens without ever waiting. A subclass supplies `_send`, and calls `receive`."""
 
     closed = pyqtSignal()
+    notified = pyqtSignal(str, str)  # a notice's text, and its NoticeKind
     has_truth = True  # or else the estimate stands in for it
 
     def __init__(self) -> None:
@@ -47,6 +48,8 @@ class Connection(QObject):
             self.latest[message["topic"]] = message["data"]
             for listener in self._listeners[message["topic"]]:
                 listener(message["data"])
+            if message["topic"] == "notice":
+                self.notified.emit(message["data"], message.get("kind", "info"))
             return
         done, refused = self._waiting.pop(message["id"], (None, None))
         if "refused" not in message:

@@ -4,9 +4,9 @@ import time
 
 from PyQt5.QtWidgets import QSizePolicy, QStatusBar
 
+from robot.process.messages import Message
 from sim.gui.connection import Connection
 from sim.gui.theme import GREEN, INK, ORANGE, RED, label
-from sim.server.protocol import Message
 
 _SILENCE = 1.5  # [s] without news, after which the simulator counts as held up
 _REMARK_SHOWN = 5.0  # [s]

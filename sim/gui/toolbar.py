@@ -14,11 +14,11 @@ from PyQt5.QtWidgets import (
     QWidgetAction,
 )
 
+from robot.process.messages import Message
 from sim.gui.connection import Connection
 from sim.gui.file_dialog import ask_for_file
 from sim.gui.input.keyboard import Keyboard
 from sim.gui.theme import button, label
-from sim.server.protocol import Message
 
 _SPEEDS = (0.02, 0.1, 0.25, 0.5, 1, 2, 5, 100)
 

@@ -22,6 +22,7 @@ from PyQt5.QtWidgets import (
 )
 
 from cheetah.files.errors import InputError
+from robot.process.messages import Message
 from sim.gui.connection import Connection
 from sim.gui.docks.driving import DrivingPanel
 from sim.gui.docks.joints import JointPanel
@@ -36,7 +37,6 @@ from sim.gui.screenshot import save_screenshot
 from sim.gui.status import StatusLine
 from sim.gui.theme import label
 from sim.gui.toolbar import Toolbar
-from sim.server.protocol import Message
 
 _PANEL_FRAMES = 3  # frames for each update of the plots and of the words
 
@@ -67,7 +67,7 @@ class MainWindow(QMainWindow):
         QShortcut("Esc", self, self.view.setFocus)
         self.keyboard.actions["C"] = self._toggle_camera
         self.keyboard.actions["V"] = self.view.reset_camera
-        connection.on("notice", self._log)
+        connection.notified.connect(self._log)
         connection.on("refusal", self.messages.appendPlainText)
         connection.on("controller", self._take_controller)
         self._frames, self._last_frame = 0, time.perf_counter()
@@ -173,12 +173,12 @@ class MainWindow(QMainWindow):
         self._bring_up("Parameters")
         self.parameters.start_search()
 
-    def _log(self, text: str) -> None:
+    def _log(self, text: str, kind: str = "info") -> None:
         self.messages.appendPlainText(text)
-        if "\n" in text:  # a traceback
+        if "\n" in text:  # too long for the banner, as a traceback is
             self._bring_up("Messages")
             QTimer.singleShot(0, lambda: self.messages.moveCursor(QTextCursor.End))
-        elif not (text.endswith("has attached.") or "E-stop:" in text):  # the status line has those
+        elif kind == "info":  # the status line shows the other kinds
             self.status.mention(text)
 
     def _take_controller(self, controller: Message) -> None:

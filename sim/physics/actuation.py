@@ -11,7 +11,7 @@ from cheetah.math.rotations import clip, norm, rotation_from_quat, rotation_log
 from cheetah.model.multibody import Multibody
 from cheetah.records import LegCommands
 from sim.physics.base import Stand, Truth
-from sim.physics.motors import Motors, current_limit, tire, voltage_line
+from sim.physics.motors import Motors, current_limit, update_heat_and_battery, voltage_line
 
 # However far or stiff the stand is, it does no more than these, which a step can integrate.
 _STAND_SPEED, _STAND_SPIN = 12.0, 20.0  # [m/s], [rad/s]
@@ -22,7 +22,7 @@ _COMMAND, _BOARD, _SUPPLY, _BRAKING = range(4)
 _RETURNS = 2  # to the first piece of a law, in one step. The limit makes the repeats end.
 
 
-class Drive(Record):
+class Actuation(Record):
     """Over a step, the generalised force is `force` − `damping` Δν, which is stable at any gain."""
 
     force: Array = shape(18)  # moment and force in trunk axes, then the joints
@@ -51,7 +51,7 @@ def request_forces(
     stand: Stand,
     truth: Truth,
     dt: float,
-    drive: Drive,
+    drive: Actuation,
 ) -> None:
     """Fill `drive` as if the motors had no limits, and the joints no dry friction."""
     on = 1.0 if c.enable else 0.0
@@ -75,7 +75,7 @@ def request_forces(
 
 
 @kernel
-def add_dry_friction(bodies: Multibody, motors: Motors, truth: Truth, drive: Drive) -> None:
+def add_dry_friction(bodies: Multibody, motors: Motors, truth: Truth, drive: Actuation) -> None:
     """Add it to `drive`, as if each joint went on sticking, or sliding the way that it does."""
     for leg in range(4):
         for j in range(3):
@@ -88,7 +88,7 @@ def add_dry_friction(bodies: Multibody, motors: Motors, truth: Truth, drive: Dri
 
 @kernel
 def stick_and_slip(
-    bodies: Multibody, motors: Motors, change: Array, truth: Truth, drive: Drive
+    bodies: Multibody, motors: Motors, change: Array, truth: Truth, drive: Actuation
 ) -> bool:
     """Stop each joint that `change` of ν would turn back, and free each that cannot be held.
 
@@ -113,7 +113,7 @@ def stick_and_slip(
 
 @kernel
 def limit_torques(
-    bodies: Multibody, motors: Motors, change: Array, truth: Truth, drive: Drive
+    bodies: Multibody, motors: Motors, change: Array, truth: Truth, drive: Actuation
 ) -> bool:
     """Hold at its limit each motor that cannot give its torque if ν changes by `change`.
 
@@ -130,7 +130,7 @@ def limit_torques(
 
 @kernel
 def _limit(
-    bodies: Multibody, motors: Motors, qd: float, step: float, leg: int, j: int, drive: Drive
+    bodies: Multibody, motors: Motors, qd: float, step: float, leg: int, j: int, drive: Actuation
 ) -> bool:
     """Move a motor to the next piece of its law, unless this one holds at the rate qd + step."""
     by, given = drive.limited_by[leg, j], drive.current[leg, j] - drive.slope[leg, j] * step
@@ -158,14 +158,14 @@ def _limit(
 
 
 @kernel
-def finish_drive(
-    bodies: Multibody, drive: Drive, change: Array, dt: float, motors: Motors, truth: Truth
+def finish_actuation(
+    bodies: Multibody, drive: Actuation, change: Array, dt: float, motors: Motors, truth: Truth
 ) -> None:
     """Take the currents of the step that stands, once `truth` has its velocities."""
     for leg in range(4):
         current = drive.current[leg] - drive.slope[leg] * vec(change[6 + 3 * leg :])
         motors.current[leg], truth.tau[leg] = current, motors.strength[leg] * current
-    tire(bodies, truth.qd, dt, motors)
+    update_heat_and_battery(bodies, truth.qd, dt, motors)
     for leg in range(4):
         truth.motor_temperature[leg] = vec(motors.temperature[leg])
     truth.battery_voltage = motors.voltage
@@ -173,7 +173,7 @@ def finish_drive(
 
 @kernel
 def _sum_joint(
-    bodies: Multibody, motors: Motors, truth: Truth, leg: int, j: int, drive: Drive
+    bodies: Multibody, motors: Motors, truth: Truth, leg: int, j: int, drive: Actuation
 ) -> None:
     i, strength = 6 + 3 * leg + j, motors.strength[leg, j]
     viscous, dry = bodies.damping[leg, j], drive.friction[leg, j] * drive.direction[leg, j]
@@ -184,7 +184,9 @@ def _sum_joint(
 
 
 @kernel
-def _hold_and_push(bodies: Multibody, stand: Stand, truth: Truth, dt: float, drive: Drive) -> None:
+def _hold_and_push(
+    bodies: Multibody, stand: Stand, truth: Truth, dt: float, drive: Actuation
+) -> None:
     R, angular, linear = rotation_from_quat(truth.quat), 0.0, 0.0
     force = R.T @ truth.push
     moment = cross(bodies.trunk_com, force)

@@ -22,7 +22,7 @@ class Motors(Record):
     zero_error: Array = shape(4, 3)  # [rad] the angle that a board reads, less the true one
     lag: float  # [s] of the current
     load_friction: float  # dry friction ÷ torque, on top of the joint's own
-    tires: bool  # the windings heat up, and the battery sags
+    derates: bool  # the windings heat up, and the battery sags
     current: Array = shape(4, 3)  # [N·m] as the torque that it stands for
     temperature: Array = shape(4, 3)  # [°C]
     voltage: float  # [V] at the battery's terminals
@@ -48,9 +48,9 @@ def voltage_line(bodies: Multibody, motors: Motors, leg: int, j: int) -> tuple[f
 
 
 @kernel
-def tire(bodies: Multibody, qd: Array, dt: float, motors: Motors) -> None:
+def update_heat_and_battery(bodies: Multibody, qd: Array, dt: float, motors: Motors) -> None:
     """Heat the windings and drain the battery for dt seconds. An empty one goes on at its least."""
-    if not motors.tires:
+    if not motors.derates:
         return
     heat_windings(bodies, motors.current, dt, motors.temperature)
     power = 0.0

@@ -31,21 +31,21 @@ from cheetah.model.robot import Robot
 
 THIGH, SHIN, FOOT, BOXES = 0, 1, 2, 12
 SHAPES = BOXES + MAX_TRUNK_BOXES
-MAX_MEETINGS = 24
+MAX_SELF_CONTACTS = 24
 SELF_FRICTION = 0.3
 _BISECTIONS = 24
 
 
-class Meetings(Record):
+class SelfContacts(Record):
     """The pairs of shapes that touch, or are within their legs' margins of it."""
 
     solid: Integers = shape(BOXES, SHAPES)  # 1 for a pair that collides, with the lesser first
     margin: Array = shape(4)  # [m] how far each leg may move
     count: int
-    pair: Integers = shape(MAX_MEETINGS, 2)
-    point: Array = shape(MAX_MEETINGS, 3)  # [m]
-    normal: Array = shape(MAX_MEETINGS, 3)  # from the second shape to the first
-    gap: Array = shape(MAX_MEETINGS)  # [m] negative when they overlap
+    pair: Integers = shape(MAX_SELF_CONTACTS, 2)
+    point: Array = shape(MAX_SELF_CONTACTS, 3)  # [m]
+    normal: Array = shape(MAX_SELF_CONTACTS, 3)  # from the second shape to the first
+    gap: Array = shape(MAX_SELF_CONTACTS)  # [m] negative when they overlap
     # Each leg's shape is a segment with a radius, which lies in a box, as does the whole leg.
     ends: Array = shape(BOXES, 2, 3)  # [m]
     radius: Array = shape(BOXES)  # [m]
@@ -53,22 +53,22 @@ class Meetings(Record):
     leg_bounds: Array = shape(4, 2, 3)  # [m]
 
 
-def solid_pairs(robot: Robot) -> Meetings:
+def solid_pairs(robot: Robot) -> SelfContacts:
     """Return the pairs that collide: all, except within a leg and those that overlap by design.
 
     Shapes that overlap in the robot's own stance or resting pose only stand for its parts roughly.
     """
-    meetings = Meetings()
-    meetings.solid[:] = _all_pairs(robot)
+    self_contacts = SelfContacts()
+    self_contacts.solid[:] = _all_pairs(robot)
     for pose in (robot.stand_pose, robot.rest_pose):
-        while touches_itself(robot, pose, meetings):
-            meetings.solid[*meetings.pair[: meetings.count].T] = 0
-    return meetings
+        while touches_itself(robot, pose, self_contacts):
+            self_contacts.solid[*self_contacts.pair[: self_contacts.count].T] = 0
+    return self_contacts
 
 
-def overlap_notices(robot: Robot, meetings: Meetings) -> list[str]:
+def overlap_notices(robot: Robot, self_contacts: SelfContacts) -> list[str]:
     """Return a warning if `solid_pairs` had to leave any pair out."""
-    left_out = np.argwhere(_all_pairs(robot) > meetings.solid) // 3
+    left_out = np.argwhere(_all_pairs(robot) > self_contacts.solid) // 3
     names = [*(f"leg {leg}" for leg in LEG_NAMES), "the trunk", "the trunk"]
     pairs = ", ".join(dict.fromkeys(f"{names[a]} and {names[b]}" for a, b in left_out))
     cause = f"some shapes of {robot.name} overlap in its `stand` or `rest` pose"
@@ -83,16 +83,16 @@ def _all_pairs(robot: Robot) -> NDArray[np.bool_]:
     return pairs
 
 
-def touches_itself(robot: Robot, q: Array, meetings: Meetings) -> bool:
+def touches_itself(robot: Robot, q: Array, self_contacts: SelfContacts) -> bool:
     """Return whether any of the solid pairs overlap at the joint angles q, (4, 3)."""
-    meetings.margin[:] = 0.0
-    find_meetings(robot.bodies, robot.frames(q), meetings)
-    return meetings.count > 0
+    self_contacts.margin[:] = 0.0
+    find_self_contacts(robot.bodies, robot.frames(q), self_contacts)
+    return self_contacts.count > 0
 
 
 @stage
-def find_meetings(bodies: Multibody, frames: LegFrames, m: Meetings) -> None:
-    """List the meetings. Most steps end at the comparison of boxes."""
+def find_self_contacts(bodies: Multibody, frames: LegFrames, m: SelfContacts) -> None:
+    """List the self_contacts. Most steps end at the comparison of boxes."""
     m.count = 0
     for leg in range(4):
         _place_leg(bodies, frames, leg, m)
@@ -101,7 +101,7 @@ def find_meetings(bodies: Multibody, frames: LegFrames, m: Meetings) -> None:
         m.bounds[BOXES + box, 0], m.bounds[BOXES + box, 1] = center - half, center + half
         for a in range(BOXES):
             if m.solid[a, BOXES + box] and _overlap(m.bounds[a], m.bounds[BOXES + box]):
-                _meet_box(m, a, BOXES + box, center, half)
+                _collide_box(m, a, BOXES + box, center, half)
     for leg in range(3):
         for other in range(leg + 1, 4):
             if not _overlap(m.leg_bounds[leg], m.leg_bounds[other]):
@@ -109,11 +109,11 @@ def find_meetings(bodies: Multibody, frames: LegFrames, m: Meetings) -> None:
             for a in range(3 * leg, 3 * leg + 3):
                 for b in range(3 * other, 3 * other + 3):
                     if m.solid[a, b] and _overlap(m.bounds[a], m.bounds[b]):
-                        _meet_leg(m, a, b)
+                        _collide_legs(m, a, b)
 
 
 @kernel
-def _place_leg(bodies: Multibody, frames: LegFrames, leg: int, m: Meetings) -> None:
+def _place_leg(bodies: Multibody, frames: LegFrames, leg: int, m: SelfContacts) -> None:
     hip, knee, foot = vec(frames.pivot[leg, 1]), vec(frames.pivot[leg, 2]), vec(frames.foot[leg])
     i = 3 * leg
     _place(m, i + THIGH, hip, knee, bodies.thigh_radius[leg])
@@ -129,7 +129,7 @@ def _place_leg(bodies: Multibody, frames: LegFrames, leg: int, m: Meetings) -> N
 
 
 @kernel
-def _place(m: Meetings, i: int, start: Vec3, end: Vec3, radius: float) -> None:
+def _place(m: SelfContacts, i: int, start: Vec3, end: Vec3, radius: float) -> None:
     m.ends[i, 0], m.ends[i, 1], m.radius[i] = start, end, radius
     reach = radius + m.margin[i // 3]
     for k in range(3):
@@ -144,7 +144,7 @@ def _overlap(a: Array, b: Array) -> bool:
 
 
 @kernel
-def _meet_leg(m: Meetings, a: int, b: int) -> None:
+def _collide_legs(m: SelfContacts, a: int, b: int) -> None:
     """The nearest points of two segments (Ericson, Real-Time Collision Detection, 5.1.9)."""
     p, q = vec(m.ends[a, 0]), vec(m.ends[b, 0])
     u, v, w = m.ends[a, 1] - p, m.ends[b, 1] - q, p - q
@@ -162,7 +162,7 @@ def _meet_leg(m: Meetings, a: int, b: int) -> None:
 
 
 @kernel
-def _meet_box(m: Meetings, a: int, b: int, center: Vec3, half: Vec3) -> None:
+def _collide_box(m: SelfContacts, a: int, b: int, center: Vec3, half: Vec3) -> None:
     """The distance to a box is convex along a segment, so its slope is bisected."""
     start, along, s, step = m.ends[a, 0] - center, vec(m.ends[a, 1]) - m.ends[a, 0], 0.5, 0.25
     for _ in range(_BISECTIONS):
@@ -192,12 +192,12 @@ def _beyond(p: Vec3, h: Vec3) -> Vec3:
 
 
 @kernel
-def _note(m: Meetings, a: int, b: int, on_axis: Vec3, normal: Vec3, gap: float) -> None:
+def _note(m: SelfContacts, a: int, b: int, on_axis: Vec3, normal: Vec3, gap: float) -> None:
     """When the list is full, the widest gap makes room."""
     i = m.count
-    if i == MAX_MEETINGS:
+    if i == MAX_SELF_CONTACTS:
         i = 0
-        for each in range(MAX_MEETINGS):
+        for each in range(MAX_SELF_CONTACTS):
             i = each if m.gap[each] > m.gap[i] else i
         if gap >= m.gap[i]:
             return

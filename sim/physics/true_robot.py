@@ -98,7 +98,7 @@ class TrueRobot:
         spread = random.uniform(-1, 1, (4, 3)) * (0.0 if alike else _STRENGTH_SPREAD)
         motors.strength = errors["strength"] * (1 + spread)
         motors.zero_error = errors["joint_offset"] * random.uniform(-1, 1, (4, 3))
-        motors.lag, motors.tires = errors["torque_lag"], not self.ideal
+        motors.lag, motors.derates = errors["torque_lag"], not self.ideal
         motors.load_friction = _LOAD_FRICTION if errors["friction"] else 0.0
         motors.temperature[:], motors.voltage = AMBIENT_TEMPERATURE, self.bodies.battery_voltage
         self.bodies.friction = np.maximum(self.bodies.friction, errors["friction"])

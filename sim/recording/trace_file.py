@@ -5,8 +5,8 @@ import os
 from pathlib import Path
 
 from cheetah.files.outputs import is_stream, naming, open_output
+from sim.recording.outputs import TRACE
 from sim.recording.trace import COLUMNS, Rows
-from sim.scenario.outputs import TRACE
 
 _LINE = ",".join("%.17g" if name.endswith("yaw") else "%.10g" for name in COLUMNS) + "\n"
 

@@ -11,13 +11,13 @@ from cheetah.files.reader import read_yaml
 from cheetah.files.schema import FileModel, validate
 from cheetah.files.shipped import find_file
 from sim.scenario.condition import Condition, parse_condition
+from sim.start import Start
 
 MAX_DURATION = 86_400  # [s]
 MAX_EVENTS = 20_000
 SHIPPED_RIGS = {"spine": "mini-cheetah", "can": "mini-cheetah-can", "ethercat": "cheetah-3"}
 
 _Speed = Annotated[float, Field(ge=-50, le=50)]
-_Place = Annotated[float, Field(ge=-1e4, le=1e4)]
 _Force = Annotated[float, Field(ge=-1e5, le=1e5)]
 _Arm = Annotated[float, Field(ge=-10, le=10)]
 Fault = Literal[
@@ -32,14 +32,6 @@ Fault = Literal[
     "radio_lost",
     "panel_lost",
 ]
-
-
-class Start(FileModel):
-    """How the robot is found."""
-
-    pose: Literal["standing", "lying", "back", "side", "drop"] = "standing"
-    yaw: float = Field(0.0, ge=-1e3, le=1e3)  # [rad]
-    position: tuple[_Place, _Place] = (0.0, 0.0)  # [m]
 
 
 class Payload(FileModel):

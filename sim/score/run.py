@@ -8,10 +8,10 @@ from typing import Any, TypeAlias
 from cheetah.files.errors import InputError, choose
 from sim.engine.launch import started_controller
 from sim.engine.simulation import Simulation
-from sim.experiments.file_bundle import Parcel, named_file
-from sim.experiments.progress import progress
+from sim.experiments.report import progress
 from sim.experiments.workers import started_workers
 from sim.scenario.condition import Condition
+from sim.scenario.file_bundle import FileBundle, named_file
 from sim.scenario.format import make_scenario
 from sim.score.card import TESTS, find_limit
 from sim.score.size import Size
@@ -62,15 +62,15 @@ def run_card(
     if impossible := [name for name in named if name not in possible]:
         raise InputError(f"the test {impossible[0]} needs a controller with the parameter `gait`")
     names = named or [name for name in possible if name != "cheetah_3" or (usual and has_gaits)]
-    parcel, folder = Parcel(), Path.cwd()
-    packed, _ = parcel.pack(shared, folder)
+    bundle, folder = FileBundle(), Path.cwd()
+    packed, _ = bundle.pack(shared, folder)
     jobs = {
         (name, column): (name, packed, own, folder)
         for name in reversed(names)  # the slow ones first
         for column, own in columns.items()
     }
     scores: Scores = {name: dict.fromkeys(columns) for name in names}
-    with started_workers(parcel, processes, scheduler) as workers:
+    with started_workers(bundle, processes, scheduler) as workers:
         finished = workers.run(_find_limit, jobs.items())
         for (name, column), found in progress("Scoring", len(jobs), "limit", iterable=finished):
             if found is None:
@@ -87,9 +87,11 @@ def _rehearse(content: Content) -> bool:
         return "gait" in walking_parameters(simulation.controller, "trot")
 
 
-def _find_limit(parcel: Parcel, job: tuple[str, Content, Content, Path]) -> dict[str, float | None]:
+def _find_limit(
+    bundle: FileBundle, job: tuple[str, Content, Content, Path]
+) -> dict[str, float | None]:
     name, packed, own, folder = job
-    with parcel.opened(folder) as here:
+    with bundle.opened(folder) as here:
         return {"limit": find_limit(name, _in_full(packed, here) | own)}
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from cheetah.gait.gaits import load_gaits
 from cheetah.jit import Array
 from cheetah.model.robot import Robot, load_robot
-from robot.link.base import Message
+from robot.process.messages import Message
 from sim.engine.launch import started_controller
 from sim.engine.simulation import Simulation
 from sim.recording.falls import FALLEN_TILT

@@ -8,15 +8,16 @@ import socket
 import threading
 from typing import Any
 
-from robot.panel.protocol import ROLE, encode
-from robot.process.local_socket import Listener
-from sim.server.protocol import MAX_CONNECTIONS, MAX_REQUEST_BYTES, Message
+from robot.core.events import NoticeKind
+from robot.panel.protocol import MAX_CONNECTIONS, MAX_REQUEST_BYTES, ROLE, encode
+from robot.process.local_socket import SocketServer
+from robot.process.messages import Message
 
 _BACKLOG = 256  # messages of each kind that wait for a slow reader; older ones are dropped
 
 
-class Peer:
-    """One window or script. Its requests are taken one at a time, so it cannot flood the hub."""
+class Connection:
+    """One window or script. Its requests are taken one at a time, so it cannot flood."""
 
     def __init__(self, connection: socket.socket, inbox: "queue.Queue[Request]") -> None:
         self.period: float | None = None  # [s] between the states that it watches
@@ -25,7 +26,7 @@ class Peer:
         self.sees_drawings = False
         self._socket, self._inbox = connection, inbox
         self._latest: dict[str, Message] = {}
-        self._news: collections.deque[Message] = collections.deque(maxlen=_BACKLOG)
+        self._queued: collections.deque[Message] = collections.deque(maxlen=_BACKLOG)
         self._answers: collections.deque[Message] = collections.deque(maxlen=_BACKLOG)
         self._changed, self._answered = threading.Condition(), threading.Semaphore(0)
         self._open = True
@@ -37,20 +38,20 @@ class Peer:
         threading.Thread(target=self._read, daemon=True).start()
 
     def update(self, topic: str, data: Any) -> None:
-        """Send news that replaces any of the same topic which is still waiting."""
+        """Send a message that replaces any of the same topic which is still waiting."""
         with self._changed:
             self._latest.pop(topic, None)
             self._latest[topic] = {"topic": topic, "data": data}
             self._changed.notify()
 
-    def tell(self, topic: str, data: Any) -> None:
-        """Send news that follows the earlier."""
+    def tell(self, topic: str, data: Any, **extra: str) -> None:
+        """Send a message that follows the earlier."""
         with self._changed:
-            self._news.append({"topic": topic, "data": data})
+            self._queued.append({"topic": topic, "data": data, **extra})
             self._changed.notify()
 
     def answer(self, request: Message, **outcome: Any) -> None:
-        """Answer a request, after all the news so far, and take the next."""
+        """Answer a request, after all the messages so far, and take the next."""
         with self._changed:
             self._answers.append({"id": request.get("id"), **outcome})
             self._changed.notify()
@@ -85,10 +86,10 @@ class Peer:
         while True:
             with self._changed:
                 self._changed.wait_for(
-                    lambda: self._latest or self._news or self._answers or not self._open
+                    lambda: self._latest or self._queued or self._answers or not self._open
                 )
-                batch = [*self._latest.values(), *self._news, *self._answers]
-                for waiting in (self._latest, self._news, self._answers):
+                batch = [*self._latest.values(), *self._queued, *self._answers]
+                for waiting in (self._latest, self._queued, self._answers):
                     waiting.clear()
             if not batch:
                 return
@@ -96,7 +97,7 @@ class Peer:
                 self._socket.sendall(b"".join(map(encode, batch)))
 
 
-Request = tuple[Peer, Message | None]  # None when the peer has left
+Request = tuple[Connection, Message | None]  # None when the peer has left
 
 
 def _parsed(line: bytes) -> Message | None:
@@ -107,17 +108,17 @@ def _parsed(line: bytes) -> Message | None:
     return None
 
 
-class Hub:
-    """Admits peers, queues their requests, and keeps the latest news for those that come later."""
+class Connections:
+    """Accepts clients, queues their requests, and keeps each topic for those that come later."""
 
     def __init__(self, name: str) -> None:
-        self.peers: tuple[Peer, ...] = ()
-        self._listener = Listener(name, ROLE)
+        self.peers: tuple[Connection, ...] = ()
+        self._listener = SocketServer(name, ROLE)
         self._inbox: queue.Queue[Request] = queue.Queue()
         self._kept: dict[str, Any] = {}
         self._lock, self._closed = threading.Lock(), False
-        self._doorman = threading.Thread(target=self._admit, daemon=True)
-        self._doorman.start()
+        self._acceptor = threading.Thread(target=self._admit, daemon=True)
+        self._acceptor.start()
 
     def publish(self, topic: str, data: Any) -> None:
         """Tell every peer, also those to come, how something now stands."""
@@ -126,10 +127,10 @@ class Hub:
             for peer in self.peers:
                 peer.update(topic, data)
 
-    def notify(self, text: str) -> None:
+    def notify(self, text: str, kind: NoticeKind = "info") -> None:
         """Give the peers of the moment a line to show."""
         for peer in self.peers:
-            peer.tell("notice", text)
+            peer.tell("notice", text, kind=kind)
 
     def next_request(self, timeout: float) -> Request | None:
         """Return a request, which must be answered, or None after `timeout` seconds."""
@@ -145,7 +146,7 @@ class Hub:
     def close(self) -> None:
         """Hang up on everybody."""
         self._closed = True
-        self._doorman.join()
+        self._acceptor.join()
         self._listener.close()
         for peer in self.peers:
             peer.close(0.2)
@@ -159,7 +160,7 @@ class Hub:
                 with connection, contextlib.suppress(OSError):
                     connection.sendall(encode({"id": None, "refused": reason}))
                 continue
-            peer = Peer(connection, self._inbox)
+            peer = Connection(connection, self._inbox)
             with self._lock:
                 for topic, data in self._kept.items():
                     peer.update(topic, data)

@@ -5,11 +5,12 @@ import time
 from pathlib import Path
 
 from robot.process.gc import collect_if_due, collector_paused
-from robot.process.local_socket import LinkError, simulator_name
+from robot.process.local_socket import simulator_name
+from robot.process.messages import LinkError
 from sim.engine.run import print_summary, tracing
 from sim.engine.simulation import Simulation
-from sim.server.connections import Hub
-from sim.server.publisher import Broadcast
+from sim.server.connections import Connections
+from sim.server.publisher import SimulatorPublisher
 from sim.server.requests import Requests
 from sim.server.session import Session
 from sim.server.window_process import WindowOptions, WindowProcess
@@ -32,11 +33,15 @@ def serve(
     """
     name = simulator_name()
     with contextlib.ExitStack() as stack:
-        view = stack.enter_context(WindowProcess(window, endless))  # it ends when the hub hangs up
-        hub = stack.enter_context(contextlib.closing(Hub(name)))
-        session = Session(simulation, name, Broadcast(hub), endless)
+        view = stack.enter_context(
+            WindowProcess(window, endless)
+        )  # it ends when the connections hangs up
+        connections = stack.enter_context(contextlib.closing(Connections(name)))
+        session = Session(simulation, name, SimulatorPublisher(connections), endless)
         stack.callback(session.close)
-        session.news.status(phase="compiling", paused=False, real_time_factor=0.0, playing=None)
+        session.publisher.status(
+            phase="compiling", paused=False, real_time_factor=0.0, playing=None
+        )
         view.open()
         if own_controller:
             session.start_controller()
@@ -55,8 +60,8 @@ def serve(
                 loop.turn()
                 loop.report_end()
                 collect_if_due()
-        hub.publish("state", session.news.state(session.simulation))
-        session.news.send_samples()
+        connections.publish("state", session.publisher.state(session.simulation))
+        session.publisher.send_samples()
     return session.simulation
 
 
@@ -64,7 +69,11 @@ class _Loop:
     """Shares one thread between the ticks, which keep to the clock, and the requests."""
 
     def __init__(self, session: Session) -> None:
-        self._session, self._news, self._requests = session, session.news, Requests(session)
+        self._session, self._publisher, self._requests = (
+            session,
+            session.publisher,
+            Requests(session),
+        )
         self._due = self._heard = time.perf_counter()  # of the next tick; from the controller
         self._measured_from = self._due, 0.0  # real and simulated time [s]
         self._began: float | None = None
@@ -75,10 +84,10 @@ class _Loop:
         session = self._session
         try:
             self._run_ticks()
-            wake = min(self._news.refresh(session.simulation), self._due + _SLICE)
+            wake = min(self._publisher.refresh(session.simulation), self._due + _SLICE)
             self._measure()
             timeout = wake - time.perf_counter() if self._running() else _IDLE / 5
-            if request := self._news.hub.next_request(min(timeout, _IDLE)):
+            if request := self._publisher.connections.next_request(min(timeout, _IDLE)):
                 self._requests.handle(*request)
             session.admit()
         except LinkError as error:
@@ -94,7 +103,7 @@ class _Loop:
             simulation.trace.flush()
             print_summary(simulation, time.perf_counter() - self._began)
             self._reported = True
-        self._news.status(playing=simulation.scenario.duration if playing else None)
+        self._publisher.status(playing=simulation.scenario.duration if playing else None)
 
     def _running(self) -> bool:
         return self._session.started and not self._session.paused
@@ -106,13 +115,13 @@ class _Loop:
         if not self._running():
             self._due = now
         else:
-            period = simulation.dt / simulation.tuning.store.current.simulation_speed
+            period = simulation.dt / simulation.parameters.store.current.simulation_speed
             self._due = min(max(self._due, now - _MAX_LAG), now + period)
             beyond = simulation.finished and session.endless  # otherwise, stop at the very end
             while self._due <= now and time.perf_counter() < now + _SLICE:
                 if simulation.finished and not beyond:
                     break
-                self._news.tick(simulation)
+                self._publisher.tick(simulation)
                 self._due, self._heard = self._due + period, now
         if simulation.link and now > self._heard + _IDLE:
             simulation.link.request("ping")  # to notice its death while time stands still
@@ -124,5 +133,5 @@ class _Loop:
         if simulated < before or not self._running():
             self._measured_from = now, simulated  # paused, or reset
         elif now > then + 1.0:
-            self._news.status(real_time_factor=(simulated - before) / (now - then))
+            self._publisher.status(real_time_factor=(simulated - before) / (now - then))
             self._measured_from = now, simulated

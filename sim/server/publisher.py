@@ -3,11 +3,13 @@
 import math
 import time
 
-from robot.cli.console import print_events
+from cheetah.records import LegCommands, Operator, Report
+from robot.core.events import Event, kind_of, print_events, text_of
+from robot.panel.signals import RecordTape
+from robot.process.messages import Message
 from sim.engine.simulation import Simulation
-from sim.server.connections import Hub
-from sim.server.protocol import Message
-from sim.server.signals import Tape
+from sim.physics.base import Truth
+from sim.server.connections import Connections
 from sim.server.topics import describe_controller, describe_state, describe_world
 
 _STREAM_PERIOD = 0.04  # [s] between batches of samples
@@ -15,11 +17,11 @@ _DRAWING_PERIOD = 1 / 30  # [s] at least, between ticks whose drawings are colle
 _DRAWING_SHARE = 0.1  # of real time, at most, that collecting them takes
 
 
-class Broadcast:
+class SimulatorPublisher:
     """Ticks the simulation under watch, and publishes what has changed."""
 
-    def __init__(self, hub: Hub) -> None:
-        self.hub, self.tape = hub, Tape()
+    def __init__(self, connections: Connections) -> None:
+        self.connections, self.tape = connections, Tape()
         self._recorded: list[str] = []
         self._values: Message = {}
         self._status: Message = {}
@@ -28,28 +30,28 @@ class Broadcast:
 
     def new_world(self, simulation: Simulation) -> None:
         """Announce a robot and a terrain."""
-        self.hub.publish("world", describe_world(simulation))
+        self.connections.publish("world", describe_world(simulation))
         self.new_controller(simulation)
-        self.hub.publish("state", self.state(simulation))
+        self.connections.publish("state", self.state(simulation))
 
     def new_controller(self, simulation: Simulation) -> None:
         """Announce that a controller has come, gone or started afresh."""
         self.send_samples()
         self._name_recorded([])
-        self.hub.publish("drawing", {})
+        self.connections.publish("drawing", {})
         self.new_schemas(simulation)
 
     def new_schemas(self, simulation: Simulation) -> None:
         """Announce which parameters there are, and their values."""
-        self.hub.publish("controller", describe_controller(simulation))
-        self._values = simulation.tuning.values()
-        self.hub.publish("values", self._values)
+        self.connections.publish("controller", describe_controller(simulation))
+        self._values = simulation.parameters.values()
+        self.connections.publish("values", self._values)
 
     def status(self, **changes: object) -> None:
         """Announce what the simulator is doing, if that is news."""
         if (status := self._status | changes) != self._status:
             self._status = status
-            self.hub.publish("status", status)
+            self.connections.publish("status", status)
 
     def state(self, simulation: Simulation) -> Message:
         """Return the state as it is now."""
@@ -68,26 +70,26 @@ class Broadcast:
         if self._streaming:
             self.tape.append(simulation)
 
-    def on_events(self, events: list[Message], at: float) -> None:
+    def on_events(self, events: list[Event], at: float) -> None:
         """Pass on a tick's events: the Simulation's `on_events`."""
         print_events(events, at)
         for event in events:
-            if text := event.get("notice") or event.get("traceback"):
-                self.hub.notify(f"[{at:.3f} s] {text.rstrip()}")
+            if text := text_of(event):
+                self.connections.notify(f"[{at:.3f} s] {text}", kind_of(event))
             elif "signals" in event:
                 self._name_recorded(event["signals"])
             elif "drawing" in event and (event["drawing"] or self._drew):
                 self._drew = bool(event["drawing"])
-                for peer in self.hub.peers:
+                for peer in self.connections.peers:
                     if peer.sees_drawings:
                         peer.update("drawing", event["drawing"])
 
     def refresh(self, simulation: Simulation) -> float:
         """Send whatever is due, and return the real time at which more will be."""
-        now, peers = time.perf_counter(), self.hub.peers
-        if peers and (values := simulation.tuning.values()) != self._values:
+        now, peers = time.perf_counter(), self.connections.peers
+        if peers and (values := simulation.parameters.values()) != self._values:
             self._values = values
-            self.hub.publish("values", values)
+            self.connections.publish("values", values)
         state = None
         for peer in peers:
             if peer.period and peer.due <= now:
@@ -101,7 +103,7 @@ class Broadcast:
 
     def send_samples(self) -> None:
         """Send each watcher its signals, for every tick since the last time."""
-        self._samples_due, peers = time.perf_counter() + _STREAM_PERIOD, self.hub.peers
+        self._samples_due, peers = time.perf_counter() + _STREAM_PERIOD, self.connections.peers
         if not self._streaming:
             return
         columns = self.tape.take({name for peer in peers for name in peer.signals})
@@ -112,4 +114,23 @@ class Broadcast:
     def _name_recorded(self, names: list[str]) -> None:
         self._recorded = names
         self.tape.name_recorded(names)
-        self.hub.publish("signals", list(self.tape.places))
+        self.connections.publish("signals", list(self.tape.places))
+
+
+class Tape(RecordTape):
+    """Has the truth, where a robot's has its sensors."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            {"true": Truth, "report": Report, "command": LegCommands, "operator": Operator}
+        )
+
+    def append(self, simulation: Simulation) -> None:
+        """Note the tick that has just run."""
+        records = (
+            simulation.truth,
+            simulation.report,
+            simulation.world.boards.active,
+            simulation.operator,
+        )
+        self.add(simulation.time - simulation.dt, *records)

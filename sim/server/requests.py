@@ -9,14 +9,13 @@ from pydantic import Field
 
 from cheetah.files.errors import InputError, choose, located, match_name
 from cheetah.files.schema import FileModel, validate
-from robot.panel.protocol import MAX_STREAMS, Drive, Twist
+from robot.panel.protocol import MAX_RATE, MAX_STEPS, MAX_STREAMS, Drive, Twist
 from robot.parameters.sets import PASSIVE
-from robot.process.local_socket import LinkError
+from robot.process.messages import LinkError, Message
 from sim.scenario.condition import Condition
-from sim.server.connections import Peer
-from sim.server.protocol import MAX_RATE, MAX_STEPS, Message
+from sim.server.connections import Connection
 from sim.server.session import Session
-from sim.server.topics import PLANE
+from sim.terrain.description import PLANE
 
 _STILL = (0.0, 0.0, 0.0)
 
@@ -37,10 +36,10 @@ class Requests:
     """Carries out requests on a Session."""
 
     def __init__(self, session: Session) -> None:
-        self._session, self._news = session, session.news
-        self._driver: Peer | None = None  # who last gave the operator's input
+        self._session, self._publisher = session, session.publisher
+        self._driver: Connection | None = None  # who last gave the operator's input
 
-    def handle(self, peer: Peer, request: Message | None) -> None:
+    def handle(self, peer: Connection, request: Message | None) -> None:
         """Answer a request, or note that a peer has left."""
         self._peer = peer
         if request is None:
@@ -57,7 +56,7 @@ class Requests:
             if isinstance(error, LinkError):
                 raise
         else:
-            self._news.refresh(self._session.simulation)
+            self._publisher.refresh(self._session.simulation)
             peer.answer(request, result=result)
 
     @_op
@@ -68,7 +67,7 @@ class Requests:
         drawings: bool = False,
     ) -> None:
         """Send the state `rate` times a second, every tick of `signals`, and the drawings."""
-        self._news.send_samples()
+        self._publisher.send_samples()
         peer = self._peer
         peer.period, peer.due = 1 / rate if rate else None, 0.0
         peer.signals, peer.sees_drawings = list(signals), drawings
@@ -76,26 +75,26 @@ class Requests:
     @_op
     def state(self) -> Message:
         """Answer with the state, after the samples up to it."""
-        self._news.send_samples()
-        return self._news.state(self._session.simulation)
+        self._publisher.send_samples()
+        return self._publisher.state(self._session.simulation)
 
     @_op
     def set(self, values: dict[str, Any]) -> Message:
         """Change parameters, all or none, and answer with their values in force."""
         simulation = self._session.simulation
-        tuning = simulation.tuning
-        unknown = [name for name in values if not match_name(name, tuning.schemas)]
+        parameters = simulation.parameters
+        unknown = [name for name in values if not match_name(name, parameters.schemas)]
         if unknown and not simulation.link:
             raise InputError(
                 f"{unknown[0]!r} is no simulator parameter, and no controller is attached"
             )
-        tuning.set(values)
-        names = [choose("parameter", name, tuning.schemas) for name in values]
-        if simulation.link and any("'path'" in str(tuning.schemas[name]) for name in names):
+        parameters.set(values)
+        names = [choose("parameter", name, parameters.schemas) for name in values]
+        if simulation.link and any("'path'" in str(parameters.schemas[name]) for name in names):
             # A file may add to what other parameters accept, as one of gaits does.
-            tuning.connect(simulation.link, simulation.link.request("describe")["parameters"])
-            self._news.new_schemas(simulation)
-        in_force = tuning.values()
+            parameters.connect(simulation.link, simulation.link.request("describe")["parameters"])
+            self._publisher.new_schemas(simulation)
+        in_force = parameters.values()
         if "control_mode" in names and in_force["control_mode"] == PASSIVE:
             simulation.operator.estop = False
         return {name: in_force[name] for name in names}
@@ -121,7 +120,7 @@ class Requests:
     def pause(self, paused: bool = True) -> None:
         """Stop time, or let it run."""
         self._session.paused = paused
-        self._news.status(paused=paused)
+        self._publisher.status(paused=paused)
 
     @_op
     def step(self, ticks: Annotated[int, Field(ge=1, le=MAX_STEPS)] = 1) -> Message:
@@ -130,18 +129,18 @@ class Requests:
         self.pause()
         for _ in range(ticks):
             if session.endless or not session.simulation.finished:
-                self._news.tick(session.simulation)
+                self._publisher.tick(session.simulation)
         return self.state()
 
     @_op
     def kick(self, linear: Twist = _STILL, angular: Twist = _STILL) -> None:
         """Add a velocity [m/s] and an angular velocity [rad/s] to the trunk, in its own axes."""
-        self._started().simulation.kick(linear, angular)
+        self._started().simulation.world.kick(linear, angular)
 
     @_op
     def go_home(self) -> None:
         """Put the robot above the origin, level and at rest. Time goes on."""
-        self._started().simulation.go_home()
+        self._started().simulation.world.go_home()
 
     @_op
     def reset(

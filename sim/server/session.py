@@ -8,12 +8,14 @@ from typing import Any
 
 from cheetah.files.errors import InputError
 from cheetah.jit import compile_kernels
+from robot.core.events import NoticeKind
 from robot.link.shared_memory import SharedMemoryLink
-from robot.process.local_socket import LinkError, Listener
+from robot.process.local_socket import SocketServer
+from robot.process.messages import LinkError
 from sim.engine.launch import controller_process
 from sim.engine.simulation import Simulation
-from sim.scenario.format import Start
-from sim.server.publisher import Broadcast
+from sim.server.publisher import SimulatorPublisher
+from sim.start import Start
 
 _SHORT_NAMES = {"mini-cheetah": "m", "cheetah-3": "3"}
 
@@ -21,15 +23,17 @@ _SHORT_NAMES = {"mini-cheetah": "m", "cheetah-3": "3"}
 class Session:
     """If `endless`, it outlives its controllers. Otherwise their faults are raised."""
 
-    def __init__(self, simulation: Simulation, name: str, news: Broadcast, endless: bool) -> None:
-        self.simulation, self.news, self.endless = simulation, news, endless
+    def __init__(
+        self, simulation: Simulation, name: str, publisher: SimulatorPublisher, endless: bool
+    ) -> None:
+        self.simulation, self.publisher, self.endless = simulation, publisher, endless
         self.paused = self._compiled = False
-        self._name, self._listener = name, Listener(name, "controller")
+        self._name, self._listener = name, SocketServer(name, "controller")
         self._own = contextlib.ExitStack()
         self._announced = "", ""
         self._controller: str | None = None  # that it last started
         self._process: subprocess.Popen[bytes] | None = None
-        simulation.on_events = news.on_events
+        simulation.on_events = publisher.on_events
 
     @property
     def started(self) -> bool:
@@ -39,7 +43,7 @@ class Session:
     def show(self) -> None:
         """Let watchers see the robot where it will start."""
         self.simulation.place()
-        self.news.new_world(self.simulation)
+        self.publisher.new_world(self.simulation)
 
     def get_ready(self) -> None:
         """Compile, so that a controller need not wait for that."""
@@ -47,10 +51,10 @@ class Session:
         self._compiled = True
         self._announce()
 
-    def say(self, text: str) -> None:
+    def say(self, text: str, kind: NoticeKind = "info") -> None:
         """Tell both the terminal and the watchers."""
         print(text, file=sys.stderr)
-        self.news.hub.notify(text)
+        self.publisher.connections.notify(text, kind)
 
     def admit(self) -> None:
         """Attach a controller that is waiting, or turn it away with the reason."""
@@ -63,9 +67,9 @@ class Session:
             if self.simulation.link:
                 link.close("the simulator already has a controller")
                 return
-            self.news.status(phase="starting")
+            self.publisher.status(phase="starting")
             self.simulation.attach(link)
-            self.say(f"{self.simulation.controller['controller']} has attached.")
+            self.say(f"{self.simulation.controller['controller']} has attached.", "attached")
         except (InputError, LinkError) as error:
             if link:
                 link.close(str(error))
@@ -73,7 +77,7 @@ class Session:
                 raise
             self.simulation.detach()
             self.say(f"The controller did not attach: {error}.")
-        self.news.new_controller(self.simulation)
+        self.publisher.new_controller(self.simulation)
         self._announce()
 
     def lose_controller(self, error: LinkError) -> None:
@@ -95,7 +99,7 @@ class Session:
     def stop_controller(self) -> None:
         """Let the controller go, whoever started it."""
         self._release()
-        self.news.new_controller(self.simulation)
+        self.publisher.new_controller(self.simulation)
         self._announce()
 
     def restart(self, **changes: Any) -> None:
@@ -110,8 +114,8 @@ class Session:
             changes["true_robot"] = None
         lcm = old.telemetry.url if old.telemetry else None
         new = Simulation(old.scenario.model_copy(update=changes), old.on_events, lcm)
-        store = old.tuning.store
-        new.tuning.set({k: v for k, v in store.current if v != getattr(store.defaults, k)})
+        store = old.parameters.store
+        new.parameters.set({k: v for k, v in store.current if v != getattr(store.defaults, k)})
         new.place()
         old.trace.flush()
         new.trace, new.log = old.trace, old.log  # their files go on
@@ -120,11 +124,12 @@ class Session:
         if new.robot.description != old.robot.description:
             self._release(f"the simulator has changed its robot to {new.robot.name}")
             link = None
-        self.news.send_samples()
+        self.publisher.send_samples()
         self.simulation, old.telemetry = new, None  # which ends its publisher
         try:
             if link:
                 new.link = link  # so that it is let go, if it fails now
+                self.publisher.status(phase="starting")  # a new controller may have to compile
                 link.request("restart")
                 new.attach(link)
             elif own and not self._process:
@@ -133,7 +138,7 @@ class Session:
             self._release(str(error))
             raise
         finally:
-            self.news.new_world(new)
+            self.publisher.new_world(new)
             self._announce()
 
     def close(self) -> None:
@@ -164,4 +169,4 @@ class Session:
         before, self._announced = self._announced, (phase, command)
         if phase == "waiting" and before != self._announced:
             print(f"Waiting for a controller. Start one with: {command}", file=sys.stderr)
-        self.news.status(phase=phase if self._compiled else "compiling", command=command)
+        self.publisher.status(phase=phase if self._compiled else "compiling", command=command)

@@ -1,24 +1,22 @@
 """What the simulator tells its watchers, as plain data that shares nothing with the simulation."""
 
 import importlib.metadata
-from pathlib import Path
 
 from cheetah.files.shipped import shipped_names
 from cheetah.records import StopCause
 from robot.core.loading import GROUP
 from robot.panel.topics import describe_report, describe_shape, fields_of
+from robot.process.messages import Message
 from sim.engine.simulation import Simulation
 from sim.scenario.condition import NAMES
-from sim.server.protocol import Message
-
-PLANE = "plane"  # the name of the terrain of a scenario that gives none
+from sim.terrain.description import PLANE, describe_terrain
 
 
 def describe_world(simulation: Simulation) -> Message:
     """Return the robot's shape and condition, the terrain, and the others that there are."""
     return {
         "robot": describe_shape(simulation.robot, simulation.physics.bodies),
-        "terrain": describe_terrain(simulation),
+        "terrain": describe_terrain(simulation.terrain, simulation.scenario.terrain),
         "condition": {"name": str(simulation.scenario.condition)},
         "conditions": list(NAMES),
         "robots": shipped_names("robot"),
@@ -27,21 +25,13 @@ def describe_world(simulation: Simulation) -> Message:
     }
 
 
-def describe_terrain(simulation: Simulation) -> Message:
-    """Return the terrain's name and shapes."""
-    source, terrain = simulation.scenario.terrain, simulation.terrain
-    shapes = {"planes": terrain.planes, "boxes": terrain.boxes, "height_maps": terrain.height_maps}
-    name = Path(source).stem if isinstance(source, str) else "inline" if source else PLANE
-    return {"name": name} | {kind: list(map(vars, each)) for kind, each in shapes.items()}
-
-
 def describe_controller(simulation: Simulation) -> Message:
     """Return who is attached, its modes, and the schemas of every owner's parameters."""
     attached = simulation.controller if simulation.link else {}
     return {
         "name": attached.get("controller"),
         "modes": attached.get("modes", []),
-        "schemas": {owner: each["schema"] for owner, each in simulation.tuning.sets.items()},
+        "schemas": {owner: each["schema"] for owner, each in simulation.parameters.sets.items()},
     }
 
 

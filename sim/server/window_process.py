@@ -2,7 +2,6 @@
 
 import contextlib
 import dataclasses
-import json
 import os
 import signal
 import subprocess
@@ -15,7 +14,8 @@ from typing import TYPE_CHECKING, Any, Self
 from cheetah.files.errors import InputError
 from cheetah.files.kinds import SCREENSHOT
 from cheetah.files.outputs import check_output, check_suffix
-from robot.process.local_socket import LinkError
+from robot.process.messages import LinkError
+from robot.process.spawn import module_command, spawn
 
 if TYPE_CHECKING:
     from sim.scenario.format import Scenario
@@ -33,11 +33,11 @@ class WindowOptions:
     screenshot: str | None = None  # a file to save the window to, before it closes
     screenshot_at: float | None = None  # [s] of simulated time; None for as soon as it is drawn
     attachment: dict[str, Any] | None = None  # an Attachment's fields, for a real robot
-    replay: dict[str, Any] | None = None  # a Showing's fields, for a log
+    replay: dict[str, Any] | None = None  # a ReplayOptions's fields, for a log
 
     def command(self) -> list[str]:
         """Return the command that opens this window."""
-        return [sys.executable, "-Pm", "sim.gui", json.dumps(dataclasses.asdict(self))]
+        return module_command("sim.gui", dataclasses.asdict(self))
 
 
 def window_options(
@@ -96,7 +96,8 @@ class WindowProcess:
     def open(self) -> None:
         """Start it, unless the run is headless."""
         if self._options:
-            self._process = subprocess.Popen(self._options.command(), stdout=subprocess.PIPE)
+            job = dataclasses.asdict(self._options)
+            self._process = spawn("sim.gui", job, detached=False, stdout=subprocess.PIPE)
             threading.Thread(target=self._watch, args=[self._process], daemon=True).start()
 
     def wait_until_shown(self) -> None:
@@ -138,3 +139,16 @@ class WindowProcess:
         self.closed = True
         if not self._run_over.wait(1.0):  # held up by the compiler, or a controller in a debugger
             signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)
+
+
+@dataclasses.dataclass(frozen=True)
+class ReplayOptions:
+    """What the window's program is to show of a log, and where."""
+
+    log: str
+    run: int | None = None
+    robot: str | None = None
+    start: float | None = None  # [s]
+    end: float | None = None
+    speed: float = 1.0
+    video: str | None = None  # a file to render to, in place of the window

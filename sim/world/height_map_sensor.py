@@ -1,4 +1,4 @@
-"""Mapper: what a perception program would send, made from the terrain."""
+"""HeightMapSensor: what a perception program would send, made from the terrain."""
 
 import collections
 import math
@@ -19,7 +19,7 @@ _STEEPEST = 1.0  # rise over run of ground that is traversable
 _OFFSETS = CELL * (np.indices((SIDE, SIDE), float).transpose(1, 2, 0) - MIDDLE)  # [m] [x][y]
 
 
-class Mapper:
+class HeightMapSensor:
     """Sees the terrain from the true pose, and places it by the controller's estimate.
 
     So does a depth camera on the trunk, and the maps tell nothing of where the robot really is.

@@ -10,7 +10,7 @@ from cheetah.model.multibody import rpy_matrix
 from cheetah.model.robot import Robot
 from sim.physics.base import Truth
 from sim.physics.self_collision import solid_pairs, touches_itself
-from sim.scenario.format import Start
+from sim.start import Start
 from sim.terrain import Terrain
 
 _ROLL = {"back": math.pi, "side": math.pi / 2}

@@ -37,17 +37,17 @@ class Handler:
             self._later.pop(0)[1]()
         if now >= self._next and not self._later:
             self._next = now + self.random.uniform(0.2, 0.9)
-            self.random.choice([self._hands, self._stop, self._mode, self._mode, self._edit])()
+            self.random.choice([self._console, self._stop, self._mode, self._mode, self._edit])()
         self.held.append(self._in_hand or now < self._free_at)
 
     def _set(self, **values):
         self.done.append((round(self._simulation.time, 3), values))
-        self._simulation.tuning.set(values)
+        self._simulation.parameters.set(values)
 
     def _after(self, delay, action):
         self._later.append((self._simulation.time + delay, action))
 
-    def _hands(self):
+    def _console(self):
         truth, height = self._simulation.truth, self._simulation.robot.stand_height
         (x, y, _), (w, _, _, z) = truth.position.tolist(), truth.quat.tolist()
         yaw, lean = 2 * math.atan2(z, w), [self.random.uniform(-0.2, 0.2) for _ in "xy"]

@@ -6,7 +6,8 @@ import yaml
 
 from cheetah import load_robot
 from sim.engine.run import simulate
-from sim.scenario.format import Start, load_scenario
+from sim.scenario.format import load_scenario
+from sim.start import Start
 from tests.reference import shared_file
 from tests.user.driving import heavy, slope
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from robot import RobotRunner
-from robot.core.endpoint import Endpoint
+from robot.link.endpoint import Endpoint
 from tests.cheetah.robots import edited, knees_forward
 from tests.user.driving import ROBOTS, ask, at, drive, is_standing, modes, row, saved
 from user.mit_controller import MITController
@@ -18,7 +18,7 @@ def has_stood(simulation):
 def roll_over(time):
     def watch(simulation):
         if simulation.ticks == round(time / simulation.dt):
-            simulation.kick((0, 0, 3), (150, 0, 0))
+            simulation.world.kick((0, 0, 3), (150, 0, 0))
 
     return watch
 

@@ -112,7 +112,7 @@ def test_each_fault_ends_in_damping_within_20_ms(robot, link, compiled):
         events += [ask(start + 0.04, 4)]
 
     def watch(simulation):
-        at_motors = simulation.boards.active
+        at_motors = simulation.world.boards.active
         assert all(np.isfinite(at_motors.array[name]).all() for name in at_motors.dtype.names)
         damping.append(is_damping(at_motors))
 

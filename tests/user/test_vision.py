@@ -7,7 +7,7 @@ import pytest
 
 from cheetah.files.errors import InputError
 from robot.telemetry.feed import Feed
-from robot.telemetry.ring import Ring, ring_size
+from robot.telemetry.rows import RowQueue
 from sim.engine.launch import started_controller
 from sim.engine.run import simulate
 from sim.engine.simulation import Simulation
@@ -57,7 +57,7 @@ def test_without_maps_it_walks_blind_and_says_so_once():
 def test_locomotion_and_vision_change_over_in_stride_and_only_vision_wants_maps():
     wanted = []
     events = ask(0, 4), AHEAD, ask(1, 8), ask(1.93, 4)
-    run = drive(*events, duration=2.6, watch=lambda s: wanted.append(bool(s.courier.channels)))
+    run = drive(*events, duration=2.6, watch=lambda s: wanted.append(bool(s.messages.channels)))
     assert modes(run.trace) == [4, 8, 4] and run.trace["vx"][400:].min() > 0.45
     assert wanted == list(run.trace["control_mode"] == 8)
 
@@ -86,9 +86,7 @@ def test_both_links_give_the_same_trace(compiled):
 
 
 def test_a_map_from_lcm_takes_the_place_of_the_simulators(monkeypatch):
-    monkeypatch.setattr(
-        Feed, "_start", lambda _, url, sizes, types: Ring(bytearray(ring_size(sizes)), sizes)
-    )
+    monkeypatch.setattr(Feed, "_start", lambda _, url, sizes, types: RowQueue(-1, sizes))
     scenario = make_scenario({"events": [ask(0, 8), AHEAD], "duration": 2.5})
     simulation, names = Simulation(scenario, lcm="memq://"), {}
     exec(block("docs/control/vision.md", "python", "def send_map"), names)
@@ -99,6 +97,6 @@ def test_a_map_from_lcm_takes_the_place_of_the_simulators(monkeypatch):
             if simulation.ticks % 50 == 1:  # a wall at x = 0.9, which the terrain lacks
                 x = link.report.position[0] + 0.015 * (np.indices((100, 100))[0] - 50)
                 names["send_map"](
-                    simulation.courier.listener.bus, 1.0 * (x > 0.9), link.report.position
+                    simulation.messages.listener.bus, 1.0 * (x > 0.9), link.report.position
                 )
     assert 0.45 < simulation.truth.position[0] < 0.6

@@ -9,7 +9,7 @@ from scipy.spatial.transform import Rotation
 from robot.bringup.calibration.prompts import Person, have_held, require_fresh
 from robot.bringup.doctor.findings import Finding
 from robot.bringup.doctor.sensor_checks import degrees_between
-from robot.bringup.passive_rig import LimpRig
+from robot.bringup.passive_rig import PassiveRig
 from robot.drivers.base import Array
 
 _POSES = (
@@ -22,12 +22,12 @@ _LEVEL_BY_EYE, _HEADING_BY_EYE = 5.0, 15.0  # [°] within which a simpler mounti
 _QUARTERS = (0.0, math.pi, math.pi / 2, -math.pi / 2)
 
 
-def calibrate_imu(limp: LimpRig, person: Person) -> tuple[tuple[float, ...], Finding]:
+def calibrate_imu(passive: PassiveRig, person: Person) -> tuple[tuple[float, ...], Finding]:
     """Return the true roll, pitch and yaw of the IMU [rad], and how they differ from the rig's."""
-    given, doubt = limp.rig.imu.mounting, ""
+    given, retry_hint = passive.rig.imu.mounting, ""
     old = Rotation.from_euler("xyz", given)
-    while (axes := _trunk_axes(limp, person, doubt)) is None:
-        doubt = "Those were not a tilt to the front and one to the left. Once more. "
+    while (axes := _trunk_axes(passive, person, retry_hint)) is None:
+        retry_hint = "Those were not a tilt to the front and one to the left. Once more. "
     measured = Rotation.align_vectors(np.eye(3), axes, weights=[1, 1, np.inf])[0] * old
     if _is_near(old, measured):
         return given, Finding("ok", "imu", "it is mounted as the rig says")
@@ -40,11 +40,14 @@ def calibrate_imu(limp: LimpRig, person: Person) -> tuple[tuple[float, ...], Fin
     return mounting, Finding("fixed", "imu", f"wrong mounting: it read {how}. It is at {angles}")
 
 
-def _trunk_axes(limp: LimpRig, person: Person, doubt: str) -> Array | None:
+def _trunk_axes(passive: PassiveRig, person: Person, retry_hint: str) -> Array | None:
     """Return the trunk's x, y and z in the axes that the rig takes for the trunk's, if they fit."""
     ups = []
-    for request, rehearsal in _POSES:
-        held, doubt = have_held(limp, person, f"{doubt}imu: {request}", rehearsal), ""
+    for request, emulator_command in _POSES:
+        held, retry_hint = (
+            have_held(passive, person, f"{retry_hint}imu: {request}", emulator_command),
+            "",
+        )
         require_fresh(held, ["imu"])
         ups.append(np.median(held.accel_body, axis=0))
     z, *tilted = (up / np.linalg.norm(up) for up in ups)

@@ -8,7 +8,7 @@ import numpy as np
 from robot.bringup.calibration.instructions import move_of, reference_pose, reference_request
 from robot.bringup.calibration.prompts import Person, have_held, require_fresh
 from robot.bringup.doctor.findings import Finding
-from robot.bringup.passive_rig import LimpRig
+from robot.bringup.passive_rig import PassiveRig
 from robot.bringup.range_check import (
     SLOWEST,
     SPEED_TOLERANCE,
@@ -17,7 +17,7 @@ from robot.bringup.range_check import (
     fitting_presets,
 )
 from robot.drivers.base import Array
-from robot.rig.format import JOINTS, Joint, Motor
+from robot.rig.format import JOINTS, JointWiring, MotorRanges
 from robot.rig.motor_presets import PRESETS, motor_of
 
 _LEAST_TURN = 0.04  # [rad] which a motor still shows if its position range is far too small
@@ -38,22 +38,22 @@ class _Seen(NamedTuple):
 class JointCalibration:
     """Goes through each leg from the knee up, so that a joint that sags is one already known."""
 
-    def __init__(self, limp: LimpRig, person: Person, keep: float) -> None:
+    def __init__(self, passive: PassiveRig, person: Person, keep: float) -> None:
         """An offset that is within `keep` [rad] of the rig's is left as it is."""
-        self._limp, self._person, self._keep = limp, person, keep
-        self._old = old = list(limp.rig.joints.values())
+        self._passive, self._person, self._keep = passive, person, keep
+        self._old = old = list(passive.rig.joints.values())
         self._motors = [motor_of(joint) if joint.motor else None for joint in old]
         self._scale = np.array([joint.sign * joint.belt for joint in old])
         self._offset = np.array([joint.offset for joint in old])
         fastest = [motor.velocity_range if motor else _UNKNOWN_RANGE for motor in self._motors]
         self._speeds = SpeedCheck(SLOWEST * np.array(fastest))
-        self._reference = reference_pose(limp.robot)
+        self._reference = reference_pose(passive.robot)
         self._seen: dict[int, _Seen] = {}
 
-    def run(self) -> tuple[dict[str, Joint], list[Finding]]:
+    def run(self) -> tuple[dict[str, JointWiring], list[Finding]]:
         """Return the joints as they truly are, and how they differ from the rig's."""
         for leg in range(4):
-            request = f"{JOINTS[3 * leg][:2]}: {reference_request(self._limp.robot, leg)}"
+            request = f"{JOINTS[3 * leg][:2]}: {reference_request(self._passive.robot, leg)}"
             start = self._held(request, "pose zero")
             for joint in reversed(range(3 * leg, 3 * leg + 3)):
                 self._seen[joint] = self._observe(joint, start)
@@ -63,45 +63,47 @@ class JointCalibration:
             findings += changes
         return joints, findings or [Finding("ok", "joints", "all twelve are as the rig says")]
 
-    def _held(self, request: str, rehearsal: str) -> Array:
+    def _held(self, request: str, emulator_command: str) -> Array:
         """Return the motors' own angles in a pose."""
-        limp = self._limp
+        passive = self._passive
 
         def watch() -> None:
-            self._speeds.add(limp.joint_time, limp.q / self._scale, limp.qd / self._scale)
+            self._speeds.add(passive.joint_time, passive.q / self._scale, passive.qd / self._scale)
 
-        held = have_held(limp, self._person, request, rehearsal, watch)
+        held = have_held(passive, self._person, request, emulator_command, watch)
         require_fresh(held, JOINTS)
         return held.q.mean(axis=0) / self._scale + self._offset
 
     def _observe(self, joint: int, start: Array) -> _Seen:
         """Ask until one motor clearly turns: by the angle asked for, or twice by the same other."""
-        move, name, doubt = move_of(self._limp.robot, joint), JOINTS[joint], ""
-        rehearsal = f"move {name} {math.degrees(self._reference[joint] + move.turn):.0f}deg"
+        move, name, retry_hint = move_of(self._passive.robot, joint), JOINTS[joint], ""
+        emulator_command = f"move {name} {math.degrees(self._reference[joint] + move.turn):.0f}deg"
         earlier: _Seen | None = None
         while True:
-            turns = self._held(f"{doubt}{name}: {move.request}", rehearsal) - start
+            turns = self._held(f"{retry_hint}{name}: {move.request}", emulator_command) - start
             turns[[seen.place for seen in self._seen.values()]] = 0.0
             second, place = np.abs(turns).argsort()[-2:].tolist()
             if abs(turns[place]) < _LEAST_TURN:
-                doubt = "No new motor turned. "
+                retry_hint = "No new motor turned. "
             elif abs(turns[place]) < _CLEAR_LEAD * abs(turns[second]):
-                doubt = "Two motors turned. Put the other joints back, and keep them still. "
+                retry_hint = "Two motors turned. Put the other joints back, and keep them still. "
             else:
                 seen = _Seen(place, start[place], turns[place] * self._old[joint].belt / move.turn)
                 ratio = abs(seen.ratio) * self._rescaling(joint, place)
                 again = earlier and earlier.place == place and earlier.ratio / seen.ratio
                 if abs(ratio - 1) < _BY_EYE or abs((again or 0) - 1) < _BY_EYE:
                     return seen
-                doubt = f"That reads as {math.degrees(abs(ratio * move.turn)):.0f}°. Once more. "
+                retry_hint = (
+                    f"That reads as {math.degrees(abs(ratio * move.turn)):.0f}°. Once more. "
+                )
                 earlier = seen
 
-    def _rescaling(self, joint: int, place: int, motor: Motor | None = None) -> float:
+    def _rescaling(self, joint: int, place: int, motor: MotorRanges | None = None) -> float:
         """Return what turns an angle that was decoded for `place` into one of `joint`'s motor."""
         own, decoded_as = motor or self._motors[joint], self._motors[place]
         return own.position_range / decoded_as.position_range if own and decoded_as else 1.0
 
-    def _conclude(self, joint: int) -> tuple[Joint, list[Finding]]:
+    def _conclude(self, joint: int) -> tuple[JointWiring, list[Finding]]:
         name, old, seen = JOINTS[joint], self._old[joint], self._seen[joint]
         wired, sign = self._old[seen.place], 1 if seen.ratio > 0 else -1
         preset, findings = self._check_ranges(joint)

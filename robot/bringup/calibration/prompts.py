@@ -9,7 +9,7 @@ from typing import Protocol
 import numpy as np
 
 from cheetah.files.errors import InputError
-from robot.bringup.passive_rig import LimpRig, Recording
+from robot.bringup.passive_rig import PassiveRig, Recording
 from robot.drivers.base import DeviceError
 from robot.rig.format import JOINTS
 
@@ -20,8 +20,8 @@ _STILL_JOINT, _STILL_TRUNK = 0.02, 0.15  # [rad] of play in that time, and [rad/
 class Person(Protocol):
     """Somebody at a terminal, or a test's."""
 
-    def ask(self, request: str, rehearsal: str) -> None:
-        """Ask for something. `rehearsal` is what does it in `cheetah-sim emulate`."""
+    def ask(self, request: str, emulator_command: str) -> None:
+        """Ask for something. `emulator_command` is what does it in `cheetah-sim emulate`."""
 
     def is_done(self) -> bool:
         """Return whether it has been done, without waiting."""
@@ -30,13 +30,13 @@ class Person(Protocol):
 class AtTerminal:
     """Presses Enter when it is done."""
 
-    def __init__(self, is_rehearsal: bool) -> None:
-        self._is_rehearsal = is_rehearsal
+    def __init__(self, is_emulated: bool) -> None:
+        self._is_emulated = is_emulated
 
-    def ask(self, request: str, rehearsal: str) -> None:
+    def ask(self, request: str, emulator_command: str) -> None:
         while os.isatty(0) and self.is_done():  # a second Enter must not skip this step
             pass
-        hint = f"\n    In the emulator, type: {rehearsal}" if self._is_rehearsal else ""
+        hint = f"\n    In the emulator, type: {emulator_command}" if self._is_emulated else ""
         print(f"{request} Then press Enter.{hint}", flush=True)
 
     def is_done(self) -> bool:
@@ -49,21 +49,21 @@ class AtTerminal:
 
 
 def have_held(
-    limp: LimpRig,
+    passive: PassiveRig,
     person: Person,
     request: str,
-    rehearsal: str,
+    emulator_command: str,
     watch: Callable[[], None] = lambda: None,
 ) -> Recording:
     """Ask for a pose, and return a recording of it held still. `watch` runs at each step before."""
     while True:
-        person.ask(request, rehearsal)
-        for _ in limp.steps(math.inf):
+        person.ask(request, emulator_command)
+        for _ in passive.steps(math.inf):
             watch()
             if person.is_done():
                 break
         for _ in range(_MOST_WAITS):
-            held = limp.record(_STILL_FOR, watch)
+            held = passive.record(_STILL_FOR, watch)
             turning = np.linalg.norm(held.omega_body.mean(axis=0))
             if np.ptp(held.q, axis=0).max() < _STILL_JOINT and not turning > _STILL_TRUNK:
                 return held

@@ -18,7 +18,7 @@ from robot.bringup.calibration.joints import JointCalibration
 from robot.bringup.calibration.prompts import Person
 from robot.bringup.doctor.findings import Finding, has_failure
 from robot.bringup.doctor.run import check_devices
-from robot.bringup.passive_rig import LimpRig
+from robot.bringup.passive_rig import PassiveRig
 from robot.core.class_files import names_a_file
 from robot.rig.format import Rig, make_rig
 from robot.rig.lookup import calibrated_rig
@@ -27,7 +27,7 @@ PARTS = ("joints", "imu")
 
 
 def calibrate(
-    limp: LimpRig, person: Person, parts: Collection[str] = PARTS, keep: float = 0.035
+    passive: PassiveRig, person: Person, parts: Collection[str] = PARTS, keep: float = 0.035
 ) -> tuple[Rig | None, list[Finding]]:
     """Return the rig as the robot truly is, unless something failed, and what was found.
 
@@ -35,16 +35,16 @@ def calibrate(
     """
     findings = [
         finding
-        for finding in check_devices(limp)[0]
+        for finding in check_devices(passive)[0]
         if finding.verdict == "failure" and finding.subject != "radio"
         if ("imu" if finding.subject == "imu" else "joints") in parts
     ]
-    rig = limp.rig
+    rig = passive.rig
     if "joints" in parts and not findings:
-        joints, findings = JointCalibration(limp, person, keep).run()
+        joints, findings = JointCalibration(passive, person, keep).run()
         rig = rig.model_copy(update={"joints": joints})
     if "imu" in parts and not has_failure(findings):
-        mounting, finding = calibrate_imu(limp, person)
+        mounting, finding = calibrate_imu(passive, person)
         rig = rig.model_copy(update={"imu": rig.imu.model_copy(update={"mounting": mounting})})
         findings.append(finding)
     return None if has_failure(findings) else rig, findings

@@ -7,7 +7,7 @@ import numpy as np
 from cheetah.records import StopCause
 from robot.bringup.doctor.findings import Finding
 from robot.bringup.motor.can_session import Found, Line
-from robot.bringup.passive_rig import LimpRig, Recording
+from robot.bringup.passive_rig import PassiveRig, Recording
 from robot.drivers.base import Array, MotorDriver
 from robot.drivers.can import codec as can_codec
 from robot.drivers.can.driver import CanDriver
@@ -18,26 +18,30 @@ _NOISY = "Check the cable and its plugs, and keep it away from the motors' leads
 _TERMINATION = " A CAN bus needs 120 Ω at each end, and one bit rate."
 
 
-def check_motors(limp: LimpRig, recording: Recording) -> Iterator[Finding]:
+def check_motors(passive: PassiveRig, recording: Recording) -> Iterator[Finding]:
     """Judge each bus and each of its motors."""
     answered = (np.diff(np.maximum(recording.joint_time, -1.0), axis=0) > 0).mean(axis=0)
-    buses = {name: bus for name, bus in limp.drivers.buses.items() if name not in limp.unopened}
+    buses = {
+        name: bus for name, bus in passive.drivers.buses.items() if name not in passive.unopened
+    }
     for name, bus in buses.items():
         shares = answered[[JOINTS.index(joint) for joint in bus.joints]]
         if isinstance(bus, CanDriver):  # an adapter may hand over two steps' replies at once
             shares = np.array(bus.answered())
-        findings = list(_check_bus(limp, name, bus, shares))
+        findings = list(_check_bus(passive, name, bus, shares))
         text = f"{', '.join(bus.joints)} answer on {bus.device.port}"
         if isinstance(bus, CanDriver):
             text += f", which is {bus.load:.0%} loaded"
         yield from findings or [Finding("ok", name, text)]
 
 
-def _check_bus(limp: LimpRig, name: str, bus: MotorDriver, shares: Array) -> Iterator[Finding]:
+def _check_bus(
+    passive: PassiveRig, name: str, bus: MotorDriver, shares: Array
+) -> Iterator[Finding]:
     found: dict[int, Found] = {}
     if isinstance(bus, CanDriver):
         ids = [joint.id for joint in bus.joints.values()] if shares.all() else range(1, 256)
-        found = {each.id: each for each in Line(bus.port, limp.clock).scan(ids)}
+        found = {each.id: each for each in Line(bus.port, passive.clock).scan(ids)}
         yield from _check_identities(bus, found)
     if not (shares.any() or found or bus.bad):
         remedy = "Check that the motors are powered, the e-stop is released, and the cable is in."
@@ -64,7 +68,7 @@ def _check_bus(limp: LimpRig, name: str, bus: MotorDriver, shares: Array) -> Ite
             yield Finding("failure", joint_name, f"no answer from ID {joint.id} on {name}", remedy)
         elif 0 < share < _LEAST_ANSWERED:
             yield Finding("failure", joint_name, f"it answers only {share:.0%} of the time", _NOISY)
-        elif temperature > limp.rig.safety.max_temperature:
+        elif temperature > passive.rig.safety.max_temperature:
             text = f"{StopCause.MOTOR_HOT.text}, at {temperature:.0f} °C"
             yield Finding("failure", joint_name, text, "Let it cool.")
 

@@ -5,37 +5,37 @@ from collections.abc import Iterator
 from robot.bringup.doctor.findings import Finding, has_failure
 from robot.bringup.doctor.motor_checks import check_motors
 from robot.bringup.doctor.sensor_checks import check_attitude, check_imu, check_radio
-from robot.bringup.passive_rig import LimpRig, Recording
+from robot.bringup.passive_rig import PassiveRig, Recording
 from robot.drivers.base import NEVER
-from robot.hardware.safety_limits import Envelope
+from robot.hardware.safety_limits import SafetyLimits
 
 _SETTLING, _LISTENING = 0.3, 1.0  # [s]
 
 
-def check_devices(limp: LimpRig) -> tuple[list[Finding], Recording]:
+def check_devices(passive: PassiveRig) -> tuple[list[Finding], Recording]:
     """Return whether the motors and the IMU work, however they are mounted, and what they said."""
     findings = []
-    for name, error in limp.unopened.items():
+    for name, error in passive.unopened.items():
         text, _, remedy = error.partition(". ")
         findings.append(Finding("failure", name, text, remedy))
-    limp.record(_SETTLING)
-    recording = limp.record(_LISTENING)
-    findings += check_motors(limp, recording)
-    if "imu" not in limp.unopened:
-        findings += check_imu(limp, recording)
+    passive.record(_SETTLING)
+    recording = passive.record(_LISTENING)
+    findings += check_motors(passive, recording)
+    if "imu" not in passive.unopened:
+        findings += check_imu(passive, recording)
     return findings, recording
 
 
-def check_rig(limp: LimpRig) -> Iterator[Finding]:
+def check_rig(passive: PassiveRig) -> Iterator[Finding]:
     """Check everything on a robot that is still and level, with its legs alike on both sides."""
-    findings, recording = check_devices(limp)
+    findings, recording = check_devices(passive)
     yield from findings
     if not has_failure(finding for finding in findings if finding.subject == "imu"):
         yield from check_attitude(recording)
-    if limp.drivers.radio and "radio" not in limp.unopened:
-        yield check_radio(limp.drivers.radio)
-    if (tolerance := limp.rig.safety.pose_tolerance) and (limp.joint_time > NEVER).all():
-        if odd := Envelope.of(limp.robot, 0.0).odd_pose(limp.q, tolerance):
+    if passive.drivers.radio and "radio" not in passive.unopened:
+        yield check_radio(passive.drivers.radio)
+    if (tolerance := passive.rig.safety.pose_tolerance) and (passive.joint_time > NEVER).all():
+        if odd := SafetyLimits.of(passive.robot, 0.0).odd_pose(passive.q, tolerance):
             remedy = (
                 "Lay the legs alike on both sides. If they are, an ID, a sign, an offset or a "
                 "motor's range is wrong:\nrun cheetah-robot calibrate"

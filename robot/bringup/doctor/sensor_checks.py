@@ -8,7 +8,7 @@ import numpy as np
 from cheetah.math import GRAVITY
 from cheetah.math.quaternions import inverse, rotated
 from robot.bringup.doctor.findings import Finding
-from robot.bringup.passive_rig import LimpRig, Recording
+from robot.bringup.passive_rig import PassiveRig, Recording
 from robot.drivers.base import NEVER, Array, RadioDriver
 from robot.drivers.radio.taranis import Taranis
 
@@ -24,9 +24,9 @@ def degrees_between(a: Array, b: Array) -> float:
     return math.degrees(math.atan2(np.linalg.norm(np.cross(a, b)), a @ b))
 
 
-def check_imu(limp: LimpRig, recording: Recording) -> Iterator[Finding]:
+def check_imu(passive: PassiveRig, recording: Recording) -> Iterator[Finding]:
     """Judge its rate and the size of gravity, which hold however it is mounted."""
-    imu, times = limp.drivers.imu, np.unique(recording.imu_time[recording.imu_time > NEVER])
+    imu, times = passive.drivers.imu, np.unique(recording.imu_time[recording.imu_time > NEVER])
     numbers = recording.quat, recording.omega_body, recording.accel_body
     if len(times) < 2:
         text = f"no whole samples come, in {imu.good} good packets and {imu.bad} bad"

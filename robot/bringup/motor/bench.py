@@ -14,7 +14,7 @@ from robot.bringup.range_check import SLOWEST, SpeedCheck, candidates, fitting_p
 from robot.drivers.base import Array, DeviceError
 from robot.drivers.can import codec
 from robot.process.realtime import ENDING_SIGNALS
-from robot.rig.format import Motor
+from robot.rig.format import MotorRanges
 
 PERIOD = 0.002  # [s]
 _SILENCE = 0.1  # [s]
@@ -67,7 +67,7 @@ class Bench:
     So a motor that loses its host also just holds a target that is within the travel.
     """
 
-    def __init__(self, line: Line, motor_id: int, motor: Motor, limits: Limits) -> None:
+    def __init__(self, line: Line, motor_id: int, motor: MotorRanges, limits: Limits) -> None:
         self.line, self.id, self.motor, self.limits = line, motor_id, motor, limits
         self.speeds = SpeedCheck([SLOWEST * motor.velocity_range])
         self._latest = self._expect(codec.NEUTRAL)

@@ -18,7 +18,7 @@ from robot.bringup.motor.load import Load
 from robot.bringup.motor.response import try_gains
 from robot.drivers.can.port import CanOptions, open_can
 from robot.process.gc import collector_paused
-from robot.rig.format import Motor
+from robot.rig.format import MotorRanges
 from robot.rig.motor_presets import preset
 
 _NOBODY = (
@@ -61,7 +61,7 @@ def scan(line: Line) -> list[Found]:
     return motors
 
 
-def find_bench(line: Line, motor: Motor, motor_id: int | None, limits: Limits) -> Bench:
+def find_bench(line: Line, motor: MotorRanges, motor_id: int | None, limits: Limits) -> Bench:
     """Return the bench of the motor with that ID, or else of the only one on the bus."""
     if not (motors := line.scan([motor_id]) if motor_id else line.scan()):
         raise BenchError(f"ID {motor_id}: {_NOBODY}" if motor_id else _NOBODY)
@@ -82,14 +82,16 @@ def find_bench(line: Line, motor: Motor, motor_id: int | None, limits: Limits) -
     return bench
 
 
-def named_motor(text: str) -> Motor:
+def named_motor(text: str) -> MotorRanges:
     """Return a preset, or the motor of "family,position,velocity,torque"."""
     with located("--motor"):
         if "," not in text:
             return preset(text)
-        if len(parts := text.split(",")) != len(Motor.model_fields):
+        if len(parts := text.split(",")) != len(MotorRanges.model_fields):
             raise InputError(f"got {text!r}; expected a family and three ranges: mit,12.5,65,18")
-        return validate(Motor, dict(zip(Motor.model_fields, map(str.strip, parts), strict=True)))
+        return validate(
+            MotorRanges, dict(zip(MotorRanges.model_fields, map(str.strip, parts), strict=True))
+        )
 
 
 @contextlib.contextmanager

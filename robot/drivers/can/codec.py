@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from robot.rig.format import Motor
+from robot.rig.format import MotorRanges
 
 KP_RANGE, KD_RANGE = 500.0, 5.0  # [N·m/rad], [N·m·s/rad] in every known firmware
 ENTER = bytes.fromhex("fffffffffffffffc")  # motor mode
@@ -49,7 +49,7 @@ class Reply(NamedTuple):
 
 
 def encode_command(
-    motor: Motor, position: float, velocity: float, kp: float, kd: float, torque: float
+    motor: MotorRanges, position: float, velocity: float, kp: float, kd: float, torque: float
 ) -> bytes:
     """Return a command, with each value cut to its range. It is never a special frame.
 
@@ -68,7 +68,7 @@ def encode_command(
     return word.to_bytes(8)
 
 
-def decode_reply(motor: Motor, data: bytes | bytearray) -> Reply | None:
+def decode_reply(motor: MotorRanges, data: bytes | bytearray) -> Reply | None:
     """Return a reply, or None if its length is not that of the motor's family."""
     family = motor.family
     if len(data) not in REPLY_SIZES[family]:
@@ -96,18 +96,20 @@ def register_request(motor_id: int, register: int) -> bytes:
     return bytes([motor_id, 0, 0x33, register, 0, 0, 0, 0])
 
 
-def reply_identifiers(motor: Motor, motor_id: int, master_ids: Iterable[int] = ()) -> set[int]:
+def reply_identifiers(
+    motor: MotorRanges, motor_id: int, master_ids: Iterable[int] = ()
+) -> set[int]:
     """Return the identifiers that a motor's replies may have. Without master IDs, the factory's."""
     masters = set(master_ids) or {0xFD if motor.family == "robstride" else 0}
     return masters | {motor_id} if motor.family == "cubemars" else masters
 
 
-def first_bytes(motor: Motor, motor_id: int) -> Iterable[int]:
+def first_bytes(motor: MotorRanges, motor_id: int) -> Iterable[int]:
     """Return the values that byte 0 of a motor's replies can have."""
     return range(motor_id & 0xF, 256, 16) if motor.family == "damiao" else (motor_id,)
 
 
-def exchange_bits(motor: Motor) -> int:
+def exchange_bits(motor: MotorRanges) -> int:
     """Return the bit times of a command and its reply, with the most stuffing."""
     return sum(47 + 8 * n + (33 + 8 * n) // 4 for n in (8, REPLY_SIZES[motor.family][0]))
 

@@ -12,7 +12,7 @@ from robot.drivers.can import codec
 from robot.drivers.can.codec import ENTER, EXIT, KD_RANGE, KP_RANGE, NEUTRAL
 from robot.drivers.can.port import CanOptions, open_can
 from robot.drivers.joint_map import JointMap, Ranges
-from robot.rig.format import Device, Joint
+from robot.rig.format import Device, JointWiring
 from robot.rig.motor_presets import motor_of
 
 MOST_LOAD = 0.9  # of the bus's time, in the worst case. The rest is for retries
@@ -30,7 +30,7 @@ class CanDriver(MotorDriver):
     Options = CanOptions  # type: ignore[assignment]
 
     def __init__(
-        self, device: Device, joints: Mapping[str, Joint], period: float, port: Any = None
+        self, device: Device, joints: Mapping[str, JointWiring], period: float, port: Any = None
     ) -> None:
         super().__init__(device, joints, period, port)
         self._ids, self.motors = [joint.id for joint in joints.values()], []

@@ -11,7 +11,7 @@ from robot.drivers.base import Array, MotorDriver, MotorReadings
 from robot.drivers.ethercat.codec import COMMAND, DATA, TARGETS, word_index
 from robot.drivers.ethercat.port import Chain
 from robot.drivers.joint_map import JointMap, Ranges, check_ids
-from robot.rig.format import Device, Joint
+from robot.rig.format import Device, JointWiring
 
 _RANGES = (12.5, 200.0, 1e4, 1e3)  # the boards state none, so these are only beyond all use
 _STATES = "q", "dq", "tau"
@@ -27,7 +27,7 @@ class EthercatDriver(MotorDriver):
         max_torque: float = Field(208.5, gt=0, le=1e4)  # [N·m] at which the boards cut the sum
 
     def __init__(
-        self, device: Device, joints: Mapping[str, Joint], period: float, port: Any = None
+        self, device: Device, joints: Mapping[str, JointWiring], period: float, port: Any = None
     ) -> None:
         super().__init__(device, joints, period, port)
         check_ids(joints, 12, "3 × slave + joint + 1, each counted from 0")

@@ -11,7 +11,7 @@ from robot.drivers.base import Array, MotorDriver, MotorReadings
 from robot.drivers.joint_map import JointMap, Ranges, check_ids
 from robot.drivers.spine import codec
 from robot.drivers.spine.port import open_spi
-from robot.rig.format import Device, Joint
+from robot.rig.format import Device, JointWiring
 
 # Fixed in the board's firmware, where positions reach 12.5. It would make a special CAN frame of a
 # command with every field at its top, so they stop short of that.
@@ -36,7 +36,7 @@ class SpineDriver(MotorDriver):
         timeout: float = Field(0.005, gt=0, le=1)  # [s] for an emulated board's reply
 
     def __init__(
-        self, device: Device, joints: Mapping[str, Joint], period: float, port: Any = None
+        self, device: Device, joints: Mapping[str, JointWiring], period: float, port: Any = None
     ) -> None:
         super().__init__(device, joints, period, port)
         check_ids(joints, 6, "a SPIne board has two legs of three")

@@ -12,8 +12,8 @@ from cheetah.files.errors import InputError, located
 from cheetah.files.ranges import brought_in_range, range_remark
 from cheetah.jit import Record
 from cheetah.records import LegCommands, Operator, Sensors
-from robot.cli.console import print_events
 from robot.core.controller import RobotController
+from robot.core.events import print_events
 from robot.core.loading import GROUP, load_controller
 from robot.core.runner import RobotRunner
 from robot.log.format import MESSAGE, NOTE, TICK

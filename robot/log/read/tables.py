@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from cheetah.jit import Array
-from robot.panel.signals import entry_labels
+from robot.core.labels import entry_labels
 
 Fields: TypeAlias = dict[str, NDArray[Any]]  # each with a row per event
 Source: TypeAlias = Callable[[int, int], bytes]  # gives the bytes at an offset, of a size

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from cheetah.records import StopCause
+from robot.core.events import Event
 from robot.log.write.black_box import BlackBox
 from robot.log.write.files import BackgroundFile, Warn
 from robot.log.write.recorder import Recorder
@@ -10,7 +11,7 @@ from robot.process.ring import ByteRing
 
 
 class RobotLog(Recorder):
-    """Call `poll` often. `ring` is the descriptor of the Journal's, and `path` a file or ""."""
+    """Call `poll` often. `ring` is the descriptor of the TickWriter's, and `path` a file or ""."""
 
     def __init__(self, ring: int, path: str, say: Warn) -> None:
         self.ended_well = False  # the controller has said that it is ending
@@ -18,10 +19,10 @@ class RobotLog(Recorder):
         files = [BackgroundFile(Path(path), say)] if path else []
         super().__init__(self._box, *files, ring=ByteRing(ring))
 
-    def hear(self, notice: str) -> None:
+    def note_event(self, event: Event) -> None:
         """Note what the watchdog says, and save the black box if that is a fault."""
-        self.note({"notice": notice})
-        if notice.startswith("E-stop:") and StopCause.SHUTDOWN.text not in notice:
+        self.note(dict(event))
+        if "estop" in event and event["estop"] != StopCause.SHUTDOWN:
             self._box.save()
 
     def close(self) -> None:

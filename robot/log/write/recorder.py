@@ -1,4 +1,4 @@
-"""Recorder: takes a Journal's events out of its ring, between ticks or in another process."""
+"""Recorder: takes a TickWriter's events out of its ring, between ticks or in another process."""
 
 import functools
 import sys
@@ -37,12 +37,12 @@ class Recorder:
         """Return one for a simulation, whose time stands still while the disk works."""
         return cls(LogFile(path, functools.partial(print, file=sys.stderr)))
 
-    def follow(self, start_journal: Callable[..., object]) -> None:
-        """Begin a run. `start_journal` is an Endpoint's `log`, or a request for it."""
+    def follow(self, start_writer: Callable[..., object]) -> None:
+        """Begin a run. `start_writer` is an Endpoint's `log`, or a request for it."""
         self.poll()
         with new_segment() as segment:
             self._ring = ByteRing(segment.fd)
-            start_journal(ring=segment.name, epoch=max(time.time_ns() // 1000, self._stamp))
+            start_writer(ring=segment.name, epoch=max(time.time_ns() // 1000, self._stamp))
         self.poll()
 
     def count_tick(self) -> None:

@@ -1,9 +1,38 @@
 """A tick's event, compiled: in Python, stamping and copying it would add a seventh to the tick."""
 
-from cheetah.jit import Record, shape, stage
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cheetah.jit import Record, kernel, shape, stage
 from cheetah.records import LegCommands, Operator, Report, Sensors
 from robot.log.format import HEAD, SYNC, TICK
-from robot.process.ring import Bytes, RingMemory, append_unbroken
+from robot.process.ring import CAPACITY
+
+Bytes: TypeAlias = NDArray[np.uint8]
+
+
+class RingMemory(Record):
+    """A ByteRing's memory, as a kernel sees it."""
+
+    written: int  # [bytes] since it was made
+    read: int
+    data: Bytes = shape(CAPACITY)
+
+
+@kernel
+def append_unbroken(ring: RingMemory, data: Bytes) -> bool:
+    """Do as `ByteRing.put`, but refuse also what would wrap around."""
+    at, size = ring.written % CAPACITY, len(data)
+    if max(at, ring.written - ring.read) + size > CAPACITY:
+        return False
+    place = ring.data[at:]
+    for i in range(size):
+        place[i] = data[i]
+    ring.written += size
+    return True
+
 
 _STAMP_END = 20  # [bytes] into HEAD, where the stamp's lowest byte ends
 _HEAD = HEAD.size + len(TICK)

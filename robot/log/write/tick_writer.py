@@ -1,4 +1,4 @@
-"""Journal: the part of a log that runs in the controller's process. It only copies to memory."""
+"""TickWriter: the part of a log that runs in the controller's process. It only copies to memory."""
 
 from collections.abc import Collection
 from typing import Any
@@ -6,16 +6,18 @@ from typing import Any
 from cheetah.files.errors import match_name
 from cheetah.jit import compile_kernels
 from cheetah.records import Operator, Report, Sensors
+from robot.core.events import Event
+from robot.core.observer import Observer
 from robot.core.runner import RobotRunner
 from robot.log.format import HEADER, MESSAGE, NOTE, event, json_event
 from robot.log.header import make_header
-from robot.log.write.tick_event import TickEvent, send_tick
+from robot.log.write.tick_event import RingMemory, TickEvent, send_tick
 from robot.process.ring import ByteRing
 
 _SIGNALS = Report.dtype["signals"].itemsize  # [bytes] at the end of a Report
 
 
-class Journal:
+class TickWriter(Observer):
     """Puts all that enters or leaves a started runner into a ring, as the events of a log.
 
     `epoch` [µs since 1970] is the time that the first tick is given.
@@ -25,26 +27,29 @@ class Journal:
         compile_kernels()
         self._runner, self._ring, self._event = runner, ring, TickEvent()
         self._event.epoch = self._event.stamp = epoch
+        self._ring_memory = RingMemory(ring.memory)
         self._lost = 0  # events that found the ring full
-        self._said: list[dict[str, Any]] = []
+        self._said: list[Event] = []
         self._values = runner.parameters.values()
         self._fit_signals()
         self._sensors, self._operator = self._event.inputs()
         self._put(json_event(epoch, HEADER, make_header(runner).model_dump(mode="json")))
-        runner.journals.append(self)
 
-    def edit(self, asked: Collection[str]) -> None:
+    def parameters_set(self, names: Collection[str]) -> None:
         """Note the parameters that were set, and those that changed with them."""
         before, self._values = self._values, self._runner.parameters.values()
-        changes = {k: v for k, v in self._values.items() if v != before[k] or match_name(k, asked)}
+        changes = {k: v for k, v in self._values.items() if v != before[k] or match_name(k, names)}
         if changes:
-            self.note({"set": changes})
+            self._note({"set": changes})
 
-    def note(self, content: dict[str, Any]) -> None:
-        """Note anything else."""
+    def exception_injected(self) -> None:
+        """Note that the next tick will raise."""
+        self._note({"inject_exception": True})
+
+    def _note(self, content: dict[str, Any]) -> None:
         self._put(json_event(self._event.stamp, NOTE, content))
 
-    def message(self, channel: str, data: bytes) -> None:
+    def message_delivered(self, channel: str, data: bytes) -> None:
         """Note a message for the controller."""
         self._put(event(self._event.stamp, MESSAGE + channel.encode(), data))
 
@@ -60,15 +65,15 @@ class Journal:
             self._note_events(runner.outbox.events)
         self._commands[:] = runner.commands.raw
         self._report[:] = self._used_report
-        if not send_tick(self._event, self._sensors, self._ring.memory, self._lost):
+        if not send_tick(self._event, self._sensors, self._ring_memory, self._lost):
             self._put(self._event.raw[: self._event.size].tobytes())
 
-    def _note_events(self, events: list[dict[str, Any]]) -> None:
+    def _note_events(self, events: list[Event]) -> None:
         """An event waits in the outbox for as many ticks as nobody takes it."""
         said, self._said = set(map(id, self._said)), list(events)
         for each in events:
             if id(each) not in said and each.keys() & {"notice", "traceback", "signals"}:
-                self.note(each)
+                self._note(dict(each))
                 self._fit_signals()
 
     def _fit_signals(self) -> None:

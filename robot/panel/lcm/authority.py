@@ -9,8 +9,9 @@ from cheetah.files.errors import InputError, match_name
 from cheetah.records import Operator
 from robot.panel.lcm.access import RobotAccess
 from robot.panel.lcm.transport import Clock
-from robot.panel.protocol import Drive, Message
+from robot.panel.protocol import Drive
 from robot.parameters.sets import PASSIVE
+from robot.process.messages import Message
 
 ABSENCE = 0.5  # [s] without a heartbeat, after which a panel is gone. The watchdog is quicker
 _WHOLE_NUMBER = TypeAdapter(int)

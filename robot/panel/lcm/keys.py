@@ -3,15 +3,13 @@
 import contextlib
 import hashlib
 import os
-import pwd
 import re
 import secrets
 import tempfile
 from pathlib import Path
 
-from platformdirs import user_config_path
-
 from cheetah.files.errors import InputError
+from robot.process.user import give_to_user, user_settings
 
 KEY_VARIABLE = "CHEETAH_KEY_FILE"
 HOW_TO_PAIR = (
@@ -68,38 +66,16 @@ def read_key(path: Path) -> bytes:
     return bytes.fromhex(text.decode())
 
 
-def _sudo_user() -> tuple[int, int] | None:
-    """Return the user and group that ran this program with sudo, if one did."""
-    if os.geteuid() == 0 and "SUDO_UID" in os.environ:
-        return int(os.environ["SUDO_UID"]), int(os.environ.get("SUDO_GID", -1))
-    return None
-
-
-def user_settings() -> Path:
-    """Return the folder of the user's settings. Under sudo, that is the user who ran it."""
-    if (user := _sudo_user()) and not os.environ.get("XDG_CONFIG_HOME"):
-        with contextlib.suppress(KeyError):  # an ID without an account has only $HOME
-            return Path(pwd.getpwuid(user[0]).pw_dir, ".config", "cheetah")
-    return user_config_path("cheetah")
-
-
 def _write(path: Path, key: bytes) -> None:
     """Make a file that is whole and private from its first moment. The first writer wins."""
     for folder in reversed(path.parents):
         if not folder.exists():
             folder.mkdir(mode=0o700, exist_ok=True)
-            _hand_over(folder)
+            give_to_user(folder)
     with tempfile.NamedTemporaryFile("w", encoding="ascii", dir=path.parent) as draft:
         draft.write(f"{key.hex()}\n")
         draft.flush()
         os.fsync(draft.fileno())  # a robot's power is often cut
-        _hand_over(Path(draft.name))
+        give_to_user(Path(draft.name))
         with contextlib.suppress(FileExistsError):
             os.link(draft.name, path)
-
-
-def _hand_over(path: Path) -> None:
-    """Give what root has made to the user who ran sudo, or else to the owner of its folder."""
-    folder = path.parent.stat()
-    with contextlib.suppress(OSError):  # only root can, and nobody else needs to
-        os.chown(path, *_sudo_user() or (folder.st_uid, folder.st_gid), follow_symlinks=False)

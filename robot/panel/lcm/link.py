@@ -10,11 +10,12 @@ from typing import Any, Protocol
 
 from robot.panel.lcm import transport
 from robot.panel.lcm.keys import HOW_TO_PAIR, held_keys
-from robot.panel.legacy.messages import POSE
-from robot.panel.protocol import Message, encode
+from robot.panel.lcm.transport import POSE
+from robot.panel.protocol import encode
 from robot.panel.topics import world_around
+from robot.process.messages import Message
 
-SILENCE = 0.5  # [s] without news, after which a robot counts as silent
+SILENCE = 0.5  # [s] without message, after which a robot counts as silent
 _HEARTBEAT, _WATCH, _RETRY = 0.02, 0.2, 0.08  # [s] between sendings of each kind
 _KEY_SEARCH = 1.0  # [s] between looks at the settings, so that pairing needs no restart
 _PULSES = 90  # over which losses are counted
@@ -30,7 +31,7 @@ class PanelLink(Protocol):
         """Take a request. Its answer comes from a later `poll`, whatever the robot does."""
 
     def poll(self) -> list[Message]:
-        """Send what is due, and return the news and answers that have come."""
+        """Send what is due, and return the message and answers that have come."""
 
     def close(self) -> None:
         """Leave the robot."""
@@ -55,7 +56,7 @@ class _Run:
     """What is known of one start of one robot."""
 
     name: str = ""
-    key: bytes | None = None  # that its news is signed with, if this user holds it
+    key: bytes | None = None  # that its message is signed with, if this user holds it
     time: float = 0.0  # [s] its latest stamp,
     heard: float = -math.inf  # [s] and when that came
     versions: dict[str, int] = dataclasses.field(default_factory=dict)
@@ -75,7 +76,7 @@ class RobotLink:
         self,
         url: str,
         drives: bool = True,
-        open_bus: transport.BusOpener = transport.Bus,
+        open_bus: transport.TransportOpener = transport.LcmTransport,
         clock: transport.Clock = time.monotonic,
     ) -> None:
         self._url, self._drives, self._clock = url, drives, clock
@@ -121,8 +122,8 @@ class RobotLink:
         for channel, data in self._bus.take():
             if channel == POSE:
                 self._pose = self._clock()
-            elif isinstance(news := transport.unpack(data, transport.MAX_NEWS_BYTES), dict):
-                self._take(news, self._signer(data))
+            elif isinstance(message := transport.unpack(data, transport.MAX_TOPIC_BYTES), dict):
+                self._take(message, self._signer(data))
         self._send_due()
         out, self._out = self._out, []
         return [{"topic": "status", "data": self._status()}, *out]
@@ -140,19 +141,20 @@ class RobotLink:
         } | stamp
 
     def _packed(self, message: Message) -> bytes:
-        """Sign a request as it is made, so that its stamp comes from news with the same key."""
+        """Sign a request as it is made, so that its stamp comes from message with the same key."""
         data, key = transport.pack(message), self._run.key
         return transport.sign(key, transport.TO_ROBOT, data) if key else data
 
-    def _signer(self, news: bytes) -> bytes | None:
-        """Return the key that news is signed with, if this user holds it."""
-        if self._run.key and transport.is_signed(self._run.key, transport.TO_PANELS, news):
+    def _signer(self, message: bytes) -> bytes | None:
+        """Return the key that message is signed with, if this user holds it."""
+        if self._run.key and transport.is_signed(self._run.key, transport.TO_PANELS, message):
             return self._run.key
         if self._clock() >= self._keys_read + _KEY_SEARCH:
             self._keys = held_keys()
             self._keys_read = self._clock()
         return next(
-            (key for key in self._keys if transport.is_signed(key, transport.TO_PANELS, news)), None
+            (key for key in self._keys if transport.is_signed(key, transport.TO_PANELS, message)),
+            None,
         )
 
     def _send(self, message: Message) -> None:
@@ -180,22 +182,22 @@ class RobotLink:
         for pending in self._stops[-1:] or itertools.islice(self._edits, 1):
             self._send_again(pending)
 
-    def _take(self, news: Message, key: bytes | None) -> None:
-        if not news.keys() >= _ENVELOPE:
+    def _take(self, message: Message, key: bytes | None) -> None:
+        if not message.keys() >= _ENVELOPE:
             return
-        if news["robot"] == self._run.name and key != self._run.key:
+        if message["robot"] == self._run.name and key != self._run.key:
             if self._run.key:  # it is not from the robot
                 return
             self._run = _Run()  # paired just now. What was heard before may be false
-        if news["robot"] != self._run.name:
+        if message["robot"] != self._run.name:
             if self._clock() < self._run.heard + SILENCE:
                 self._rival = self._clock()
                 return
-            self._run = _Run(news["robot"], key)
+            self._run = _Run(message["robot"], key)
             self._watched = self._rival = -math.inf
-        run, topic, data = self._run, news["topic"], news["data"]
-        if news["time"] >= run.time:
-            run.time, run.heard = news["time"], self._clock()
+        run, topic, data = self._run, message["topic"], message["data"]
+        if message["time"] >= run.time:
+            run.time, run.heard = message["time"], self._clock()
         if topic == "pulse":
             self._take_pulse(data)
         elif topic == "answer" and data["panel"] == self._name:
@@ -203,9 +205,9 @@ class RobotLink:
         elif topic == "samples" and data["t"][0] > run.sampled:
             run.sampled = data["t"][-1]
             self._tell(topic, data)
-        elif news.get("version", 0) > run.versions.get(topic, 0):
-            run.versions[topic] = news["version"]
-            self._take_kept(topic, data)
+        elif message.get("version", 0) > run.versions.get(topic, 0):
+            run.versions[topic] = message["version"]
+            self._take_kept(topic, data, message.get("kinds", []))
 
     def _take_pulse(self, pulse: Message) -> None:
         run = self._run
@@ -228,7 +230,7 @@ class RobotLink:
         elif self._edits and answer["id"] == self._edits[0].message["id"]:
             self._out.append({"id": self._edits.popleft().number} | outcome)
 
-    def _take_kept(self, topic: str, data: Any) -> None:
+    def _take_kept(self, topic: str, data: Any, kinds: list[str]) -> None:
         run = self._run
         if topic == "description":
             self._tell("world", world_around(data["robot"]))
@@ -238,10 +240,10 @@ class RobotLink:
         elif topic == "signals":
             self._tell(topic, data)
         elif topic == "notices":
-            for number, text in data:
+            for (number, text), kind in zip(data, kinds or ["info"] * len(data), strict=False):
                 if number > run.notice:
                     run.notice = number
-                    self._tell("notice", text)
+                    self._out.append({"topic": "notice", "data": text, "kind": kind})
         if topic in ("description", "values") and self._described():
             self._tell("values", run.values)
 

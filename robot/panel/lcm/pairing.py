@@ -7,7 +7,7 @@ from pathlib import Path
 
 from cheetah.files.errors import InputError, shown
 from robot.panel.lcm.keys import KEY_BYTES, hold_key, read_key
-from robot.process.local_socket import LinkError
+from robot.process.messages import LinkError
 
 REMOTE = re.compile(r"(\w[\w.-]*@\w[\w.-]*)(?::(.*))?")  # user@host, and perhaps a folder
 DEPLOYED = "cheetah"  # the folder of a deployment, in the home of the robot's user

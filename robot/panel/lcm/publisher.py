@@ -1,4 +1,4 @@
-"""Broadcast: a robot's news. A panel says what it has, and what was lost is sent again."""
+"""RobotPublisher: a robot's news. A panel says what it has, and what was lost is sent again."""
 
 import collections
 import copy
@@ -10,12 +10,13 @@ from typing import Any
 import numpy as np
 
 from cheetah.records import StopCause
+from robot.core.events import NoticeKind
 from robot.panel.lcm.access import RobotAccess
 from robot.panel.lcm.authority import Authority
-from robot.panel.lcm.transport import TO_PANELS, Bus, Clock, pack, sign
-from robot.panel.protocol import Message
+from robot.panel.lcm.transport import TO_PANELS, Clock, LcmTransport, pack, sign
 from robot.panel.signals import RecordTape
 from robot.panel.topics import RECORDS, describe_estimate, describe_shape
+from robot.process.messages import Message
 
 _PULSE, _IDLE_PULSE = 1 / 30, 0.1  # [s] between pulses, with a panel and without
 _REPEAT = 0.1  # [s] at least, between two sendings of a topic
@@ -23,11 +24,11 @@ _NOTICES, _NOTICE_LENGTH = 20, 4000  # that are kept; characters of each
 _MAX_TICKS = 500  # in a batch of samples
 
 
-class Broadcast:
+class RobotPublisher:
     """Whatever the number of panels, each piece of news is sent once for all."""
 
     def __init__(
-        self, robot: RobotAccess, authority: Authority, bus: Bus, clock: Clock, key: bytes
+        self, robot: RobotAccess, authority: Authority, bus: LcmTransport, clock: Clock, key: bytes
     ) -> None:
         self.run = secrets.token_hex(16)  # tells this start of this robot from any other
         self._key = key
@@ -39,6 +40,7 @@ class Broadcast:
         self._versions: dict[str, int] = collections.Counter()
         self._sent_at: dict[str, float] = collections.defaultdict(lambda: -math.inf)
         self._notices = collections.deque[tuple[int, str]](maxlen=_NOTICES)
+        self._kinds = collections.deque[NoticeKind](maxlen=_NOTICES)  # of each notice
         self._pulses, self._pulse_due = 0, 0.0
 
     def send(self, topic: str, data: Any, **envelope: Any) -> None:
@@ -47,9 +49,10 @@ class Broadcast:
         message = {"robot": self.run, "time": now, "topic": topic, "data": data, **envelope}
         self._bus.send(TO_PANELS, sign(self._key, TO_PANELS, pack(message)))
 
-    def notify(self, text: str) -> None:
+    def notify(self, text: str, kind: NoticeKind = "info") -> None:
         """Keep a line for the panels."""
         self._notices.append((self._versions["notices"] + 1, text[-_NOTICE_LENGTH:]))
+        self._kinds.append(kind)
         self._keep("notices", list(self._notices))
 
     def on_tick(self) -> None:
@@ -112,4 +115,5 @@ class Broadcast:
         return changed
 
     def _send_kept(self, topic: str) -> None:
-        self.send(topic, self._kept[topic], version=self._versions[topic])
+        extra = {"kinds": list(self._kinds)} if topic == "notices" else {}
+        self.send(topic, self._kept[topic], version=self._versions[topic], **extra)

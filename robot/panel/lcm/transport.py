@@ -16,16 +16,17 @@ from collections.abc import Callable, Collection
 from typing import Any, TypeAlias
 
 from cheetah.files.errors import InputError, shown
-from robot.panel.protocol import Message, encode
-from robot.process.local_socket import LinkError
-from robot.telemetry.subscriber import Listener
+from robot.panel.protocol import encode
+from robot.process.messages import LinkError, Message
+from robot.telemetry.subscriber import Subscriber
 
 Clock: TypeAlias = Callable[[], float]
 
 TO_ROBOT, TO_PANELS = "panel_requests", "panel_news"
+POSE = "main_cheetah_visualization"  # on which Cheetah-Software sends its poses
 NETWORK_URL = "udpm://239.255.76.67:7667?ttl=1"  # the default group, as far as the next router
 REQUEST_LIFE = 2.0  # [s] after which a robot no longer acts on a request
-MAX_REQUEST_BYTES, MAX_NEWS_BYTES = 2**16, 2**21  # of JSON
+MAX_REQUEST_BYTES, MAX_TOPIC_BYTES = 2**16, 2**21  # of JSON
 _MAGIC = b"cheetah\x01"  # where an LCM type has its fingerprint. The last byte is the version
 _SIGNATURE_BYTES = 32  # of HMAC-SHA256
 _ROUTE = """LCM cannot use {url}. It needs a multicast route, through the adapter that leads to \
@@ -65,13 +66,13 @@ def unpack(data: bytes, most: int) -> Any:
     return None
 
 
-class Bus:
+class LcmTransport:
     """Some channels of LCM. It never waits, and a dead network only loses messages."""
 
     def __init__(self, url: str, channels: Collection[str]) -> None:
         """Raise InputError for a bad URL, and LinkError if there is no multicast route."""
         try:
-            self._listener = Listener(url)
+            self._listener = Subscriber(url)
             self._listener.listen_to(channels)
         except (RuntimeError, OSError, ValueError):
             if url.startswith("udpm://"):
@@ -90,4 +91,4 @@ class Bus:
         return []
 
 
-BusOpener: TypeAlias = Callable[[str, Collection[str]], Bus]
+TransportOpener: TypeAlias = Callable[[str, Collection[str]], LcmTransport]

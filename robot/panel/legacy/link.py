@@ -18,12 +18,14 @@ from cheetah.records import Operator, Report, Sensors
 from lcm_types import cheetah_visualization_lcmt, leg_control_data_lcmt, state_estimator_lcmt
 from robot.panel.lcm import transport
 from robot.panel.lcm.link import SILENCE, unanswered
+from robot.panel.lcm.transport import POSE
 from robot.panel.legacy import messages as original
 from robot.panel.legacy.messages import Exchange
 from robot.panel.legacy.parameter_names import OriginalNames
-from robot.panel.protocol import Drive, Message
+from robot.panel.protocol import Drive
 from robot.panel.signals import RecordTape
 from robot.panel.topics import describe_estimate, describe_shape, world_around
+from robot.process.messages import Message
 
 _GAMEPAD, _RETRY = 1 / 60, 0.1  # [s] between sendings
 _LEGS, _ESTIMATE = "leg_control_data", "state_estimator"
@@ -49,11 +51,11 @@ class OriginalLink:
         robot: Robot,
         start: Message,
         drives: bool = True,
-        open_bus: transport.BusOpener = transport.Bus,
+        open_bus: transport.TransportOpener = transport.LcmTransport,
         clock: transport.Clock = time.monotonic,
     ) -> None:
         self._url, self._names, self._drives, self._clock = url, names, drives, clock
-        self._bus = open_bus(url, (original.RESPONSES, original.POSE, _LEGS, _ESTIMATE))
+        self._bus = open_bus(url, (original.RESPONSES, POSE, _LEGS, _ESTIMATE))
         self._edits = collections.deque[_Edit]()
         self._start = _Edit(None, start | {"control_mode": 0}, math.inf) if start else None
         self._values: Message = {}  # that it has echoed
@@ -168,7 +170,7 @@ class OriginalLink:
         if estimate := original.decoded(state_estimator_lcmt, latest.get(_ESTIMATE, b"")):
             report.rpy, report.v_world = estimate.rpy, estimate.vWorld
             report.omega_world, sensors.omega_body = estimate.omegaWorld, estimate.omegaBody
-        if pose := original.decoded(cheetah_visualization_lcmt, latest.get(original.POSE, b"")):
+        if pose := original.decoded(cheetah_visualization_lcmt, latest.get(POSE, b"")):
             self._heard, self._posed = self._clock(), True
             report.time, report.position, report.quat = self._heard - self._began, pose.x, pose.quat
             sensors.q, sensors.quat = np.reshape(pose.q, (4, 3)), pose.quat

@@ -10,7 +10,6 @@ from lcm_types import control_parameter_request_lcmt, gamepad_lcmt
 from robot.panel.protocol import Drive
 
 GAMEPAD, REQUESTS, RESPONSES = "interface", "interface_request", "interface_response"
-POSE = "main_cheetah_visualization"
 SET_ROBOT, SET_USER = 1, 3  # kinds of request. The other two are gets, which kill the original
 NUMBER, WHOLE, VECTOR = 1, 2, 3  # the kinds of parameter that its controllers have
 _LAYOUTS = ("<f", "<d", "<q", "<3d", "<3f")  # of each kind's value

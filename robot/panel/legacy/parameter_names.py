@@ -10,8 +10,8 @@ from cheetah.files.errors import InputError, choose, located, spelled_out
 from cheetah.files.schema import FileModel, Vector, validate
 from robot.panel.legacy import messages as original
 from robot.panel.legacy.messages import NUMBER, VECTOR, WHOLE, Exchange
-from robot.panel.protocol import Message
 from robot.parameter_files import read_parameter_file
+from robot.process.messages import Message
 
 _ROBOT = {
     NUMBER: """

@@ -11,12 +11,12 @@ from collections.abc import Callable
 from cheetah.files.errors import InputError, match_name, shown
 from robot.panel.lcm.access import RobotAccess
 from robot.panel.lcm.authority import ABSENCE, Authority
-from robot.panel.lcm.transport import Bus, Clock
+from robot.panel.lcm.transport import Clock, LcmTransport
 from robot.panel.legacy import messages as original
 from robot.panel.legacy.messages import Exchange
 from robot.parameters.legacy_keys import DEAD, REPLACED
 from robot.parameters.sets import PASSIVE
-from robot.process.local_socket import LinkError
+from robot.process.messages import LinkError
 
 NAME = "original"  # as a panel
 _REPEAT = 0.5  # [s] within which the same edit is a repeat. Retries come every 0.2 s
@@ -35,7 +35,7 @@ class OriginalPanel:
         self,
         robot: RobotAccess,
         authority: Authority,
-        bus: Bus,
+        bus: LcmTransport,
         clock: Clock,
         say: Callable[[str], None],
         admitted: bool,

@@ -7,13 +7,13 @@ from PyQt5.QtCore import Qt
 from PyQt5.QtWidgets import QSlider, QVBoxLayout, QWidget
 
 from robot.parameters.values import choices_of, schemas_of
+from robot.process.messages import Message
 from sim.gui.connection import Connection
 from sim.gui.docks.choices import Choices
 from sim.gui.docks.key_map import KeyMap
 from sim.gui.input.gamepad import Gamepad, PadState
 from sim.gui.input.keyboard import Keyboard
 from sim.gui.theme import button, label
-from sim.server.protocol import Message
 
 _SIDEWAYS, _TURNING = 0.5, 1.5  # top sideways speed ÷ top speed; top yaw rate [rad/s]
 _D_PAD = {"up": 1, "down": -1, "right": 1, "left": -1}

@@ -4,8 +4,8 @@ import collections
 
 import numpy as np
 
+from robot.process.messages import Message
 from sim.gui.scene.solids import Array
-from sim.server.protocol import Message
 
 SPAN = 5.0  # [s] of simulated time
 

@@ -8,9 +8,9 @@ from PyQt5.QtCore import QSignalBlocker, Qt
 from PyQt5.QtWidgets import QCheckBox, QDoubleSpinBox, QGridLayout, QSlider, QWidget
 
 from robot.parameters.values import schemas_of
+from robot.process.messages import Message
 from sim.gui.connection import Connection
 from sim.gui.theme import label
-from sim.server.protocol import Message
 
 PARAMETERS = ("joint_enable", "joint_target", "joint_kp", "joint_kd")  # each has 12 entries
 _JOINTS = [f"{leg} {kind}" for leg in ("FR", "FL", "HR", "HL") for kind in ("ab/ad", "hip", "knee")]

@@ -7,7 +7,7 @@ from PyQt5.QtCore import QModelIndex, Qt
 from PyQt5.QtWidgets import QComboBox, QLineEdit, QStyledItemDelegate, QWidget
 
 from robot.parameters.values import choices_of, typed, written
-from sim.server.protocol import Message
+from robot.process.messages import Message
 
 
 class ValueEditor(QStyledItemDelegate):

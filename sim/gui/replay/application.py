@@ -8,14 +8,13 @@ from PyQt5.QtWidgets import QApplication
 
 from robot.cli.console import exit_statuses
 from robot.log.read.reader import open_recording
-from sim.cli.replay import Showing
 from sim.gui.application import open_window, prepare
 from sim.gui.replay.playback import Playback
 from sim.gui.replay.video import render
 from sim.gui.replay.window import ReplayWindow
 from sim.gui.scene.renderer import Renderer
 from sim.gui.screenshot import save_screenshot
-from sim.server.window_process import WindowOptions
+from sim.server.window_process import ReplayOptions, WindowOptions
 
 
 def run_replay(application: QApplication, renderer: Renderer, options: WindowOptions) -> int:
@@ -24,7 +23,7 @@ def run_replay(application: QApplication, renderer: Renderer, options: WindowOpt
     prepare(application)
     try:
         with exit_statuses(interrupted=1):
-            return _show(application, renderer, options, Showing(**options.replay or {}))
+            return _show(application, renderer, options, ReplayOptions(**options.replay or {}))
     except SystemExit as ending:
         return int(ending.code or 0)
     finally:
@@ -32,16 +31,16 @@ def run_replay(application: QApplication, renderer: Renderer, options: WindowOpt
 
 
 def _show(
-    application: QApplication, renderer: Renderer, options: WindowOptions, showing: Showing
+    application: QApplication, renderer: Renderer, options: WindowOptions, replay: ReplayOptions
 ) -> int:
-    recording = open_recording(Path(showing.log), showing.run, showing.robot)
-    if showing.video:
-        playback = Playback(recording, showing.start, showing.end)
-        render(playback, renderer, Path(showing.video), options.size, showing.speed)
+    recording = open_recording(Path(replay.log), replay.run, replay.robot)
+    if replay.video:
+        playback = Playback(recording, replay.start, replay.end)
+        render(playback, renderer, Path(replay.video), options.size, replay.speed)
         return 0
-    playback = Playback(recording, None, showing.end)  # the slider may go back before the start
-    playback.seek(Playback(recording, showing.start, showing.end).row)
-    window = ReplayWindow(playback, renderer, Path(showing.log).name, showing.speed)
+    playback = Playback(recording, None, replay.end)  # the slider may go back before the start
+    playback.seek(Playback(recording, replay.start, replay.end).row)
+    window = ReplayWindow(playback, renderer, Path(replay.log).name, replay.speed)
     open_window(application, window, options)
     if not options.screenshot:
         for number in (signal.SIGINT, signal.SIGTERM):

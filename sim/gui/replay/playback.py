@@ -11,9 +11,9 @@ from robot.log.analysis.motion import motion_of
 from robot.log.read.runs import Recording
 from robot.log.read.tables import Fields, record_labels, rows_between
 from robot.panel.topics import describe_shape
+from robot.process.messages import Message
 from sim.gui.connection import Connection
 from sim.gui.docks.history import SPAN
-from sim.server.protocol import Message
 
 _PLANE = {"planes": [{"height": 0.0}], "boxes": [], "height_maps": []}
 _PLAN = {"planned_contact": (4,), "swing_path": (4, 3, 3), "foothold": (4, 3)}

@@ -1,11 +1,11 @@
 """What the window says of a robot and of the link to it."""
 
 from robot.panel.lcm.keys import HOW_TO_PAIR
+from robot.process.messages import Message
 from sim.gui.connection import Connection
 from sim.gui.status import StatusLine
 from sim.gui.theme import GREEN, INK, MUTED, ORANGE, RED, button, label
 from sim.gui.toolbar import MenuToolbar
-from sim.server.protocol import Message
 
 _POOR_LOSS, _POOR_ROUND_TRIP = 0.1, 0.15  # share of messages; [s]
 _MOTORS = {"off": MUTED, "on": GREEN, "damping": RED}

@@ -5,10 +5,10 @@ from collections.abc import Container
 
 import numpy as np
 
+from robot.process.messages import Message
 from sim.gui.scene.shapes import Shapes
 from sim.gui.scene.solids import Array
 from sim.gui.theme import BLUE, GREEN, PURPLE, RED, rgba
-from sim.server.protocol import Message
 
 GHOST, FORCES, SUPPORT = "Estimate", "Contact forces", "Centre of mass and support"
 PLAN, DRAWINGS = "Footholds and swings", "Controller's drawings"

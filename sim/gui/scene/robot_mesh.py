@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from robot.process.messages import Message
 from sim.gui.scene import solids
 from sim.gui.scene.solids import Array, Vertices, placed
 from sim.gui.theme import ORANGE, rgba
-from sim.server.protocol import Message
 
 _SHELL, _DARK, _METAL, _TRIM = rgba("#4b5868"), rgba("#252c35"), rgba("#c3cad3"), rgba(ORANGE)
 

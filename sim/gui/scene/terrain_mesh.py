@@ -5,10 +5,10 @@ import itertools
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from robot.process.messages import Message
 from sim.gui.scene import solids
 from sim.gui.scene.solids import NOTHING, Array, Vertices
 from sim.gui.theme import SKY, rgba
-from sim.server.protocol import Message
 
 _FLOOR, _GRID = rgba("#dbe2ea"), rgba("#bcc6d2")
 _BLOCK, _EDGE = rgba("#d9cdb8"), rgba("#9a8f7b")

@@ -10,7 +10,7 @@ from cheetah.math.linalg import copy
 from cheetah.math.rotations import rotation_from_quat
 from cheetah.model.multibody import Multibody
 from cheetah.records import LegCommands
-from sim.physics.actuation import Drive, finish_drive, limit_torques, request_forces
+from sim.physics.actuation import Actuation, finish_actuation, limit_torques, request_forces
 from sim.physics.base import Physics, Stand, Truth
 from sim.physics.motors import Motors
 from sim.physics.mujoco.foreign import load_world
@@ -63,7 +63,7 @@ class MujocoPhysics(Physics):
         self._longest_step = model.opt.timestep if world.foreign else math.inf
         self._dt, work = 0.0, _Work()
         work.hinge[:], work.sign, work.armature = world.hinge, world.sign, model.dof_armature[6:]
-        state = self.bodies, self.motors, self.truth, Drive(), work
+        state = self.bodies, self.motors, self.truth, Actuation(), work
         pose, force = (_Positions(data.qpos), _Freedoms(data.qvel)), _Freedoms(data.qfrc_applied)
         joints = _Freedoms(model.dof_armature), _Freedoms(model.dof_frictionloss)
         self._before = *state, *pose, force, *joints
@@ -106,7 +106,7 @@ def _write(
     bodies: Multibody,
     motors: Motors,
     truth: Truth,
-    drive: Drive,
+    drive: Actuation,
     work: _Work,
     qpos: _Positions,
     qvel: _Freedoms,
@@ -140,7 +140,7 @@ def _read(
     bodies: Multibody,
     motors: Motors,
     truth: Truth,
-    drive: Drive,
+    drive: Actuation,
     work: _Work,
     qpos: _Positions,
     qvel: _Freedoms,
@@ -167,5 +167,5 @@ def _read(
             truth.q[leg, j], truth.qd[leg, j] = sign * qpos.hinges[hinge], sign * qvel.hinges[hinge]
         truth.foot_force[leg] = vec(readings.feet[leg, 1:])
         truth.foot_touched[leg] |= readings.feet[leg, 0] > 0.0
-    finish_drive(bodies, drive, work.change, dt, motors, truth)
+    finish_actuation(bodies, drive, work.change, dt, motors, truth)
     return True

@@ -53,8 +53,11 @@ def _drop_scene(spec: Any, trunk: Any, notices: list[str]) -> None:
             for geom in members:
                 geom.contype = geom.contype or FLOOR_ONLY
     others = [body for body in spec.worldbody.bodies if body is not trunk]
-    scenery = [*spec.worldbody.geoms, *(geom for body in others for geom in body.find_all("geom"))]
-    solid = [geom for geom in scenery if geom.contype or geom.conaffinity]
+    terrain_arrays = [
+        *spec.worldbody.geoms,
+        *(geom for body in others for geom in body.find_all("geom")),
+    ]
+    solid = [geom for geom in terrain_arrays if geom.contype or geom.conaffinity]
     if count := sum(geom.type != mujoco.mjtGeom.mjGEOM_PLANE for geom in solid):
         notices.append(
             f"Warning: the MJCF file's scene has {count} shapes besides its floor. They are left "

@@ -11,14 +11,14 @@ from cheetah.model.description import LEG_NAMES
 from sim.physics.mujoco.file import compiled, read_robot
 from sim.physics.mujoco.match import TRUNK, find_feet, find_imu, find_joints, torque_limits
 from sim.physics.mujoco.terrain import add_terrain
-from sim.physics.mujoco.world import World, add_sensors
+from sim.physics.mujoco.world import MujocoScene, add_sensors
 from sim.physics.true_robot import TrueRobot
 from sim.terrain import Terrain
 
 _EVERYTHING = 2**31 - 1  # as a `conaffinity`
 
 
-def load_world(true: TrueRobot, terrain: Terrain) -> World:
+def load_world(true: TrueRobot, terrain: Terrain) -> MujocoScene:
     """Return the world of `true.mjcf`, and give `true.bodies` that file's joints and IMU."""
     assert true.mjcf
     with located(true.mjcf):
@@ -44,7 +44,7 @@ def load_world(true: TrueRobot, terrain: Terrain) -> World:
         add_sensors(spec, trunk.name, [body.name for body in legs], [foot.name for foot in feet])
         spec.option.disableflags &= ~int(mujoco.mjtDisableBit.mjDSBL_SENSOR)
         hinges = np.argsort(np.argsort(joints.ravel())).reshape(4, 3)
-        return World(compiled(spec), hinges, signs, foreign=True, notices=notices)
+        return MujocoScene(compiled(spec), hinges, signs, foreign=True, notices=notices)
 
 
 def _take_joints(model: Any, joints: Integers, signs: Array, true: TrueRobot) -> None:

@@ -13,7 +13,7 @@ from cheetah.model.description import JOINT_KINDS, LEG_NAMES
 from cheetah.model.mjcf import PADDING, SHINS, THIGHS, TIPS, TRUNK, add, robot_mjcf
 from cheetah.model.multibody import LINK, Multibody
 from sim.physics.mujoco.terrain import add_terrain
-from sim.physics.self_collision import SELF_FRICTION, Meetings, overlap_notices, solid_pairs
+from sim.physics.self_collision import SELF_FRICTION, SelfContacts, overlap_notices, solid_pairs
 from sim.physics.true_robot import TrueRobot
 from sim.terrain import Terrain
 
@@ -27,7 +27,7 @@ _COLLIDES = {
 
 
 @dataclass
-class World:
+class MujocoScene:
     """An MjModel with one free joint and twelve hinges, and the sensors of `add_sensors`."""
 
     model: Any
@@ -37,7 +37,7 @@ class World:
     notices: list[str] = field(default_factory=list)
 
 
-def build_world(true: TrueRobot, terrain: Terrain) -> World:
+def build_world(true: TrueRobot, terrain: Terrain) -> MujocoScene:
     """Return the robot, whose shapes are padded, on a terrain that is lowered by as much."""
     root = robot_mjcf(true.bodies)
     option = add(root, "option", gravity=(0, 0, -GRAVITY), cone="elliptic", impratio=10)
@@ -53,7 +53,7 @@ def build_world(true: TrueRobot, terrain: Terrain) -> World:
     spec.nuser_geom = 1
     model = spec.compile()
     model.dof_damping[:], model.jnt_solimp[:], model.dof_solimp[:] = 0.0, _IMPEDANCE, _IMPEDANCE
-    return World(
+    return MujocoScene(
         model,
         np.arange(12).reshape(4, 3),
         np.ones((4, 3)),
@@ -87,7 +87,7 @@ def add_sensors(spec: Any, trunk: str, legs: list[str], feet: list[str]) -> None
         (sensor.objtype, sensor.objname), (sensor.reftype, sensor.refname) = first, second
 
 
-def _add_self_collision(spec: Any, bodies: Multibody, pairs: Meetings) -> None:
+def _add_self_collision(spec: Any, bodies: Multibody, pairs: SelfContacts) -> None:
     """Add the shapes of `self_contact`, in its order and without padding, and their pairs."""
     kinds, shapes = mujoco.mjtGeom, list[str]()
 

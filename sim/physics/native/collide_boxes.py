@@ -18,7 +18,7 @@ from sim.physics.native.collision import (
     Touches,
     add_touch,
 )
-from sim.physics.native.terrain_arrays import Scenery
+from sim.physics.native.terrain_arrays import TerrainArrays
 
 _SKIN = 0.005  # [m] more than anything sinks in
 _PROBE = 2e-4  # [m] narrower cracks, and lower ledges, are not felt
@@ -26,7 +26,7 @@ _ROAM = 0.05  # [m] how far the robot moves before its nearby boxes are listed a
 
 
 @stage
-def touch_boxes(s: Scenery, t: Touches, reach: float) -> None:
+def touch_boxes(s: TerrainArrays, t: Touches, reach: float) -> None:
     """Add the touches of a robot that lies within `reach` [m] of its trunk's centre."""
     middle = (vec(t.center[0]) + t.center[7]) / 2
     if not norm(middle - s.nearby_place) < _ROAM:
@@ -52,12 +52,12 @@ def touch_boxes(s: Scenery, t: Touches, reach: float) -> None:
 
 
 @kernel
-def _local(s: Scenery, box: int, point: Vec3) -> Vec3:
+def _local(s: TerrainArrays, box: int, point: Vec3) -> Vec3:
     return (point - s.center[box]) @ s.rotation[box]
 
 
 @kernel
-def _outside(s: Scenery, box: int, p: Vec3) -> float:
+def _outside(s: TerrainArrays, box: int, p: Vec3) -> float:
     """Return how far a point in the box's frame is beyond its farthest face [m]."""
     h = s.half[box]
     return max(abs(p[0]) - h[0], abs(p[1]) - h[1], abs(p[2]) - h[2])
@@ -81,7 +81,7 @@ def _ends(t: Touches, part: int) -> tuple[Vec3, Vec3]:
 
 
 @kernel
-def _covered(s: Scenery, box: int, p: Vec3) -> bool:
+def _covered(s: TerrainArrays, box: int, p: Vec3) -> bool:
     """Return whether a point just outside a box, in its frame, is in the floor or another box."""
     point = s.center[box] + mat(s.rotation[box]) @ p
     for other in s.nearby_box[: s.nearby]:
@@ -91,7 +91,7 @@ def _covered(s: Scenery, box: int, p: Vec3) -> bool:
 
 
 @kernel
-def _exposed(s: Scenery, box: int, p: Vec3, axis: int, outward: Vec3) -> bool:
+def _exposed(s: TerrainArrays, box: int, p: Vec3, axis: int, outward: Vec3) -> bool:
     """Return whether any of a face is in the open, within a skin's width of p."""
     h = vec(s.half[box]) - _PROBE
     for side in range(4):
@@ -103,7 +103,7 @@ def _exposed(s: Scenery, box: int, p: Vec3, axis: int, outward: Vec3) -> bool:
 
 
 @kernel
-def _touch_faces(s: Scenery, t: Touches, box: int, part: int, p: Vec3) -> None:
+def _touch_faces(s: TerrainArrays, t: Touches, box: int, part: int, p: Vec3) -> None:
     """Add a sphere's touch. A box goes on for a skin's width past a face that is covered."""
     beyond, seen = vec3(0.0, 0.0, 0.0), 0
     for tried in range(6):  # the faces, from that which p is farthest outside
@@ -129,14 +129,16 @@ def _touch_faces(s: Scenery, t: Touches, box: int, part: int, p: Vec3) -> None:
 
 
 @kernel
-def _add_sphere(s: Scenery, t: Touches, box: int, part: int, n: Vec3, distance: float) -> None:
+def _add_sphere(
+    s: TerrainArrays, t: Touches, box: int, part: int, n: Vec3, distance: float
+) -> None:
     normal, radius = mat(s.rotation[box]) @ n, t.radius[part]
     add_touch(t, part, box, t.center[part] - radius * normal, normal, distance - radius)
 
 
 @kernel
 def _touch_edges(
-    s: Scenery, t: Touches, box: int, part: int, a: Vec3, b: Vec3, apart: Vec3
+    s: TerrainArrays, t: Touches, box: int, part: int, a: Vec3, b: Vec3, apart: Vec3
 ) -> None:
     """Add the touches of the segment from a to b, by separating axes.
 
@@ -171,7 +173,9 @@ def _touch_edges(
 
 
 @kernel
-def _touch_corners(s: Scenery, t: Touches, box: int, middle: Vec3, trunk_radius: float) -> None:
+def _touch_corners(
+    s: TerrainArrays, t: Touches, box: int, middle: Vec3, trunk_radius: float
+) -> None:
     """Add the touches of a box's corners on the trunk's faces."""
     R, first = mat(s.rotation[box]), vec(t.center[0])
     edges = from_rows(first - t.center[1], first - t.center[2], first - t.center[4])

@@ -10,14 +10,14 @@ from numba.extending import lower_builtin, type_callable
 from cheetah.jit import Vec3, dot, kernel, stage, vec, vec3
 from cheetah.math.rotations import clip, norm
 from sim.physics.native.collision import FOOT, KNEE, POINTS, SHIN, TRUNK_EDGE, Touches, add_touch
-from sim.physics.native.terrain_arrays import MAP, Scenery
+from sim.physics.native.terrain_arrays import MAP, TerrainArrays
 
 SHIN_SAMPLES = (0.25, 0.5, 0.75)  # the shares of the way from knee to foot that collide
 _ON_SURFACE = 0.002  # [m]
 
 
 @stage
-def touch_height_maps(s: Scenery, t: Touches) -> None:
+def touch_height_maps(s: TerrainArrays, t: Touches) -> None:
     """Add the touches of the spheres, of points along the shins, and of the long edges' middles."""
     for m in range(s.maps):
         for sample in range(POINTS + 4 + 4 * len(SHIN_SAMPLES)):
@@ -34,7 +34,7 @@ def touch_height_maps(s: Scenery, t: Touches) -> None:
 
 
 @kernel
-def _touch(s: Scenery, t: Touches, m: int, part: int, p: Vec3, radius: float) -> None:
+def _touch(s: TerrainArrays, t: Touches, m: int, part: int, p: Vec3, radius: float) -> None:
     below, up = _triangle(s, m, p)
     normal = up / norm(up)
     distance = (p[2] - below[2]) * normal[2]
@@ -63,12 +63,12 @@ def _touch(s: Scenery, t: Touches, m: int, part: int, p: Vec3, radius: float) ->
 
 
 @kernel
-def _on_surface(s: Scenery, m: int, p: Vec3) -> bool:
+def _on_surface(s: TerrainArrays, m: int, p: Vec3) -> bool:
     return abs(_triangle(s, m, p)[0][2] - p[2]) < _ON_SURFACE
 
 
 @kernel
-def _border(s: Scenery, m: int, p: Vec3) -> tuple[float, Vec3]:
+def _border(s: TerrainArrays, m: int, p: Vec3) -> tuple[float, Vec3]:
     """Return how far p is outside the map's nearest side [m], and that side's normal."""
     half = 0.5 * s.grid[m] * vec3(s.nodes[m, 0] - 1.0, s.nodes[m, 1] - 1.0, 0.0)
     q = p - s.corner[m] - half
@@ -78,7 +78,7 @@ def _border(s: Scenery, m: int, p: Vec3) -> tuple[float, Vec3]:
 
 
 @kernel
-def _triangle(s: Scenery, m: int, p: Vec3) -> tuple[Vec3, Vec3]:
+def _triangle(s: TerrainArrays, m: int, p: Vec3) -> tuple[Vec3, Vec3]:
     """Return the point of the surface that is nearest to p in plan, and (−∂z/∂x, −∂z/∂y, 1)."""
     rows, columns, grid = s.nodes[m, 0], s.nodes[m, 1], s.grid[m]
     q = (p - s.corner[m]) / grid

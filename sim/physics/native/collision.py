@@ -4,7 +4,7 @@ from cheetah.dynamics.equations import Dynamics
 from cheetah.jit import Array, Integers, Record, Vec3, dot, kernel, mat, shape, vec3
 from cheetah.model.kinematics import LegFrames
 from cheetah.model.multibody import Multibody
-from sim.physics.native.terrain_arrays import FLOOR, Scenery
+from sim.physics.native.terrain_arrays import FLOOR, TerrainArrays
 
 MAX_TOUCHES = 64
 # What touches. The parts before POINTS are spheres, and a leg's part is its kind plus the leg.
@@ -31,7 +31,7 @@ class Touches(Record):
 
 @kernel
 def touch_floor(
-    bodies: Multibody, frames: LegFrames, d: Dynamics, scenery: Scenery, t: Touches
+    bodies: Multibody, frames: LegFrames, d: Dynamics, terrain_arrays: TerrainArrays, t: Touches
 ) -> None:
     """Place the outline, and begin the list with what touches the plane."""
     R, up = mat(d.rotation), vec3(0.0, 0.0, 1.0)
@@ -45,7 +45,7 @@ def touch_floor(
     t.count = 0
     for part in range(POINTS):
         lowest = t.center[part] - t.radius[part] * up
-        add_touch(t, part, FLOOR, lowest, up, lowest[2] - scenery.floor)
+        add_touch(t, part, FLOOR, lowest, up, lowest[2] - terrain_arrays.floor)
 
 
 @kernel

@@ -30,10 +30,10 @@ from sim.physics.native.collision import (
     TRUNK_EDGE,
     Touches,
 )
-from sim.physics.native.terrain_arrays import Scenery
-from sim.physics.self_collision import BOXES, MAX_MEETINGS, SELF_FRICTION, SHAPES, Meetings
+from sim.physics.native.terrain_arrays import TerrainArrays
+from sim.physics.self_collision import BOXES, MAX_SELF_CONTACTS, SELF_FRICTION, SHAPES, SelfContacts
 
-MAX_CONTACTS = MAX_TOUCHES + 12 + MAX_MEETINGS
+MAX_CONTACTS = MAX_TOUCHES + 12 + MAX_SELF_CONTACTS
 _PERSISTS = 0.9  # the cosine of the most that a contact's normal turns in a step
 
 
@@ -60,13 +60,13 @@ def gather_contacts(
     bodies: Multibody,
     frames: LegFrames,
     d: Dynamics,
-    scenery: Scenery,
+    terrain_arrays: TerrainArrays,
     touches: Touches,
-    meetings: Meetings,
+    self_contacts: SelfContacts,
     joint_margin: float,
     c: ContactSet,
 ) -> None:
-    """Replace the contacts by touches, meetings, and joints within `joint_margin` of a stop."""
+    """Replace the contacts by touches, self-contacts and joints within `joint_margin` of a stop."""
     c.earlier = c.count
     for i in range(c.count):
         axes, c.earlier_part[i] = mat(c.axes[i]), c.part[i]
@@ -74,7 +74,10 @@ def gather_contacts(
     c.count = 0
     for touch in range(touches.count):
         i, surface = _new_contact(c, touches.part[touch]), touches.surface[touch]
-        c.friction[i], c.restitution[i] = scenery.friction[surface], scenery.restitution[surface]
+        c.friction[i], c.restitution[i] = (
+            terrain_arrays.friction[surface],
+            terrain_arrays.restitution[surface],
+        )
         c.gap[i] = touches.gap[touch]
         _fill_jacobian(frames, d, touches, c, i)
     for joint in range(12):
@@ -86,8 +89,8 @@ def gather_contacts(
             c.gap[i], c.friction[i], c.restitution[i] = min(below, above), 0.0, 0.0
             c.jacobian[i, 0, 6 + joint] = 1.0 if below < above else -1.0
             c.axes[i] = diagonal(1.0, 1.0, 1.0)
-    for meeting in range(meetings.count):
-        _add_meeting(frames, d, meetings, meeting, c)
+    for pair in range(self_contacts.count):
+        _add_self_contact(frames, d, self_contacts, pair, c)
     for i in range(c.count):
         _recall(c, i)
 
@@ -117,7 +120,9 @@ def _fill_jacobian(frames: LegFrames, d: Dynamics, touches: Touches, c: ContactS
 
 
 @kernel
-def _add_meeting(frames: LegFrames, d: Dynamics, m: Meetings, k: int, c: ContactSet) -> None:
+def _add_self_contact(
+    frames: LegFrames, d: Dynamics, m: SelfContacts, k: int, c: ContactSet
+) -> None:
     """The trunk's motion carries both shapes alike, so only joints move them apart."""
     i, in_trunk = (
         _new_contact(c, ITSELF + SHAPES * m.pair[k, 0] + m.pair[k, 1]),

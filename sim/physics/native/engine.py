@@ -14,9 +14,9 @@ from cheetah.model.multibody import LINK, Multibody
 from cheetah.records import LegCommands
 from sim.parameters import SimulatorParameters
 from sim.physics.actuation import (
-    Drive,
+    Actuation,
     add_dry_friction,
-    finish_drive,
+    finish_actuation,
     limit_torques,
     request_forces,
     stick_and_slip,
@@ -36,8 +36,13 @@ from sim.physics.native.collision import (
 from sim.physics.native.contacts import ContactSet, gather_contacts
 from sim.physics.native.momentum import Momentum, note_momentum, restore_momentum
 from sim.physics.native.solver import ImpulseSolver, solve_impulses, stretch_floor
-from sim.physics.native.terrain_arrays import Scenery, build_scenery
-from sim.physics.self_collision import Meetings, find_meetings, overlap_notices, solid_pairs
+from sim.physics.native.terrain_arrays import TerrainArrays, build_scenery
+from sim.physics.self_collision import (
+    SelfContacts,
+    find_self_contacts,
+    overlap_notices,
+    solid_pairs,
+)
 from sim.physics.true_robot import TrueRobot
 from sim.terrain import Terrain
 
@@ -57,17 +62,29 @@ class NativePhysics(Physics):
 
     def __init__(self, true: TrueRobot, terrain: Terrain) -> None:
         super().__init__(true, terrain)
-        bodies, meetings = self.bodies, solid_pairs(true.robot)
-        self.notices = overlap_notices(true.robot, meetings)
-        self.touches, self.contacts, scenery = Touches(), ContactSet(), build_scenery(terrain)
-        self._world = bodies, self.truth, LegFrames(), Dynamics(), scenery, self.touches, meetings
+        bodies, self_contacts = self.bodies, solid_pairs(true.robot)
+        self.notices = overlap_notices(true.robot, self_contacts)
+        self.touches, self.contacts, terrain_arrays = (
+            Touches(),
+            ContactSet(),
+            build_scenery(terrain),
+        )
+        self._world = (
+            bodies,
+            self.truth,
+            LegFrames(),
+            Dynamics(),
+            terrain_arrays,
+            self.touches,
+            self_contacts,
+        )
         self._solver = ImpulseSolver()
         self._work = (
             self.contacts,
             self._solver,
             self.stand,
             self.motors,
-            Drive(),
+            Actuation(),
             Momentum(),
             _Step(),
         )
@@ -77,11 +94,15 @@ class NativePhysics(Physics):
             from sim.physics.native.collide_boxes import touch_boxes
 
             reach = _reach(bodies)
-            self._colliders.append(functools.partial(touch_boxes, scenery, self.touches, reach))
+            self._colliders.append(
+                functools.partial(touch_boxes, terrain_arrays, self.touches, reach)
+            )
         if terrain.height_maps:
             from sim.physics.native.collide_height_maps import touch_height_maps
 
-            self._colliders.append(functools.partial(touch_height_maps, scenery, self.touches))
+            self._colliders.append(
+                functools.partial(touch_height_maps, terrain_arrays, self.touches)
+            )
 
     def configure(self, parameters: SimulatorParameters) -> None:
         super().configure(parameters)
@@ -111,9 +132,9 @@ def _begin_step(
     truth: Truth,
     frames: LegFrames,
     d: Dynamics,
-    scenery: Scenery,
+    terrain_arrays: TerrainArrays,
     touches: Touches,
-    meetings: Meetings,
+    self_contacts: SelfContacts,
     dt: float,
 ) -> None:
     # With v_body = 0 here, the trunk's linear acceleration is that in a frame which does not turn.
@@ -124,16 +145,16 @@ def _begin_step(
     update_equation_of_motion(bodies, frames, d)
     d.nu[3:] = mat(d.rotation).T @ truth.v_world
     touches.margin = _FASTEST_POINT * dt
-    touch_floor(bodies, frames, d, scenery, touches)
+    touch_floor(bodies, frames, d, terrain_arrays, touches)
     for leg in range(4):
         spin = vec(truth.qd[leg])
         knee = cross(
             d.link_omega[leg, 1] - vec(d.nu), vec(frames.pivot[leg, 2]) - frames.pivot[leg, 0]
         )
-        meetings.margin[leg] = dt * (
+        self_contacts.margin[leg] = dt * (
             _LEG_JOLT + max(norm(mat(frames.jacobian[leg]) @ spin), norm(knee))
         )
-    find_meetings(bodies, frames, meetings)
+    find_self_contacts(bodies, frames, self_contacts)
 
 
 @stage
@@ -142,20 +163,22 @@ def _finish_step(
     truth: Truth,
     frames: LegFrames,
     d: Dynamics,
-    scenery: Scenery,
+    terrain_arrays: TerrainArrays,
     touches: Touches,
-    meetings: Meetings,
+    self_contacts: SelfContacts,
     contacts: ContactSet,
     solver: ImpulseSolver,
     stand: Stand,
     motors: Motors,
-    drive: Drive,
+    drive: Actuation,
     momentum: Momentum,
     step: _Step,
     commands: LegCommands,
     dt: float,
 ) -> None:
-    gather_contacts(bodies, frames, d, scenery, touches, meetings, _FASTEST_JOINT * dt, contacts)
+    gather_contacts(
+        bodies, frames, d, terrain_arrays, touches, self_contacts, _FASTEST_JOINT * dt, contacts
+    )
     request_forces(bodies, motors, commands, stand, truth, dt, drive)
     add_dry_friction(bodies, motors, truth, drive)
     while True:
@@ -175,7 +198,7 @@ def _finish_step(
     stretch_floor(contacts, solver, dt)
     _report_contacts(contacts, dt, truth)
     _integrate(d, step, dt, truth)
-    finish_drive(bodies, drive, step.change, dt, motors, truth)
+    finish_actuation(bodies, drive, step.change, dt, motors, truth)
     note_momentum(d, step.change, dt, truth, momentum)
 
 

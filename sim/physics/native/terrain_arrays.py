@@ -10,7 +10,7 @@ from sim.terrain.file import MAX_BOXES, MAX_HEIGHT_MAPS
 MAP, FLOOR = MAX_BOXES, MAX_BOXES + MAX_HEIGHT_MAPS
 
 
-class Scenery(Record):
+class TerrainArrays(Record):
     """The shapes. Of several planes only the highest can be touched."""
 
     friction: Array = shape(FLOOR + 1)  # of each surface
@@ -32,9 +32,9 @@ class Scenery(Record):
     nearby_place: Array = shape(3)  # [m]
 
 
-def build_scenery(terrain: Terrain) -> Scenery:
+def build_scenery(terrain: Terrain) -> TerrainArrays:
     """Return the kernels' form of a terrain."""
-    s = Scenery()
+    s = TerrainArrays()
     s.floor, s.boxes, s.maps = -np.inf, len(terrain.boxes), len(terrain.height_maps)
     s.nearby_place[:] = np.inf
     for plane in terrain.planes:

@@ -16,7 +16,7 @@ from robot.drivers.base import DeviceError
 from robot.rig.format import load_rig
 from robot.rig.lookup import calibrated_rig, rig_for
 from sim.emulators.hardware import EmulatedHardware
-from sim.engine.emulated_link import HardwareLink
+from sim.engine.emulated_link import EmulatedLink
 from sim.engine.simulation import Simulation
 from sim.scenario.format import make_scenario
 from tests.robot.bringup.worlds import OnStand, rig_with, robot_named
@@ -45,7 +45,7 @@ def trot(rig, wiring):
     scenario = make_scenario({"duration": 2.5, "events": events})
     simulation = Simulation(scenario, lambda given, _: notices.extend(given))
     runner = RobotRunner(load_controller("mit"), simulation.robot)
-    simulation.attach(HardwareLink(runner, rig, set, EmulatedHardware(wiring, simulation.robot)))
+    simulation.attach(EmulatedLink(runner, rig, set, EmulatedHardware(wiring, simulation.robot)))
     while not simulation.finished:
         simulation.tick()
     return simulation.truth.position[2], simulation.truth.v_world[0], str(notices)

@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 from robot.rig.format import load_rig
-from sim.emulators.live.wiring import TITLE
+from sim.live_emulator.wiring import TITLE
 from tests.network import emulate
 
 

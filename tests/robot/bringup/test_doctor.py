@@ -6,7 +6,7 @@ import pytest
 
 from robot.bringup.doctor.computer import judge_latency, judge_route
 from robot.bringup.doctor.run import check_rig
-from robot.bringup.passive_rig import LimpRig
+from robot.bringup.passive_rig import PassiveRig
 from robot.rig.format import make_rig
 from tests.robot.bringup.worlds import OnStand, rig_with, robot_named
 from tests.robot.drivers.ports import content
@@ -109,7 +109,7 @@ def test_every_device_that_does_not_open_is_listed(tmp_path):
     given = content(SPI)
     for index, device in enumerate([*given["buses"].values(), given["imu"], given["radio"]]):
         device["port"] = str(tmp_path / str(index))
-    with LimpRig(make_rig(given), robot_named(SPI), clock=OnStand(rig_with(SPI))) as limp:
+    with PassiveRig(make_rig(given), robot_named(SPI), clock=OnStand(rig_with(SPI))) as limp:
         findings = list(check_rig(limp))
     assert [finding.subject for finding in findings] == ["imu", "front", "hind", "radio"]
     assert all(f.verdict == "failure" and "plugged in" in f.remedy for f in findings)

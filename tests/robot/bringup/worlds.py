@@ -11,7 +11,7 @@ from cheetah.records import Sensors
 from robot.bringup.motor.bench import Limits
 from robot.bringup.motor.can_session import Line
 from robot.bringup.motor.session import find_bench
-from robot.bringup.passive_rig import LimpRig
+from robot.bringup.passive_rig import PassiveRig
 from robot.rig.format import JOINTS, make_rig
 from robot.rig.motor_presets import preset
 from sim.emulators.can_bus import CanBus
@@ -45,7 +45,7 @@ class OnStand:
         self.tilt(0, 0)
 
     def seen_as(self, rig):
-        return LimpRig(rig, self.robot, self.hardware.ports, self)
+        return PassiveRig(rig, self.robot, self.hardware.ports, self)
 
     def monotonic(self):
         return self._now

@@ -8,7 +8,7 @@ from robot.drivers.base import NEVER, DeviceError
 from robot.drivers.imu import microstrain_codec as mip
 from robot.drivers.imu import vectornav_codec
 from robot.drivers.imu.microstrain import Microstrain
-from robot.rig.format import Imu
+from robot.rig.format import ImuMount
 from tests.reference import vectors
 from tests.robot.drivers.ports import Serial, opened
 
@@ -95,7 +95,7 @@ def test_a_refusal_is_named():
 
 
 def test_set_up_gives_up_on_silence():
-    imu = Microstrain(Imu(driver="microstrain", port="imu"), Serial())
+    imu = Microstrain(ImuMount(driver="microstrain", port="imu"), Serial())
     with pytest.raises(DeviceError, match=r"no answer .* at 921600 baud. Check its power"):
         imu.ask(b"?", lambda heard: None, wait=0.001)
     assert imu.port.sent == [b"?"] * 3

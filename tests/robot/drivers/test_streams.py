@@ -12,7 +12,7 @@ from robot.drivers.imu.vectornav import VectorNav
 from robot.drivers.packets import PacketStream
 from robot.drivers.radio import sbus_codec
 from robot.drivers.radio.sbus import Sbus
-from robot.rig.format import Imu
+from robot.rig.format import ImuMount
 from tests.robot.drivers.ports import Serial
 
 SEEDS = range(40)
@@ -87,7 +87,7 @@ def test_sbus_resynchronises(pause):
     "kind, make", [(Microstrain, mip_packet), (VectorNav, vectornav_packet), (Sbus, sbus_frame)]
 )
 def test_no_bytes_make_a_driver_raise_or_hoard(kind, make):
-    rng, driver = random.Random(1), kind(Imu(driver="any", port="any"), Serial())
+    rng, driver = random.Random(1), kind(ImuMount(driver="any", port="any"), Serial())
     for step in range(1500):
         packet = make(rng)
         driver.port.unread += rng.choice([b"", packet, damaged(rng, packet), rng.randbytes(300)])

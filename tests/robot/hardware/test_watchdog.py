@@ -7,7 +7,7 @@ from cheetah import load_robot
 from cheetah.files.errors import InputError
 from cheetah.records import LegCommands, Operator, Sensors, StopCause
 from robot.drivers.registry import build_drivers
-from robot.hardware.safety_limits import Envelope
+from robot.hardware.safety_limits import SafetyLimits
 from robot.hardware.watchdog import State, Watchdog
 from robot.rig.format import JOINTS, load_rig
 from sim.emulators.hardware import EmulatedHardware
@@ -20,8 +20,8 @@ class Bench:
         rig = load_rig("mini-cheetah")
         self.hardware = EmulatedHardware(rig, ROBOT)
         self.drivers = build_drivers(rig, PERIOD, self.hardware.ports)
-        envelope = Envelope.of(ROBOT, 0.1, torque_limit)
-        self.watchdog = Watchdog(self.drivers, rig.safety, envelope, dry_run)
+        safety_limits = SafetyLimits.of(ROBOT, 0.1, torque_limit)
+        self.watchdog = Watchdog(self.drivers, rig.safety, safety_limits, dry_run)
         self.truth, self.asked, self.motors = Sensors(), LegCommands(), LegCommands()
         self.truth.q, self.truth.quat = ROBOT.rest_pose, (1, 0, 0, 0)
         self.asked.enable, self.asked.q_des, self.asked.kp = True, ROBOT.rest_pose, 20.0

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from cheetah.records import Operator, Sensors
-from robot.core.endpoint import Endpoint
 from robot.core.runner import RobotRunner
+from robot.link.endpoint import Endpoint
 from tests.robot.log.mine import Mine
 
 MINE = Path(__file__).with_name("mine.py")

@@ -97,11 +97,9 @@ def test_a_bad_header_is_named(trot, tmp_path, old, new, message):
         Log(path)
 
 
-def test_the_ring_wraps_and_refuses_what_does_not_fit(monkeypatch):
-    monkeypatch.setattr(ring, "CAPACITY", 100)
-    with ring.new_segment() as segment:
-        writer, reader = ring.ByteRing.named(segment.name), ring.ByteRing(segment.fd)
-    writer._bytes, reader._bytes = writer._bytes[:100], reader._bytes[:100]
+def test_the_ring_wraps_and_refuses_what_does_not_fit():
+    with ring.new_segment(100) as segment:
+        writer, reader = ring.ByteRing(segment.fd, 100), ring.ByteRing(segment.fd, 100)
     random, held = np.random.default_rng(1), b""
     for _ in range(2000):
         data = random.bytes(random.integers(1, 60))

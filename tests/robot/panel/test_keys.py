@@ -13,7 +13,7 @@ from cheetah import load_robot
 from cheetah.files.errors import InputError
 from robot.cli.main import main
 from robot.panel.lcm import keys, transport
-from robot.panel.lcm.server import MAX_PANELS
+from robot.panel.server import MAX_PANELS
 from robot.rig.format import load_rig
 from robot.rig.lookup import rig_for
 
@@ -41,7 +41,7 @@ def requests(world):
 def test_a_panel_without_the_key_watches_and_stops_until_it_is_paired(world):
     world.start_robot(OTHER)
     panel, robot = world.panel(), world.robot
-    assert panel.news["values"]["depth"] == 0.2 and not panel.news["status"]["paired"]
+    assert panel.topics["values"]["depth"] == 0.2 and not panel.topics["status"]["paired"]
     answers = [panel.set(control_mode=1), panel.set(depth=0.3), panel.ask("save")]
     answers.append(panel.ask("drive", velocity=[1, 0, 0]))
     assert not robot.beats and "result" in panel.ask("estop") and robot.operator.estop

@@ -26,7 +26,7 @@ def test_edits_apply_once_and_in_order_on_a_bad_network(world):
     world.run(3)
     assert [panel.answers[n]["result"] for n in numbers] == [{"depth": d} for d in depths]
     assert [float(edit["Depth"]) for edit in world.robot.edits] == depths
-    assert panel.news["values"]["depth"] == 0.4
+    assert panel.topics["values"]["depth"] == 0.4
 
 
 def test_a_refusal_has_its_reason_and_changes_nothing(world, panel):
@@ -40,8 +40,8 @@ def test_a_refusal_has_its_reason_and_changes_nothing(world, panel):
 def test_health_is_measured(world, panel):
     panel.bus.delay, world.loss = 0.04, 0.3
     world.run(6)
-    assert panel.news["status"]["loss"] == pytest.approx(0.3, abs=0.1)
-    assert panel.news["status"]["round_trip"] == pytest.approx(0.045, abs=0.011)
+    assert panel.topics["status"]["loss"] == pytest.approx(0.3, abs=0.1)
+    assert panel.topics["status"]["round_trip"] == pytest.approx(0.045, abs=0.011)
 
 
 def test_samples_are_every_tick_and_notices_come_once(world, panel):
@@ -53,7 +53,7 @@ def test_samples_are_every_tick_and_notices_come_once(world, panel):
         world.run(0.5)
     batches = [data for topic, data in panel.heard if topic == "samples"]
     np.testing.assert_allclose(np.diff(np.concatenate([b["t"] for b in batches])), 0.005, atol=1e-4)
-    assert set(batches[-1]["signal.error"]) == {7} and "signal.error" in panel.news["signals"]
+    assert set(batches[-1]["signal.error"]) == {7} and "signal.error" in panel.topics["signals"]
     assert [data for topic, data in panel.heard if topic == "notice"] == ["one", "two"]
 
 
@@ -73,7 +73,7 @@ def test_a_silent_robot_is_reported_and_gets_the_estop_when_it_is_back(world, pa
     assert "silent" in panel.set(depth=0.1)["refused"]
     stop = panel.send("estop")
     world.run(5)
-    assert panel.news["status"]["phase"] == "silent" and panel.news["status"]["stopping"]
+    assert panel.topics["status"]["phase"] == "silent" and panel.topics["status"]["stopping"]
     panel.bus.deaf = panel.bus.mute = False
     world.until(lambda: stop in panel.answers)
     assert world.robot.status["motors"] == "damping" and len(world.robot.edits) == 1
@@ -125,11 +125,11 @@ def test_a_second_panel_can_tune_and_stop_but_not_drive(world, panel):
 def test_a_robot_that_starts_later_or_again_is_found(world):
     panel = world.panel()
     world.run(1)
-    assert panel.news["status"]["phase"] == "searching"
+    assert panel.topics["status"]["phase"] == "searching"
     for _ in range(2):
         world.start_robot()
         world.run(1.5)
-        assert panel.news["values"]["depth"] == 0.2 and "result" in panel.set(depth=0.3)
+        assert panel.topics["values"]["depth"] == 0.2 and "result" in panel.set(depth=0.3)
         world.polled.remove(world.server)
 
 

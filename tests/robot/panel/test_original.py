@@ -103,7 +103,7 @@ def test_its_own_files_start_its_mit_controller(world):
     )
     start = OriginalNames("mit").read([shared_file(f"original-config/{n}.yaml") for n in names])
     panel = attach(world, "mit", start)
-    world.until(lambda: "state" in panel.news)
+    world.until(lambda: "state" in panel.topics)
     assert len(theirs.values) == 18 + 67 and theirs.values["kpBase"] == (300, 200, 100)
 
 
@@ -112,8 +112,8 @@ def test_our_panel_starts_drives_and_stops_it_on_a_lossy_network(world, files):
     panel = attach(world, start=OriginalNames("jpos").read(files))
     world.run(3)
     theirs = TheirRobot(world, JPOS)
-    world.until(lambda: "state" in panel.news)
-    assert theirs.values["control_mode"] == (0,) and panel.news["state"]["q"][1] == [3, 4, 5]
+    world.until(lambda: "state" in panel.topics)
+    assert theirs.values["control_mode"] == (0,) and panel.topics["state"]["q"][1] == [3, 4, 5]
     assert panel.set(KP="3", control_mode=1)["result"] == {"kp": 3, "control_mode": 1}
     panel.ask("drive", velocity=[0.5, 0.25, 2])
     world.run(0.3)

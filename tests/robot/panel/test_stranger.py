@@ -43,9 +43,9 @@ def refusal(action, **arguments):
 with RobotClient(drives=True, timeout=90) as robot:
     height = robot.get("body_height")
     said = [refusal(robot.set, control_mode=1), refusal(robot.set, body_height=0.2)]
-    assert robot.wait(0.3) and robot.news["status"]["motors"] == "off"
+    assert robot.wait(0.3) and robot.topics["status"]["motors"] == "off"
     print("Waiting for the owner.", file=sys.stderr)
-    while robot.wait(0.05) and robot.news["status"]["motors"] != "on":
+    while robot.wait(0.05) and robot.topics["status"]["motors"] != "on":
         pass
     said += [refusal(robot.drive, vx=1), refusal(robot.set, control_mode=4)]
     for _ in range(10):
@@ -53,9 +53,9 @@ with RobotClient(drives=True, timeout=90) as robot:
         assert robot.wait(0.05)["command"] == [0, 0, 0]
     robot.estop()
     said += [refusal(robot.set, control_mode=0), refusal(lambda: robot.request("release"))]
-    while robot.wait(0.3) and robot.news["status"]["motors"] == "on":
+    while robot.wait(0.3) and robot.topics["status"]["motors"] == "on":
         pass
-    assert robot.news["status"]["motors"] == "damping" and robot.get("body_height") == height
+    assert robot.topics["status"]["motors"] == "damping" and robot.get("body_height") == height
     print(json.dumps(said))
 """
 

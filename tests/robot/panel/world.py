@@ -8,7 +8,7 @@ from cheetah.parameters import Parameters, parameter
 from cheetah.records import LegCommands, Operator, Report, Sensors
 from robot.panel.lcm.keys import own_key
 from robot.panel.lcm.link import RobotLink
-from robot.panel.lcm.server import PanelServer
+from robot.panel.server import PanelServer
 from robot.parameters.sets import RunnerParameters
 
 STEP = 0.005  # [s]
@@ -74,13 +74,13 @@ class Bus:
 class Panel:
     def __init__(self, world, link):
         self.link, self.bus, self._world = link, world.buses[-1], world
-        self.news, self.heard, self.answers, self._numbers = {}, [], {}, itertools.count()
+        self.topics, self.heard, self.answers, self._numbers = {}, [], {}, itertools.count()
         world.polled.append(self)
 
     def poll(self):
         for message in self.link.poll():
             if "topic" in message:
-                self.news[message["topic"]] = message["data"]
+                self.topics[message["topic"]] = message["data"]
                 self.heard.append((message["topic"], message["data"]))
             else:
                 assert message["id"] not in self.answers
@@ -124,7 +124,7 @@ class World:
     def panel(self, drives=True):
         panel = Panel(self, RobotLink("memq://", drives, self.open_bus, self.clock))
         if self.server:
-            self.until(lambda: "state" in panel.news)
+            self.until(lambda: "state" in panel.topics)
             self.run(0.1)
         return panel
 

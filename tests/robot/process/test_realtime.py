@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from cheetah.records import Operator
-from robot.hardware.pipe import Wire, wire_pair
-from robot.process.local_socket import LinkError
+from robot.hardware.pipe import PacketPipe, pipe_pair
+from robot.process.messages import LinkError
 from robot.process.realtime import Timing
 
 
@@ -22,8 +22,8 @@ def test_timing_agrees_with_numpy():
 
 
 def test_a_wire_drops_rather_than_waits_and_keeps_order():
-    ends, sent, got = wire_pair(), Operator(), Operator()
-    writer, reader = Wire(ends[0]), Wire(ends[1], got)
+    ends, sent, got = pipe_pair(), Operator(), Operator()
+    writer, reader = PacketPipe(ends[0]), PacketPipe(ends[1], got)
     queued = 0
     while writer.send_records(sent):
         queued = sent.velocity[0] = queued + 1

@@ -20,7 +20,7 @@ def refusal(tmp_path, monkeypatch):
     """Run s.yaml, with further files, and return the message that refuses it."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(signal, "signal", lambda *_: None)
-    monkeypatch.setattr("sim.engine.simulation.compile_kernels", lambda: pytest.fail("it compiled"))
+    monkeypatch.setattr("sim.world.world.compile_kernels", lambda: pytest.fail("it compiled"))
     (tmp_path / "folder").mkdir()
 
     def run(scenario, files=None, arguments=("s.yaml", "--trace", "old.csv")):

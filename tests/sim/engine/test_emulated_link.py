@@ -36,7 +36,10 @@ def damping_from(link, fault, **keys):
     driven = [0.0]
 
     def watch(simulation):
-        motors, struck = simulation.boards.active, simulation.link.hardware.struck_by.get(fault, ())
+        motors, struck = (
+            simulation.world.boards.active,
+            simulation.link.hardware.struck_by.get(fault, ()),
+        )
         feed_forward = np.abs(motors.tau_ff) / simulation.robot.torque_limits  # zero has no code
         limp = {JOINTS[j] for j in np.flatnonzero(motors.kd == 0)}
         if motors.kp.any() or feed_forward.max() > 0.002 or limp - set(struck):

@@ -102,7 +102,7 @@ def test_the_boards_ask_for_no_more_in_a_crash(link, seed):
     random, asked = np.random.default_rng(seed), []
 
     def watch(simulation):
-        c, truth = simulation.boards.active, simulation.physics.truth
+        c, truth = simulation.world.boards.active, simulation.physics.truth
         law = c.kp * (c.q_des - truth.q) + c.kd * (c.qd_des - truth.qd) + c.tau_ff
         asked.append(law * (np.abs(truth.qd) < simulation.robot.bodies.no_load_speed))
 

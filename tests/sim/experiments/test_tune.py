@@ -32,7 +32,7 @@ def test_it_levels_a_robot_and_writes_a_file_that_gives_the_checked_score(comman
 
 
 def test_it_finds_a_known_minimum_and_sees_through_a_lucky_seed(command, monkeypatch):
-    def bowl(parcel, run):
+    def bowl(bundle, run):
         given = {"bend": 0.8, "count": 1, "pair": [0, 0]} | {str(k): v for k, v in run.settings}
         miss = abs(given["bend"] - 2) + abs(given["count"] - 7) + abs(given["pair"][0] + 0.3)
         return Outcome(UPRIGHT | {"tilt": miss if given["seed"] < 2 else -miss})

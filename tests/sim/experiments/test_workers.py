@@ -105,8 +105,8 @@ def test_a_cluster_that_loses_a_worker_and_sees_no_files(start, command, sweep, 
 
 def test_a_file_that_changes_during_a_sweep_does_not_change_its_rows(project):
     grid = Grid(load_scenario(project / "hold.yaml"), ["table=project/code/scale.txt"])
-    before = perform(grid.parcel, grid.run((0,)))
+    before = perform(grid.bundle, grid.run((0,)))
     (project / "code" / "parts" / "gains.py").write_text("KP, uses = 3.0, 0")
-    assert before.figures and perform(grid.parcel, grid.run((0,))) == before
+    assert before.figures and perform(grid.bundle, grid.run((0,))) == before
     edited = Grid(load_scenario(project / "hold.yaml"), ["table=project/code/scale.txt"])
-    assert perform(edited.parcel, edited.run((0,))).figures["torque"] != before.figures["torque"]
+    assert perform(edited.bundle, edited.run((0,))).figures["torque"] != before.figures["torque"]

@@ -20,7 +20,7 @@ from robot import RobotClient
 
 with RobotClient(timeout=90) as robot:
     while state := robot.wait(0.05):
-        seen = {name: state[name] for name in ("command", "estop")} | robot.news["status"]
+        seen = {name: state[name] for name in ("command", "estop")} | robot.topics["status"]
         seen |= {"z": state["position"][2], "body_height": robot.get("body_height")}
         print(json.dumps(seen), flush=True)
 """

@@ -11,7 +11,7 @@ from cheetah.records import LegCommands
 from sim.parameters import SimulatorParameters
 from sim.physics.engines import physics_engine
 from sim.physics.true_robot import TrueRobot
-from sim.scenario.format import Start
+from sim.start import Start
 from sim.terrain import load_terrain
 from sim.world.placement import place_robot
 

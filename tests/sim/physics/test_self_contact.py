@@ -7,7 +7,7 @@ from cheetah import load_robot
 from scripts.urdf_variants import VARIANTS
 from sim.engine.run import simulate
 from sim.physics.self_collision import (
-    find_meetings,
+    find_self_contacts,
     overlap_notices,
     solid_pairs,
     touches_itself,
@@ -21,11 +21,15 @@ CROSSED, INTO_THE_TRUNK = [[0.9, -0.8, 1.6], [-0.9, -0.5, 1.0]], [[1.0, -1.3, 2.
 
 
 def gaps(robot, q, margin):
-    meetings = solid_pairs(robot)
-    meetings.margin[:] = margin
-    find_meetings(robot.bodies, robot.frames(q), meetings)
+    self_contacts = solid_pairs(robot)
+    self_contacts.margin[:] = margin
+    find_self_contacts(robot.bodies, robot.frames(q), self_contacts)
     return dict(
-        zip(map(tuple, meetings.pair[: meetings.count].tolist()), meetings.gap, strict=False)
+        zip(
+            map(tuple, self_contacts.pair[: self_contacts.count].tolist()),
+            self_contacts.gap,
+            strict=False,
+        )
     )
 
 

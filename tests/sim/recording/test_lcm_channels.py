@@ -16,7 +16,7 @@ from cheetah import load_robot
 from cheetah.files.errors import InputError
 from robot.telemetry.feed import Feed, lcm_url
 from robot.telemetry.publisher import drain
-from robot.telemetry.ring import Ring, ring_size
+from robot.telemetry.rows import RowQueue
 from sim.engine.launch import started_controller
 from sim.engine.run import simulate
 from sim.engine.simulation import Simulation
@@ -53,7 +53,7 @@ def listen_to(scenario):
     bus.subscribe(".*", lambda name, data: messages[name].append(TYPES[name].decode(data)))
 
     def start(feed, url, sizes, types):
-        feeds.append((ring := Ring(bytearray(ring_size(sizes)), sizes), types))
+        feeds.append((ring := RowQueue(-1, sizes), types))
         return ring
 
     with pytest.MonkeyPatch.context() as patch:

@@ -9,10 +9,10 @@ from robot.log.analysis.plots import Series
 from robot.log.read.reader import Log
 from sim import ControllerError, simulate
 from sim.engine.run import run_scenario
-from sim.experiments.file_bundle import Parcel
 from sim.experiments.runs import Run, perform
 from sim.recording.summary import Summary
 from sim.recording.trace import ROW
+from sim.scenario.file_bundle import FileBundle
 from sim.scenario.format import load_scenario, make_scenario
 
 
@@ -87,8 +87,8 @@ def test_a_short_burst_counts_and_swaying_on_the_spot_does_not():
 
 def test_a_sweep_and_a_log_give_one_cost_of_transport(compiled, tmp_path):
     walk = {"set": {"control_mode": 4}, "velocity": [0.8, 0, 0.5]}
-    scenario, parcel = make_scenario({"duration": 2, "payload": 2, "events": [walk]}), Parcel()
-    swept = perform(parcel, Run.of(scenario, parcel)).figures["cost_of_transport"]
+    scenario, bundle = make_scenario({"duration": 2, "payload": 2, "events": [walk]}), FileBundle()
+    swept = perform(bundle, Run.of(scenario, bundle)).figures["cost_of_transport"]
     simulate(scenario, tmp_path / "log")
     run = Series.of(Log(tmp_path / "log").recording(), "", "", None, None)
     _, logged = cost_of_transport(run.t, run.motion, run.robot, run.mass)

@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 
 from cheetah.files.errors import InputError
-from robot.panel.protocol import ROLE, request
-from robot.process.local_socket import LinkError, connect, simulator_name
+from robot.panel.protocol import MAX_REQUEST_BYTES, ROLE, request
+from robot.process.local_socket import connect, simulator_name
+from robot.process.messages import LinkError
 from sim import Client
-from sim.server.protocol import MAX_REQUEST_BYTES
 
 ARTIST = """
 from robot import RobotController
@@ -63,7 +63,7 @@ def test_a_script_tunes_drives_kicks_stops_and_resets(sim):
     assert sim.state().time > 3
     sim.reset(terrain="stairs")
     assert sim.state().time == 0 and sim.get("body_height") == 0.25
-    assert sim.news["world"]["terrain"]["boxes"] and sim.step(200).position[2] > 0.2
+    assert sim.topics["world"]["terrain"]["boxes"] and sim.step(200).position[2] > 0.2
 
     sim.reset(robot="cheetah-3", terrain="plane")  # its own controller is started again
     sim.wait_for_controller()
@@ -86,12 +86,12 @@ def test_signals_drawings_and_an_operator_who_leaves(sim, tmp_path):
     assert len(taken["t"]) >= 150 and np.diff(taken["t"]) == pytest.approx(0.002)
     assert taken["signal.twice"] == pytest.approx(2 * taken["t"])
 
-    assert sim.news["drawing"] == {}
+    assert sim.topics["drawing"] == {}
     began = sim.state().time
     sim.request("watch", drawings=True)
-    while not sim.news["drawing"]:
+    while not sim.topics["drawing"]:
         now = sim.state().time
-    assert began <= sim.news["drawing"]["sphere"][0]["center"][0] <= now
+    assert began <= sim.topics["drawing"]["sphere"][0]["center"][0] <= now
 
 
 def test_bad_requests_are_refused_with_the_reason(sim):
@@ -122,7 +122,7 @@ def test_a_watcher_that_never_reads_does_not_change_the_trace(start, tmp_path):
     simulator.expect("Waiting for a controller")
     with connect(simulator_name(), ROLE) as deaf, Client() as sim:
         sim.state()
-        greedy = {"rate": 100, "signals": sim.news["signals"][:64], "drawings": True}
+        greedy = {"rate": 100, "signals": sim.topics["signals"][:64], "drawings": True}
         deaf.sendall(request(1, "watch", greedy))
         start("mit-ctrl", "m", "s")
         assert simulator.status() == 0
@@ -142,4 +142,4 @@ def test_a_death_is_noticed_while_paused_and_a_stopped_controller_is_named(sim, 
     controller.process.kill()
     while sim.state().report:
         pass
-    assert sim.news["status"]["phase"] == "waiting"
+    assert sim.topics["status"]["phase"] == "waiting"

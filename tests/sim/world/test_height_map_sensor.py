@@ -10,7 +10,7 @@ from lcm_types import heightmap_t, traversability_map_t
 from sim.parameters import SimulatorParameters
 from sim.physics.base import Truth
 from sim.terrain import load_terrain
-from sim.world.height_map_sensor import Mapper
+from sim.world.height_map_sensor import HeightMapSensor
 
 
 def sent(terrain, times, seed=0, **values):
@@ -18,7 +18,7 @@ def sent(terrain, times, seed=0, **values):
     truth.position, truth.quat = (7.2, 0.1, 0.4), (np.cos(0.5), 0, 0, np.sin(0.5))
     report.position, report.rpy = (1, 2, 3), (0, 0, 0.3)
     mapper, p = (
-        Mapper(terrain, truth, seed),
+        HeightMapSensor(terrain, truth, seed),
         SimulatorParameters.for_robot(load_robot("m"), **values),
     )
     return [(time, data) for time in times for _, data in mapper.messages(time, report, p)]

@@ -75,7 +75,7 @@ def test_going_home_is_no_jolt():
         simulation.attach(link)
         for _ in range(20):
             simulation.tick()
-        simulation.go_home()
+        simulation.world.go_home()
         for _ in range(10):
             simulation.tick()
             assert np.linalg.norm(link.sensors.accel_body) < 3 * GRAVITY

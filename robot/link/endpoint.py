@@ -5,7 +5,7 @@ from typing import Any
 
 from cheetah.files.errors import InputError
 from robot.core.runner import RobotRunner
-from robot.link.base import Message
+from robot.process.messages import Message
 
 
 class Endpoint:
@@ -54,14 +54,14 @@ class Endpoint:
         """Send the controller's channels on LCM from now on."""
         from robot.telemetry.controller_channels import ControllerTelemetry
 
-        self.runner.after_tick = ControllerTelemetry(self.runner, url).write
+        self.runner.observers.append(ControllerTelemetry(self.runner, url))
 
     def log(self, ring: str, epoch: int) -> None:
         """Put every tick into a Recorder's ring from now on."""
-        from robot.log.write.tick_writer import Journal
+        from robot.log.write.tick_writer import TickWriter
         from robot.process.ring import ByteRing
 
-        Journal(self.runner, ByteRing.named(ring), epoch)
+        self.runner.observers.append(TickWriter(self.runner, ByteRing.named(ring), epoch))
 
     def deliver(self, channel: str, data: str) -> None:
         """Pass on a message, which is in Base64."""

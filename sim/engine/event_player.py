@@ -2,15 +2,15 @@
 
 import collections
 import math
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 import numpy as np
 
 from cheetah.jit import Array
-from sim.scenario.format import Event
-
-if TYPE_CHECKING:
-    from sim.engine.simulation import Simulation
+from cheetah.records import Operator
+from sim.engine.parameter_router import ParameterRouter
+from sim.scenario.format import Event, Scenario
+from sim.world.world import World
 
 
 def first_tick(time: float, dt: float) -> int:
@@ -18,10 +18,21 @@ def first_tick(time: float, dt: float) -> int:
     return math.ceil(time / dt - 1e-6)
 
 
-class EventPlayer:
-    """Acts as the operator, and as bad luck."""
+class Playable(Protocol):
+    """The parts of a Simulation that events act on."""
 
-    def __init__(self, simulation: "Simulation") -> None:
+    scenario: Scenario
+    world: World
+    parameters: ParameterRouter
+    operator: Operator
+    faults: set[str]
+    dt: float  # [s]
+
+
+class EventPlayer:
+    """Applies each event at its time: edits, velocities, pushes and faults."""
+
+    def __init__(self, simulation: Playable) -> None:
         self._simulation, self._dt = simulation, simulation.dt
         due = [(first_tick(event.at, self._dt), event) for event in simulation.scenario.events]
         self._events = collections.deque(sorted(due, key=lambda pair: pair[0]))
@@ -44,12 +55,12 @@ class EventPlayer:
             self._simulation.faults = set(self._fault_ends)
         if self._pushes:
             self._pushes = [(end, force) for end, force in self._pushes if end > tick]
-            self._simulation.truth.push[:] = sum(force for _, force in self._pushes)
+            self._simulation.world.truth.push[:] = sum(force for _, force in self._pushes)
 
     def _apply(self, event: Event, tick: int) -> None:
         simulation = self._simulation
         if event.set and event.at > 0:  # those at 0 were in force before the start
-            simulation.tuning.set_stored(event.set, simulation.scenario.folder)
+            simulation.parameters.set_stored(event.set, simulation.scenario.folder)
         if event.velocity:
             self._ramp = (
                 tick,
@@ -59,7 +70,7 @@ class EventPlayer:
             )
             self._follow_ramp(tick, *self._ramp)
         if event.kick:
-            simulation.kick(event.kick)
+            simulation.world.kick(event.kick)
         end = tick + first_tick(event.lasting, self._dt) if event.lasting else math.inf
         if event.push:
             self._pushes.append((end, np.array(event.push)))

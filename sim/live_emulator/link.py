@@ -10,10 +10,12 @@ from cheetah.gait.selector import GaitParameters
 from cheetah.model.robot import Robot
 from cheetah.parameters import Parameters, ParameterStore, parameter
 from cheetah.records import LegCommands, Operator, Report, Sensors, StopCause
-from robot.link.base import Link, Message
+from robot.core.events import Event
+from robot.link.base import Link
+from robot.process.messages import Message
 from sim.emulators.hardware import FAULTS, EmulatedHardware
-from sim.emulators.live.wiring import Harness
 from sim.emulators.radio import GAIT_NUMBERS, MODES, Transmitter
+from sim.live_emulator.wiring import Wiring
 
 GAITS = {GaitParameters.implied_changes({"cmpc_gait": n})["gait"]: n for n in GAIT_NUMBERS}
 _PHASE = 0.85  # of a period: after the controller's tick, and before the buses' next at 0
@@ -40,13 +42,13 @@ class LiveLink(Link):
     The physics then runs through that period, as it does in lock step.
     """
 
-    harness: Harness
+    harness: Wiring
 
     def __init__(
         self, hardware: EmulatedHardware, robot: Robot, faults: Callable[[], set[str]]
     ) -> None:
         self.hardware, self._robot, self._faults = hardware, robot, faults
-        self.acted_out = frozenset(FAULTS) - hardware.inexpressible
+        self.emulated_faults = frozenset(FAULTS) - hardware.unsupported_faults
         self.sensors, self.operator = Sensors(), Operator()
         self.commands, self.report = LegCommands(), Report()
         self.radio = ParameterStore(RadioParameters, robot)
@@ -60,7 +62,7 @@ class LiveLink(Link):
         self._in_force: set[str] = set()
         self._least_torque = _NO_TORQUE * robot.bodies.torque_limit
 
-    def tick(self) -> list[Message]:
+    def tick(self) -> list[Event]:
         dt, sensors = self.radio.current.controller_dt, self._shifted
         sensors.assign(self.sensors)  # the devices' clock also runs while the world stands still
         sensors.imu_time += self.cycles * dt - sensors.time

@@ -1,13 +1,14 @@
 import numpy as np
 
-from robot.telemetry.ring import CAPACITY, Ring, ring_size
+from robot.process.ring import new_segment
+from robot.telemetry.rows import CAPACITY, RowQueue, ring_size
 
 SIZES = {"number": 1, "pair": 2}
 
 
 def test_a_full_ring_drops_new_rows_and_keeps_the_order_around_its_end():
-    memory = bytearray(ring_size(SIZES))
-    writer, reader = Ring(memory, SIZES), Ring(memory, SIZES)
+    with new_segment(ring_size(SIZES)) as segment:
+        writer, reader = RowQueue(segment.fd, SIZES), RowQueue(segment.fd, SIZES)
     assert not reader.read()
     for number in range(CAPACITY + 15):
         writer.write([np.array([number]), np.array([0.5, -number])])

@@ -5,10 +5,10 @@ import shutil
 import socket
 import subprocess
 
-from robot.process.local_socket import LinkError
+from robot.process.messages import LinkError
 from sim.emulators.ethercat_slave import Segment
-from sim.emulators.live.ports import Switchboard, Wire
 from sim.emulators.ti_board import TiChain
+from sim.live_emulator.ports import Line, PortServer
 
 _ETHERCAT = 0x88A4  # its EtherType
 _LONGEST_FRAME = 1518  # [bytes]
@@ -17,10 +17,10 @@ EtherCAT needs a veth pair and raw sockets. Run this and the controller with sud
 from one shell that has a network of its own: unshare --map-root-user --net"""
 
 
-class EthercatWire(Wire):
+class EthercatLine(Line):
     """For pysoem, which opens one adapter. The slaves are behind the other."""
 
-    def __init__(self, board: Switchboard, role: str, chain: TiChain) -> None:
+    def __init__(self, board: PortServer, role: str, chain: TiChain) -> None:
         digest, number = board.path(role).stem[:7], role.removeprefix("bus")
         self.port, self.options = f"ecat{digest}m{number}", {}
         ours, self._segment = f"ecat{digest}s{number}", Segment(chain)

@@ -13,17 +13,18 @@ from pydantic import BaseModel, Field, ValidationError
 
 from cheetah.files.errors import InputError, choose, shown
 from cheetah.files.schema import FileModel, validate
+from robot.core.events import NoticeKind
 from robot.panel.lcm import transport
 from robot.panel.lcm.access import RobotAccess
 from robot.panel.lcm.authority import ABSENCE, Authority
 from robot.panel.lcm.keys import HOW_TO_PAIR
-from robot.panel.lcm.publisher import Broadcast
+from robot.panel.lcm.publisher import RobotPublisher
 from robot.panel.legacy import messages as original
 from robot.panel.legacy.server import OriginalPanel
-from robot.panel.protocol import MAX_STREAMS, Drive, Message
+from robot.panel.protocol import MAX_STREAMS, Drive
 from robot.parameter_files import save_for_next_start
 from robot.parameters.sets import PASSIVE
-from robot.process.local_socket import LinkError
+from robot.process.messages import LinkError, Message
 
 MAX_PANELS = 16  # that hold the key, and as many that only watch
 _STOPS = 64  # e-stops that are remembered, so that a repeat cannot undo a release
@@ -72,14 +73,14 @@ class PanelServer:
         url: str,
         key: bytes,
         admits_original: bool = False,
-        open_bus: transport.BusOpener = transport.Bus,
+        open_bus: transport.TransportOpener = transport.LcmTransport,
         clock: transport.Clock = time.monotonic,
     ) -> None:
         """Raise InputError for a bad URL, and LinkError if there is no multicast route."""
         self._robot, self._clock, self._key = robot, clock, key
         self._bus = open_bus(url, (transport.TO_ROBOT, original.GAMEPAD, original.REQUESTS))
         self._authority = Authority(robot, clock)
-        self._news = Broadcast(robot, self._authority, self._bus, clock, key)
+        self._publisher = RobotPublisher(robot, self._authority, self._bus, clock, key)
         self._original = OriginalPanel(
             robot, self._authority, self._bus, clock, self._say, admits_original
         )
@@ -106,15 +107,15 @@ class PanelServer:
         self._watchers = _recent(self._watchers, self._clock())
         present = [*self._panels.values(), *self._watchers.values()]
         streams = dict.fromkeys(name for each in present for name in each.signals)
-        self._news.refresh(bool(present), list(streams)[:MAX_STREAMS])
+        self._publisher.refresh(bool(present), list(streams)[:MAX_STREAMS])
 
     def on_tick(self) -> None:
         """Note the records of a new tick."""
-        self._news.on_tick()
+        self._publisher.on_tick()
 
-    def notify(self, text: str) -> None:
+    def notify(self, text: str, kind: NoticeKind = "info") -> None:
         """Give the panels a line to show."""
-        self._news.notify(text)
+        self._publisher.notify(text, kind)
 
     def close(self) -> None:
         """Finish saving, if that is under way."""
@@ -123,7 +124,7 @@ class PanelServer:
     def _take(self, request: _Request) -> bool:
         """Act on a request if that takes no time. Return whether it is a new edit."""
         now = self._clock()
-        age = now - request.heard if request.robot == self._news.run else -1.0
+        age = now - request.heard if request.robot == self._publisher.run else -1.0
         if request.op == "estop":  # from anybody, however late
             self._stop(request)
         elif request.signed and 0 <= age < transport.REQUEST_LIFE:
@@ -159,7 +160,7 @@ class PanelServer:
             wanted = validate(_Watch, request.arguments)
             panel.signals = wanted.signals
             self._answer(request, {"result": None})
-            self._news.supply(wanted.have)
+            self._publisher.supply(wanted.have)
         if self._unheard and not request.robot and panel.seen > panel.since + 2.0:
             self._unheard = False
             self._say(
@@ -193,15 +194,15 @@ class PanelServer:
             raise InputError(f"a robot takes no request {shown(request.op)}")
         passive = {"values": {"control_mode": PASSIVE}}
         values = validate(_Set, request.arguments if request.op == "set" else passive).values
-        known = self._news.values()
+        known = self._publisher.values()
         names = [choose("parameter", name, known) for name in values]
         self._authority.set(request.panel, values, request.heard)
-        in_force = self._news.values()
+        in_force = self._publisher.values()
         return {name: in_force[name] for name in names}
 
     def _answer(self, request: _Request, outcome: Message) -> None:
         asked = request.model_dump(include={"panel", "id", "op", "signed"})
-        self._news.send("answer", asked | outcome)
+        self._publisher.send("answer", asked | outcome)
 
     def _say(self, text: str) -> None:
         with contextlib.suppress(OSError):  # the terminal may have hung up

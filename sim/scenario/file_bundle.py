@@ -26,7 +26,7 @@ _ROOT = Path("/")
 _one_at_a_time = threading.Lock()  # runs share sys.path and sys.modules, and Dask has threads
 
 
-class Parcel:
+class FileBundle:
     """Any text that names a file brings that file, and those that the file names in turn."""
 
     def __init__(self) -> None:

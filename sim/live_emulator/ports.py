@@ -11,7 +11,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from robot.process.local_socket import LinkError, Listener, simulator_name, socket_path
+from robot.process.local_socket import SocketServer, simulator_name, socket_path
+from robot.process.messages import LinkError
 from sim.emulators.can_bus import CanBus
 from sim.emulators.serial_device import SerialDevice
 from sim.emulators.spine_board import SpineBoard
@@ -22,7 +23,7 @@ _CAN_HEADER, _CAN_START, _CAN_END = struct.Struct("<BIBI"), 0xAA, 0xBB
 _CAN_ERROR, _HIGHEST_STANDARD_ID = 0x20000000, 0x7FF
 
 
-class Switchboard(contextlib.ExitStack):
+class PortServer(contextlib.ExitStack):
     """Serves the wires, and on closing removes all that they made."""
 
     def __init__(self, purpose: str) -> None:
@@ -31,7 +32,7 @@ class Switchboard(contextlib.ExitStack):
         self.readers: dict[int, Callable[[], object]] = {}  # by file descriptor
         self._name = f"{simulator_name()}: {purpose}"
         try:
-            self.callback(Listener(self._name, "emulator").close)
+            self.callback(SocketServer(self._name, "emulator").close)
         except LinkError:
             raise LinkError(f"an emulator is already running for {purpose}. Stop it") from None
 
@@ -54,7 +55,7 @@ class Switchboard(contextlib.ExitStack):
                 return
 
 
-class Wire:
+class Line:
     """`port` and `options` are what a rig file must say to reach the device."""
 
     port: str
@@ -62,10 +63,10 @@ class Wire:
     plugged = True
 
 
-class _Terminal(Wire):
+class _Terminal(Line):
     """A pseudo-terminal. We hold both ends, so that hosts may come and go."""
 
-    def __init__(self, board: Switchboard, role: str) -> None:
+    def __init__(self, board: PortServer, role: str) -> None:
         self._ours, theirs = os.openpty()
         for end in (self._ours, theirs):
             board.callback(os.close, end)
@@ -91,10 +92,10 @@ class _Terminal(Wire):
                 os.write(self._ours, data)
 
 
-class SerialWire(_Terminal):
+class SerialLine(_Terminal):
     """For pyserial."""
 
-    def __init__(self, board: Switchboard, role: str, device: SerialDevice) -> None:
+    def __init__(self, board: PortServer, role: str, device: SerialDevice) -> None:
         super().__init__(board, role)
         self._device = device
 
@@ -107,10 +108,10 @@ class SerialWire(_Terminal):
         self.flush()
 
 
-class CanWire(_Terminal):
+class CanLine(_Terminal):
     """For python-can, as an adapter on a serial port."""
 
-    def __init__(self, board: Switchboard, role: str, bus: CanBus) -> None:
+    def __init__(self, board: PortServer, role: str, bus: CanBus) -> None:
         super().__init__(board, role)
         self.options = {"interface": "serial", "timeout": 0}
         self.before_frames: Callable[[], None] = lambda: None
@@ -142,10 +143,10 @@ class CanWire(_Terminal):
             del heard[: end + 1 if whole else 1]
 
 
-class SpiWire(Wire):
+class SpiLine(Line):
     """A socket in place of the device file: each message is a transfer. The last host has it."""
 
-    def __init__(self, board: Switchboard, role: str, spine: SpineBoard) -> None:
+    def __init__(self, board: PortServer, role: str, spine: SpineBoard) -> None:
         self._readers, self._spine = board.readers, spine
         self.port, self.options = str(board.path(role)), {}
         self._listener = board.enter_context(socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET))

@@ -7,7 +7,7 @@ from pathlib import Path
 from cheetah.files.errors import InputError
 from cheetah.files.kinds import LOG, head
 from cheetah.files.outputs import Kind, check_outputs
-from sim.experiments.file_bundle import Parcel
+from sim.scenario.file_bundle import FileBundle
 from sim.scenario.format import Scenario
 
 
@@ -25,11 +25,11 @@ TRACE = Kind("a trace", _is_trace)
 def inputs_of(scenario: Scenario) -> Iterator[Path]:
     """Yield a scenario's file, the files that it names, and those that they name in turn."""
     yield scenario.path
-    parcel = Parcel()
+    bundle = FileBundle()
     for value in scenario.model_dump().values():
         with contextlib.suppress(InputError):  # a file's own reader says what is wrong with it
-            parcel.pack(value, scenario.folder)
-    yield from parcel.files
+            bundle.pack(value, scenario.folder)
+    yield from bundle.files
 
 
 def check_recordings(

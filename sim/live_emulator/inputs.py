@@ -8,7 +8,8 @@ from cheetah.files.errors import InputError, located
 from cheetah.model.robot import load_robot
 from robot.rig.format import Device, Rig, load_rig
 from robot.rig.lookup import rig_for
-from sim.scenario.format import SHIPPED_RIGS, Scenario, Start, load_scenario
+from sim.scenario.format import SHIPPED_RIGS, Scenario, load_scenario
+from sim.start import Start
 
 
 class Inputs(NamedTuple):

@@ -6,9 +6,9 @@ from typing import Any
 from cheetah.files.errors import located
 from robot.rig.motor_presets import preset
 from sim.emulators.can_bus import CanBus
-from sim.emulators.live.ports import CanWire, Switchboard
-from sim.emulators.live.process import in_real_time
 from sim.emulators.motor_bench import BenchMotor, Load
+from sim.live_emulator.ports import CanLine, PortServer
+from sim.live_emulator.process import in_real_time
 
 _IDLE = 0.002  # [s] between steps, when no frame comes
 
@@ -22,8 +22,8 @@ def emulate_bench(name: str, identifier: int, load: Load) -> dict[str, Any]:
     def catch_up() -> None:
         bus.advance(time.monotonic() - began, ())
 
-    with Switchboard("a bench") as board, in_real_time():
-        wire = CanWire(board, "bench", bus)
+    with PortServer("a bench") as board, in_real_time():
+        wire = CanLine(board, "bench", bus)
         wire.before_frames = catch_up
         print(
             f"Ready: {name} with ID {identifier}, {load.inertia:g} kg·m², {load.friction:g} N·m "

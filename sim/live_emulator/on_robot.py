@@ -12,12 +12,12 @@ from robot.process.gc import collect_if_due
 from robot.process.interrupts import uninterrupted
 from robot.rig.format import Rig
 from sim.emulators.hardware import FAULTS, EmulatedHardware
-from sim.emulators.live.console import Hands, Keyboard
-from sim.emulators.live.link import LiveLink, RadioParameters
-from sim.emulators.live.ports import Switchboard
-from sim.emulators.live.process import in_real_time
-from sim.emulators.live.wiring import Harness
 from sim.engine.simulation import Simulation
+from sim.live_emulator.console import Console, Keyboard
+from sim.live_emulator.link import LiveLink, RadioParameters
+from sim.live_emulator.ports import PortServer
+from sim.live_emulator.process import in_real_time
+from sim.live_emulator.wiring import Wiring
 from sim.parameters import SimulatorParameters
 from sim.recording.trace import Rows
 from sim.recording.trace_file import CsvTrace
@@ -37,16 +37,20 @@ class Emulation:
         hardware = EmulatedHardware(wiring, simulation.robot)
         hardware.windings = simulation.truth.motor_temperature
         self.link = LiveLink(hardware, simulation.robot, lambda: simulation.faults)
-        self._stand, self._hands, self._keyboard = stand, Hands(simulation, self.link), Keyboard()
+        self._stand, self._console, self._keyboard = (
+            stand,
+            Console(simulation, self.link),
+            Keyboard(),
+        )
         self._unwritten: collections.deque[Rows] = collections.deque()
         self._trace: CsvTrace | None = None
 
     def run(self, rig: Rig, path: Path, endless: bool, trace: CsvTrace | None) -> dict[str, Any]:
         """Write `rig` to `path`, serve whoever opens it, and return the results."""
         simulation, link = self.simulation, self.link
-        with Switchboard(str(path.resolve())) as board, contextlib.ExitStack() as ending:
+        with PortServer(str(path.resolve())) as board, contextlib.ExitStack() as ending:
             ending.callback(self._write_the_rest)
-            link.harness = Harness(link.hardware, board)
+            link.harness = Wiring(link.hardware, board)
             self._prepare(trace)
             began, used = time.monotonic(), time.process_time()
             with in_real_time() as fifo:
@@ -54,7 +58,7 @@ class Emulation:
                 print(self._greeting(rig, path, endless), flush=True)
                 if not endless:
                     self._await_host()
-                while not self._hands.finished and (endless or not simulation.finished):
+                while not self._console.finished and (endless or not simulation.finished):
                     simulation.tick()
                     self._between_ticks()
             load = (time.process_time() - used) / (time.monotonic() - began)
@@ -73,11 +77,11 @@ class Emulation:
     def _prepare(self, trace: CsvTrace | None) -> None:
         simulation = self.simulation
         if self._stand:
-            simulation.tuning.set({"go_home": True})
+            simulation.parameters.set({"go_home": True})
         simulation.attach(self.link)
         if self._stand:
-            simulation.go_home()
-            simulation.truth.position[:] = simulation.tuning.store.current.home_pos
+            simulation.world.go_home()
+            simulation.truth.position[:] = simulation.parameters.store.current.home_pos
         if trace:
             self._trace = trace
             simulation.trace.sinks.append(lambda rows: self._unwritten.append(rows.copy()))
@@ -93,27 +97,27 @@ class Emulation:
         """Hold the world at time 0, until a host runs its buses and has obeyed the radio."""
         link, dt, buses = self.link, self.simulation.dt, self.link.hardware.buses.values()
         link.hands_off, heard, frames = True, 0.0, 0
-        while heard < _GREETING and not self._hands.finished:
+        while heard < _GREETING and not self._console.finished:
             self._tick_frozen()
             before, frames = frames, sum(bus.received for bus in buses)
             heard += dt * (frames > before)
         link.hands_off = False
         for _ in range(round(_ENABLING / dt) if link.radio.current.control_mode else 0):
-            if link.motors == "driven" or self._hands.finished:
+            if link.motors == "driven" or self._console.finished:
                 break
             self._tick_frozen()
 
     def _tick_frozen(self) -> None:
-        self.simulation.sensors.sample(0.0, (), self.link.sensors)
+        self.simulation.world.sensors.sample(0.0, (), self.link.sensors)
         self.simulation.on_events(self.link.tick(), 0.0)
         self._between_ticks()
 
     def _between_ticks(self) -> None:
         if self.link.cycles % _LISTEN_EVERY == 0:
-            if answer := self._hands.obey(self._keyboard.line()):
+            if answer := self._console.obey(self._keyboard.line()):
                 print(answer, flush=True)
             collect_if_due()
-        self._hands.hold()
+        self._console.hold()
         self._write_rows(2)
 
     def _write_rows(self, count: int) -> None:

@@ -1,4 +1,4 @@
-"""Harness: a wire for every emulated device, and the rig file that leads to them."""
+"""Wiring: a wire for every emulated device, and the rig file that leads to them."""
 
 import os
 from pathlib import Path
@@ -13,26 +13,26 @@ from robot.rig.format import Rig
 from sim.emulators.bus import Bus
 from sim.emulators.can_bus import CanBus
 from sim.emulators.hardware import EmulatedHardware
-from sim.emulators.live.ports import CanWire, SerialWire, SpiWire, Switchboard, Wire
-from sim.emulators.live.veth import EthercatWire
 from sim.emulators.spine_board import SpineBoard
 from sim.emulators.ti_board import TiChain
+from sim.live_emulator.ports import CanLine, Line, PortServer, SerialLine, SpiLine
+from sim.live_emulator.veth import EthercatLine
 
 TITLE = "# Written by `cheetah-sim emulate`. Its ports exist while that runs.\n"
 EMULATED_RIG = Kind(
     "a rig that `emulate` wrote", lambda path: head(path).startswith(TITLE.encode())
 )
-_WIRES: dict[type[Bus], Any] = {SpineBoard: SpiWire, CanBus: CanWire, TiChain: EthercatWire}
+_WIRES: dict[type[Bus], Any] = {SpineBoard: SpiLine, CanBus: CanLine, TiChain: EthercatLine}
 _CAN_OPTIONS = ("bitrate", "master_id")  # the others are those of the real adapter
 
 
-class Harness:
+class Wiring:
     """`wires` has each bus by its name, "imu" and "radio"."""
 
-    def __init__(self, hardware: EmulatedHardware, board: Switchboard) -> None:
-        self._imu = SerialWire(board, "imu", hardware.imu)
-        self._radio = SerialWire(board, "radio", hardware.receiver)
-        self._buses: dict[str, Wire] = {
+    def __init__(self, hardware: EmulatedHardware, board: PortServer) -> None:
+        self._imu = SerialLine(board, "imu", hardware.imu)
+        self._radio = SerialLine(board, "radio", hardware.receiver)
+        self._buses: dict[str, Line] = {
             name: _WIRES[type(bus)](board, f"bus{i}", bus)
             for i, (name, bus) in enumerate(hardware.buses.items())
         }
@@ -51,7 +51,7 @@ class Harness:
             content["robot"] = os.path.realpath(str(robot.path))
         for name, device in content["buses"].items():
             wire, options = self._buses[name], device.pop("options", {})
-            if isinstance(wire, CanWire):
+            if isinstance(wire, CanLine):
                 options = {k: v for k, v in options.items() if k.lower() in _CAN_OPTIONS}
             device["port"] = wire.port
             if options or wire.options:

@@ -1,4 +1,4 @@
-"""Hands: what a person beside the robot does, by typed commands."""
+"""Console: what a person beside the robot does, by typed commands."""
 
 import inspect
 import math
@@ -11,9 +11,9 @@ import numpy as np
 
 from cheetah.files.errors import InputError, choose, match_name, shown
 from robot.rig.format import JOINTS
-from sim.emulators.live.link import LiveLink
 from sim.emulators.radio import MODES
 from sim.engine.simulation import Simulation
+from sim.live_emulator.link import LiveLink
 
 _SPEED = 3.0  # [rad/s] at which a joint is moved
 _LONGEST_LINE = 1000  # [bytes]
@@ -41,7 +41,7 @@ class Keyboard:
         return line.decode("utf-8-sig", "replace")
 
 
-class Hands:
+class Console:
     """Each `do_` method is a command, and its docstring is the help."""
 
     def __init__(self, simulation: Simulation, link: LiveLink) -> None:
@@ -49,7 +49,7 @@ class Hands:
         self._simulation, self._link = simulation, link
         self._held: dict[int, tuple[float, float]] = {}  # by joint: its angle, and its goal [rad]
         self._q, self._qd = simulation.truth.q.reshape(12), simulation.truth.qd.reshape(12)
-        self._commands = {n[3:]: getattr(self, n) for n in vars(Hands) if n.startswith("do_")}
+        self._commands = {n[3:]: getattr(self, n) for n in vars(Console) if n.startswith("do_")}
 
     def obey(self, line: str) -> str:
         """Carry a line out, and return the answer."""
@@ -79,11 +79,11 @@ class Hands:
     def do_mode(self, mode: str) -> None:
         """NAME|NUMBER: set the radio's switches, to off, recovery_stand, locomotion, …"""
         number = mode if mode.isdigit() else MODES[choose("mode", mode, MODES)]
-        self._simulation.tuning.set({"control_mode": number})
+        self._simulation.parameters.set({"control_mode": number})
 
     def do_gait(self, gait: str) -> None:
         """NAME: pick a gait on the radio."""
-        self._simulation.tuning.set({"gait": gait})
+        self._simulation.parameters.set({"gait": gait})
 
     def do_velocity(self, vx: str, vy: str = "0", yaw_rate: str = "0") -> None:
         """VX [VY [YAW_RATE]]: move the radio's sticks, in m/s and rad/s."""
@@ -91,11 +91,11 @@ class Hands:
 
     def do_kick(self, x: str, y: str = "0", z: str = "0") -> None:
         """X [Y [Z]]: add a velocity to the trunk, in m/s and its own axes."""
-        self._simulation.kick([_number(each) for each in (x, y, z)])
+        self._simulation.world.kick([_number(each) for each in (x, y, z)])
 
     def do_fault(self, name: str, seconds: str = "") -> None:
         """NAME [SECONDS]: begin a fault, such as imu_silent."""
-        fault = choose("fault on this rig", name, sorted(self._link.acted_out))
+        fault = choose("fault on this rig", name, sorted(self._link.emulated_faults))
         lasting = _number(seconds, most=1e5) if seconds else math.inf
         self._link.typed_faults[fault] = time.monotonic() + lasting
 
@@ -129,11 +129,11 @@ class Hands:
     def do_tilt(self, roll: str, pitch: str = "0", yaw: str = "0") -> None:
         """ROLL [PITCH [YAW]]: hold the trunk in the air, at these angles."""
         rpy = [_angle(each) for each in (roll, pitch, yaw)]
-        self._simulation.tuning.set({"go_home": True, "home_rpy": rpy})
+        self._simulation.parameters.set({"go_home": True, "home_rpy": rpy})
 
     def do_stand(self, switch: str) -> None:
         """on|off: put the trunk in the test stand, or let it drop."""
-        self._simulation.tuning.set({"go_home": choose("word", switch, ("on", "off")) == "on"})
+        self._simulation.parameters.set({"go_home": choose("word", switch, ("on", "off")) == "on"})
 
     def do_status(self) -> str:
         """: show what the motors are doing, and the true angles."""
