@@ -1,7 +1,6 @@
 """The stage decorator, its cache, and compiling ahead of the first tick."""
 
 import contextlib
-import fcntl
 import functools
 import gc
 import hashlib
@@ -19,6 +18,7 @@ from tqdm import tqdm
 
 from cheetah.files.folders import cache_folder
 from cheetah.jit.inline import StageCompiler
+from cheetah.jit.lock import CompileLock
 from cheetah.jit.record import Record
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
@@ -26,6 +26,9 @@ _IMPORT = re.compile(r"^(?:from|import) ([\w.]+)", re.MULTILINE)
 _SCALARS = {float: numba.float64, int: numba.int64, bool: numba.boolean}
 _INSTALL = hashlib.sha256(os.fsencode(sys.prefix + __file__)).hexdigest()[:16]
 _CACHE = cache_folder() / "kernels" / _INSTALL
+_LOCK = CompileLock(_CACHE)
+_COMPILING = "Compiling kernels. This happens once, and takes up to a minute."
+_WAITING = "Waiting for another program that is compiling kernels"
 _stages: list[Any] = []
 
 
@@ -69,24 +72,24 @@ def compile_kernels() -> None:
     _compile(_stages)
 
 
+def is_compiling() -> bool:
+    """Return whether a program of this installation is compiling or loading kernels now."""
+    return _LOCK.is_held()
+
+
 def _compile(stages: list[Any]) -> None:
     waiting = [each for each in stages if not each.signatures]
     if not waiting:
         return
-    _CACHE.mkdir(parents=True, exist_ok=True)
-    with (_CACHE / "lock").open("w") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            if not all(map(_is_cached, waiting)):
-                print("Waiting for another program that is compiling kernels", file=sys.stderr)
-            fcntl.flock(lock, fcntl.LOCK_EX)
-        cached = all(map(_is_cached, waiting))
+    with _LOCK.held("" if all(map(_is_cached, waiting)) else _WAITING):
+        cached = all(map(_is_cached, waiting))  # the program before may have compiled them
         if not cached:
-            _announce()
+            _LOCK.announce(_COMPILING)
         for each in tqdm(waiting, "Compiling", unit="kernel", leave=False, disable=cached or None):
             with _collecting_once():
                 each.compile(_signature(each.py_func))
+            if not cached:
+                _LOCK.note_progress()
 
 
 @contextlib.contextmanager
@@ -100,11 +103,6 @@ def _collecting_once() -> Iterator[None]:
         gc.collect(0)
         if enabled:
             gc.enable()
-
-
-@functools.cache
-def _announce() -> None:
-    print("Compiling kernels. This happens once, and takes up to a minute.", file=sys.stderr)
 
 
 def _is_cached(compiled: Any) -> bool:

@@ -4,6 +4,7 @@ Most of a kernel is indexing, so the length of that code decides how long compil
 covers integers and slices without a step. Numba keeps the rest, and all code that is not a kernel.
 """
 
+import itertools
 import operator
 from typing import Any
 
@@ -12,6 +13,8 @@ from numba import types
 from numba.core.cgutils import intp_t
 from numba.extending import lower_builtin
 from numba.np import arrayobj
+
+from cheetah.jit.bounds import constant, member, require_index, require_length
 
 _ITEMSIZE, _DATA, _SHAPE, _STRIDES = 3, 4, 5, 6  # fields of Numba's array structure
 _BYTE = ir.IntType(8)
@@ -59,31 +62,57 @@ def _is_plain(context: Any, call: Any) -> bool:
     return ours and plain and isinstance(array.dtype, types.Number | types.Boolean)
 
 
-def _locate(context: Any, builder: Any, call: Any, values: Any) -> tuple[Any, list[Any]]:
-    """Return a pointer to the first entry of array[index], and the axes that remain."""
-    (array_kind, index_kind), (array, index) = call.args[:2], values[:2]
+def _locate(
+    context: Any, builder: Any, call: Any, values: Any, checked: bool
+) -> tuple[Any, list[Any]]:
+    """Return a pointer to the first entry of array[index], and the axes that remain.
+
+    If `checked`, an integer index that is outside its axis is refused.
+    """
+    array_kind, index_kind = call.args[:2]
+    array, index = values[:2]
     lengths, strides = layout(context, builder, array_kind, array)
     parts = [(index_kind, index)]
     if isinstance(index_kind, types.BaseTuple):
-        parts = [(kind, builder.extract_value(index, i)) for i, kind in enumerate(index_kind)]
+        parts = [(kind, member(builder, index, i)) for i, kind in enumerate(index_kind)]
 
     def wrapped(i: Any, length: Any) -> Any:
+        if (known := constant(i)) is not None and known >= 0:
+            return i
         return builder.select(builder.icmp_signed("<", i, intp_t(0)), builder.add(i, length), i)
 
     def clipped(i: Any, low: Any, high: Any) -> Any:
         i = builder.select(builder.icmp_signed("<", i, low), low, i)
         return builder.select(builder.icmp_signed(">", i, high), high, i)
 
-    first, axes = [], []
+    first = []
+    axes = []
     for (kind, part), length, stride in zip(parts, lengths, strides, strict=False):
         if isinstance(kind, types.Integer):
             first.append(wrapped(part, length))
+            if checked:
+                require_index(context, builder, first[-1], length)
         else:
             start, stop = (wrapped(builder.extract_value(part, i), length) for i in (0, 1))
             first.append(start := clipped(start, intp_t(0), length))
             axes.append((builder.sub(clipped(stop, start, length), start), stride))
     axes += list(zip(lengths, strides, strict=True))[len(parts) :]
     return address(builder, array, first, strides), axes
+
+
+def store_target(context: Any, builder: Any, call: Any, values: Any, size: int) -> tuple[Any, Any]:
+    """Return the type and value of array[index], which must have `size` entries on each axis."""
+    array_kind, index_kind = call.args[:2]
+    if isinstance(array_kind, types.NestedArray):  # a slice is no longer than the field's axis
+        kinds = index_kind if isinstance(index_kind, types.BaseTuple) else [index_kind]
+        for length, kind in itertools.zip_longest(array_kind.shape, kinds):
+            if not isinstance(kind, types.Integer):
+                require_length(context, builder, intp_t(length), size)
+    view = context.typing_context.resolve_function_type(operator.getitem, call.args[:2], {})
+    target = context.get_function(operator.getitem, view)(builder, values[:2])
+    for length in layout(context, builder, view.return_type, target)[0]:
+        require_length(context, builder, length, size)
+    return view.return_type, target
 
 
 @lower_builtin(operator.getitem, types.Array, types.Integer)
@@ -94,17 +123,18 @@ def _get_item(context: Any, builder: Any, call: Any, values: Any) -> Any:
         is_tuple = isinstance(call.args[1], types.BaseTuple)
         general = arrayobj.getitem_array_tuple if is_tuple else arrayobj.getitem_arraynd_intp
         return general(context, builder, call, values)
-    pointer, axes = _locate(context, builder, call, values)
-    if isinstance(call.return_type, types.Array):
+    is_view = isinstance(call.return_type, types.Array)  # which a store may go through
+    pointer, axes = _locate(context, builder, call, values, checked=is_view)
+    if is_view:
         return make_view(context, builder, call.return_type, pointer, axes)
     return context.unpack_value(builder, call.return_type, pointer, _alignment(call))
 
 
-@lower_builtin(operator.setitem, types.Array, types.Any, types.Number)
+@lower_builtin(operator.setitem, types.Array, types.Any, types.Any)
 def _set_item(context: Any, builder: Any, call: Any, values: Any) -> Any:
     if _is_plain(context, call):
-        pointer, axes = _locate(context, builder, call, values)
-        if not axes:
+        pointer, axes = _locate(context, builder, call, values, checked=True)
+        if not axes and isinstance(call.args[2], types.Number | types.Boolean):
             element = call.args[0].dtype
             value = context.cast(builder, values[2], call.args[2], element)
             return context.pack_value(builder, element, value, pointer, _alignment(call))

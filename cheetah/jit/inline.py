@@ -2,6 +2,10 @@
 
 Numba would give every function a Python wrapper, optimise it, and make machine code of it, and
 then do the last two again in each caller. Leaving all that to the stage saves compile time.
+
+Numba's public `register_jitable` gives the same results and speed. But it takes 60 s of CPU time
+to compile the demo, against 42 s, which leaves no room in the minute that a first run may take.
+This module uses Numba's private parts instead, so pyproject.toml allows one minor version of it.
 """
 
 import functools
@@ -21,8 +25,8 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 def kernel(function: _Function) -> _Function:
     """Let stages and other kernels call `function`. Called from Python, it is plain Python.
 
-    Compiled, it cannot allocate, does not check bounds, and keeps IEEE arithmetic, so that NaN
-    checks work and results do not depend on what the compiler inlines.
+    Compiled, it cannot allocate, and a store outside an array is refused. It keeps IEEE arithmetic,
+    so that NaN checks work and results do not depend on what the compiler inlines.
     """
 
     @templates.infer

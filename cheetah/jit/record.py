@@ -1,6 +1,7 @@
 """Fixed memory layouts that Python, kernels and shared memory all read in place."""
 
 import ctypes
+import hashlib
 import inspect
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias, get_args
 
@@ -27,7 +28,15 @@ def shape(*dimensions: int) -> Any:
 
 
 class _RecordType(types.Record):
-    """Numba's type for a Record."""
+    """Numba's type for a Record. Its `fingerprint` stands for the class's name and fields."""
+
+    def __init__(self, title: str, dtype: np.dtype[np.void]) -> None:
+        plain = numba.from_dtype(dtype)
+        fields = [(field, about._asdict()) for field, about in plain.fields.items()]
+        super().__init__(fields, plain.size, plain.aligned)
+        self.title = title
+        self.name: str = f"{title}: {self.name}"
+        self.fingerprint = int.from_bytes(hashlib.sha256(f"{title}{dtype}".encode()).digest()[:7])
 
 
 register_model(_RecordType)(models.RecordModel)
@@ -36,19 +45,45 @@ register_model(_RecordType)(models.RecordModel)
 @unbox(_RecordType)
 def _unbox(kind: _RecordType, record: Any, unboxing: Any) -> NativeValue:
     """Hand a kernel the record's address. Numba's own way takes ten times as long."""
-    builder, python = unboxing.builder, unboxing.pyapi
+    builder = unboxing.builder
+    python = unboxing.pyapi
     buffer = python.alloca_buffer()
     words = builder.bitcast(buffer, cgutils.intp_t.as_pointer())  # Py_buffer: buf, obj, len
-    for i in range(3):  # stay zero, and so safe to release, for an object that has no buffer
+    for i in range(3):  # stay zero, and so safe to release, for an object that is refused
         builder.store(cgutils.intp_t(0), cgutils.gep(builder, words, i))
-    python.get_buffer(record, buffer)
+    with builder.if_then(_is_instance(kind, record, builder, python), likely=True):
+        python.get_buffer(record, buffer)
     address, size = (builder.load(cgutils.gep(builder, words, i)) for i in (0, 2))
     wrong = builder.icmp_signed("!=", size, size.type(kind.size))
     with builder.if_then(wrong, likely=False):
         python.release_buffer(buffer)
-        python.err_set_string("PyExc_TypeError", f"expected a record of {', '.join(kind.fields)}")
+        message = f"expected a record of {', '.join(kind.fields)}: a {kind.title}, and not %R"
+        python.err_format("PyExc_TypeError", message, python.get_type(record))
     pointer = builder.inttoptr(address, unboxing.context.get_value_type(kind))
     return NativeValue(pointer, is_error=wrong, cleanup=lambda: python.release_buffer(buffer))
+
+
+def _is_instance(kind: _RecordType, record: Any, builder: Any, python: Any) -> Any:
+    """Return whether the object's class has the fingerprint of `kind`.
+
+    Cached code cannot hold a class's address. So it keeps the last class that it accepted, and
+    every later call only compares two pointers.
+    """
+    accepted = cgutils.add_global_variable(builder.module, python.pyobj, "accepted_class")
+    accepted.linkage = "internal"
+    accepted.initializer = python.pyobj(None)
+    given = python.get_type(record)
+    with builder.if_then(builder.icmp_unsigned("!=", given, builder.load(accepted)), likely=False):
+        attribute = python.object_getattr_string(given, "_fingerprint")
+        with builder.if_then(cgutils.is_not_null(builder, attribute)):
+            number = python.long_as_longlong(attribute)
+            python.decref(attribute)
+            with builder.if_then(builder.icmp_signed("==", number, number.type(kind.fingerprint))):
+                python.incref(given)
+                python.decref(builder.load(accepted))
+                builder.store(given, accepted)
+        python.err_clear()
+    return builder.icmp_unsigned("==", given, builder.load(accepted))
 
 
 @lower_getattr_generic(_RecordType)
@@ -89,9 +124,8 @@ class _Layout(_StructureType):
                 c_fields.append((f"_{field}", c_element * int(np.prod(namespace[field]))))
         cls._fields_ = c_fields
         cls.dtype = np.dtype(numpy_fields, align=True)
-        plain = numba.from_dtype(cls.dtype)
-        fields = [(field, about._asdict()) for field, about in plain.fields.items()]
-        cls._numba_type_ = _RecordType(fields, plain.size, plain.aligned)
+        cls._numba_type_ = _RecordType(name, cls.dtype)
+        cls._fingerprint = cls._numba_type_.fingerprint
 
 
 class Record(_Structure, metaclass=_Layout):
@@ -137,7 +171,9 @@ class Record(_Structure, metaclass=_Layout):
         self.raw[:] = bytes(len(self.raw))
 
     def assign(self, other: Self) -> None:
-        """Copy every field from `other`."""
+        """Copy every field from `other`, a record of the same class."""
+        if type(other) is not type(self):
+            raise TypeError(f"expected a {type(self).__name__}, and not {type(other)}")
         self.raw[:] = other.raw
 
     def take(self, source: Any) -> None:

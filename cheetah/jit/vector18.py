@@ -16,7 +16,7 @@ from numba.core.cgutils import intp_t
 from numba.core.typing import signature, templates
 from numba.extending import lower_builtin, models, register_model
 
-from cheetah.jit.indexing import address, layout
+from cheetah.jit.indexing import address, layout, store_target
 from cheetah.jit.record import Array
 
 Vec18: TypeAlias = Array
@@ -84,9 +84,8 @@ def _load(context: Any, builder: Any, call: Any, values: Any) -> Any:
 
 @_defines(operator.setitem, types.none, types.Array, types.Type, _Wide)
 def _store(context: Any, builder: Any, call: Any, values: Any) -> Any:
-    view = context.typing_context.resolve_function_type(operator.getitem, call.args[:2], {})
-    target = context.get_function(operator.getitem, view)(builder, values[:2])
-    builder.store(values[2], _pointer(context, builder, view.return_type, target), align=8)
+    kind, target = store_target(context, builder, call, values, 18)
+    builder.store(values[2], _pointer(context, builder, kind, target), align=8)
     return context.get_dummy_value()
 
 

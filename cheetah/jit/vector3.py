@@ -18,7 +18,7 @@ from numba.core import cgutils
 from numba.core.typing import signature, templates
 from numba.extending import lower_builtin, lower_getattr, models, register_model
 
-from cheetah.jit.indexing import address, layout
+from cheetah.jit.indexing import address, layout, store_target
 from cheetah.jit.no_jit import as_value
 from cheetah.jit.record import Array
 
@@ -184,9 +184,8 @@ class _SetItem(templates.AbstractTemplate):
 
 @lower_builtin(operator.setitem, types.Array, types.Any, _Small)
 def _set_item(context: Any, builder: Any, call: Any, values: Any) -> Any:
-    view = context.typing_context.resolve_function_type(operator.getitem, call.args[:2], {})
-    target = context.get_function(operator.getitem, view)(builder, values[:2])
-    addresses = _addresses(context, builder, view.return_type, target)
+    kind, target = store_target(context, builder, call, values, 3)
+    addresses = _addresses(context, builder, kind, target)
     for entry, pointer in zip(cgutils.unpack_tuple(builder, values[2]), addresses, strict=True):
         builder.store(entry, pointer)
     return context.get_dummy_value()

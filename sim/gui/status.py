@@ -4,6 +4,7 @@ import time
 
 from PyQt5.QtWidgets import QSizePolicy, QStatusBar
 
+from cheetah.jit.compiler import is_compiling
 from robot.process.messages import Message
 from sim.gui.connection import Connection
 from sim.gui.theme import GREEN, INK, ORANGE, RED, label
@@ -76,6 +77,8 @@ class StatusLine(QStatusBar):
             command = status["command"]
             return f"Waiting for a controller. Press Start controller, or run: {command}", ORANGE
         controller = self._connection.latest["controller"]
+        if self._held_up() and is_compiling():
+            return "Compiling. The first run takes up to a minute.", ORANGE
         if self._held_up():
             return f"Waiting for {controller['name']} to answer. Is it in a debugger?", ORANGE
         if state["estop"]:

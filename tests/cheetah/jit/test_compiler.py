@@ -49,6 +49,16 @@ def test_the_cache_is_used_until_a_callees_file_changes(tmp_path):
     assert [run(2), run(2), run(4)] == [(3.0, True), (3.0, False), (6.0, True)]
 
 
+def test_programs_that_share_a_terminal_announce_compiling_once(tmp_path):
+    (tmp_path / "callee.py").write_text(CALLEE.format(factor=2))
+    for name in ("parent", "child"):
+        (tmp_path / f"{name}.py").write_text(CALLER.replace("mine.", ""))
+    both = "import parent, subprocess, sys; subprocess.run([sys.executable, '-c', 'import child'])"
+    result = python("-c", both, cwd=tmp_path, XDG_CACHE_HOME=tmp_path / "cache")
+    assert result.stdout.split() == ["3.0", "3.0"]
+    assert result.stderr.count("Compiling kernels") == 1
+
+
 def test_the_closed_loop_runs_the_same_without_the_compiler():
     plain, compiled = (python("-c", TROT, NUMBA_DISABLE_JIT=off).stdout.split() for off in (1, 0))
     np.testing.assert_allclose(np.float64(plain), np.float64(compiled), atol=1e-7)

@@ -134,6 +134,86 @@ def test_a_stage_refuses_what_is_not_its_record(wrong):
         _operators(wrong)
 
 
+class Position(Record):
+    value: Array = shape(3)
+
+
+class Velocity(Record):
+    value: Array = shape(3)
+
+
+@stage
+def _height(position: Position) -> float:
+    return position.value[2]
+
+
+def test_a_record_of_another_class_is_refused_though_its_fields_are_the_same():
+    for _ in range(2):
+        with pytest.raises(TypeError, match=r"a Position, and not .*Velocity"):
+            _height(Velocity())
+        assert _height(Position()) == 0
+    with pytest.raises(TypeError, match=r"a Position, and not .*Velocity"):
+        Position().assign(Velocity())
+
+
+class Narrow(Record):
+    pair: Array = shape(2)
+    rows: Array = shape(4, 2)
+    table: Array = shape(2, 20)
+    after: Array = shape(40)
+
+
+@kernel
+def _vector_in_a_pair(n):
+    n.pair[:] = vec3(1.0, 2.0, 3.0)
+
+
+@kernel
+def _matrix_in_two_columns(n):
+    n.rows[:] = diagonal(1.0, 2.0, 3.0)
+
+
+@kernel
+def _wide_in_a_short_row(n):
+    n.rows[0] = vec18(n.after)
+
+
+@kernel
+def _number_past_the_end(n):
+    n.rows[1, 2] = 1.0
+
+
+@pytest.mark.parametrize(
+    "store", [_vector_in_a_pair, _matrix_in_two_columns, _wide_in_a_short_row, _number_past_the_end]
+)
+def test_a_store_that_cannot_fit_does_not_compile(store):
+    with pytest.raises(numba.TypingError, match="an axis of length 2"):
+        numba.njit((Narrow._numba_type_,), _nrt=False)(lambda n: store(n))
+
+
+@stage
+def _store(n: Narrow, way: int, i: int) -> None:
+    if way == 0:
+        n.table[1, i] = 1.0
+    elif way == 1:
+        n.table[1, i:] = vec3(1.0, 1.0, 1.0)
+    elif way == 2:
+        n.table[1, i:] = vec18(n.table[0])
+    else:
+        n.table[i][0] = 1.0
+
+
+@pytest.mark.parametrize(("way", "last"), [(0, 19), (1, 17), (2, 2), (3, 1)])
+def test_a_store_past_the_end_raises_and_writes_nothing(way, last):
+    narrow = Narrow()
+    narrow.table[0] = 1.0
+    with pytest.raises(IndexError, match="outside its array, in the kernel _store"):
+        _store(narrow, way, last + 1)
+    assert not narrow.table[1].any() and not narrow.after.any()
+    _store(narrow, way, last)
+    assert narrow.table[1].any() and not narrow.after.any()
+
+
 def test_a_stage_refuses_a_parameter_that_is_an_array():
     def total(values: Array) -> None: ...
 
