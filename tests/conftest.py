@@ -7,6 +7,31 @@ import pytest
 
 from tests.network import Cable
 from tests.programs import Program
+from tests.reference import LACKS_OUTSIDE_FILE
+
+
+def pytest_addoption(parser):
+    text = "fail a test that skips, unless it lacks a file that may not be committed"
+    parser.addoption("--no-skips", action="store_true", help=text)
+
+
+def _refuse_skip(report, config):
+    if config.getoption("no_skips") and report.skipped and not hasattr(report, "wasxfail"):
+        reason = report.longrepr[2]
+        if LACKS_OUTSIDE_FILE not in reason:
+            report.outcome = "failed"
+            report.longrepr = f"--no-skips: {reason}"
+    return report
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(collector):
+    return _refuse_skip((yield), collector.config)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    return _refuse_skip((yield), item.config)
 
 
 def _compile_kernels():

@@ -1,23 +1,30 @@
-"""Numbers computed by Cheetah-Software, which are kept outside the repository."""
+"""Other people's data: the numbers in tests/data, and files that may not be committed."""
 
+import gzip
 import json
 from pathlib import Path
 
 import pytest
 
+DATA = Path(__file__).parent / "data"
 SHARED = Path(__file__).resolve().parents[2] / "shared"
+LACKS_OUTSIDE_FILE = "needs a file that may not be committed"
 
 
 def shared_file(name):
     path = SHARED / name
     if not path.exists():
-        pytest.skip(f"needs the reference data {name}")
+        pytest.skip(f"{LACKS_OUTSIDE_FILE}: {path}")
     return path
 
 
 def vectors(name):
-    return json.loads(shared_file(f"vectors/{name}.json").read_text())
+    return _read(f"vectors/{name}")
 
 
 def reference(name):
-    return json.loads(shared_file(f"reference/{name}.json").read_text())
+    return _read(f"reference/{name}")
+
+
+def _read(name):
+    return json.loads(gzip.decompress((DATA / f"{name}.json.gz").read_bytes()))

@@ -14,6 +14,9 @@ from sim.engine.run import simulate
 from sim.scenario.format import load_scenario
 
 ROOT = Path(__file__).parents[1]
+each_release = pytest.mark.parametrize(
+    "tutorials", ["docs/start/tutorials.md", "tests/data/tutorials-0.1.0.md"], ids=["now", "0.1.0"]
+)
 
 
 def block(page, language, containing):
@@ -24,8 +27,8 @@ def block(page, language, containing):
 
 @pytest.fixture
 def run(tmp_path):
-    def run(name, page="control/controllers", **keys):
-        (tmp_path / "mine.py").write_text(block(f"docs/{page}.md", "python", f"class {name}("))
+    def run(name, page="docs/control/controllers.md", **keys):
+        (tmp_path / "mine.py").write_text(block(page, "python", f"class {name}("))
         trace = simulate({"controller": f"{tmp_path}/mine.py:{name}", "duration": 3, **keys})
         assert not trace["estop"].any() and not trace["trunk_contact"].any()
         return trace[-500:]
@@ -62,14 +65,16 @@ def test_circle(run):
     assert trace["wz"].mean() == pytest.approx(0.5, abs=0.05)
 
 
-def test_bow(run):
-    assert 0.05 < run("Bow", "start/tutorials")["pitch"].mean() < 0.16
+@each_release
+def test_bow(run, tutorials):
+    assert 0.05 < run("Bow", tutorials)["pitch"].mean() < 0.16
 
 
-def test_the_new_gait(tmp_path):
-    code = block("docs/start/tutorials.md", "python", "class Prance(")
+@each_release
+def test_the_new_gait(tmp_path, tutorials):
+    code = block(tutorials, "python", "class Prance(")
     (tmp_path / "prance.py").write_text(code)
-    (tmp_path / "prance.yaml").write_text(block("docs/start/tutorials.md", "yaml", "prance.py"))
+    (tmp_path / "prance.yaml").write_text(block(tutorials, "yaml", "prance.py"))
     trace = simulate(load_scenario(tmp_path / "prance.yaml"))[-2000:]
     assert len(code.splitlines()) < 40 and not trace["estop"].any()
     assert (trace["vx"].mean(), trace["pitch"].mean()) == pytest.approx((0.6, -0.1), abs=0.04)
@@ -77,24 +82,26 @@ def test_the_new_gait(tmp_path):
     assert np.count_nonzero(in_the_air > 0.1) == pytest.approx(4 / 0.4, abs=1)
 
 
-def test_the_estimator(run):
+@each_release
+def test_the_estimator(run, tutorials):
     walking = {"set": {"control_mode": 4}, "velocity": [0.8, 0, 0]}
-    trace = run("WalkByOdometry", "start/tutorials", events=[walking])
+    trace = run("WalkByOdometry", tutorials, events=[walking])
     assert trace["vx"].mean() == pytest.approx(0.8, abs=0.08)
     assert np.abs(trace["est_z"] - trace["z"]).max() < 0.01
 
 
-def test_own_mujoco_loop(capsys):
+@each_release
+def test_own_mujoco_loop(capsys, tutorials):
     pytest.importorskip("mujoco")
-    exec(block("docs/start/tutorials.md", "python", "RobotRunner("), {})
+    exec(block(tutorials, "python", "RobotRunner("), {})
     assert capsys.readouterr().out == "0.8 m/s\n"
 
 
 def test_hover(run):
     stance = load_robot("m").stand_pose[0]
-    last = run("Hover", "control/joints", events=[{"set": {"go_home": True}}], condition="ideal")[
-        -1
-    ]
+    last = run(
+        "Hover", "docs/control/joints.md", events=[{"set": {"go_home": True}}], condition="ideal"
+    )[-1]
     assert [last[f"q{j}"] for j in range(3)] == pytest.approx(stance, abs=0.01)
 
 

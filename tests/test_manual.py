@@ -18,6 +18,7 @@ from robot.core.drawing import Drawing
 from scripts.reference import PAGES, public_names
 from sim.cli.main import main as cheetah_sim
 from tests.cheetah.model.test_urdf import urdf_of
+from tests.marks import heavy
 from tests.test_docs import ROOT, block
 
 MANUAL = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -88,7 +89,7 @@ def test_commands_take_their_arguments(page):
 
 
 @pytest.mark.parametrize(
-    "name", ["logs", "experiments", "plans", "trajectories", "vision", "robots"]
+    "name", ["logs", heavy("experiments"), heavy("plans"), "trajectories", "vision", "robots"]
 )
 def test_commands_that_need_no_window_or_device_run(name, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
@@ -105,6 +106,7 @@ def test_commands_that_need_no_window_or_device_run(name, monkeypatch, tmp_path)
         assert result.exit_code == 0, result.output
 
 
+@pytest.mark.heavy
 def test_the_simulators_client(start):
     start("cheetah-sim", "--headless").expect("Waiting")
     script = start("python", "-c", block("docs/simulate/simulator.md", "python", "Client()"))

@@ -46,9 +46,7 @@ def _raise_if(context: Any, builder: Any, condition: Any) -> None:
     function = builder.function
     if not hasattr(function, "out_of_bounds"):
         function.out_of_bounds = function.append_basic_block("out_of_bounds")
-        message = (
-            f"an index is outside its array, in the kernel {context.fndesc.qualname}"
-        )
+        message = f"an index is outside its array, in the kernel {context.fndesc.qualname}"
         with builder.goto_block(function.out_of_bounds):
             context.call_conv.return_user_exc(builder, IndexError, (message,))
     inside = function.append_basic_block("in_bounds")

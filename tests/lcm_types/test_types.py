@@ -1,4 +1,3 @@
-import json
 import struct
 import subprocess
 from pathlib import Path
@@ -6,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import lcm_types
-from tests.reference import shared_file
+from tests import reference
 
 FOLDER = Path(lcm_types.__file__).parent
 ON_THE_WIRE = {  # fingerprint and bytes, as Cheetah-Software's programs send them
@@ -38,7 +37,7 @@ ON_THE_WIRE = {  # fingerprint and bytes, as Cheetah-Software's programs send th
 
 @pytest.fixture(scope="module")
 def vectors():
-    return json.loads(shared_file("vectors/lcm.json").read_text())
+    return reference.vectors("lcm")
 
 
 def as_lists(value):

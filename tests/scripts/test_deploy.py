@@ -43,6 +43,7 @@ def is_elf(path):
 @pytest.mark.skipif(
     not all(map(shutil.which, ["micromamba", "readelf"])), reason="needs micromamba"
 )
+@pytest.mark.heavy
 def test_a_bundle_stands_the_robot_up_though_the_next_copy_was_cut(start, cable, tmp_path):
     target = tmp_path / "the robot"
     sent = send(target)

@@ -4,7 +4,6 @@ import itertools
 from types import SimpleNamespace
 
 import numpy as np
-import pytest
 import yaml
 
 from sim.engine.launch import started_controller
@@ -48,10 +47,6 @@ def slope(roll=0, pitch=0):
     """Return ground that is tilted by these degrees."""
     box = {"type": "box", "depth": 30, "width": 30, "height": 1, "position": [0, 0, -0.5]}
     return {"hill": box | {"orientation": np.radians([roll, pitch, 0]).tolist(), "mu": 0.8}}
-
-
-def heavy(*values):
-    return pytest.param(*values, marks=pytest.mark.heavy)
 
 
 def saved(robot, folder):

@@ -8,8 +8,9 @@ from cheetah import load_robot
 from sim.engine.run import simulate
 from sim.scenario.format import load_scenario
 from sim.start import Start
+from tests.marks import heavy
 from tests.reference import shared_file
-from tests.user.driving import heavy, slope
+from tests.user.driving import slope
 
 FLIP, JUMP = 9, 11
 LIFT = {"set": {"go_home": True, "home_pos": [0, 0, 0.36]}}

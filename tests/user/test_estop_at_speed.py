@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.user.driving import at, drive, heavy, tilt
+from tests.marks import heavy
+from tests.user.driving import at, drive, tilt
 
 PERIOD = 0.26  # [s] of the Mini Cheetah's trot
 

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from sim.score.trials import mean_velocity
-from tests.user.driving import ask, drive, heavy, is_standing, modes
+from tests.marks import heavy
+from tests.user.driving import ask, drive, is_standing, modes
 
 FOLDER = Path(__file__).with_name("first-release")
 

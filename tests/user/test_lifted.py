@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from cheetah import load_robot
-from tests.user.driving import ask, at, columns, drive, heavy, is_standing, modes
+from tests.marks import heavy
+from tests.user.driving import ask, at, columns, drive, is_standing, modes
 
 WALKER = "tests/user/first_commands.py:Walker"
 

@@ -4,12 +4,16 @@ import pytest
 
 from scripts.robot_trials import PHYSICS, TRIALS
 from tests.cheetah.model.test_urdf import PUBLISHED, urdf_of
+from tests.marks import heavy
 
 UNSEEN = ["2.5 kg", "55 kg, all at once", "Knees forward"]
+CASES = [(name, physics) for name in PUBLISHED + UNSEEN for physics in PHYSICS]
+QUICK = [("go2", "mujoco"), ("2.5 kg", "native")]
 
 
-@pytest.mark.parametrize("physics", PHYSICS)
-@pytest.mark.parametrize("name", [*PUBLISHED, *UNSEEN])
+@pytest.mark.parametrize(
+    ("name", "physics"), [case if case in QUICK else heavy(*case) for case in CASES]
+)
 def test_it_stands_trots_paces_takes_kicks_and_gets_up(name, physics, tmp_path):
     if physics == "mujoco":
         pytest.importorskip("mujoco")

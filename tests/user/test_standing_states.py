@@ -4,19 +4,8 @@ import numpy as np
 import pytest
 
 from cheetah import InputError
-from tests.user.driving import (
-    ROBOTS,
-    ask,
-    at,
-    columns,
-    drive,
-    heavy,
-    is_standing,
-    modes,
-    row,
-    slope,
-    tilt,
-)
+from tests.marks import heavy
+from tests.user.driving import ROBOTS, ask, at, columns, drive, is_standing, modes, row, slope, tilt
 
 
 def pose(sample):

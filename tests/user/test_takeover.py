@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from cheetah.control.takeover import Takeover
-from tests.user.driving import ask, at, columns, drive, heavy, is_standing, tilt
+from tests.marks import heavy
+from tests.user.driving import ask, at, columns, drive, is_standing, tilt
 
 FILE = "tests/user/first_commands.py"
 

@@ -28,6 +28,7 @@ def test_velocity_is_within_five_percent(command, yaw, seed):
     assert reached == pytest.approx(command, rel=0.05, abs=0.05)
 
 
+@pytest.mark.heavy
 def test_a_minute_in_place_drifts_little():
     trace = trot((0, 0, 0), 2.5, 7, duration=60)
     assert np.hypot(trace["x"], trace["y"]).max() < 0.1

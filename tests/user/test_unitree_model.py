@@ -4,9 +4,9 @@ import pytest
 
 pytest.importorskip("mujoco")
 
+from tests.marks import heavy
 from tests.reference import shared_file
 from tests.unitree_loop import trot
-from tests.user.driving import heavy
 
 SEEDS = [0, *map(heavy, range(1, 5))]
 

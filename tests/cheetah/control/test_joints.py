@@ -1,4 +1,3 @@
-import json
 import math
 
 import numpy as np
@@ -19,8 +18,8 @@ from cheetah.control.joints import (
 )
 from cheetah.control.joints.unitree import BRAKE, PMSM, UNITREE_SIGNS, low_cmd_image
 from cheetah.control.leg_controller import LegCommand
+from tests import reference
 from tests.cheetah.robots import edited, without_rotors
-from tests.reference import shared_file
 
 DT = 1e-3
 
@@ -126,7 +125,7 @@ def test_feed_forward_matches_mujoco():
 
 
 def test_the_unitree_vectors():
-    vectors = json.loads(shared_file("vectors/unitree.json").read_text())
+    vectors = reference.vectors("unitree")
     case = vectors["joint_controller"]
     joint = UnitreeJointController(JointLimits(*case["limits"].values()), case["initial_q"])
     for step in case["steps"]:

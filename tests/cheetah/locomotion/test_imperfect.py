@@ -6,7 +6,8 @@ import pytest
 from cheetah import load_robot
 from robot import RobotRunner
 from sim.score.trials import mean_velocity
-from tests.user.driving import at, drive, heavy, modes, tilt
+from tests.marks import heavy
+from tests.user.driving import at, drive, modes, tilt
 
 
 def trot(velocity, duration, *events, **keys):

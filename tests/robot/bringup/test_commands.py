@@ -10,6 +10,7 @@ from sim.live_emulator.wiring import TITLE
 from tests.network import emulate
 
 
+@pytest.mark.heavy
 def test_doctor_names_an_upside_down_imu(start, cable, tmp_path):
     cable.route_multicast()
     wiring = load_rig("mini-cheetah-can").model_dump(mode="json")

@@ -22,6 +22,7 @@ def test_a_jump_goes_as_far_as_it_was_planned_to(tmp_path):
     assert not trace["trunk_contact"].any()
 
 
+@pytest.mark.heavy
 def test_a_failed_solve_says_so_and_keeps_the_old_file(tmp_path, monkeypatch):
     pytest.importorskip("casadi")
     monkeypatch.setattr("cheetah.plans.optimizer.MAX_ITERATIONS", 1)

@@ -5,6 +5,7 @@ import yaml
 
 from robot.rig.format import load_rig
 from sim.bench import real_time
+from tests.marks import heavy
 
 pytestmark = pytest.mark.usefixtures("compiled")
 
@@ -17,11 +18,12 @@ def rig(tmp_path):
     return str(path)
 
 
-@pytest.mark.parametrize("mishap", ["spins", "is stuck in a C call", "gets SIGKILL"])
+@pytest.mark.parametrize("mishap", [heavy("spins"), "is stuck in a C call", heavy("gets SIGKILL")])
 def test_the_motors_damp_and_go_off_when_the_controller(rig, mishap):
     assert real_time.damping_after(rig, "m", real_time.MISHAPS[mishap]) > 0
 
 
+@pytest.mark.heavy
 def test_the_benchmark_has_every_thread(rig, monkeypatch):
     monkeypatch.setattr(real_time, "MISHAPS", {"gets SIGHUP": real_time.MISHAPS["gets SIGHUP"]})
     result = real_time.measure_real_time(rig, 1)

@@ -77,6 +77,7 @@ def fast_demo():
     return demo.read_text() + "  - {at: 0, set: {simulation_speed: 1000}}\n"
 
 
+@pytest.mark.heavy
 def test_either_may_start_first_and_the_trace_is_that_of_one_process(play, start, tmp_path):
     simulator = play(fast_demo(), "--trace", "a.csv").expect("Waiting for a controller")
     assert (start("mit-ctrl", "m", "s").status(), simulator.status()) == (0, 0)
@@ -110,6 +111,7 @@ def test_a_crash_of_both_leaves_nothing_for_the_next_run(pair, play, start):
     assert (simulator.status(), controller.status()) == (0, 0)
 
 
+@pytest.mark.heavy
 def test_a_stopped_controller_is_waited_for(play, start, tmp_path):
     simulator, controller = play("duration: 1", "--trace", "t.csv"), start("mit-ctrl", "m", "s")
     simulator.expect("has attached")
@@ -122,6 +124,7 @@ def test_a_stopped_controller_is_waited_for(play, start, tmp_path):
     assert len(trace) == 501 and not trace["estop"].any()
 
 
+@pytest.mark.heavy
 def test_an_open_simulator_refuses_strangers_and_outlives_controllers(start):
     simulator = start("cheetah-sim", "--headless")
     wrong = start("mit-ctrl", "3", "s")
@@ -194,6 +197,7 @@ def test_garbage_is_collected_but_never_inside_a_tick(start, tmp_path):
     assert int(alive) < 4000 and int(collections) == 0  # of 40,000 made
 
 
+@pytest.mark.heavy
 def test_set_on_the_command_line_is_in_force(start):
     start("cheetah-sim", "--headless")
     start("mit-ctrl", "m", "s", "--set", "Body-Height=0.25", "--set", "kp_body=90, 80, 70").expect(

@@ -3,6 +3,7 @@
 import json
 
 import numpy as np
+import pytest
 
 from cheetah.records import StopCause
 from robot.log.read.reader import Log
@@ -11,6 +12,7 @@ from tests.network import emulate
 from tests.test_docs import block
 
 
+@pytest.mark.heavy
 def test_the_script_of_the_docs_commands_the_robot(cable, start, tmp_path):
     cable.route_multicast()
     (tmp_path / "walk.py").write_text(

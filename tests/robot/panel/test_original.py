@@ -1,6 +1,5 @@
 """Cheetah-Software's parameter protocol: its panel on our robot, and our panel on its robot."""
 
-import json
 import re
 import struct
 
@@ -13,7 +12,7 @@ from robot.panel.legacy import messages as original
 from robot.panel.legacy.link import OriginalLink
 from robot.panel.legacy.messages import Exchange
 from robot.panel.legacy.parameter_names import OriginalNames
-from tests.reference import shared_file
+from tests.reference import shared_file, vectors
 from tests.robot.panel.world import Panel
 
 # Its jpos_ctrl's parameters, by the kinds of request and of parameter.
@@ -86,7 +85,7 @@ def files(tmp_path):
 
 
 def test_requests_have_the_bytes_of_the_original():
-    for each in json.loads(shared_file("vectors/lcm.json").read_text())["parameter_requests"]:
+    for each in vectors("lcm")["parameter_requests"]:
         keys = "requestNumber", "requestKind", "name", "parameterKind", "value"
         exchange = Exchange(*(each[key] for key in keys))
         assert original.encode_exchange(exchange).hex() == each["hex"]

@@ -9,6 +9,7 @@ from cheetah.extras import install_advice
 from sim.bench import timing
 from sim.bench.trot import trotting
 from sim.cli.main import main
+from tests.marks import heavy
 
 
 def test_a_ratio_uses_the_yardstick_of_its_own_repeat():
@@ -26,7 +27,7 @@ def test_timing_does_not_change_the_run():
         assert timed.simulation.truth.raw == untouched.simulation.truth.raw
 
 
-@pytest.mark.parametrize("peers", [True, False])
+@pytest.mark.parametrize("peers", [True, heavy(False)])
 def test_the_command_prints_and_saves_every_stage(tmp_path, monkeypatch, peers):
     if peers:
         pytest.importorskip("pinocchio")

@@ -18,6 +18,7 @@ from robot.rig.format import load_rig
 from sim.cli.main import main
 from sim.emulators.mit_motor import ENTER
 from sim.emulators.spine_board import command_frame
+from tests.marks import heavy
 from tests.network import ip
 from tests.programs import PATIENCE
 
@@ -54,7 +55,7 @@ def stand_up(start, folder, robot, rig, inside=()):
     assert fault["monotonic"] < damped < time.monotonic()
 
 
-@pytest.mark.parametrize("rig", ["mini-cheetah", "mini-cheetah-can"])
+@pytest.mark.parametrize("rig", ["mini-cheetah", heavy("mini-cheetah-can")])
 def test_mit_ctrl_stands_the_mini_cheetah_up(start, tmp_path, rig):
     stand_up(start, tmp_path, "m", rig)
     written = load_rig(tmp_path / "emulated.yaml")
@@ -62,6 +63,7 @@ def test_mit_ctrl_stands_the_mini_cheetah_up(start, tmp_path, rig):
     assert not [left for port in ports for left in port.parent.glob(f"{port.stem}.*")]
 
 
+@pytest.mark.heavy
 def test_mit_ctrl_stands_cheetah_3_up_through_pysoem(start, tmp_path, cable):
     stand_up(start, tmp_path, "3", "cheetah-3", cable.robot)
     assert "ecat" not in ip(cable.robot, "link")

@@ -1,6 +1,5 @@
 """The emulators against bytes that the original's code and the makers' firmware produced."""
 
-import json
 import struct
 
 import numpy as np
@@ -19,14 +18,10 @@ from sim.emulators.radio import SbusReceiver, Transmitter
 from sim.emulators.spine_board import command_frame, reply_frame
 from sim.emulators.ti_board import TiBoard
 from sim.emulators.vectornav import VectorNav
-from tests.reference import shared_file
+from tests.reference import vectors
 
 LAW = ("p", "v", "kp", "kd", "t")
 KINDS = ("abad", "hip", "knee")
-
-
-def vectors(name):
-    return json.loads(shared_file(f"vectors/{name}.json").read_text())
 
 
 def by_leg(fields, pattern):

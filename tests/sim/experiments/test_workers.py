@@ -67,6 +67,7 @@ def test_a_killed_sweep_keeps_its_rows_leaves_no_worker_and_resumes(start, comma
     assert lines("results.csv") == expected
 
 
+@pytest.mark.heavy
 def test_ctrl_c_ends_a_run_that_hangs_and_a_crash_is_a_row(start, sweep):
     program = start("cheetah-sim", *sweep[:-1], "--vary=word=wait,die,fine", "--jobs=2")
     until(lambda: waiting() and len(lines("results.csv")) == 3)

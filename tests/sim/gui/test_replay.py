@@ -20,6 +20,7 @@ def replay(start, tmp_path):
     return lambda *options: start("cheetah-sim", "replay", "walk.lcmlog", *options)
 
 
+@pytest.mark.heavy
 def test_rerun_exits_0_and_then_1_with_the_first_difference(replay, tmp_path):
     assert replay("--rerun").expect("all 1,001 ticks are the same").status() == 0
     changed = replay("--rerun", "--set", "Kp_body=90,90,90", "--json", "out.json")

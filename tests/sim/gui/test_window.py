@@ -91,6 +91,7 @@ def test_closing_the_window_ends_the_controller_that_its_button_started(window):
             os.kill(pid, 0)
 
 
+@pytest.mark.heavy
 def test_a_scenario_outlives_its_window(screen, start, tmp_path):
     screen()
     (tmp_path / "wait.yaml").write_text("duration: 0.2")
@@ -101,6 +102,7 @@ def test_a_scenario_outlives_its_window(screen, start, tmp_path):
     assert simulator.status() == 0 and "0.2 s simulated" in simulator.output
 
 
+@pytest.mark.heavy
 def test_the_trace_is_that_of_a_headless_run_and_the_screenshot_shows_a_robot(
     screen, start, tmp_path
 ):

@@ -21,6 +21,7 @@ from sim.engine.launch import started_controller
 from sim.engine.run import simulate
 from sim.engine.simulation import Simulation
 from sim.scenario.format import make_scenario
+from tests.marks import heavy
 
 TYPES = {
     "simulator_state": lcm_types.simulator_lcmt,
@@ -219,7 +220,7 @@ def in_namespace(tmp_path, monkeypatch, compiled):
     return run
 
 
-@pytest.mark.parametrize("link", ["direct", "shared-memory"])
+@pytest.mark.parametrize("link", ["direct", heavy("shared-memory")])
 def test_every_tick_is_multicast_with_ttl_0(in_namespace, link):
     result = in_namespace("--lcm", link=link)
     assert result.returncode == 0 and "Warning: LCM" not in result.stderr, result.stderr

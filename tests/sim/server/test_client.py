@@ -114,6 +114,7 @@ def test_bad_requests_are_refused_with_the_reason(sim):
     assert sim.state().time == 0
 
 
+@pytest.mark.heavy
 def test_a_watcher_that_never_reads_does_not_change_the_trace(start, tmp_path):
     (tmp_path / "walk.yaml").write_text(
         "duration: 2\nevents: [{set: {control_mode: 4}, velocity: [0.5, 0, 0.5]}]"
