@@ -1,6 +1,7 @@
 """The manual's commands, links and generated pages. test_docs.py runs its controllers."""
 
 import ast
+import functools
 import re
 import shlex
 import shutil
@@ -23,7 +24,7 @@ from tests.test_docs import ROOT, block
 
 MANUAL = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 PROGRAMS = {"cheetah-sim": cheetah_sim, "cheetah-robot": cheetah_robot}
-each_page = pytest.mark.parametrize("page", MANUAL, ids=lambda page: page.name)
+each_page = pytest.mark.parametrize("page", MANUAL, ids=lambda page: str(page.relative_to(ROOT)))
 
 
 def commands(page):
@@ -36,6 +37,7 @@ def commands(page):
                 yield [name, *words[i + 1 :]]
 
 
+@functools.cache
 def anchors(page):
     text = re.sub(r"```.*?```", "", page.read_text("utf-8"), flags=re.DOTALL)
     titles = re.findall(r"^#+ (.*)", text, re.MULTILINE)
@@ -50,9 +52,22 @@ def test_links_lead_somewhere(page):
         assert target.exists() and (not anchor or anchor in anchors(target)), link
 
 
-def test_the_readme_lists_every_page():
-    readme = MANUAL[0].read_text("utf-8")
-    assert [page.name for page in MANUAL[1:] if f"/{page.name}" not in readme] == []
+@pytest.mark.parametrize(
+    "index", sorted(ROOT.glob("docs/*/README.md")), ids=lambda p: p.parent.name
+)
+def test_the_readme_leads_to_every_page(index):
+    assert f"({index.relative_to(ROOT)})" in MANUAL[0].read_text("utf-8")
+    pages = {page.name for page in index.parent.glob("*.md")} - {index.name}
+    assert pages == set(re.findall(r"\| \[.*?\]\((.*?)\)", index.read_text("utf-8")))
+
+
+def test_the_home_page_has_the_readmes_controller():
+    assert block("docs/README.md", "python", "Squat") == block("README.md", "python", "Squat")
+
+
+def test_the_api_pages_have_signatures_and_units():
+    assert "simulate(" in (page := PAGES["api/sim.md"]()) and "Client.drive(" in page
+    assert re.search(r"q_des: Array = shape\(4, 3\) +# \[rad\]", PAGES["api/cheetah.md"]())
 
 
 @pytest.mark.parametrize("name", PAGES)
