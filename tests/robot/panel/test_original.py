@@ -1,6 +1,5 @@
 """Cheetah-Software's parameter protocol: its panel on our robot, and our panel on its robot."""
 
-import json
 import re
 import struct
 
@@ -13,7 +12,7 @@ from robot.panel.legacy import messages as original
 from robot.panel.legacy.link import OriginalLink
 from robot.panel.legacy.messages import Exchange
 from robot.panel.legacy.parameter_names import OriginalNames
-from tests.reference import shared_file
+from tests.reference import shared_file, vectors
 from tests.robot.panel.world import Panel
 
 # Its jpos_ctrl's parameters, by the kinds of request and of parameter.
@@ -86,7 +85,7 @@ def files(tmp_path):
 
 
 def test_requests_have_the_bytes_of_the_original():
-    for each in json.loads(shared_file("vectors/lcm.json").read_text())["parameter_requests"]:
+    for each in vectors("lcm")["parameter_requests"]:
         keys = "requestNumber", "requestKind", "name", "parameterKind", "value"
         exchange = Exchange(*(each[key] for key in keys))
         assert original.encode_exchange(exchange).hex() == each["hex"]
@@ -103,7 +102,7 @@ def test_its_own_files_start_its_mit_controller(world):
     )
     start = OriginalNames("mit").read([shared_file(f"original-config/{n}.yaml") for n in names])
     panel = attach(world, "mit", start)
-    world.until(lambda: "state" in panel.news)
+    world.until(lambda: "state" in panel.topics)
     assert len(theirs.values) == 18 + 67 and theirs.values["kpBase"] == (300, 200, 100)
 
 
@@ -112,8 +111,8 @@ def test_our_panel_starts_drives_and_stops_it_on_a_lossy_network(world, files):
     panel = attach(world, start=OriginalNames("jpos").read(files))
     world.run(3)
     theirs = TheirRobot(world, JPOS)
-    world.until(lambda: "state" in panel.news)
-    assert theirs.values["control_mode"] == (0,) and panel.news["state"]["q"][1] == [3, 4, 5]
+    world.until(lambda: "state" in panel.topics)
+    assert theirs.values["control_mode"] == (0,) and panel.topics["state"]["q"][1] == [3, 4, 5]
     assert panel.set(KP="3", control_mode=1)["result"] == {"kp": 3, "control_mode": 1}
     panel.ask("drive", velocity=[0.5, 0.25, 2])
     world.run(0.3)

@@ -16,11 +16,12 @@ from cheetah import load_robot
 from cheetah.files.errors import InputError
 from robot.telemetry.feed import Feed, lcm_url
 from robot.telemetry.publisher import drain
-from robot.telemetry.ring import Ring, ring_size
+from robot.telemetry.rows import RowQueue
 from sim.engine.launch import started_controller
 from sim.engine.run import simulate
 from sim.engine.simulation import Simulation
 from sim.scenario.format import make_scenario
+from tests.marks import heavy
 
 TYPES = {
     "simulator_state": lcm_types.simulator_lcmt,
@@ -53,7 +54,7 @@ def listen_to(scenario):
     bus.subscribe(".*", lambda name, data: messages[name].append(TYPES[name].decode(data)))
 
     def start(feed, url, sizes, types):
-        feeds.append((ring := Ring(bytearray(ring_size(sizes)), sizes), types))
+        feeds.append((ring := RowQueue(-1, sizes), types))
         return ring
 
     with pytest.MonkeyPatch.context() as patch:
@@ -219,7 +220,7 @@ def in_namespace(tmp_path, monkeypatch, compiled):
     return run
 
 
-@pytest.mark.parametrize("link", ["direct", "shared-memory"])
+@pytest.mark.parametrize("link", ["direct", heavy("shared-memory")])
 def test_every_tick_is_multicast_with_ttl_0(in_namespace, link):
     result = in_namespace("--lcm", link=link)
     assert result.returncode == 0 and "Warning: LCM" not in result.stderr, result.stderr
