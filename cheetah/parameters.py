@@ -38,7 +38,8 @@ class _Range:
         """Return the ends, as numbers or as lists. The default is always within them."""
         low, high = np.broadcast_arrays(*map(_rounded, self.ends(robot, default)))
         if default is not None:
-            low, high = np.minimum(low, default), np.maximum(high, default)
+            low = np.minimum(low, default)
+            high = np.maximum(high, default)
         if np.unique(low).size == np.unique(high).size == 1:
             return float(low.min()), float(high.max())
         return low.tolist(), high.tolist()
@@ -124,7 +125,8 @@ class ParameterStore(Generic[_Parameters]):
     """Owns one set of parameters: its defaults, its current values, and the checking of edits."""
 
     def __init__(self, model: type[_Parameters], robot: Robot) -> None:
-        self.model, self.robot = model, robot
+        self.model = model
+        self.robot = robot
         self.names = list(model.model_fields)
         self.started = False  # once true, `at_start` parameters are fixed
         values: dict[str, Any] = {}

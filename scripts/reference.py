@@ -40,7 +40,8 @@ def parameter_page() -> str:
     points = importlib.metadata.distribution("cheetah-control").entry_points.select(group=GROUP)
     for point in sorted(points, key=lambda point: (point.name != "mit", point.name)):
         sets[f"{point.name}-ctrl"] = point.load().Parameters
-    lines, robot = [_PARAMETERS], load_robot("mini-cheetah")
+    lines = [_PARAMETERS]
+    robot = load_robot("mini-cheetah")
     for title, model in sets.items():
         lines += [f"## {title}\n", "| Name | Default | Unit | Range | Meaning |", "|---" * 5 + "|"]
         fields = ParameterStore(model, robot).describe()["schema"]["properties"]

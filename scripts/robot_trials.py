@@ -22,7 +22,8 @@ from sim.scenario.format import make_scenario
 from sim.score.trials import Content, mean_velocity, run_until_fall
 
 PHYSICS = ("native", "mujoco")
-_STAND_UP, _LOCOMOTION = 1, 4
+_STAND_UP = 1
+_LOCOMOTION = 4
 
 
 def time_to_stand(shared: Content, pose: str, mode: int = _LOCOMOTION) -> float | None:
@@ -30,7 +31,9 @@ def time_to_stand(shared: Content, pose: str, mode: int = _LOCOMOTION) -> float 
     events = [{"set": {"control_mode": mode}}]
     content = shared | {"start": {"pose": pose}, "duration": 15, "events": events}
     simulation = Simulation(make_scenario(content), lambda events, time: None)
-    truth, height, steady = simulation.truth, simulation.robot.stand_height, 0
+    truth = simulation.truth
+    height = simulation.robot.stand_height
+    steady = 0
     with started_controller(simulation) as link:
         simulation.attach(link)
         while not simulation.finished and not link.report.stop_cause:

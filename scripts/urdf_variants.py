@@ -49,9 +49,11 @@ class _Writer:
     """Takes vectors in the base's frames and size, and writes them in the variant's."""
 
     def __init__(self, variant: Variant) -> None:
-        self._variant, self._random = variant, np.random.default_rng(variant.seed)
+        self._variant = variant
+        self._random = np.random.default_rng(variant.seed)
         self._links: dict[str, tuple[Element, Rotation]] = {}
-        self.root, robot = Element("robot", name="variant"), load_robot(variant.base)
+        self.root = Element("robot", name="variant")
+        robot = load_robot(variant.base)
         trunk = robot.description.trunk
         own_mass = trunk.mass + sum(joint.link.mass for leg in robot.legs for joint in leg.joints)
         self._scale = ((variant.mass or own_mass) / own_mass) ** (1 / 3)
@@ -70,11 +72,14 @@ class _Writer:
             self.root[:] = [self.root[i] for i in self._random.permutation(len(self.root))]
 
     def _leg(self, name: str, leg: Leg) -> None:
-        variant, parent, outward = self._variant, "trunk", np.sign(leg.joints[0].position[1])
+        variant = self._variant
+        parent = "trunk"
+        outward = np.sign(leg.joints[0].position[1])
         way = -1 if name in variant.knees_forward else 1
         knee_offset = variant.offset_knees * np.array([0.0, 0.03 * outward, 0.0])
         for j, (kind, joint) in enumerate(zip(JOINT_KINDS, leg.joints, strict=True)):
-            child, sign = f"{name}_{kind}", self._random.choice([1, -1]) ** variant.flipped_axes
+            child = f"{name}_{kind}"
+            sign = self._random.choice([1, -1]) ** variant.flipped_axes
             self._link(child, joint.link)
             position = joint.position + (j == 2) * knee_offset
             turns = "continuous" if variant.continuous else "revolute"
@@ -91,7 +96,8 @@ class _Writer:
         self._foot(parent, leg.foot.position + foot_offset, self._scale * (leg.foot.radius or 0.01))
 
     def _foot(self, shank: str, position: Array, radius: float) -> None:
-        kind, foot = self._variant.foot, f"{shank}_foot"
+        kind = self._variant.foot
+        foot = f"{shank}_foot"
         if kind == "sphere":
             self._shape(shank, position, "sphere", radius=radius)
         elif kind == "rod":
@@ -140,7 +146,8 @@ class _Writer:
         return self._scale * self._links[link][1].inv().apply(vector)
 
 
-ALL_LEGS, HIND_LEGS = LEG_NAMES, LEG_NAMES[2:]
+ALL_LEGS = LEG_NAMES
+HIND_LEGS = LEG_NAMES[2:]
 REWORDED = {"renamed": True, "reordered": True, "flipped_axes": True, "turned_frames": True}
 VARIANTS = {
     "2.5 kg": Variant(mass=2.5),

@@ -16,7 +16,9 @@ from sim.scenario.format import make_scenario
 
 Content = dict[str, Any]
 Course = tuple[Content, float]  # a terrain, and the x [m] to reach
-START, WIDTH, PIT = 0.8, 3.0, 0.6  # [m]
+START = 0.8  # [m]
+WIDTH = 3.0  # [m]
+PIT = 0.6  # [m]
 SEEDS = range(10)
 
 
@@ -38,14 +40,17 @@ def stairs(rise: float, run: float = 0.28) -> Course:
 
 def stones(size: float, gap: float = 0.1, uneven: float = 0.0) -> Course:
     """Return about 1.8 m of square pillars in a pit."""
-    pitch, random = size + gap, np.random.default_rng(0)
-    rows, columns = round(1.8 / pitch), int(1.2 / pitch)
+    pitch = size + gap
+    random = np.random.default_rng(0)
+    rows = round(1.8 / pitch)
+    columns = int(1.2 / pitch)
     end = START + rows * pitch + gap
     terrain = {"pit": {"type": "infinite-plane", "height": -PIT}}
     terrain |= {"near": box(3, WIDTH, START - 1.5, 0, 0), "far": box(3, WIDTH, end + 1.5, 0, 0)}
     for i in range(rows):
         for j in range(-columns, columns + 1):
-            x, top = START + gap + size / 2 + i * pitch, random.uniform(-uneven, uneven)
+            x = START + gap + size / 2 + i * pitch
+            top = random.uniform(-uneven, uneven)
             terrain[f"stone {i} {j}"] = box(size, size, x, j * pitch, top)
     return terrain, end + 0.4
 
@@ -64,7 +69,8 @@ def crosses(course: Course, seed: int, turn: float = 0.0, **keys: Any) -> bool:
     content = {"terrain": terrain, "seed": seed, "duration": 20, "events": events}
     content["start"] = start | {"yaw": turn + math.radians(random.uniform(-10, 10))}
     simulation = Simulation(make_scenario(content | keys), lambda events, time: None)
-    truth, robot = simulation.truth, simulation.robot
+    truth = simulation.truth
+    robot = simulation.robot
     with started_controller(simulation) as link:
         simulation.attach(link)
         while not simulation.finished and truth.position[0] < goal:

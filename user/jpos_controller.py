@@ -55,10 +55,12 @@ class JPosController(SineController):
         self._kp = RisingGain(self.dt)
 
     def run(self) -> None:
-        p, command = self.parameters, self.legs.command
+        p = self.parameters
+        command = self.legs.command
         fast = np.abs(self.legs.data.qd) > _FAST * self.robot.bodies.no_load_speed
         command.kd_joint = np.maximum(p.kd, fast * _BRAKE * self.robot.working_torques)
-        was_paused, self._paused = self._paused, p.zero or p.calibrate
+        was_paused = self._paused
+        self._paused = p.zero or p.calibrate
         if self._paused:
             if not was_paused:
                 self.notify(

@@ -42,7 +42,9 @@ class LegInvDynController(SineController):
         return low, high
 
     def run(self) -> None:
-        p, q, qd = self.parameters, self.legs.data.q, self.legs.data.qd
+        p = self.parameters
+        q = self.legs.data.q
+        qd = self.legs.data.qd
         moving = np.arange(4)[:, None] < p.num_moving_legs
         wanted = self.follow(p.amplitude * _OUTWARD * moving, p.frequency)
         qdd = wanted.qdd + p.error_kd * (wanted.qd - qd) + p.error_kp * (wanted.q - q)

@@ -49,7 +49,9 @@ class MiniCheetahSpiController(RobotController):
         self._kp = RisingGain(self.dt)
 
     def run(self) -> None:
-        p, command, bodies = self.parameters, self.legs.command, self.robot.bodies
+        p = self.parameters
+        command = self.legs.command
+        bodies = self.robot.bodies
         enabled = np.reshape(p.joint_enable, (4, 3))
         target = np.reshape(p.joint_target, (4, 3)).clip(bodies.q_min, bodies.q_max)
         start = np.where(self.driven, self.reference, self.legs.data.q)

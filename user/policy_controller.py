@@ -93,7 +93,8 @@ class PolicyController(RobotController):
         self._files: object = None
 
     def run(self) -> None:
-        p, command = self.parameters, self.legs.command
+        p = self.parameters
+        command = self.legs.command
         if (files := (p.policy_file, p.policy_model)) != self._files:
             self._files = files
             self._begin()
@@ -108,7 +109,9 @@ class PolicyController(RobotController):
 
     def _begin(self) -> None:
         self._policy = policy = self.parameters.policy
-        self._began, self._approach, self._steps = self.time, None, 0
+        self._began = self.time
+        self._approach = None
+        self._steps = 0
         on_feet = is_on_its_feet(self.model)
         self._tuck = None if on_feet else JPosInitializer(self.robot, self.legs.data.q)
         if not policy:
@@ -121,7 +124,8 @@ class PolicyController(RobotController):
 
     def _rise(self, policy: Policy) -> bool:
         """Lead the joints to the default pose. Return False once they are there."""
-        command, pose = self.legs.command, policy.default_pose
+        command = self.legs.command
+        pose = policy.default_pose
         if not self._approach:
             speed = self.parameters.approach_speed
             self._approach = Approach(self.legs.data.q, pose, self.time, speed)
@@ -135,15 +139,20 @@ class PolicyController(RobotController):
         return True
 
     def _act(self, policy: Policy) -> None:
-        command, d = self.legs.command, policy.description
+        command = self.legs.command
+        d = policy.description
         if not self._steps:
-            self._began, self._tuck = self.time, None
+            self._began = self.time
+            self._tuck = None
         due = (self.time - self._began) * d.rate + 1e-6  # [periods]
         if due >= self._steps:
-            self._last_target, self._steps = self._target, self._steps + 1
+            self._last_target = self._target
+            self._steps = self._steps + 1
             self._target = policy.step(self.estimate, self.legs.data, self.operator.velocity)
             self.record("action", policy.action)
-        command.q_des, command.kp_joint, command.kd_joint = self._target, policy.kp, policy.kd
+        command.q_des = self._target
+        command.kp_joint = policy.kp
+        command.kd_joint = policy.kd
         if d.interpolate:
             left = max(self._steps - due - d.rate * self.dt, 0.0)
             command.q_des += left * (self._last_target - self._target)

@@ -51,7 +51,8 @@ class SineController(RobotController):
 
     def _begin(self, amplitudes: Array) -> None:
         low, high = self.joint_ranges()
-        middle, room = (low + high) / 2, _USED_RANGE * (high - low) / 2
+        middle = (low + high) / 2
+        room = _USED_RANGE * (high - low) / 2
         self._amplitudes = amplitudes.clip(-room, room)
         size = np.abs(self._amplitudes)
         self._centre = np.clip(0.0, middle - room + size, middle + room - size)

@@ -103,19 +103,23 @@ class TrajectoryController(RobotController):
         self._support = 0.0
 
     def run(self) -> None:
-        p, command = self.parameters, self.legs.command
+        p = self.parameters
+        command = self.legs.command
         if (request := (p.trajectory_file, p.trajectory_play, p.trajectory_speed)) != self._request:
             self._request = request
             self._begin()
         # The boards hold a target for a whole tick, so it is that of the middle of its time.
         lead = p.command_latency + self.dt / 2
         wanted = self._reference = self._motion(self.time + lead)
-        command.q_des, command.qd_des = wanted.q, wanted.qd
-        command.kp_joint, command.kd_joint = self._kp.toward(p.trajectory_kp), p.trajectory_kd
+        command.q_des = wanted.q
+        command.qd_des = wanted.qd
+        command.kp_joint = self._kp.toward(p.trajectory_kp)
+        command.kd_joint = p.trajectory_kd
         if p.feedforward:
             torque = self.feedforward.inverse_dynamics(*wanted, self.estimate.quat)
             command.tau_ff = torque + self.feedforward.friction(wanted.qd)
-        step, up = _SUPPORT_RATE * self.dt, self.estimate.rotation[2]
+        step = _SUPPORT_RATE * self.dt
+        up = self.estimate.rotation[2]
         self._support += min(max(p.trajectory_support - self._support, -step), step)
         command.force_ff = -self._support * max(up[2], 0.0) * self.robot.weight / 4 * up
         self.record("joint_error", wanted.q - lead * wanted.qd - self.legs.data.q)
@@ -129,14 +133,17 @@ class TrajectoryController(RobotController):
             self._playing.at(-1.0, self._held) if self._playing else Motion.still(self._held)
         )
         self._approach = Approach(self._held, self._first.q, self.time, p.approach_speed)
-        self._began, self._clock, self._ended = self._approach.ends_at, 0.0, False
+        self._began = self._approach.ends_at
+        self._clock = 0.0
+        self._ended = False
         if not p.trajectory_file:
             self.notify("The joints hold still. Set trajectory_file to a CSV or YAML file.")
 
     def _motion(self, time: float) -> Motion:
         if not self._playing or time < self._approach.ends_at:
             return self._approach.toward(self._first, time)
-        duration, speed = self._playing.curve.duration, self.parameters.trajectory_speed
+        duration = self._playing.curve.duration
+        speed = self.parameters.trajectory_speed
         if (time - self._began) * speed > duration:
             if self.parameters.trajectory_loop:
                 self._began = time if self._ended else self._began + duration / speed

@@ -107,7 +107,8 @@ class DesiredStateCommand:
     """
 
     def __init__(self, dt: float) -> None:
-        self.state, self._limits = DesiredState(), _Limits()
+        self.state = DesiredState()
+        self._limits = _Limits()
         self.state.dt = dt
 
     def configure(self, parameters: CommandParameters) -> None:
@@ -126,17 +127,20 @@ class DesiredStateCommand:
 @stage
 def _reset(estimate: StateEstimate, ground: Ground, desired: DesiredState) -> None:
     position = vec(estimate.position)
-    desired.position[:], desired.yaw = position, estimate.rpy[2]
+    desired.position[:] = position
+    desired.yaw = estimate.rpy[2]
     desired.height = position[2] - ground_height(ground, position)
     desired.v_heading[:] = desired.velocity[:] = vec3(0.0, 0.0, 0.0)
-    desired.yaw_rate, desired.rotation[:] = 0.0, frame_from_normal(vec(ground.normal), desired.yaw)
+    desired.yaw_rate = 0.0
+    desired.rotation[:] = frame_from_normal(vec(ground.normal), desired.yaw)
 
 
 @stage
 def _update(
     limits: _Limits, estimate: StateEstimate, ground: Ground, desired: DesiredState
 ) -> None:
-    dt, yaw = desired.dt, estimate.rpy[2]
+    dt = desired.dt
+    yaw = estimate.rpy[2]
     step = limits.max_yaw_acceleration * dt
     desired.yaw_rate += clip(desired.command[2] - desired.yaw_rate, -step, step)
     lead = wrap_angle(desired.yaw + dt * desired.yaw_rate - yaw)

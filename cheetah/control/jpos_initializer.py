@@ -50,20 +50,25 @@ class JPosInitializer:
             mid = (start + target) / 2
             self.duration = float(np.abs(target - start).max()) / _MEAN_SPEED  # [s]
         else:
-            mid, self.duration = np.reshape(poses.mid_jpos, (4, 3)), _DETOUR_TIME
-        self._start, self._to_mid, self._to_target = start.copy(), mid - start, target - mid
+            mid = np.reshape(poses.mid_jpos, (4, 3))
+            self.duration = _DETOUR_TIME
+        self._start = start.copy()
+        self._to_mid = mid - start
+        self._to_target = target - mid
         self._torques = robot.working_torques
 
     def run(self, legs: LegController, elapsed: float) -> bool:
         """Command the pose for `elapsed` seconds into the move. Return False once it is over."""
         if elapsed >= self.duration:
             return False
-        pace, command = 4 / self.duration, legs.command  # [knots/s]
+        pace = 4 / self.duration  # [knots/s]
+        command = legs.command
         first, first_slope = _rise(pace * elapsed)
         second, second_slope = _rise(pace * elapsed - 1)
         command.q_des = self._start + first * self._to_mid + second * self._to_target
         command.qd_des = pace * (first_slope * self._to_mid + second_slope * self._to_target)
-        command.kp_joint, command.kd_joint = _KP * self._torques, _KD * self._torques
+        command.kp_joint = _KP * self._torques
+        command.kd_joint = _KD * self._torques
         return True
 
 

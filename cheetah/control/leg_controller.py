@@ -17,7 +17,8 @@ MAX_KD = 2.0  # [s/rad]
 MAX_SPEED = 100.0  # [rad/s] for a joint whose motor sets no limit
 # [s/rad] per N·m. Legs that are firmer trip a robot that stops at speed, and overturn it.
 ESTOP_DAMPING = 0.02
-_SERVO_KP, _SERVO_KD = 3.0, 0.06  # [1/rad], [s/rad]
+_SERVO_KP = 3.0  # [1/rad]
+_SERVO_KD = 0.06  # [s/rad]
 
 
 class LegCommand(Record):
@@ -58,8 +59,10 @@ class LegController:
     __slots__ = ("_bodies", "_frames", "command", "data")
 
     def __init__(self, robot: Robot) -> None:
-        self.command, self.data = LegCommand(), LegData()
-        self._bodies, self._frames = robot.bodies, LegFrames()
+        self.command = LegCommand()
+        self.data = LegData()
+        self._bodies = robot.bodies
+        self._frames = LegFrames()
 
     def update_data(self, sensors: Sensors, sent: LegCommands) -> None:
         """Read the joints, and zero the command. `sent` is what the boards are acting on."""
@@ -82,7 +85,8 @@ def servo_gains(robot: Robot) -> tuple[Array, Array]:
 def write_damping(out: LegCommands, kd: Array) -> None:
     """Command damping alone, with gains (4, 3) in N·m·s/rad."""
     out.clear()
-    out.kd, out.enable = kd, True
+    out.kd = kd
+    out.enable = True
 
 
 @stage
@@ -91,15 +95,19 @@ def _update_data(
 ) -> None:
     pose_legs(bodies, sensors.q, frames)
     for leg in range(4):
-        q, qd, J = vec(sensors.q[leg]), vec(sensors.qd[leg]), mat(frames.jacobian[leg])
-        data.q[leg], data.qd[leg], data.jacobian[leg], data.v[leg] = q, qd, J, J @ qd
+        q = vec(sensors.q[leg])
+        qd = vec(sensors.qd[leg])
+        J = mat(frames.jacobian[leg])
+        data.q[leg] = q
+        data.qd[leg] = qd
+        data.jacobian[leg] = J
+        data.v[leg] = J @ qd
         data.omega[leg] = qd @ frames.axis[leg]
         data.p[leg] = vec(frames.foot[leg]) - bodies.offset[leg, 0, LINK]
-        spring, damper = (
-            sent.kp[leg] * (sent.q_des[leg] - q),
-            sent.kd[leg] * (sent.qd_des[leg] - qd),
-        )
-        data.kp[leg], data.kd[leg] = vec(sent.kp[leg]), vec(sent.kd[leg])
+        spring = sent.kp[leg] * (sent.q_des[leg] - q)
+        damper = sent.kd[leg] * (sent.qd_des[leg] - qd)
+        data.kp[leg] = vec(sent.kp[leg])
+        data.kd[leg] = vec(sent.kd[leg])
         request = spring + damper + sent.tau_ff[leg]
         for j in range(3):
             data.tau[leg, j] = delivered_torque(bodies, leg, j, request[j], qd[j])
@@ -118,10 +126,8 @@ def _write_commands(bodies: Multibody, c: LegCommand, data: LegData, out: LegCom
             return False
     for leg in range(4):
         for j in range(3):
-            torque, speed = (
-                bodies.torque_limit[leg, j],
-                min(bodies.no_load_speed[leg, j], MAX_SPEED),
-            )
+            torque = bodies.torque_limit[leg, j]
+            speed = min(bodies.no_load_speed[leg, j], MAX_SPEED)
             out.q_des[leg, j] = clip(c.q_des[leg, j], bodies.q_min[leg, j], bodies.q_max[leg, j])
             out.qd_des[leg, j] = clip(c.qd_des[leg, j], -speed, speed)
             out.kp[leg, j] = clip(c.kp_joint[leg, j], 0.0, MAX_KP * torque)

@@ -20,10 +20,13 @@ class StanceHold:
     """
 
     def __init__(self, estimator: StateEstimatorContainer, report: Report) -> None:
-        self._estimator, self._support, self._report = estimator, estimator.support.state, report
+        self._estimator = estimator
+        self._support = estimator.support.state
+        self._report = report
         self._robot = robot = estimator.model.robot
         self._kp, self._kd = servo_gains(robot)
-        self._height, self._pose = robot.stand_height, Motion.still(robot.stand_pose)
+        self._height = robot.stand_height
+        self._pose = Motion.still(robot.stand_pose)
         self._approach: Approach | None = None
         self._unloaded_at = 0.0  # [s]
 
@@ -38,7 +41,8 @@ class StanceHold:
 
     def run(self, command: LegCommand, time: float, height: float) -> bool:
         """Command a stance of `height` [m], and return True, unless the robot is on its feet."""
-        model, approach = self._estimator.model, self._approach
+        model = self._estimator.model
+        approach = self._approach
         if self._support.unloaded:
             self._unloaded_at = time
         elif not approach or self._has_landed(approach, time):
@@ -47,7 +51,8 @@ class StanceHold:
         if not approach or height != self._height:
             approach = self._approach = self._begin(time, height)
         command.q_des, command.qd_des, _ = approach.toward(self._pose, time)
-        command.kp_joint, command.kd_joint = self._kp, self._kd
+        command.kp_joint = self._kp
+        command.kd_joint = self._kd
         command.tau_ff = model.dynamics.gravity[6:].reshape(4, 3)
         return True
 
@@ -65,11 +70,15 @@ class StanceHold:
         return waited or bool(contact.force[:, 2].min() > contact.threshold)
 
     def _begin(self, time: float, height: float) -> Approach:
-        robot, model, report = self._robot, self._estimator.model, self._report
+        robot = self._robot
+        model = self._estimator.model
+        report = self._report
         if height != self._height:
             feet = robot.stance_feet.copy()
             feet[:, 2] += robot.stand_height - height
-            self._height, self._pose = height, Motion.still(robot.nearest_pose(feet)[0])
+            self._height = height
+            self._pose = Motion.still(robot.nearest_pose(feet)[0])
         self._estimator.contact.plant_all()  # so that the estimate stays where it is
-        report.planned_contact[:], report.planned_force[:] = 1.0, 0.0
+        report.planned_contact[:] = 1.0
+        report.planned_force[:] = 0.0
         return Approach(model.frames.q, self._pose.q, time, _SPEED / robot.time_scale)

@@ -21,7 +21,9 @@ _SLIGHT = 0.02  # of a joint's working torque
 _NEAR = 0.15  # [rad] from a joint to where its springs would take it
 _SPRING_HOP = 0.05  # of the standing height: how far the springs' energy would lift the robot
 _SLOW_RATE = 0.7  # [rad] per time_scale, of qd_des
-_FOOT_LOAD, _FOOT_SHEAR, _WHOLE_LOAD = 0.75, 0.3, 1.6  # of the weight, on a robot that stands
+_FOOT_LOAD = 0.75  # of the weight, on a robot that stands
+_FOOT_SHEAR = 0.3  # of the weight, on a robot that stands
+_WHOLE_LOAD = 1.6  # of the weight, on a robot that stands
 # The lead. Times are in the robot's time_scale.
 _SPEED = 0.25  # [rad] in that time
 _CAUGHT_UP = 0.03  # [rad]
@@ -50,23 +52,31 @@ class Takeover:
     """While `pending`, pass each tick's commands through `run`."""
 
     def __init__(self, legs: LegController, estimator: StateEstimatorContainer, dt: float) -> None:
-        self._legs, self._estimator, robot = legs, estimator, estimator.model.robot
+        self._legs = legs
+        self._estimator = estimator
+        robot = estimator.model.robot
         self._lead = lead = _Lead()
-        lead.weight, lead.slight = robot.weight, _SLIGHT * robot.working_torques
+        lead.weight = robot.weight
+        lead.slight = _SLIGHT * robot.working_torques
         lead.spring_energy = _SPRING_HOP * robot.stand_height * robot.weight
         lead.kp, lead.kd = servo_gains(robot)
         tick = dt / robot.time_scale
-        lead.slow_rate, lead.step = _SLOW_RATE / robot.time_scale, _SPEED * tick
-        lead.fade, lead.timeout = tick / _FADE, _TIMEOUT / tick
+        lead.slow_rate = _SLOW_RATE / robot.time_scale
+        lead.step = _SPEED * tick
+        lead.fade = tick / _FADE
+        lead.timeout = _TIMEOUT / tick
         self.reset()
 
     def reset(self) -> None:
         """Take the controller to have lost the motors."""
-        self.pending, self._leading = True, False
+        self.pending = True
+        self._leading = False
 
     def run(self, out: LegCommands) -> None:
         """Change `out` in place, unless the first command that drives the legs fitted the pose."""
-        legs, model, lead = self._legs, self._estimator.model, self._lead
+        legs = self._legs
+        model = self._estimator.model
+        lead = self._lead
         if not self._leading:
             if _is_idle(legs.command, out):
                 return
@@ -107,7 +117,11 @@ def _fits(
     c: LegCommand, data: LegData, d: Dynamics, out: LegCommands, standing: bool, lead: _Lead
 ) -> bool:
     """Return whether a command would leave the legs about where they are. Make ready to lead."""
-    fits, energy, load, farthest, up = True, 0.0, 0.0, 0.0, vec(d.rotation[2])
+    fits = True
+    energy = 0.0
+    load = 0.0
+    farthest = 0.0
+    up = vec(d.rotation[2])
     for leg in range(4):
         J = mat(data.jacobian[leg])
         foot_spring = J.T @ (c.kp_cartesian[leg] * (vec(c.p_des[leg]) - data.p[leg]))
@@ -115,7 +129,8 @@ def _fits(
         pushing = out.tau_ff[leg] - foot_spring
         load -= dot(damped_solve(J.T, pushing), up)
         for j in range(3):
-            k, slight = _stiffness(c, data, out, leg, j), lead.slight[leg, j]
+            k = _stiffness(c, data, out, leg, j)
+            slight = lead.slight[leg, j]
             if k > 0.0 and abs(spring[j]) > slight:
                 farthest = max(farthest, abs(spring[j]) / k)
                 energy += 0.5 * spring[j] ** 2 / k
@@ -124,7 +139,8 @@ def _fits(
             allowed += _carrying_torque(J.T[j], up, lead.weight) if standing else 0.0
             fits = fits and abs(pushing[j]) + damping_torque <= allowed
         lead.target[leg] = vec(data.q[leg])
-    lead.share, lead.ticks_left = 1.0, lead.timeout + min(farthest, math.tau) / lead.step
+    lead.share = 1.0
+    lead.ticks_left = lead.timeout + min(farthest, math.tau) / lead.step
     calm = farthest <= _NEAR and energy <= lead.spring_energy
     return fits and calm and load <= _WHOLE_LOAD * lead.weight
 
@@ -137,12 +153,14 @@ def _lead_legs(
     farthest = 0.0
     for leg in range(4):
         for j in range(3):
-            q, own_kp = data.q[leg, j], out.kp[leg, j]
+            q = data.q[leg, j]
+            own_kp = out.kp[leg, j]
             kp = max(lead.kp[leg, j], _stiffness(c, data, out, leg, j))
             kp = lead.stiffness[leg, j] = min(kp, MAX_KP * bodies.torque_limit[leg, j])
             torque = own_kp * (out.q_des[leg, j] - q) + out.kd[leg, j] * out.qd_des[leg, j]
             wanted = q + (torque + out.tau_ff[leg, j]) / kp
-            low, high = bodies.q_min[leg, j], bodies.q_max[leg, j]
+            low = bodies.q_min[leg, j]
+            high = bodies.q_max[leg, j]
             lead.target[leg, j] = clip(lead.target[leg, j], low, high)
             lead.gap[leg, j] = clip(wanted, low, high) - lead.target[leg, j]
             farthest = max(farthest, abs(lead.gap[leg, j]))
@@ -151,7 +169,8 @@ def _lead_legs(
         lead.share -= lead.fade
     if lead.share <= 0.0:
         return False
-    advance, own = lead.step / max(farthest, lead.step), 1.0 - lead.share
+    advance = lead.step / max(farthest, lead.step)
+    own = 1.0 - lead.share
     for leg in range(4):
         for j in range(3):
             lead.target[leg, j] += advance * lead.gap[leg, j]
@@ -161,6 +180,7 @@ def _lead_legs(
             q_des = out.q_des[leg, j] + servo_kp / kp * (lead.target[leg, j] - out.q_des[leg, j])
             out.q_des[leg, j] = clip(q_des, bodies.q_min[leg, j], bodies.q_max[leg, j])
             out.qd_des[leg, j] *= own * out.kd[leg, j] / kd
-            out.kp[leg, j], out.kd[leg, j] = kp, kd
+            out.kp[leg, j] = kp
+            out.kd[leg, j] = kd
             out.tau_ff[leg, j] *= own
     return True

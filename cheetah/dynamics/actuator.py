@@ -8,7 +8,8 @@ from cheetah.model.multibody import Multibody
 @kernel
 def motor_torque(bodies: Multibody, leg: int, j: int, request: float, qd: float) -> float:
     """Return the joint torque [N·m] that the motor gives for a request, at the joint rate qd."""
-    stall, peak = bodies.stall_torque[leg, j], bodies.peak_torque[leg, j]
+    stall = bodies.stall_torque[leg, j]
+    peak = bodies.peak_torque[leg, j]
     back_emf = qd / bodies.no_load_speed[leg, j]  # as a fraction of the supply
     return clip(clip(request, stall * (-1.0 - back_emf), stall * (1.0 - back_emf)), -peak, peak)
 

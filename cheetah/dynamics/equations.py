@@ -58,7 +58,8 @@ Bulk = tuple[float, Vec3, Mat3, Vec3, Vec3]
 
 @kernel
 def _bulk(m: float, com: Vec3, I_com: Mat3, omega: Vec3, alpha: Vec3, a_com: Vec3) -> Bulk:
-    h, force = m * com, m * a_com
+    h = m * com
+    force = m * a_com
     shift = dot(h, com)
     inertia = I_com + diagonal(shift, shift, shift) - outer(h, com)
     moment = I_com @ alpha + cross(omega, I_com @ omega) + cross(com, force)
@@ -81,28 +82,32 @@ def _turn(bulk: Bulk, s: Vec3, pivot: Vec3) -> tuple[Vec3, Vec3, float, float]:
     """For a bulk on a joint of axis s, return I S as (moment, force), Sᵀ I S, and Sᵀ f."""
     m, h, inertia, moment, force = bulk
     v = cross(pivot, s)
-    angular, linear = inertia @ s + cross(h, v), m * v + cross(s, h)
+    angular = inertia @ s + cross(h, v)
+    linear = m * v + cross(s, h)
     return angular, linear, dot(s, angular) + dot(v, linear), dot(s, moment) + dot(v, force)
 
 
 @kernel
 def _move_links(frames: LegFrames, d: Dynamics, leg: int) -> None:
     """Pass outward along a leg."""
-    omega, alpha = vec(d.nu), vec3(0.0, 0.0, 0.0)
+    omega = vec(d.nu)
+    alpha = vec3(0.0, 0.0, 0.0)
     pivot = a_pivot = vec3(0.0, 0.0, 0.0)
     for j in range(3):
         a_pivot = _carried(a_pivot, omega, alpha, frames.pivot[leg, j] - pivot)
         pivot = vec(frames.pivot[leg, j])
         spin = d.nu[6 + 3 * leg + j] * vec(frames.axis[leg, j])
         omega, alpha = omega + spin, alpha + cross(omega, spin)
-        d.link_omega[leg, j], d.link_alpha[leg, j] = omega, alpha
+        d.link_omega[leg, j] = omega
+        d.link_alpha[leg, j] = alpha
         d.pivot_acceleration[leg, j] = a_pivot
 
 
 @kernel
 def _link(bodies: Multibody, frames: LegFrames, d: Dynamics, leg: int, j: int) -> Bulk:
     R = mat(frames.rotation[leg, j])
-    omega, alpha = vec(d.link_omega[leg, j]), vec(d.link_alpha[leg, j])
+    omega = vec(d.link_omega[leg, j])
+    alpha = vec(d.link_alpha[leg, j])
     arm = R @ bodies.com[leg, j, LINK]
     a_com = _carried(vec(d.pivot_acceleration[leg, j]), omega, alpha, arm)
     I_com = R @ bodies.inertia[leg, j, LINK] @ R.T
@@ -114,20 +119,26 @@ def _rotor(
     bodies: Multibody, frames: LegFrames, d: Dynamics, leg: int, j: int
 ) -> tuple[Bulk, Vec3, Vec3]:
     """Return a rotor's bulk, its axis times the gear ratio, and its pivot."""
-    R, omega = diagonal(1.0, 1.0, 1.0), vec(d.nu)
+    R = diagonal(1.0, 1.0, 1.0)
+    omega = vec(d.nu)
     pivot = a_pivot = alpha = vec3(0.0, 0.0, 0.0)
     if j > 0:
-        R, pivot = mat(frames.rotation[leg, j - 1]), vec(frames.pivot[leg, j - 1])
-        omega, alpha = vec(d.link_omega[leg, j - 1]), vec(d.link_alpha[leg, j - 1])
+        R = mat(frames.rotation[leg, j - 1])
+        pivot = vec(frames.pivot[leg, j - 1])
+        omega = vec(d.link_omega[leg, j - 1])
+        alpha = vec(d.link_alpha[leg, j - 1])
         a_pivot = vec(d.pivot_acceleration[leg, j - 1])
-    mount, axis = R @ bodies.offset[leg, j, ROTOR], vec(bodies.axis[leg, j, ROTOR])
-    pivot, a_pivot = pivot + mount, _carried(a_pivot, omega, alpha, mount)
+    mount = R @ bodies.offset[leg, j, ROTOR]
+    axis = vec(bodies.axis[leg, j, ROTOR])
+    pivot = pivot + mount
+    a_pivot = _carried(a_pivot, omega, alpha, mount)
     ratio = bodies.ratio[leg, j, ROTOR]
     s = ratio * (R @ axis)
     spin = d.nu[6 + 3 * leg + j] * s
     omega, alpha = omega + spin, alpha + cross(omega, spin)
     R = R @ rotation_about(axis, ratio * frames.q[leg, j])
-    arm, I_com = R @ bodies.com[leg, j, ROTOR], R @ bodies.inertia[leg, j, ROTOR] @ R.T
+    arm = R @ bodies.com[leg, j, ROTOR]
+    I_com = R @ bodies.inertia[leg, j, ROTOR] @ R.T
     a_com = _carried(a_pivot, omega, alpha, arm)
     return _bulk(bodies.mass[leg, j, ROTOR], pivot + arm, I_com, omega, alpha, a_com), s, pivot
 
@@ -135,7 +146,8 @@ def _rotor(
 @kernel
 def _gather_leg(bodies: Multibody, frames: LegFrames, d: Dynamics, leg: int) -> Bulk:
     """Pass inward along a leg, filling its rows of M and h. Return the whole leg's bulk."""
-    M, zero = d.mass_matrix, vec3(0.0, 0.0, 0.0)
+    M = d.mass_matrix
+    zero = vec3(0.0, 0.0, 0.0)
     outboard = (0.0, zero, diagonal(0.0, 0.0, 0.0), zero, zero)
     for j in range(2, -1, -1):
         row = 6 + 3 * leg + j
@@ -143,8 +155,10 @@ def _gather_leg(bodies: Multibody, frames: LegFrames, d: Dynamics, leg: int) -> 
         rotor, rotor_axis, rotor_pivot = _rotor(bodies, frames, d, leg, j)
         by_link = _turn(outboard, vec(frames.axis[leg, j]), vec(frames.pivot[leg, j]))
         by_rotor = _turn(rotor, rotor_axis, rotor_pivot)
-        angular, linear = by_link[0] + by_rotor[0], by_link[1] + by_rotor[1]
-        M[row, row], d.coriolis[row] = by_link[2] + by_rotor[2], by_link[3] + by_rotor[3]
+        angular = by_link[0] + by_rotor[0]
+        linear = by_link[1] + by_rotor[1]
+        M[row, row] = by_link[2] + by_rotor[2]
+        d.coriolis[row] = by_link[3] + by_rotor[3]
         for k in range(3):
             M[row, k] = M[k, row] = angular[k]
             M[row, 3 + k] = M[3 + k, row] = linear[k]
@@ -159,7 +173,9 @@ def _gather_leg(bodies: Multibody, frames: LegFrames, d: Dynamics, leg: int) -> 
 def update_equation_of_motion(bodies: Multibody, frames: LegFrames, d: Dynamics) -> None:
     """Fill the frames, the mass matrix, the Coriolis and gravity forces, and the centre of mass."""
     forward_kinematics(bodies, frames)
-    omega, com, zero = vec(d.nu), vec(bodies.trunk_com), vec3(0.0, 0.0, 0.0)
+    omega = vec(d.nu)
+    com = vec(bodies.trunk_com)
+    zero = vec3(0.0, 0.0, 0.0)
     a_com = _carried(zero, omega, zero, com)
     total = _bulk(bodies.trunk_mass, com, mat(bodies.trunk_inertia), omega, zero, a_com)
     for leg in range(4):
@@ -167,11 +183,15 @@ def update_equation_of_motion(bodies: Multibody, frames: LegFrames, d: Dynamics)
         total = _sum(total, _gather_leg(bodies, frames, d, leg))
     m, h, inertia, d.coriolis[:3], d.coriolis[3:6] = total
     M = d.mass_matrix
-    M[:3, :3], M[:3, 3:6], M[3:6, :3], M[3:6, 3:6] = inertia, skew(h), -skew(h), diagonal(m, m, m)
+    M[:3, :3] = inertia
+    M[:3, 3:6] = skew(h)
+    M[3:6, :3] = -skew(h)
+    M[3:6, 3:6] = diagonal(m, m, m)
     d.com[:] = h / m
 
     # Gravity, and the turning of v_body, each act as an acceleration of the trunk's origin.
-    up, turning = GRAVITY * vec(d.rotation[2]), cross(omega, d.nu[3:6])
+    up = GRAVITY * vec(d.rotation[2])
+    turning = cross(omega, d.nu[3:6])
     for row in range(18):
         d.gravity[row] = dot(M[row, 3:6], up)
         d.coriolis[row] += dot(M[row, 3:6], turning)
@@ -180,13 +200,18 @@ def update_equation_of_motion(bodies: Multibody, frames: LegFrames, d: Dynamics)
 @stage
 def update_feet(frames: LegFrames, d: Dynamics) -> None:
     """Fill the feet's positions, velocities, Jacobians and drifts, after the equation of motion."""
-    R, turning = mat(d.rotation), cross(d.nu[:3], d.nu[3:6])
+    R = mat(d.rotation)
+    turning = cross(d.nu[:3], d.nu[3:6])
     for leg in range(4):
-        foot, J = vec(frames.foot[leg]), d.foot_jacobian[leg]
+        foot = vec(frames.foot[leg])
+        J = d.foot_jacobian[leg]
         d.foot_position[leg] = d.position + R @ foot
-        J[:, :3], J[:, 3:6], J[:, 6 + 3 * leg :] = -(R @ skew(foot)), R, R @ frames.jacobian[leg]
+        J[:, :3] = -(R @ skew(foot))
+        J[:, 3:6] = R
+        J[:, 6 + 3 * leg :] = R @ frames.jacobian[leg]
         d.foot_velocity[leg] = vec3(dot18(J[0], d.nu), dot18(J[1], d.nu), dot18(J[2], d.nu))
-        omega, alpha = vec(d.link_omega[leg, 2]), vec(d.link_alpha[leg, 2])
+        omega = vec(d.link_omega[leg, 2])
+        alpha = vec(d.link_alpha[leg, 2])
         a_knee = d.pivot_acceleration[leg, 2] + turning
         d.foot_drift[leg] = R @ _carried(a_knee, omega, alpha, foot - frames.pivot[leg, 2])
 
@@ -201,6 +226,7 @@ def centroidal_inertia(d: Dynamics) -> Mat3:
 @kernel
 def angular_momentum(d: Dynamics) -> Vec3:
     """Return the whole robot's angular momentum about its centre of mass [N·m·s], in trunk axes."""
-    M, nu = d.mass_matrix, d.nu
+    M = d.mass_matrix
+    nu = d.nu
     linear = vec3(dot18(M[3], nu), dot18(M[4], nu), dot18(M[5], nu))
     return vec3(dot18(M[0], nu), dot18(M[1], nu), dot18(M[2], nu)) - cross(d.com, linear)

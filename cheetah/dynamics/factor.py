@@ -14,7 +14,8 @@ from cheetah.jit import Array, kernel, vec18
 def factorize(L: Array) -> None:
     """Replace the mass matrix in L by its factor."""
     for k in range(17, -1, -1):
-        trunk, first = min(k, 6), _first_of_leg(k)
+        trunk = min(k, 6)
+        first = _first_of_leg(k)
         L[k, k] = scale = 1.0 / math.sqrt(L[k, k])
         for i in range(trunk):
             L[k, i] *= scale
@@ -37,7 +38,9 @@ def whiten(L: Array, x: Array) -> None:
         c = x[hip + 2] * L[hip + 2, hip + 2]
         b = (x[hip + 1] - L[hip + 2, hip + 1] * c) * L[hip + 1, hip + 1]
         a = (x[hip] - L[hip + 2, hip] * c - L[hip + 1, hip] * b) * L[hip, hip]
-        x[hip], x[hip + 1], x[hip + 2] = a, b, c
+        x[hip] = a
+        x[hip + 1] = b
+        x[hip + 2] = c
         for i in range(6):
             x[i] -= L[hip, i] * a + L[hip + 1, i] * b + L[hip + 2, i] * c
     for k in range(5, -1, -1):

@@ -71,12 +71,17 @@ class FloatingBaseModel:
         quat = checked("quat", state.quat, (4,))
         omega = checked("omega_body", state.omega_body, (3,))
         v = checked("v_body", state.v_body, (3,))
-        q, qd = checked("q", state.q, (4, 3)), checked("qd", state.qd, (12,))
+        q = checked("q", state.q, (4, 3))
+        qd = checked("qd", state.qd, (12,))
         if not quat @ quat > 1e-12:
             raise InputError(f"quat: got {quat.tolist()}; expected a unit quaternion (w, x, y, z)")
         d = self.dynamics
-        d.position[:], self._work.quat[:], self.frames.q[:] = position, quat, q
-        d.nu[:3], d.nu[3:6], d.nu[6:] = omega, v, qd
+        d.position[:] = position
+        self._work.quat[:] = quat
+        self.frames.q[:] = q
+        d.nu[:3] = omega
+        d.nu[3:6] = v
+        d.nu[6:] = qd
         _set_rotation(self._work, d)
         update_equation_of_motion(self.robot.bodies, self.frames, d)
         update_feet(self.frames, d)

@@ -15,11 +15,13 @@ from cheetah.math.quaternions import (
 )
 
 _SMOOTHING = 0.25  # [s] of each of two lags, which together average the footfalls away
-_GAIN, _REST_GAIN = 0.3, 1.0  # [1/s] at which a tilt error decays, in motion and at rest
+_GAIN = 0.3  # [1/s] at which a tilt error decays in motion
+_REST_GAIN = 1.0  # [1/s] and at rest
 _BIAS_GAIN = 0.02  # [1/s²]
 _GATE = 0.03  # [rad] a larger error is more likely the robot's own acceleration
 _LEAST_TRUST = 0.1  # so that a true error beyond the gate still decays
-_REST_RATE, _REST_FORCE = 0.05, 0.5  # [rad/s], [m/s²] within which the robot may be at rest
+_REST_RATE = 0.05  # [rad/s] within which the robot may be at rest
+_REST_FORCE = 0.5  # [m/s²] within which the robot may be at rest
 _REST_TIME = 0.5  # [s] after which it is taken to be
 _REST_BIAS_LAG = 1.0  # [s]
 _LONGEST_STEP = 0.05  # [s] for which one reading of the gyro is believed
@@ -38,7 +40,8 @@ class AttitudeFilter:
         self.bias: Sequence[float] = (0.0, 0.0, 0.0)  # [rad/s] of the gyro, in the body's axes
         self._smooth: Sequence[float] = (0.0, 0.0, GRAVITY)  # [m/s²] world axes, after one lag
         self._mean: Sequence[float] = self._smooth  # and after both
-        self._time_at_rest, self._has_started = 0.0, False
+        self._time_at_rest = 0.0
+        self._has_started = False
 
     def update(self, omega: Sequence[float], accel: Sequence[float], dt: float) -> Quat:
         """Advance by `dt` [s], given the rate [rad/s] and specific force [m/s²] in body axes.
@@ -74,13 +77,12 @@ class AttitudeFilter:
         else:
             trust = 1 / (1 + (angle / _GATE) ** 4)
             gain = _GAIN * max(trust, _LEAST_TRUST)
-            error, step = rotated(inverse(self.quat), (x, y, 0.0)), trust * _BIAS_GAIN * dt
+            error = rotated(inverse(self.quat), (x, y, 0.0))
+            step = trust * _BIAS_GAIN * dt
             self.bias = [bias - step * part for bias, part in zip(self.bias, error, strict=True)]
         correction = turn(gain * dt * x, gain * dt * y, 0.0)
-        self._smooth, self._mean = (
-            rotated(correction, self._smooth),
-            rotated(correction, self._mean),
-        )
+        self._smooth = rotated(correction, self._smooth)
+        self._mean = rotated(correction, self._mean)
         w, x, y, z = product(correction, self.quat)
         norm = math.hypot(w, x, y, z)
         self.quat = w / norm, x / norm, y / norm, z / norm

@@ -29,8 +29,6 @@ def _copy_orientation(sensors: Sensors, estimate: StateEstimate) -> None:
 
 @stage
 def _copy_position(sensors: Sensors, estimate: StateEstimate) -> None:
-    estimate.position[:], estimate.v_world[:] = (
-        vec(sensors.true_position),
-        vec(sensors.true_v_world),
-    )
+    estimate.position[:] = vec(sensors.true_position)
+    estimate.v_world[:] = vec(sensors.true_v_world)
     estimate.v_body[:] = mat(estimate.rotation).T @ sensors.true_v_world

@@ -111,8 +111,10 @@ class ContactEstimator(Estimator):
     """
 
     def __init__(self, model: FloatingBaseModel, dt: float) -> None:
-        robot, self._dynamics = model.robot, model.dynamics
-        self._bodies, self.state = robot.bodies, ContactState()
+        robot = model.robot
+        self._dynamics = model.dynamics
+        self._bodies = robot.bodies
+        self.state = ContactState()
         self.state.dt = dt
         self.state.still_speed = _STILL_SPEED * robot.speed_scale
         self.state.lasting = _LASTING * robot.time_scale
@@ -128,7 +130,8 @@ class ContactEstimator(Estimator):
 
     def plant_all(self) -> None:
         """Trust all four feet, as at the start, until `state.phase` is next written."""
-        self.state.phase[:], self.state.landed[:] = 0.5, 1
+        self.state.phase[:] = 0.5
+        self.state.landed[:] = 1
 
     def run(self, sensors: Sensors, legs: LegData, estimate: StateEstimate) -> None:
         _estimate_contact(
@@ -150,7 +153,8 @@ def certain_force(state: ContactState, leg: int, direction: Vec3) -> float:
     An inertia that the model lacks looks like a force against the foot's acceleration. A foot that
     meets something is slowed by it instead, so the force and the acceleration agree.
     """
-    early, late = dot(state.inertial[leg, 0], direction), dot(state.inertial[leg, 1], direction)
+    early = dot(state.inertial[leg, 0], direction)
+    late = dot(state.inertial[leg, 1], direction)
     faked = _INERTIA_ERROR * max(-early, -late, 0.0) + _SIGMAS * math.sqrt(state.noise[leg])
     return dot(state.force[leg], direction) - faked
 
@@ -162,7 +166,8 @@ def _detect_touch(state: ContactState, d: Dynamics, leg: int) -> None:
     At the top of a swing it has stopped too, but it was rising. And the estimated velocity may be
     wrong, so a force that lasts is believed whatever the foot seems to do.
     """
-    blend, vz = state.dt / (state.dt + state.filter_time), d.foot_velocity[leg, 2]
+    blend = state.dt / (state.dt + state.filter_time)
+    vz = d.foot_velocity[leg, 2]
     state.rising[leg] += blend * (vz - state.rising[leg])
     held = certain_force(state, leg, vec3(0.0, 0.0, 1.0)) > state.threshold
     state.held_for[leg] = state.held_for[leg] + state.dt if held else 0.0
@@ -248,7 +253,8 @@ def _update_force(
 @kernel
 def _filter_forces(state: ContactState, leg: int, J: Mat3, outer: Vec3, inertial: Vec3) -> None:
     """Follow the forces at the foot that stand for two joint torques [N·m]."""
-    blend, lags = state.dt / (state.dt + state.filter_time), state.inertial[leg]
+    blend = state.dt / (state.dt + state.filter_time)
+    lags = state.inertial[leg]
     state.force[leg] = state.force[leg] + blend * (damped_solve(J.T, outer) - state.force[leg])
     lags[0] = lags[0] + blend * (damped_solve(J.T, inertial) - lags[0])
     lags[1] = lags[1] + blend * (vec(lags[0]) - lags[1])

@@ -40,7 +40,8 @@ class StateEstimatorContainer:
     """
 
     def __init__(self, robot: Robot, dt: float, parameters: EstimatorParameters) -> None:
-        self.estimate, self.model = StateEstimate(), FloatingBaseModel(robot)
+        self.estimate = StateEstimate()
+        self.model = FloatingBaseModel(robot)
         self.contact = ContactEstimator(self.model, dt)
         self.orientation = OrientationEstimator(robot, self.contact.state)
         self.position_velocity = LinearKFPositionVelocityEstimator(robot, dt, parameters)
@@ -48,7 +49,8 @@ class StateEstimatorContainer:
         self.support = SupportEstimator(self.model, self.contact.state)
         self.motors = MotorEstimator(robot, self.contact.state)
         self._cheaters = [CheaterOrientationEstimator(), CheaterPositionVelocityEstimator()]
-        self._bodies, self._dt = robot.bodies, dt
+        self._bodies = robot.bodies
+        self._dt = dt
         self._before = StateEstimate()
         self._controller: Any = None
         self._replacements: list[Estimator] = []
@@ -89,7 +91,8 @@ class StateEstimatorContainer:
 
     def run(self, sensors: Sensors, legs: LegData) -> None:
         """Update the estimate, and move the model to it."""
-        estimate, model = self.estimate, self.model
+        estimate = self.estimate
+        model = self.model
         if self._replacements and self._parameters is not self._controller.parameters:
             self._configure_replacements()
         for estimator in self.estimators:
@@ -114,7 +117,8 @@ class StateEstimatorContainer:
 
     def _choose_source(self, sensors: Sensors, legs: LegData, cheating: bool) -> None:
         """Take the truth or the estimators' result, and carry on from the one that was in use."""
-        estimate, before = self.estimate, self._before
+        estimate = self.estimate
+        before = self._before
         switched = self._cheating == (not cheating)
         if switched:
             before.assign(estimate)
@@ -133,7 +137,10 @@ class StateEstimatorContainer:
 
 @stage
 def _set_state(estimate: StateEstimate, legs: LegData, frames: LegFrames, d: Dynamics) -> None:
-    d.position[:], d.rotation[:] = vec(estimate.position), mat(estimate.rotation)
-    d.nu[:3], d.nu[3:] = vec(estimate.omega_body), vec(estimate.v_body)
+    d.position[:] = vec(estimate.position)
+    d.rotation[:] = mat(estimate.rotation)
+    d.nu[:3] = vec(estimate.omega_body)
+    d.nu[3:] = vec(estimate.v_body)
     for leg in range(4):
-        frames.q[leg], d.nu[6 + 3 * leg :] = vec(legs.q[leg]), vec(legs.qd[leg])
+        frames.q[leg] = vec(legs.q[leg])
+        d.nu[6 + 3 * leg :] = vec(legs.qd[leg])

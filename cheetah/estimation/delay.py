@@ -63,9 +63,12 @@ def remember_command(state: DelayState, legs: LegData, free: Integers) -> None:
     """Add the last tick's command to the ring."""
     state.newest = at = (state.newest + 1) % state.size
     for leg in range(4):
-        kp, kd = vec(legs.kp[leg]), vec(legs.kd[leg])
+        kp = vec(legs.kp[leg])
+        kd = vec(legs.kd[leg])
         state.offset[at, leg] = legs.tau[leg] + kp * legs.q[leg] + kd * legs.qd[leg]
-        state.kp[at, leg], state.kd[at, leg], state.free[at, leg] = kp, kd, free[leg]
+        state.kp[at, leg] = kp
+        state.kd[at, leg] = kd
+        state.free[at, leg] = free[leg]
 
 
 @kernel
@@ -113,7 +116,9 @@ def compare_commands(
 @kernel
 def update_delay(state: DelayState) -> None:
     """Move `delay` to the lowest point of a parabola through the best three candidates."""
-    best, total, enough = 0, 0.0, True
+    best = 0
+    total = 0.0
+    enough = True
     for k in range(state.count):
         state.cost[k] *= 1.0 - state.forgetting
         state.weight[k] *= 1.0 - state.forgetting
@@ -125,7 +130,8 @@ def update_delay(state: DelayState) -> None:
         return
     shift = 0.0
     if 0 < best < state.count - 1:
-        before, after = _mean_cost(state, best - 1), _mean_cost(state, best + 1)
+        before = _mean_cost(state, best - 1)
+        after = _mean_cost(state, best + 1)
         curvature = before - 2.0 * _mean_cost(state, best) + after
         shift = clip(0.5 * (before - after) / curvature, -0.5, 0.5) if curvature > 0.0 else 0.0
     state.delay += state.smoothing * ((best + shift) * state.stride * state.dt - state.delay)

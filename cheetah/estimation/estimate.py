@@ -56,7 +56,10 @@ def set_attitude(estimate: StateEstimate, R: Mat3, omega_body: Array, accel_body
         omega_body: The angular velocity in the trunk's axes [rad/s], (3,).
         accel_body: The specific force in those axes [m/s²], (3,).
     """
-    estimate.rotation[:], estimate.rpy[:] = R, rpy_from_rotation(R)
+    estimate.rotation[:] = R
+    estimate.rpy[:] = rpy_from_rotation(R)
     store_quat(R, estimate.quat)
-    estimate.omega_body[:], estimate.omega_world[:] = vec(omega_body), R @ omega_body
-    estimate.accel_body[:], estimate.accel_world[:] = vec(accel_body), R @ accel_body
+    estimate.omega_body[:] = vec(omega_body)
+    estimate.omega_world[:] = R @ omega_body
+    estimate.accel_body[:] = vec(accel_body)
+    estimate.accel_world[:] = R @ accel_body

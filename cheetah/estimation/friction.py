@@ -58,15 +58,18 @@ class FrictionEstimator:
     """Lowers the friction at once when a foot slides, and raises it again slowly."""
 
     def __init__(self, model: FloatingBaseModel, dt: float) -> None:
-        self.state, self._dynamics = FrictionEstimate(), model.dynamics
-        self.state.dt, robot = dt, model.robot
+        self.state = FrictionEstimate()
+        self._dynamics = model.dynamics
+        self.state.dt = dt
+        robot = model.robot
         self.state.blend = dt / (dt + _LEARNING_TIME * robot.time_scale)
         self.state.least_slide = _LEAST_SLIDE * robot.time_scale
         self.state.foot_radius = robot.bodies.foot_radius
 
     def configure(self, parameters: FrictionParameters) -> None:
         """Take new parameters."""
-        self.state.most, self.state.recovery = parameters.friction, parameters.friction_recovery
+        self.state.most = parameters.friction
+        self.state.recovery = parameters.friction_recovery
         self.state.sliding_speed = parameters.sliding_speed
 
     def reset(self) -> None:
@@ -87,7 +90,8 @@ def _update(
     state: FrictionEstimate,
 ) -> None:
     """A sliding foot shows the coefficient, as its force along the ground ÷ that on it."""
-    n, friction = vec(ground.normal), min(state.friction + state.dt * state.recovery, state.most)
+    n = vec(ground.normal)
+    friction = min(state.friction + state.dt * state.recovery, state.most)
     for leg in range(4):
         spin = d.rotation @ vec(d.link_omega[leg, 2])
         v = d.foot_velocity[leg] - cross(spin, state.foot_radius[leg] * n)  # a round foot rolls
@@ -96,7 +100,8 @@ def _update(
         pressing = dot(force, n)
         along = force - pressing * n
         if estimate.contact[leg] < 1.0 or pressing < _PRESSED * contact.threshold:
-            state.velocity[leg], state.slide[leg] = vec3(0.0, 0.0, 0.0), 0.0
+            state.velocity[leg] = vec3(0.0, 0.0, 0.0)
+            state.slide[leg] = 0.0
             continue
         # Friction is against the slide. An error in the estimate has no such direction.
         sliding = -dot(along, v) > state.sliding_speed * norm(along)
@@ -104,7 +109,8 @@ def _update(
         shown = max(
             norm(along) / pressing, state.shown[leg] if state.slide[leg] else _LEAST_FRICTION
         )
-        state.velocity[leg], state.shown[leg] = v, shown
+        state.velocity[leg] = v
+        state.shown[leg] = shown
         state.slide[leg] = state.slide[leg] + state.dt if sliding else 0.0
         if state.slide[leg] > state.least_slide:
             friction += state.blend * (min(shown, state.most) - friction)

@@ -42,7 +42,9 @@ class GroundEstimator:
     """Fits the plane by least squares, and follows the fit smoothly."""
 
     def __init__(self, model: FloatingBaseModel, dt: float) -> None:
-        self.ground, self._dynamics, self._dt = Ground(), model.dynamics, dt
+        self.ground = Ground()
+        self._dynamics = model.dynamics
+        self._dt = dt
         self.ground.foot_radius = model.robot.bodies.foot_radius
         self.ground.least_spread = _FEET_IN_LINE * model.robot.stand_height
 
@@ -63,7 +65,8 @@ class GroundEstimator:
 @kernel
 def ground_height(ground: Ground, at: Vec3) -> float:
     """Return the plane's height [m] above or below a point."""
-    n, offset = ground.normal, at - ground.point
+    n = ground.normal
+    offset = at - ground.point
     return ground.point[2] - (n[0] * offset[0] + n[1] * offset[1]) / n[2]
 
 
@@ -74,14 +77,13 @@ def _fit(d: Dynamics, estimate: StateEstimate, blend: float, ground: Ground) -> 
         if estimate.contact[leg] > PLANTED or blend == 1.0:
             ground.soles[leg] = d.foot_position[leg] - vec3(0.0, 0.0, ground.foot_radius[leg])
         center = center + 0.25 * vec(ground.soles[leg])
-    spread, rise = (
-        diagonal(ground.least_spread**2, ground.least_spread**2, 1.0),
-        vec3(0.0, 0.0, 0.0),
-    )
+    spread = diagonal(ground.least_spread**2, ground.least_spread**2, 1.0)
+    rise = vec3(0.0, 0.0, 0.0)
     for leg in range(4):
         arm = ground.soles[leg] - center
         across = vec3(arm[0], arm[1], 0.0)
-        spread, rise = spread + outer(across, across), rise + arm[2] * across
+        spread = spread + outer(across, across)
+        rise = rise + arm[2] * across
     up = vec3(0.0, 0.0, 1.0) - shortened(inverse(spread) @ rise, _STEEPEST)
     height = ground_height(ground, center)
     ground.point[:] = vec3(center[0], center[1], height + blend * (center[2] - height))

@@ -30,7 +30,9 @@ from cheetah.model.similarity import similar
 from cheetah.parameters import Parameters, parameter
 from cheetah.records import Sensors
 
-POSITION, VELOCITY, FOOT = 0, 1, 2  # rows of the state; the feet are FOOT + leg
+POSITION = 0  # row of the state
+VELOCITY = 1
+FOOT = 2  # plus the leg
 _MAX_SLIP_INFLATION = 1e3  # bounded, so that the feet can still correct a wrong velocity
 _MAX_BIAS = 0.1 * GRAVITY  # [m/s²] of an accelerometer
 _SAME_LEVEL = 0.11  # of the standing height: a soft foot is felt well above where it comes to rest
@@ -38,9 +40,11 @@ _UNEVEN_SHARE = 0.4  # of that, where the feet are not all on one level
 _CLIMB_TIME = 2.0  # × its time_scale
 _MAX_CLIMB_ERROR = 0.2  # × its speed_scale
 _AT_REST = 0.03  # × the robot's speed_scale
-_SURE, _UNSURE = 1e-4, 1.0  # variances to start from
+_SURE = 1e-4  # variances to start from
+_UNSURE = 1.0  # variances to start from
 _XY_SHRINKING = 10.0
-_POSITION_NOISE_SCALE, _VELOCITY_NOISE_SCALE = 1 / 20, 9.8 / 20  # those of Cheetah-Software
+_POSITION_NOISE_SCALE = 1 / 20  # those of Cheetah-Software
+_VELOCITY_NOISE_SCALE = 9.8 / 20  # those of Cheetah-Software
 _XY_VARIANCE_LIMIT = 1e-6  # [m⁴] of the determinant
 
 
@@ -147,9 +151,13 @@ class LinearKFPositionVelocityEstimator(Estimator):
     """Fuses the accelerometer with the kinematics of planted feet."""
 
     def __init__(self, robot: Robot, dt: float, parameters: KalmanParameters) -> None:
-        self._bodies, self.noise, self.state = robot.bodies, KalmanNoise(), KalmanState()
-        self.state.dt, self.state.foot_height = dt, robot.bodies.foot_radius
-        self.state.level_tolerance, self.state.planted[:] = _SAME_LEVEL * robot.stand_height, 1
+        self._bodies = robot.bodies
+        self.noise = KalmanNoise()
+        self.state = KalmanState()
+        self.state.dt = dt
+        self.state.foot_height = robot.bodies.foot_radius
+        self.state.level_tolerance = _SAME_LEVEL * robot.stand_height
+        self.state.planted[:] = 1
         self.state.last_height = robot.bodies.foot_radius
         self.state.max_climb_error = _MAX_CLIMB_ERROR * robot.speed_scale
         self.state.climb_blend = dt / (dt + _CLIMB_TIME * robot.time_scale)
@@ -167,8 +175,10 @@ class LinearKFPositionVelocityEstimator(Estimator):
         kf = self.state
         kf.x[POSITION, 2] = (kf.foot_height - kf.arm[:, 2]).mean()
         kf.x[VELOCITY], kf.x[FOOT:] = 0.0, kf.x[POSITION] + kf.arm
-        kf.foot_height, kf.planted[:] = kf.x[FOOT:, 2], 1
-        kf.last_height, kf.climb_error = kf.foot_height, 0.0
+        kf.foot_height = kf.x[FOOT:, 2]
+        kf.planted[:] = 1
+        kf.last_height = kf.foot_height
+        kf.climb_error = 0.0
         kf.P = np.diag([_SURE, *[_UNSURE] * 5])
 
 
@@ -178,14 +188,19 @@ def _filter(
 ) -> None:
     if not kf.started:
         _start(bodies, legs, kf, estimate)
-    R, p, v = mat(estimate.rotation), vec(kf.x[POSITION]), vec(kf.x[VELOCITY])
+    R = mat(estimate.rotation)
+    p = vec(kf.x[POSITION])
+    v = vec(kf.x[VELOCITY])
     kf.acceleration[:] = estimate.accel_world - R @ kf.bias - vec3(0.0, 0.0, GRAVITY)
     _observe_feet(bodies, noise, legs, estimate, kf)
     _predict(noise, kf)
-    predicted, center = vec(kf.x[VELOCITY]), _center_of_feet(kf)
+    predicted = vec(kf.x[VELOCITY])
+    center = _center_of_feet(kf)
     for leg in range(4):
-        trust, inflation = estimate.contact[leg], kf.inflation[leg]
-        r, r_dot = vec(kf.arm[leg]), vec(kf.arm_rate[leg])
+        trust = estimate.contact[leg]
+        inflation = kf.inflation[leg]
+        r = vec(kf.arm[leg])
+        r_dot = vec(kf.arm_rate[leg])
         if trust > 0.0 and not kf.planted[leg]:
             kf.foot_height[leg] = _level_at(kf, leg, p[2] + r[2])
         if trust == 1.0:
@@ -239,11 +254,13 @@ def _level_at(kf: KalmanState, leg: int, height: float) -> float:
     """
     h = kf.last_height
     uneven = max(h[0], h[1], h[2], h[3]) - min(h[0], h[1], h[2], h[3]) > kf.level_tolerance
-    nearest, level = kf.level_tolerance * (_UNEVEN_SHARE if uneven else 1.0), height
+    nearest = kf.level_tolerance * (_UNEVEN_SHARE if uneven else 1.0)
+    level = height
     for other in range(4):
         distance = abs(kf.foot_height[other] - height)
         if distance < nearest and (other == leg or not uneven):
-            nearest, level = distance, kf.foot_height[other]
+            nearest = distance
+            level = kf.foot_height[other]
     return level
 
 
@@ -269,7 +286,8 @@ def _observe_feet(
 @kernel
 def _start(bodies: Multibody, legs: LegData, kf: KalmanState, estimate: StateEstimate) -> None:
     """Begin above the origin, as low as the trunk and the feet allow."""
-    R, height = mat(estimate.rotation), 0.0
+    R = mat(estimate.rotation)
+    height = 0.0
     for corner in range(8):
         height = max(height, -(R @ bodies.trunk_corners[corner])[2])
     for leg in range(4):
@@ -305,7 +323,8 @@ def _predict(noise: KalmanNoise, kf: KalmanState) -> None:
 @kernel
 def _correct(kf: KalmanState, axis: int, row: int, relative: float, y: float, R: float) -> None:
     """Take the measurement y = x[row] − relative · x[POSITION], whose variance is R."""
-    P, PC = kf.P[axis], kf.gain
+    P = kf.P[axis]
+    PC = kf.gain
     for i in range(6):
         PC[i] = P[row, i] - relative * P[POSITION, i]
     weight = 1.0 / (PC[row] - relative * PC[POSITION] + R)
@@ -323,4 +342,5 @@ def _bound_xy_variance(kf: KalmanState) -> None:
         for axis in range(2):
             kf.P[axis, POSITION, POSITION] /= _XY_SHRINKING
             for i in range(1, 6):
-                kf.P[axis, POSITION, i] = kf.P[axis, i, POSITION] = 0.0
+                kf.P[axis, POSITION, i] = 0.0
+                kf.P[axis, i, POSITION] = 0.0

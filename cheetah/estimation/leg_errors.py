@@ -20,7 +20,9 @@ _STICKING_RATE = 0.1  # [rad] below which dry friction has no clear direction
 _LEAST_INERTIA = -0.7  # ΔI ÷ the described rotor's
 _MOST_INERTIA = 0.06  # ΔI ÷ the robot's mass × height²
 _MOST_FRICTION = 0.06  # of the robot's weight × height
-_ACCELERATION, _DIRECTION, _TORQUE = 0, 1, 2  # the terms of the equation
+_ACCELERATION = 0  # the terms of the equation
+_DIRECTION = 1
+_TORQUE = 2
 
 
 class LegErrors(Record):
@@ -44,7 +46,8 @@ class LegErrors(Record):
 
 def make_leg_errors(robot: Robot, dt: float) -> LegErrors:
     """Return the record of a robot that is as described."""
-    errors, unit = LegErrors(), robot.time_scale
+    errors = LegErrors()
+    unit = robot.time_scale
     errors.smoothing = dt / (dt + _SMOOTHING_TIME * unit)
     errors.forgetting = dt / (dt + _MEMORY_TIME * unit)
     errors.friction_prior = _PRIOR_TIME / _MEMORY_TIME
@@ -77,7 +80,9 @@ def begin_swing(errors: LegErrors, leg: int) -> None:
 @kernel
 def learn_leg(errors: LegErrors, leg: int, qd: Vec3, qdd: Vec3, excess: Vec3) -> None:
     """Take one tick of a swing, in which the torque was `excess` [N·m] above the model's."""
-    first, x, means = errors.terms[leg, 0], errors.terms[leg, 1], errors.products[leg]
+    first = errors.terms[leg, 0]
+    x = errors.terms[leg, 1]
+    means = errors.products[leg]
     for term, value in enumerate((qdd, friction_direction(errors, qd), excess)):
         first[term] = first[term] + errors.smoothing * (value - first[term])
         x[term] = x[term] + errors.smoothing * (vec(first[term]) - x[term])

@@ -12,7 +12,8 @@ from cheetah.math import GRAVITY
 from cheetah.math.rotations import clip, shortened
 from cheetah.parameters import Parameters, parameter
 
-_LIGHTEST, _HEAVIEST = 0.6, 3.0  # × the description's mass
+_LIGHTEST = 0.6  # × the description's mass
+_HEAVIEST = 3.0  # × the description's mass
 _LEAST_SUPPORT = 0.5 * GRAVITY  # [m/s²] less is a fall, in which nothing can be weighed
 _HARDEST_PUSH = 0.4 * GRAVITY  # [m/s²] feet cannot hold more, so more is a blow
 _FARTHEST = 0.2  # of the standing height, from the described centre of mass
@@ -56,18 +57,22 @@ class MassEstimator:
     """Weighs the robot, and finds its centre of mass, by the forces on its feet."""
 
     def __init__(self, model: FloatingBaseModel, dt: float) -> None:
-        self.load, self._dynamics, robot = MassEstimate(), model.dynamics, model.robot
+        self.load = MassEstimate()
+        self._dynamics = model.dynamics
+        robot = model.robot
         self.load.dt = dt
         self.load.own_mass = self.load.mass = robot.mass
-        self.load.own_com, self.load.farthest = (
-            robot.bodies.trunk_com,
-            _FARTHEST * robot.stand_height,
-        )
+        self.load.own_com = robot.bodies.trunk_com
+        self.load.farthest = _FARTHEST * robot.stand_height
 
     def reset(self) -> None:
         """Start from rest, with the load last found."""
-        self.load.support, self.load.specific_force = self.load.mass * GRAVITY, GRAVITY
-        self.load.momentum = self.load.felt[:] = self.load.unexplained[:] = self.load.push[:] = 0.0
+        self.load.support = self.load.mass * GRAVITY
+        self.load.specific_force = GRAVITY
+        self.load.momentum = 0.0
+        self.load.felt[:] = 0.0
+        self.load.unexplained[:] = 0.0
+        self.load.push[:] = 0.0
 
     def configure(self, parameters: MassParameters) -> None:
         """Take new parameters."""
@@ -82,7 +87,8 @@ class MassEstimator:
 def _update_mass(
     contact: ContactState, estimate: StateEstimate, d: Dynamics, load: MassEstimate
 ) -> None:
-    R, share = mat(d.rotation), load.own_mass / load.mass
+    R = mat(d.rotation)
+    share = load.own_mass / load.mass
     com = d.position + R @ (share * vec(d.com) + (1.0 - share) * vec(load.own_com))
     force = moment = vec3(0.0, 0.0, 0.0)
     for leg in range(4):

@@ -23,9 +23,12 @@ class MotorEstimator:
     """Follows the windings in every state, since they also heat up in a stand."""
 
     def __init__(self, robot: Robot, contact: ContactState) -> None:
-        self.state, self._bodies, self._contact = MotorState(), robot.bodies, contact
+        self.state = MotorState()
+        self._bodies = robot.bodies
+        self._contact = contact
         self.state.blend = contact.dt / (contact.dt + _SUPPLY_TIME * robot.time_scale)
-        self.state.temperature[:], self.state.supply = AMBIENT_TEMPERATURE, 1.0
+        self.state.temperature[:] = AMBIENT_TEMPERATURE
+        self.state.supply = 1.0
 
     def run(self, sensors: Sensors) -> None:
         """Update `state`."""

@@ -33,7 +33,8 @@ class OrientationEstimator(Estimator):
     """Takes the IMU's orientation, less the yaw of its first sample and the drift since."""
 
     def __init__(self, robot: Robot, contact: ContactState) -> None:
-        self._heading, self._contact = _Heading(), contact
+        self._heading = _Heading()
+        self._contact = contact
         self._heading.hips = robot.hip_positions
 
     def run(self, sensors: Sensors, legs: LegData, estimate: StateEstimate) -> None:
@@ -46,7 +47,8 @@ def _estimate_orientation(
 ) -> None:
     R = rotation_from_quat(sensors.quat)
     if not h.known:
-        h.known, h.offset = True, -rpy_from_rotation(R)[2]
+        h.known = True
+        h.offset = -rpy_from_rotation(R)[2]
     R = rotation_z(h.offset) @ R
     set_attitude(estimate, R, sensors.omega_body, sensors.accel_body)
     standing = dot(sensors.omega_body, sensors.omega_body) < _TURNING**2
@@ -64,11 +66,13 @@ def _estimate_orientation(
 @kernel
 def _turn_of_feet(legs: LegData, R: Mat3, h: _Heading) -> float:
     """Return the angle [rad] by which the feet seem to have turned since they were anchored."""
-    turn, size = 0.0, 0.0
+    turn = 0.0
+    size = 0.0
     for leg in range(2):
         across = R @ (vec(h.hips[leg]) + legs.p[leg] - h.hips[3 - leg] - legs.p[3 - leg])
         across = vec3(across[0], across[1], 0.0)
         if not h.anchored:
             h.anchors[leg] = across
-        turn, size = turn + cross(h.anchors[leg], across)[2], size + dot(across, across)
+        turn = turn + cross(h.anchors[leg], across)[2]
+        size = size + dot(across, across)
     return turn / size

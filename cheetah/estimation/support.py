@@ -35,11 +35,11 @@ class SupportEstimator:
     """Keeps `state.unloaded`."""
 
     def __init__(self, model: FloatingBaseModel, contact: ContactState) -> None:
-        self.state, self._contact, self._dynamics = Support(), contact, model.dynamics
-        self.state.weight, self.state.detection_time = (
-            model.robot.weight,
-            _DETECTION_TIME * model.robot.time_scale,
-        )
+        self.state = Support()
+        self._contact = contact
+        self._dynamics = model.dynamics
+        self.state.weight = model.robot.weight
+        self.state.detection_time = _DETECTION_TIME * model.robot.time_scale
         self.state.imu_position = model.robot.bodies.imu_position
 
     def update(self, estimate: StateEstimate) -> None:
@@ -61,7 +61,9 @@ def _update_support(
     s.rising = rising
     blend = contact.dt / (contact.dt + contact.filter_time)  # as the forces lag
     s.felt += blend * (clip(felt, -_HARDEST, _HARDEST) - s.felt)
-    net, pressing = 0.0, 0.0  # of the weight
+    # Of the weight:
+    net = 0.0
+    pressing = 0.0
     for leg in range(4):
         net += contact.force[leg, 2] / s.weight
         pressing += max(contact.force[leg, 2], 0.0) / s.weight

@@ -31,7 +31,8 @@ class TouchEstimator(Estimator):
     """
 
     def __init__(self, container: StateEstimatorContainer) -> None:
-        self._contact, self._dynamics = container.contact.state, container.model.dynamics
+        self._contact = container.contact.state
+        self._dynamics = container.model.dynamics
         self._pads = _Pads()
         self._pads.forgetting = self._contact.dt / (_PAD_MEMORY * container.model.robot.time_scale)
         self._pads.low[:] = float("inf")
@@ -59,7 +60,8 @@ def _detect_stance(sensors: Sensors, d: Dynamics, pads: _Pads, contact: ContactS
 @kernel
 def _follow_range(pads: _Pads, leg: int, reading: float, moving: bool) -> None:
     """A pad drifts, so its range shrinks while the robot walks, and each step renews it."""
-    pads.low[leg], pads.high[leg] = min(pads.low[leg], reading), max(pads.high[leg], reading)
+    pads.low[leg] = min(pads.low[leg], reading)
+    pads.high[leg] = max(pads.high[leg], reading)
     if moving:
         shrinking = pads.forgetting * (pads.high[leg] - pads.low[leg])
         pads.low[leg] += shrinking

@@ -20,10 +20,12 @@ def without_comment(line: str) -> str:
     """Return a line up to its comment, if it has one. An error stays, for the reader to refuse."""
     if "#" not in line:
         return line
-    quoted, done = False, 0
+    quoted = False
+    done = 0
     for token in _TOKEN.finditer(line):
         start, end = token.span()
-        quoted, done = quoted ^ (line.count('"', done, start) % 2 == 1), start
+        quoted = quoted ^ (line.count('"', done, start) % 2 == 1)
+        done = start
         before = line[max(start - _LOOKED_AT, 0) : start]
         if not (quoted or _is_error(before, token[0], line[end : end + _LOOKED_AT])):
             return line[:start]

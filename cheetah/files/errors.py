@@ -62,7 +62,8 @@ def choose(kind: str, given: object, valid: Iterable[str]) -> str:
 
 def spelled_out(kind: str, given: Mapping[Any, Any], valid: Iterable[str]) -> dict[str, Any]:
     """Return `given` with each key as the valid name that it spells, or raise InputError."""
-    names, matched = list(valid), {}
+    names = list(valid)
+    matched = {}
     for spelling, value in given.items():
         name = choose(kind, spelling, names)
         if name in matched:

@@ -69,7 +69,8 @@ def check_output(path: Path | None, kind: Kind, inputs: Iterable[Path] = ()) -> 
         with contextlib.suppress(PermissionError), path.open("rb") as file:
             _lock(file, path, fcntl.LOCK_SH)
         _check_kind(path, kind)
-    exists, folder = os.access(path, os.F_OK), _target(path).parent
+    exists = os.access(path, os.F_OK)
+    folder = _target(path).parent
     if not (exists or os.access(f"{folder}/.", os.F_OK)):
         missing = folder if os.path.lexists(path) else path.parent
         raise InputError(f"{path}: cannot be written: there is no folder {missing}")
@@ -104,7 +105,8 @@ def is_stream(path: Path) -> bool:
 def replacing(path: Path, kind: Kind) -> Iterator[Path]:
     """Give a draft to write, with the same suffix. It becomes `path` if the block succeeds."""
     check_output(path, kind)
-    target, streamed = _target(path), is_stream(path)
+    target = _target(path)
+    streamed = is_stream(path)
     folder = Path(tempfile.gettempdir()) if streamed else target.parent
     draft = folder / f".{secrets.token_hex(8)}{path.suffix}"
     try:

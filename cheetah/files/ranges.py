@@ -32,7 +32,8 @@ def narrowed(schema: Mapping[str, Any], low: Any, high: Any, in_files: bool) -> 
         if isinstance(low, list):
             pairs = zip(_entries(new, len(low)), low, high, strict=True)
             new["prefixItems"] = [narrowed(*each, in_files) for each in pairs]
-            low, high = min(low), max(high)
+            low = min(low)
+            high = max(high)
         elif "prefixItems" in new:
             new["prefixItems"] = [narrowed(e, low, high, in_files) for e in new["prefixItems"]]
         if "items" in new:
@@ -56,7 +57,8 @@ def brought_in_range(
 
     What no file may hold is left as it is, for its owner to refuse.
     """
-    result, changes = dict(values), list[str]()
+    result = dict(values)
+    changes = list[str]()
     for key, value in values.items():
         if name := match_name(key, schemas):
             result[key] = _nearest(value, schemas[name], name, changes)
@@ -76,7 +78,8 @@ def _nearest(value: Any, schema: Mapping[str, Any], name: str, changes: list[str
             pairs = enumerate(zip(value, _entries(option, len(value)), strict=True))
             return [_nearest(*pair, f"{name}[{i}]", changes) for i, pair in pairs]
         if "in_files" in option and math.isfinite(number := _number(value)):
-            low, high = option.get("minimum", -math.inf), option.get("maximum", math.inf)
+            low = option.get("minimum", -math.inf)
+            high = option.get("maximum", math.inf)
             may_be_stored = all(_TESTS[key](number, end) for key, end in option["in_files"].items())
             if may_be_stored and (nearest := min(max(number, low), high)) != number:
                 changes.append(f"{name} from {number:g} to {nearest:g}")

@@ -133,7 +133,8 @@ def _check_size(content: bytes) -> None:
 
 
 def _syntax_message(error: yaml.MarkedYAMLError, content: bytes) -> str:
-    mark, start = error.problem_mark, error.context_mark
+    mark = error.problem_mark
+    start = error.context_mark
     place = f"line {mark.line + 1}, column {mark.column + 1}: " if mark else ""
     context = f" ({error.context}, from line {start.line + 1})" if start else ""
     advice = "Indent with spaces, not tabs, close every bracket, and start a comment with #"

@@ -105,13 +105,16 @@ _BOUNDS = {
 
 def explain(root: dict[str, Any], error: Any) -> str:
     """Return the message for one of pydantic's errors, in a model whose schema is `root`."""
-    schema, key, steps = root, "", error["loc"]
+    schema = root
+    key = ""
+    steps = error["loc"]
     short_list = error["type"] == "missing" and isinstance(steps[-1], int)
     bad_key = steps[-1:] == ("[key]",) and error["type"] == "string_type"
     for step in steps[:-2] if bad_key else steps[:-1] if short_list else steps:
         child = _child(root, schema, step)
         if child is not None:  # otherwise the step names a member of a union, not a key
-            schema, key = child, key + (f"[{step}]" if isinstance(step, int) else f".{step}")
+            schema = child
+            key = key + (f"[{step}]" if isinstance(step, int) else f".{step}")
     place = f"{key.lstrip('.')}: " if key else ""
     if error["type"] in ("value_error", "assertion_error"):
         return f"{place}{error['ctx']['error']}"

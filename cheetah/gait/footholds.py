@@ -87,7 +87,8 @@ def foothold(
     At mid-stance the foot is at its nominal place. It is shifted toward a velocity error, and away
     from the acceleration, so that the force which gives that points at the hip.
     """
-    nominal, middle = vec(feet.nominal[leg]), landing + 0.5 * stance_time(s, leg)
+    nominal = vec(feet.nominal[leg])
+    middle = landing + 0.5 * stance_time(s, leg)
     trunk = predicted_position(estimate, desired, landing)
     sweep = predicted_position(estimate, desired, middle) - trunk
     error = vec(estimate.v_world) - desired.velocity

@@ -82,14 +82,16 @@ class Reflexes:
     """
 
     def __init__(self, estimator: StateEstimatorContainer, model: FloatingBaseModel) -> None:
-        self._robot, self.state = model.robot, _ReflexState()
+        self._robot = model.robot
+        self.state = _ReflexState()
         self.state.slowest = _SLOWEST * model.robot.speed_scale
         felt = estimator.contact.state, estimator.contact.delay, estimator.model.dynamics
         self._records = *felt, model.frames, model.dynamics, self.state
 
     def configure(self, parameters: ReflexParameters) -> None:
         """Take new parameters."""
-        self.state.stumble_force, self.state.max_ground_error = parameters.stumble_force, math.inf
+        self.state.stumble_force = parameters.stumble_force
+        self.state.max_ground_error = math.inf
         self.state.lead = parameters.liftoff_lead
         self.state.reach = parameters.max_extension * self._robot.leg_length
 
@@ -114,7 +116,9 @@ def _react(
     s: Schedule,
     feet: Feet,
 ) -> bool:
-    changed, speed, height = False, norm(desired.v_heading), desired.height
+    changed = False
+    speed = norm(desired.v_heading)
+    height = desired.height
     for leg in range(4):
         if s.in_stance[leg]:
             state.retries[leg] = 0
@@ -139,7 +143,9 @@ def _react(
             and lag > _LEAST_LAG * height
         )
         if progress > _DESCENDING and held and above < state.max_ground_error:
-            s.in_stance[leg], s.elapsed[leg], changed = 1, 0.0, True
+            s.in_stance[leg] = 1
+            s.elapsed[leg] = 0.0
+            changed = True
             if above > _LEDGE * height:
                 state.high_step_travel = _HIGH_STEP_TRAVEL * height
         elif progress > _UNLOADED and blocked:
@@ -161,8 +167,11 @@ def _react(
 def _time_to_full_stretch(frames: LegFrames, d: Dynamics, leg: int, reach: float) -> float:
     """Return the time [s] until the body's travel takes a hip `reach` away from its foot."""
     R = mat(d.rotation)
-    r, v = R @ (vec(frames.pivot[leg, 1]) - frames.foot[leg]), level(R @ d.nu[3:6])
-    a, b, c = dot(v, v), dot(r, v), dot(r, r) - reach * reach
+    r = R @ (vec(frames.pivot[leg, 1]) - frames.foot[leg])
+    v = level(R @ d.nu[3:6])
+    a = dot(v, v)
+    b = dot(r, v)
+    c = dot(r, r) - reach * reach
     if a < _SLOW * reach:
         return NEVER
     return max((-b + math.sqrt(max(b * b - a * c, 0.0))) / a, 0.0)
@@ -175,5 +184,7 @@ def _try_again(d: Dynamics, leg: int, s: Schedule, feet: Feet) -> None:
     wait = duration - s.remaining[leg]
     for each in range(4):
         s.phase[each] = (s.phase[each] - wait / (s.period[each] * s.stretch)) % 1.0
-    s.elapsed[leg], s.remaining[leg] = 0.0, duration
-    feet.path[leg, LIFTOFF], feet.high_step[leg] = vec(d.foot_position[leg]), 1
+    s.elapsed[leg] = 0.0
+    s.remaining[leg] = duration
+    feet.path[leg, LIFTOFF] = vec(d.foot_position[leg])
+    feet.high_step[leg] = 1

@@ -47,13 +47,21 @@ class GaitScheduler:
         """Stand on all four feet."""
         s = self.schedule
         s.reach_time[:] = NEVER
-        s.period[:], s.stretch, s.duty[:], s.phase[:] = 1.0, 1.0, 1.0, 0.0
-        s.in_stance[:], s.elapsed[:], s.remaining[:], s.stance_phase[:] = 1, NEVER, NEVER, 0.5
+        s.period[:] = 1.0
+        s.stretch = 1.0
+        s.duty[:] = 1.0
+        s.phase[:] = 0.0
+        s.in_stance[:] = 1
+        s.elapsed[:] = NEVER
+        s.remaining[:] = NEVER
+        s.stance_phase[:] = 0.5
 
     def set_gait(self, gait: Gait) -> None:
         """Change to `gait`, at the point of its cycle that is most like what the legs are doing."""
         s = self.schedule
-        s.period[:], s.duty[:], s.touchdown[:] = gait.period, gait.duty, gait.touchdown
+        s.period[:] = gait.period
+        s.duty[:] = gait.duty
+        s.touchdown[:] = gait.touchdown
         _join_cycle(s)
 
     def step(self) -> bool:
@@ -93,7 +101,8 @@ def _next_liftoff(s: Schedule, leg: int, earliest: float) -> float:
 def stance_interval(s: Schedule, leg: int, index: int) -> tuple[float, float]:
     """Return the start and end of a leg's stance [s from now]: 0 is its current or coming one."""
     if s.in_stance[leg]:
-        start, end = -s.elapsed[leg], s.remaining[leg]
+        start = -s.elapsed[leg]
+        end = s.remaining[leg]
     else:
         start = s.remaining[leg]
         end = _next_liftoff(s, leg, start + _SHORTEST_STANCE * stance_time(s, leg))
@@ -115,14 +124,19 @@ def _step(s: Schedule) -> bool:
         if s.duty[leg] == 0.0 and not s.in_stance[leg] and s.remaining[leg] <= s.elapsed[leg]:
             s.elapsed[leg] = s.remaining[leg] = 0.5 * swing_time(s, leg)  # held at its apex
         if not s.in_stance[leg] and s.remaining[leg] < _EPSILON:
-            s.in_stance[leg], s.elapsed[leg], changed = 1, 0.0, True
+            s.in_stance[leg] = 1
+            s.elapsed[leg] = 0.0
+            changed = True
         if s.in_stance[leg]:
             earliest = max(_SHORTEST_STANCE * stance_time(s, leg) - s.elapsed[leg], 0.0)
             s.remaining[leg] = _next_liftoff(s, leg, earliest)
             if s.duty[leg] < 1.0:
                 s.remaining[leg] = min(s.remaining[leg], max(s.reach_time[leg], earliest))
             if s.remaining[leg] < _EPSILON:
-                s.in_stance[leg], s.elapsed[leg], s.reach_time[leg], changed = 0, 0.0, NEVER, True
+                s.in_stance[leg] = 0
+                s.elapsed[leg] = 0.0
+                s.reach_time[leg] = NEVER
+                changed = True
                 landing = _until_touchdown(s, leg, _SHORTEST_SWING * swing_time(s, leg))
                 s.remaining[leg] = min(landing, _LONGEST_SWING * swing_time(s, leg))
         s.progress[leg] = s.elapsed[leg] / (s.elapsed[leg] + s.remaining[leg])
@@ -136,7 +150,8 @@ def _stance_phase(s: Schedule, leg: int) -> float:
     if not s.in_stance[leg]:
         return 0.0
     stance = max(stance_time(s, leg), s.dt)
-    begun, left = (s.elapsed[leg] + s.dt) / stance, s.remaining[leg] / stance
+    begun = (s.elapsed[leg] + s.dt) / stance
+    left = s.remaining[leg] / stance
     return min(begun, 0.5) if begun < left else max(1.0 - left, 0.5)
 
 
@@ -149,7 +164,8 @@ def _set_clock(s: Schedule, time: float) -> None:
 @stage
 def _join_cycle(s: Schedule) -> None:
     """Set the clock to where the gait least disagrees with the feet that are, or are not, down."""
-    least, best = NEVER, 0.0
+    least = NEVER
+    best = 0.0
     cycle = max(s.period[0], s.period[1], s.period[2], s.period[3])
     flies = s.duty[0] + s.duty[1] + s.duty[2] + s.duty[3] < 2.0
     push_off = _PUSH_OFF if flies else 0.0
@@ -157,7 +173,8 @@ def _join_cycle(s: Schedule) -> None:
         _set_clock(s, cycle * candidate / _JOIN_POINTS)
         mismatch = 0.0
         for leg in range(4):
-            landing, swing = _until_touchdown(s, leg, 0.0), swing_time(s, leg)
+            landing = _until_touchdown(s, leg, 0.0)
+            swing = swing_time(s, leg)
             if not s.in_stance[leg]:
                 late = abs(landing - s.remaining[leg])
                 mismatch += min(late, abs(s.period[leg] * s.stretch - late))
@@ -167,5 +184,6 @@ def _join_cycle(s: Schedule) -> None:
                 left = max(stance_time(s, leg) - s.elapsed[leg], push_off * stance_time(s, leg))
                 mismatch += _STANCE_MISMATCH * abs(landing - swing - left)
         if mismatch < least - _EPSILON:
-            least, best = mismatch, cycle * candidate / _JOIN_POINTS
+            least = mismatch
+            best = cycle * candidate / _JOIN_POINTS
     _set_clock(s, best)

@@ -36,8 +36,11 @@ _NUMBERED_GAITS = {  # by cmpc_gait; any other number is a trot
     8: "pace",
 }
 # Speeds in units of the height per time_scale, which is 1.7 m/s for the Mini Cheetah.
-_SETTLED, _PUSHED, _THROWN = 0.07, 0.2, 1.0
-_RUN_ABOVE, _RUN_DOWN_TO = 1.4, 1.2
+_SETTLED = 0.07
+_PUSHED = 0.2
+_THROWN = 1.0
+_RUN_ABOVE = 1.4
+_RUN_DOWN_TO = 1.2
 _LEAST_STRETCH = 0.6  # of a gait's period
 _CAUGHT = 0.5  # of _THROWN: the speed above the command at which a run ends
 _CHANGE_BELOW = 1.05  # × its limit: the speed at which a gait may begin
@@ -115,8 +118,10 @@ class GaitSelector:
     """A robot that is asked to stand steps until it has stopped, and again if it is pushed."""
 
     def __init__(self, robot: Robot, scheduler: GaitScheduler, limiter: SpeedLimiter) -> None:
-        self.limiter, self._robot = limiter, robot
-        self._scheduler, self._state = scheduler, _SpeedState()
+        self.limiter = limiter
+        self._robot = robot
+        self._scheduler = scheduler
+        self._state = _SpeedState()
         self._unit = robot.speed_scale
         self._state.trotting_time = _TROTTING_TIME * robot.time_scale
         self._state.settled_speed = _SETTLED * self._unit
@@ -137,12 +142,14 @@ class GaitSelector:
         limit.world_frame_command = p.world_frame_command
 
     def _find_gaits(self, p: GaitParameters, own: Gait | None) -> None:
-        gaits, self._auto = p.gaits, p.gait == AUTO
+        gaits = p.gaits
+        self._auto = p.gait == AUTO
         self._trot = gaits["trot"]
         self._always_stands = not self._auto and gaits[p.gait].stands
         slow = own or gaits["trot" if self._auto or self._always_stands else p.gait]
         fast = gaits["flying_trot"] if self._auto and not own else slow
-        self._stand, self._recovery = gaits["stand"], gaits["flying_trot"]
+        self._stand = gaits["stand"]
+        self._recovery = gaits["flying_trot"]
         self._slow, self._fast = (
             gait.scaled(p.gait_period / max(gait.period)) if p.gait_period else self._feasible(gait)
             for gait in (slow, fast)
@@ -156,15 +163,18 @@ class GaitSelector:
 
     def reset(self) -> None:
         """Start from a settled stance."""
-        self.active, self._state.calm_for = None, math.inf
+        self.active = None
+        self._state.calm_for = math.inf
         self._state.trot_for = 0.0
         self._scheduler.reset()
         self.limiter.reset()
 
     def update(self, estimate: StateEstimate, desired: DesiredState, halt: bool) -> None:
         """Choose the gait for this tick. While it is to stand, zero the command."""
-        state, schedule = self._state, self._scheduler.schedule
-        halt, standing = halt or self._always_stands, self.active is self._stand
+        state = self._state
+        schedule = self._scheduler.schedule
+        halt = halt or self._always_stands
+        standing = self.active is self._stand
         if halt:
             desired.command[:] = 0.0
         self.limiter.update(estimate, desired)
@@ -212,7 +222,8 @@ def _measure_speed(
     state.thrown = jump > state.thrown_speed or (
         state.thrown and excess > _CAUGHT * state.thrown_speed
     )
-    state.speed, longest_stance = norm(desired.v_heading), 0.0
+    state.speed = norm(desired.v_heading)
+    longest_stance = 0.0
     for leg in range(4):
         longest_stance = max(longest_stance, s.duty[leg] * s.period[leg])
     s.stretch = clip(state.max_sweep / (longest_stance * state.speed + 1e-9), _LEAST_STRETCH, 1.0)

@@ -25,8 +25,10 @@ _FROUDE = 3.0  # × the robot's speed_scale, however fast its motors are
 _HIP_SPEED = 0.52  # × its height × the hip's speed at half of its peak torque
 _UNBALANCED = 0.8  # for a gait in which diagonal feet do not move together
 _LONGEST_SWING = 0.95  # × its time_scale. The limit falls with the square of a longer one
-_BACKWARD, _SIDEWAYS = 0.85, 0.5  # × the limit forward
-_WARM, _HOT = 0.5, 0.72  # heat at which it begins to slow, and at which it stops
+_BACKWARD = 0.85  # × the limit forward
+_SIDEWAYS = 0.5  # × the limit forward
+_WARM = 0.5  # the heat at which it begins to slow
+_HOT = 0.72  # and at which it stops
 _TILTED = 0.25  # [rad] from the reference
 _SUNK = 0.12  # of the height
 _LEAST_STEADINESS = 0.25
@@ -73,7 +75,9 @@ class SpeedLimit(Record):
 
 def rated_speed(robot: Robot, gait: Gait, sweep: float) -> float:
     """Return a gait's limit [m/s] on the described robot. `sweep` [m] is its longest stance."""
-    bodies, period, duty = robot.bodies, np.array(gait.period), np.array(gait.duty)
+    bodies = robot.bodies
+    period = np.array(gait.period)
+    duty = np.array(gait.duty)
     peak = np.minimum(bodies.peak_torque, bodies.torque_limit)
     half_torque = np.maximum(1 - 0.5 * peak / bodies.stall_torque, 0.5) * bodies.no_load_speed
     speed = _HIP_SPEED * robot.stand_height * half_torque[:, 1].min()
@@ -95,7 +99,10 @@ class SpeedLimiter:
         load: MassEstimate,
         notify: Callable[[str], None],
     ) -> None:
-        self.limit, self._motors, self._load, self._notify = SpeedLimit(), motors, load, notify
+        self.limit = SpeedLimit()
+        self._motors = motors
+        self._load = load
+        self._notify = notify
         self.limit.feet = robot.stance_feet
         self.limit.yielding = dt / (_YIELDING_TIME * robot.time_scale)
         self.limit.regaining = dt / (_REGAINING_TIME * robot.time_scale)
@@ -120,7 +127,8 @@ def _foot_speed(limit: SpeedLimit, v: Vec3, yaw_rate: float) -> float:
     """Return the speed forward [m/s] that is as hard as this motion is for the hardest foot."""
     square = 0.0
     for leg in range(4):
-        forward, left = v[0] - yaw_rate * limit.feet[leg, 1], v[1] + yaw_rate * limit.feet[leg, 0]
+        forward = v[0] - yaw_rate * limit.feet[leg, 1]
+        left = v[1] + yaw_rate * limit.feet[leg, 0]
         forward = max(forward, -forward / _BACKWARD)
         square = max(square, forward**2 + (left / _SIDEWAYS) ** 2)
     return math.sqrt(square)
@@ -164,7 +172,8 @@ def _limit_command(
         return False
     if asked > 0.0:
         desired.command[:] = limit.speed / asked * vec(desired.command)
-    told, limit.quiet_for = limit.cause, 0.0
+    told = limit.cause
+    limit.quiet_for = 0.0
     if limit.too_hot or coolness < min(limit.steadiness, 1.0):
         limit.cause = _HEAT
     elif told == _NONE:

@@ -20,7 +20,9 @@ from cheetah.parameters import Parameters, parameter
 
 _FOLLOWING_TIME = 1.0  # × the robot's time_scale
 _OVERSHOOT = 1.3  # a foot's travel under the trunk ÷ that of its stance
-_PASSING_FROM, _PASSING_BY = 0.5, 0.25  # of the distance between front and hind feet
+# Of the distance between front and hind feet:
+_PASSING_FROM = 0.5
+_PASSING_BY = 0.25
 _WIDEST = 0.25  # of the height, for each foot
 
 
@@ -81,13 +83,17 @@ class StancePlanner:
 def _place_feet(
     stance: _Stance, s: Schedule, desired: DesiredState, load: MassEstimate, feet: Feet
 ) -> None:
-    center, total = vec3(0.0, 0.0, 0.0), 0.0  # of the feet, by their time on the ground
+    # Of the feet, by their time on the ground:
+    center = vec3(0.0, 0.0, 0.0)
+    total = 0.0
     for leg in range(4):
-        center, total = center + s.duty[leg] * level(stance.places[leg]), total + s.duty[leg]
+        center = center + s.duty[leg] * level(stance.places[leg])
+        total = total + s.duty[leg]
     lean = desired.height / GRAVITY * (rotation_z(-desired.yaw) @ load.push)
     shift = lean + load.com_offset + stance.center - center / total
     for leg in range(4):
-        front, left = 1.0 if leg < 2 else -1.0, 1.0 if leg % 2 else -1.0
+        front = 1.0 if leg < 2 else -1.0
+        left = 1.0 if leg % 2 else -1.0
         place = vec(stance.places[leg])
         v = desired.v_heading + desired.yaw_rate * vec3(-place[1], place[0], 0.0)
         travel = _OVERSHOOT * (stance_time(s, leg) if s.duty[leg] < 1.0 else 0.0) * v

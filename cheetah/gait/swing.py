@@ -9,10 +9,15 @@ from cheetah.math.splines import smoothstep
 from cheetah.model.kinematics import LegFrames
 from cheetah.parameters import Parameters, parameter
 
-LIFTOFF, APEX, LANDING = 0, 1, 2
+LIFTOFF = 0
+APEX = 1
+LANDING = 2
 _HIP_ROOM = 0.42  # of the thigh's length
 # What a high step changes, in parts of its duration.
-LATE_START, EARLY_ARRIVAL, _EARLY_APEX, LATE_DESCENT = 0.3, 0.2, 0.05, 0.1
+LATE_START = 0.3
+EARLY_ARRIVAL = 0.2
+_EARLY_APEX = 0.05
+LATE_DESCENT = 0.1
 
 
 class SwingParameters(Parameters):
@@ -113,5 +118,6 @@ def plan_swings(shape: SwingShape, s: Schedule, frames: LegFrames, d: Dynamics, 
         if s.duty[leg] == 0.0 and s.progress[leg] >= 0.5:  # a held foot rides along
             place = feet.foothold[leg] + vec3(0.0, 0.0, shape.swing_height)
             motion = from_rows(place, d.rotation @ vec(d.nu[3:]), vec3(0.0, 0.0, 0.0))
-        feet.position[leg], feet.velocity[leg] = motion[0], motion[1]
+        feet.position[leg] = motion[0]
+        feet.velocity[leg] = motion[1]
         feet.acceleration[leg] = motion[2]

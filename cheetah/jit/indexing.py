@@ -16,7 +16,10 @@ from numba.np import arrayobj
 
 from cheetah.jit.bounds import constant, member, require_index, require_length
 
-_ITEMSIZE, _DATA, _SHAPE, _STRIDES = 3, 4, 5, 6  # fields of Numba's array structure
+_ITEMSIZE = 3  # fields of Numba's array structure
+_DATA = 4  # fields of Numba's array structure
+_SHAPE = 5  # fields of Numba's array structure
+_STRIDES = 6  # fields of Numba's array structure
 _BYTE = ir.IntType(8)
 
 
@@ -43,7 +46,8 @@ def address(builder: Any, array: Any, indices: list[Any], strides: list[Any]) ->
 
 def make_view(context: Any, builder: Any, kind: Any, data: Any, axes: list[tuple[Any, Any]]) -> Any:
     """Return the array at `data`, given the length and stride of each axis."""
-    view, count = context.get_value_type(kind)(None), intp_t(1)
+    view = context.get_value_type(kind)(None)
+    count = intp_t(1)
     for i, (length, stride) in enumerate(axes):
         view = builder.insert_value(view, length, [_SHAPE, i])
         view = builder.insert_value(view, stride, [_STRIDES, i])

@@ -88,8 +88,12 @@ class StageCompiler(compiler.Compiler):
 @functools.cache
 def _compile(function: Any, kinds: tuple[Any, ...]) -> Any:
     flags = compiler.Flags()
-    flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
-    flags.nrt, flags.error_model = False, "numpy"
-    typing, target = registry.cpu_target.typing_context, registry.cpu_target.target_context
+    flags.no_compile = True
+    flags.no_cpython_wrapper = True
+    flags.no_cfunc_wrapper = True
+    flags.nrt = False
+    flags.error_model = "numpy"
+    typing = registry.cpu_target.typing_context
+    target = registry.cpu_target.target_context
     library = _KernelLibrary(target.codegen(), function.__qualname__)
     return compiler.compile_extra(typing, target, function, kinds, None, flags, {}, library)

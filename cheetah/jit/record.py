@@ -101,7 +101,8 @@ if TYPE_CHECKING:  # which cannot follow ctypes' metaclass
     from builtins import object as _Structure  # noqa: N812
     from builtins import type as _StructureType  # noqa: N812
 else:
-    _Structure, _StructureType = ctypes.Structure, type(ctypes.Structure)
+    _Structure = ctypes.Structure
+    _StructureType = type(ctypes.Structure)
 
 
 class _Layout(_StructureType):

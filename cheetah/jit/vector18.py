@@ -72,7 +72,8 @@ def _lanes(builder: Any, value: Any, indices: Any) -> Any:
 
 @_defines(vec18, _WIDE, types.Array)
 def _load(context: Any, builder: Any, call: Any, values: Any) -> Any:
-    kind, array = call.args[0], values[0]
+    kind = call.args[0]
+    array = values[0]
     if kind.layout == "C":
         return builder.load(_pointer(context, builder, kind, array), align=8)
     value, (_, strides) = _LANES(None), layout(context, builder, kind, array)

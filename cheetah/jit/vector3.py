@@ -45,7 +45,8 @@ class _Scalar:
     """A value in the code being generated. NumPy's arithmetic on these emits instructions."""
 
     def __init__(self, builder: Any, value: Any) -> None:
-        self.builder, self.value = builder, value
+        self.builder = builder
+        self.value = value
 
     def _emit(self, instruction: str, other: Any) -> Any:
         if not isinstance(other, _Scalar):

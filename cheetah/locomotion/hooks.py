@@ -58,7 +58,8 @@ def apply_swings(hooks: Hooks, s: Schedule, feet: Feet) -> None:
     for leg in range(4):
         if s.in_stance[leg] or feet.high_step[leg] or s.duty[leg] == 0.0:
             continue
-        path, tick = feet.path[leg], min(s.dt / (s.elapsed[leg] + s.remaining[leg]), 0.5)
+        path = feet.path[leg]
+        tick = min(s.dt / (s.elapsed[leg] + s.remaining[leg]), 0.5)
         centre = min(max(s.progress[leg], tick), 1.0 - tick)
         points = [
             hooks.swing_point(leg, float(progress), path[LIFTOFF].copy(), path[LANDING].copy())

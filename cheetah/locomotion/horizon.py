@@ -209,16 +209,16 @@ def _fill_body(
     p: MpcProblem,
 ) -> None:
     """Fill the state and its reference, in the heading frame and from the trunk's position."""
-    p.mass, p.max_force = (
-        load.mass,
-        plan.max_force * max(load.mass / load.own_mass, 1.0),
-    )
+    p.mass = load.mass
+    p.max_force = plan.max_force * max(load.mass / load.own_mass, 1.0)
     p.friction = ground_friction.friction
     plan.heading[:] = heading = rotation_z(estimate.rpy[2])
     p.gravity[:] = heading.T @ load.push - vec3(0.0, 0.0, GRAVITY)
     lead = wrap_angle(desired.yaw - estimate.rpy[2])
-    tilt, wanted = heading.T @ estimate.rotation, heading.T @ desired.rotation
-    p.state[:3], p.state[3:] = rotation_log(tilt @ (rotation_z(-lead) @ wanted).T), vec3(0, 0, 0)
+    tilt = heading.T @ estimate.rotation
+    wanted = heading.T @ desired.rotation
+    p.state[:3] = rotation_log(tilt @ (rotation_z(-lead) @ wanted).T)
+    p.state[3:] = vec3(0, 0, 0)
     inverse_inertia = tilt @ inverse(centroidal_inertia(d)) @ tilt.T
     # The legs' angular momentum counts too: once they stop swinging, the trunk has it.
     p.state[6:] = inverse_inertia @ (tilt @ angular_momentum(d))
@@ -254,11 +254,13 @@ def _fill_contacts(
     normal = vec(ground.normal) @ plan.heading + vec3(0.0, 0.0, 1.0 if feet.high_stepping else 0.0)
     p.surface[:] = frame_from_normal(normal / norm(normal), 0.0)
     for leg in range(4):
-        plan.stance_index[leg], plan.stance_foot[leg] = 0, vec(feet.foothold[leg])
+        plan.stance_index[leg] = 0
+        plan.stance_foot[leg] = vec(feet.foothold[leg])
         plan.stance_start[leg], plan.stance_end[leg] = stance_interval(s, leg, 0)
     n = 0
     for k in range(p.horizon):
-        begin, end = k * p.step_time, (k + 1) * p.step_time
+        begin = k * p.step_time
+        end = (k + 1) * p.step_time
         for leg in range(4):
             while plan.stance_end[leg] < begin + 0.5 * s.dt:
                 plan.stance_index[leg] += 1
@@ -273,7 +275,10 @@ def _fill_contacts(
                 t = start + 0.5 * duration
                 body = predicted_position(estimate, desired, t)
                 body = body + rotation_z(desired.yaw_rate * t) @ com
-                p.leg[n], p.step[n], p.start[n], p.duration[n] = leg, k, start, duration
+                p.leg[n] = leg
+                p.step[n] = k
+                p.start[n] = start
+                p.duration[n] = duration
                 p.lever[n] = (plan.stance_foot[leg] - body) @ plan.heading
                 p.nominal[n] = p.mass * GRAVITY / (s.duty[0] + s.duty[1] + s.duty[2] + s.duty[3])
                 n += 1

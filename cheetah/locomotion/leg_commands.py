@@ -71,7 +71,8 @@ def command_feet(
     """Add each foot's spring and damper, at the predicted state, and the joints' friction."""
     R = mat(d.rotation)
     for leg in range(4):
-        target, hip = (vec(feet.position[leg]) - d.position) @ R, 6 + 3 * leg
+        target = (vec(feet.position[leg]) - d.position) @ R
+        hip = 6 + 3 * leg
         J = mat(frames.jacobian[leg])
         v_des = feet.velocity[leg] @ R - d.nu[3:6] - cross(d.nu[:3], frames.foot[leg])
         if norm(vec(out.kp_cartesian[leg]) + out.kd_cartesian[leg]) == 0.0:  # they are only shown
@@ -90,7 +91,8 @@ def command_feet(
                 qdd = damped_solve(J, (vec(feet.acceleration[leg]) - d.foot_drift[leg]) @ R)
             out.tau_ff[leg] = d.mass_matrix[hip:, hip:] @ qdd + d.gravity[hip:] + d.coriolis[hip:]
             plan.tau[leg] = vec(out.tau_ff[leg])
-            plan.nu_dot[hip:], plan.force[leg] = qdd, vec(contacts.force[leg])
+            plan.nu_dot[hip:] = qdd
+            plan.force[leg] = vec(contacts.force[leg])
         qd = damped_solve(J, v_des)
         dry = (vec(errors.model_friction[leg]) + errors.friction[leg]) * friction_direction(
             errors, qd

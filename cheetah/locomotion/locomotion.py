@@ -59,20 +59,22 @@ class Locomotion(Hooks):
     def __init__(self, owner: Walker) -> None:
         if not isinstance(owner.parameters, LocomotionParameters):
             raise TypeError("to walk, a controller's Parameters must inherit LocomotionParameters")
-        self._owner, dt, measured = owner, owner.dt, owner.estimator.model
+        self._owner = owner
+        dt = owner.dt
+        measured = owner.estimator.model
         self.mass_estimator = MassEstimator(measured, dt)
         # The plan is for the time at which its command will act, so these two are predictions.
         self.predictor = Predictor(owner.estimator, self.mass_estimator.load)
-        self.estimate, self.model = self.predictor.estimate, self.predictor.model
+        self.estimate = self.predictor.estimate
+        self.model = self.predictor.model
         self.robot = measured.robot
-        self.scheduler, self.command = GaitScheduler(dt), DesiredStateCommand(dt)
+        self.scheduler = GaitScheduler(dt)
+        self.command = DesiredStateCommand(dt)
         motors = owner.estimator.motors.state
         limiter = SpeedLimiter(self.robot, dt, motors, self.mass_estimator.load, owner.notify)
         self.selector = GaitSelector(self.robot, self.scheduler, limiter)
-        self.terrain, self.friction_estimator = (
-            GroundEstimator(measured, dt),
-            FrictionEstimator(measured, dt),
-        )
+        self.terrain = GroundEstimator(measured, dt)
+        self.friction_estimator = FrictionEstimator(measured, dt)
         self.reflexes = Reflexes(owner.estimator, self.model)
         self._builder = HorizonBuilder(dt)
         self.horizon = self._builder.horizon
@@ -82,12 +84,17 @@ class Locomotion(Hooks):
         self.hold = StanceHold(owner.estimator, owner.report)
 
         # What the stages pass to each other.
-        self.schedule, self.desired = self.scheduler.schedule, self.command.state
-        self.ground, self.feet = self.terrain.ground, Feet()
+        self.schedule = self.scheduler.schedule
+        self.desired = self.command.state
+        self.ground = self.terrain.ground
+        self.feet = Feet()
         self.stance = StancePlanner(self.robot, dt)
-        self._contact, self._contacts = owner.estimator.contact.state, self.wbc.contacts.target
-        self._rule, self._swing = FootholdRule(), SwingShape()
-        self._share, self._gains = FeedbackShare(), LegGains()
+        self._contact = owner.estimator.contact.state
+        self._contacts = self.wbc.contacts.target
+        self._rule = FootholdRule()
+        self._swing = SwingShape()
+        self._share = FeedbackShare()
+        self._gains = LegGains()
         self._own_body, self._own_footholds, self._own_swings = map(
             self.overrides, ("body_offset", "choose_foothold", "swing_point")
         )
@@ -202,7 +209,8 @@ class Locomotion(Hooks):
 
     def _is_held(self) -> bool:
         """Hold a stance while the feet carry nothing. Start anew after that, and after a pause."""
-        owner, was_held = self._owner, self.hold.holding
+        owner = self._owner
+        was_held = self.hold.holding
         if owner.time > self._ran_at + 1.5 * owner.dt or (
             owner.estimator.support.state.unloaded and not was_held
         ):
@@ -214,14 +222,19 @@ class Locomotion(Hooks):
         return held
 
     def _command_legs(self) -> None:
-        owner, wbc, d, contacts = self._owner, self.wbc, self.model.dynamics, self._contacts
+        owner = self._owner
+        wbc = self.wbc
+        d = self.model.dynamics
+        contacts = self._contacts
         aim_feet(self.schedule, self.feet, contacts, wbc.feet.target)
         if self._gains.use_wbc:
             targets = wbc.orientation.target, wbc.position.target
             aim_body(self._share, d, self.desired, self.mass_estimator.load, contacts, *targets)
             wbc.run(owner.legs.command)
             owner.wbc_in_use = wbc
-        plan, errors, frames = wbc.result, owner.estimator.contact.errors, self.model.frames
+        plan = wbc.result
+        errors = owner.estimator.contact.errors
+        frames = self.model.frames
         command_feet(self._gains, errors, frames, d, self.feet, contacts, plan, owner.legs.command)
         self.predictor.send(self.schedule, plan)
         _report_plan(self.schedule, self.feet, plan, owner.report)

@@ -42,19 +42,25 @@ class Predictor:
     """Keeps `estimate` and `model` at the time when this tick's command will act."""
 
     def __init__(self, estimator: StateEstimatorContainer, load: MassEstimate) -> None:
-        measured, robot = estimator.model, estimator.model.robot
-        self.estimate, self.model = StateEstimate(), FloatingBaseModel(robot)
-        self.pending, bodies = Pending(), Multibody()
+        measured = estimator.model
+        robot = estimator.model.robot
+        self.estimate = StateEstimate()
+        self.model = FloatingBaseModel(robot)
+        self.pending = Pending()
+        bodies = Multibody()
         bodies.assign(robot.bodies)
-        self.pending.trunk_mass, self.pending.trunk_com = bodies.trunk_mass, bodies.trunk_com
-        self._bodies, self._contact = bodies, estimator.contact
+        self.pending.trunk_mass = bodies.trunk_mass
+        self.pending.trunk_com = bodies.trunk_com
+        self._bodies = bodies
+        self._contact = estimator.contact
         known = estimator.contact.delay, self.pending, estimator.contact.errors, load
         now = estimator.estimate, measured.frames, measured.dynamics
         self._records = *known, *now, bodies, self.estimate, self.model.frames, self.model.dynamics
 
     def reset(self) -> None:
         """Take the commands on their way to be those of a robot that stands still."""
-        self.pending.nu_dot[:], self.pending.stance_phase[:] = 0.0, 0.5
+        self.pending.nu_dot[:] = 0.0
+        self.pending.stance_phase[:] = 0.5
 
     def update(self) -> None:
         """Predict from this tick's estimate."""
@@ -62,7 +68,8 @@ class Predictor:
 
     def send(self, s: Schedule, plan: WbicResult) -> None:
         """Note this tick's plan, and give the estimator the one that its next reading will show."""
-        contact, d = self._contact, self.model.dynamics
+        contact = self._contact
+        d = self.model.dynamics
         _send(self._bodies, contact.delay, d, s, plan, self.pending, contact.state)
 
 
@@ -78,10 +85,12 @@ def _send(
 ) -> None:
     """The acceleration is the planned one, plus M⁻¹ Δτ for torque that the motors cannot give."""
     pending.newest = at = (pending.newest + 1) % delay.size
-    nu_dot, saturated = pending.nu_dot[at], False
+    nu_dot = pending.nu_dot[at]
+    saturated = False
     nu_dot[:3] = nu_dot[3:] = vec3(0.0, 0.0, 0.0)
     for joint in range(12):
-        leg, j = joint // 3, joint % 3
+        leg = joint // 3
+        j = joint % 3
         given = delivered_torque(bodies, leg, j, plan.tau[leg, j], d.nu[6 + joint])
         nu_dot[6 + joint] = given - plan.tau[leg, j]
         saturated = saturated or given != plan.tau[leg, j]
@@ -116,16 +125,20 @@ def _predict(
         nu_dot = vec18(pending.nu_dot[(pending.newest - age) % delay.size])
         nu = nu + span * nu_dot
         travel = travel + span * (age * delay.dt + 0.5 * span) * nu_dot
-    d.nu[:], pending.travel[:] = nu, travel
+    d.nu[:] = nu
+    pending.travel[:] = travel
     half_turn = rotation_exp(0.5 * vec(pending.travel))
     midway = mat(d_now.rotation) @ half_turn
     d.rotation[:] = R = midway @ half_turn
     d.position[:] = then.position[:] = d_now.position + midway @ pending.travel[3:6]
-    then.v_body[:], then.v_world[:] = vec(d.nu[3:]), R @ d.nu[3:6]
+    then.v_body[:] = vec(d.nu[3:])
+    then.v_world[:] = R @ d.nu[3:6]
     set_attitude(then, R, d.nu[:3], now.accel_body)
     copy(now.contact, then.contact)
     for joint in range(12):
-        leg, j, row = joint // 3, joint % 3, 6 + joint
+        leg = joint // 3
+        j = joint % 3
+        row = 6 + joint
         frames.q[leg, j] = frames_now.q[leg, j] + pending.travel[row]
         fastest = max(min(bodies.no_load_speed[leg, j], MAX_SPEED), abs(d_now.nu[row]))
         d.nu[row] = clip(d.nu[row], -fastest, fastest)

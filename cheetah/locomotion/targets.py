@@ -46,7 +46,9 @@ def aim_body(
     meet, as in flight, would make the feet miss theirs.
     """
     R = mat(d.rotation)
-    com, force, moment = d.position + R @ d.com, vec3(0.0, 0.0, 0.0), vec3(0.0, 0.0, 0.0)
+    com = d.position + R @ d.com
+    force = vec3(0.0, 0.0, 0.0)
+    moment = vec3(0.0, 0.0, 0.0)
     for leg in range(4):
         if contacts.standing[leg]:
             force = force + contacts.force[leg]
@@ -55,7 +57,9 @@ def aim_body(
     orientation.alpha[:] = R @ (inverse(centroidal_inertia(d)) @ (moment @ R))
 
     linear = vec3(share.wbc_level_share, share.wbc_level_share, share.wbc_height_share)
-    v, omega, angular = R @ d.nu[3:6], R @ d.nu[:3], share.wbc_angle_share
+    v = R @ d.nu[3:6]
+    omega = R @ d.nu[:3]
+    angular = share.wbc_angle_share
     position.position[:] = d.position + linear * (vec(desired.position) - d.position)
     position.velocity[:] = v + linear * (desired.velocity - v)
     orientation.rotation[:] = rotation_exp(angular * rotation_log(desired.rotation @ R.T)) @ R
@@ -66,7 +70,8 @@ def aim_body(
 def aim_feet(s: Schedule, feet: Feet, contacts: Contacts, target: FeetTarget) -> None:
     """Make each foot a contact or a task."""
     for leg in range(4):
-        contacts.standing[leg], target.swinging[leg] = s.in_stance[leg], 1 - s.in_stance[leg]
+        contacts.standing[leg] = s.in_stance[leg]
+        target.swinging[leg] = 1 - s.in_stance[leg]
         target.position[leg] = vec(feet.position[leg])
         target.velocity[leg] = vec(feet.velocity[leg])
         target.acceleration[leg] = vec(feet.acceleration[leg])

@@ -29,7 +29,9 @@ def inverse(q: Sequence[float]) -> Quat:
 def rotated(q: Sequence[float], v: Sequence[float]) -> Triple:
     """Return the vector q ⊗ v ⊗ q⁻¹."""
     (w, x, y, z), (a, b, c) = q, v
-    i, j, k = 2 * (y * c - z * b), 2 * (z * a - x * c), 2 * (x * b - y * a)
+    i = 2 * (y * c - z * b)
+    j = 2 * (z * a - x * c)
+    k = 2 * (x * b - y * a)
     return a + w * i + y * k - z * j, b + w * j + z * i - x * k, c + w * k + x * j - y * i
 
 
@@ -48,6 +50,7 @@ def quat_from_rpy(roll: float, pitch: float, yaw: float) -> Quat:
 def rpy_from_quat(q: Sequence[float]) -> Triple:
     """Return roll, pitch and yaw [rad]."""
     w, x, y, z = q
-    left, up = 2 * (w * x + y * z), 1 - 2 * (x * x + y * y)
+    left = 2 * (w * x + y * z)
+    up = 1 - 2 * (x * x + y * y)
     pitch = math.atan2(2 * (w * y - x * z), math.hypot(left, up))
     return math.atan2(left, up), pitch, math.atan2(2 * (w * z + x * y), 1 - 2 * (y * y + z * z))

@@ -35,14 +35,16 @@ def wrap_angle(angle: float) -> float:
 @kernel
 def rotation_about(axis: Vec3, angle: float) -> Mat3:
     """Return the right-handed rotation about a unit axis (Rodrigues' formula)."""
-    c, s = math.cos(angle), math.sin(angle)
+    c = math.cos(angle)
+    s = math.sin(angle)
     return diagonal(c, c, c) + s * skew(axis) + outer((1.0 - c) * axis, axis)
 
 
 @kernel
 def rotation_z(yaw: float) -> Mat3:
     """Return the rotation about z, which maps the heading frame to the world."""
-    c, s = math.cos(yaw), math.sin(yaw)
+    c = math.cos(yaw)
+    s = math.sin(yaw)
     return from_rows(vec3(c, -s, 0.0), vec3(s, c, 0.0), vec3(0.0, 0.0, 1.0))
 
 
@@ -63,7 +65,8 @@ def rpy_from_rotation(R: Mat3) -> Vec3:
 @kernel
 def rotation_from_quat(quat: Array) -> Mat3:
     """Return the rotation of a quaternion, which need not have unit length."""
-    w, v = quat[0], vec3(quat[1], quat[2], quat[3])
+    w = quat[0]
+    v = vec3(quat[1], quat[2], quat[3])
     c = w * w - dot(v, v)
     return (diagonal(c, c, c) + 2.0 * (outer(v, v) + w * skew(v))) / (w * w + dot(v, v))
 
@@ -77,10 +80,14 @@ def quat_parts(R: Mat3) -> tuple[float, Vec3]:
     trace = R[0][0] + R[1][1] + R[2][2]
     twice_sine = vec3(R[2][1] - R[1][2], R[0][2] - R[2][0], R[1][0] - R[0][1])
     symmetric = R + R.T + diagonal(1.0 - trace, 1.0 - trace, 1.0 - trace)
-    w, v, largest = 1.0 + trace, twice_sine, 1.0 + trace
+    w = 1.0 + trace
+    v = twice_sine
+    largest = 1.0 + trace
     for i in range(3):
         if symmetric[i][i] > largest:
-            w, v, largest = twice_sine[i], symmetric[i], symmetric[i][i]
+            w = twice_sine[i]
+            v = symmetric[i]
+            largest = symmetric[i][i]
     scale = math.copysign(1.0 / math.sqrt(w * w + dot(v, v)), w)
     return scale * w, scale * v
 
@@ -109,7 +116,8 @@ def rotation_log(R: Mat3) -> Vec3:
 @kernel
 def frame_from_normal(normal: Vec3, yaw: float) -> Mat3:
     """Return the rotation whose z axis is `normal`, and whose x axis has the heading `yaw`."""
-    c, s = math.cos(yaw), math.sin(yaw)
+    c = math.cos(yaw)
+    s = math.sin(yaw)
     forward = vec3(c * normal[2], s * normal[2], -c * normal[0] - s * normal[1])
     x = forward / norm(forward)
     return from_rows(x, skew(normal) @ x, normal).T
@@ -119,5 +127,6 @@ def frame_from_normal(normal: Vec3, yaw: float) -> Mat3:
 def heading_frame(R: Mat3) -> Mat3:
     """Return the rotation about z that has R's yaw."""
     scale = 1.0 / math.sqrt(R[0][0] ** 2 + R[1][0] ** 2 + 1e-300)
-    c, s = R[0][0] * scale, R[1][0] * scale
+    c = R[0][0] * scale
+    s = R[1][0] * scale
     return from_rows(vec3(c, -s, 0.0), vec3(s, c, 0.0), vec3(0.0, 0.0, 1.0))

@@ -78,5 +78,6 @@ class Chains(NamedTuple):
 
 def turn_toward(axes: Array, vectors: Array, toward: Array) -> Array:
     """Return the angle about each axis that points its vector most nearly `toward`, (4,)."""
-    across, aim = np.cross(axes, vectors), np.cross(axes, toward)
+    across = np.cross(axes, vectors)
+    aim = np.cross(axes, toward)
     return np.arctan2(np.sum(axes * np.cross(across, aim), axis=1), np.sum(across * aim, axis=1))

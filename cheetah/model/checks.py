@@ -42,7 +42,8 @@ def _check_leg(robot: Robot, index: int) -> None:
 
 def _turning_inertia(joint: Joint) -> float:
     """Return the inertia of a joint's own link and rotor about its axis [kg·m²]."""
-    axis, link = np.divide(joint.axis, np.linalg.norm(joint.axis)), joint.link
+    axis = np.divide(joint.axis, np.linalg.norm(joint.axis))
+    link = joint.link
     inertia = axis @ link.inertia_matrix @ axis + link.mass * np.sum(np.cross(axis, link.com) ** 2)
     if joint.rotor:
         inertia += joint.actuator.gear_ratio**2 * (axis @ joint.rotor.inertia_matrix @ axis)

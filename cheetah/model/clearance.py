@@ -14,7 +14,8 @@ def leg_gaps(robot: Robot, q: Array) -> Array:
     They are to the trunk, to the other leg of its side, and from its foot alone to that leg.
     A gap is negative where the shapes overlap, and for feet that have passed each other.
     """
-    bodies, joints = robot.bodies, robot.chains.pose(q).points[..., 1:, None, :]
+    bodies = robot.bodies
+    joints = robot.chains.pose(q).points[..., 1:, None, :]
     points = joints[..., :2, :, :] + _ALONG * np.diff(joints, axis=-3)
     points = points.reshape(*q.shape[:-1], -1, 3)
     radii = np.repeat(np.column_stack([bodies.thigh_radius, bodies.shin_radius]), len(_ALONG), 1)

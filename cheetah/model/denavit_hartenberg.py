@@ -36,19 +36,23 @@ class DhTable(NamedTuple):
 
 def dh_table(chains: Chains, leg: int) -> DhTable:
     """Return a leg's table. The last frame is at the foot, with z along the knee's axis."""
-    points, axes = chains.offsets[leg].cumsum(axis=0), chains.axes[leg, (0, 1, 2, 2)]
+    points = chains.offsets[leg].cumsum(axis=0)
+    axes = chains.axes[leg, (0, 1, 2, 2)]
     z = axes[0]
     x = _unit(_across(z, np.eye(3)[np.abs(z).argmin()]))
     frame = base = transform(points[0], np.column_stack([x, np.cross(z, x), z]))
     rows = []
     for point, next_z in zip(points[1:], axes[1:], strict=True):
         x, _, z, origin = frame[:3].T
-        normal, arm = np.cross(z, next_z), point - origin
+        normal = np.cross(z, next_z)
+        arm = point - origin
         if np.linalg.norm(normal) > _NONE:
-            next_x, d = _unit(normal), np.cross(arm, next_z) @ normal / (normal @ normal)
+            next_x = _unit(normal)
+            d = np.cross(arm, next_z) @ normal / (normal @ normal)
         else:  # parallel axes have many common normals: take the one through the point
             apart = _across(z, arm)
-            next_x, d = _unit(apart) if np.linalg.norm(apart) > _NONE else x, arm @ z
+            next_x = _unit(apart) if np.linalg.norm(apart) > _NONE else x
+            d = arm @ z
         rows.append((_angle(z, x, next_x), d, arm @ next_x, _angle(next_x, z, next_z)))
         frame = frame @ dh_matrix(*rows[-1])
     return DhTable(base, np.array(rows))

@@ -20,13 +20,15 @@ def inverse_kinematics(bodies: Multibody, feet: Array, near: Array) -> tuple[Arr
     frames = LegFrames()
     for leg in range(4):
         frames.q[leg] = _closed_form(bodies, leg, feet[leg], near[leg])
-    best, least = frames.q.copy(), np.full(4, math.inf)
+    best = frames.q.copy()
+    least = np.full(4, math.inf)
     for _ in range(30):
         frames.q = np.clip(frames.q, bodies.q_min, bodies.q_max)
         forward_kinematics(bodies, frames)
         error = feet - frames.foot
         miss = np.linalg.norm(error, axis=1)
-        best[miss < least], least = frames.q[miss < least], np.minimum(miss, least)
+        best[miss < least] = frames.q[miss < least]
+        least = np.minimum(miss, least)
         if least.max() < _TOLERANCE:
             break
         step = (np.linalg.pinv(frames.jacobian, 1e-3) @ error[..., None])[..., 0]
@@ -37,7 +39,8 @@ def inverse_kinematics(bodies: Multibody, feet: Array, near: Array) -> tuple[Arr
 def _closed_form(bodies: Multibody, leg: int, foot: Array, near: Array) -> Array:
     abad_axis, hip_axis, knee_axis = bodies.axis[leg, :, LINK]
     pivot, to_hip, thigh = bodies.offset[leg, :, LINK]
-    shank, target = bodies.foot_offset[leg], foot - pivot
+    shank = bodies.foot_offset[leg]
+    target = foot - pivot
 
     # Hip and knee move the foot within a plane. Ab/ad turns that plane until it holds the target.
     sideways = hip_axis @ (to_hip + thigh + shank)
@@ -59,7 +62,8 @@ def _closed_form(bodies: Multibody, leg: int, foot: Array, near: Array) -> Array
 def _angles(axis: Array, moved: Array, fixed: Array, product: float) -> tuple[float, float]:
     """Return both θ for which (`moved`, turned by θ) · `fixed` comes nearest to `product`."""
     along = (axis @ moved) * (axis @ fixed)
-    a, b = moved @ fixed - along, np.cross(axis, moved) @ fixed
+    a = moved @ fixed - along
+    b = np.cross(axis, moved) @ fixed
     spread = math.acos(np.clip((product - along) / max(math.hypot(a, b), 1e-12), -1.0, 1.0))
     return math.atan2(b, a) + spread, math.atan2(b, a) - spread
 

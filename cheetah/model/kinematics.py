@@ -20,12 +20,15 @@ class LegFrames(Record):
 def forward_kinematics(bodies: Multibody, frames: LegFrames) -> None:
     """Fill `frames` from its joint angles."""
     for leg in range(4):
-        R, p = diagonal(1.0, 1.0, 1.0), vec3(0.0, 0.0, 0.0)
+        R = diagonal(1.0, 1.0, 1.0)
+        p = vec3(0.0, 0.0, 0.0)
         for j in range(3):
             axis = vec(bodies.axis[leg, j, LINK])
             p = p + R @ bodies.offset[leg, j, LINK]
             R = R @ rotation_about(axis, frames.q[leg, j])
-            frames.rotation[leg, j], frames.pivot[leg, j], frames.axis[leg, j] = R, p, R @ axis
+            frames.rotation[leg, j] = R
+            frames.pivot[leg, j] = p
+            frames.axis[leg, j] = R @ axis
         foot = p + R @ bodies.foot_offset[leg]
         frames.foot[leg] = foot
         for j in range(3):

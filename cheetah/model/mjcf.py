@@ -18,7 +18,10 @@ __all__ = ["add", "robot_mjcf"]
 
 PADDING = 0.005  # [m] around every shape of the robot, as MuJoCo has no points or lines
 # The bits of `contype`. A world's shape collides with those that its `conaffinity` has.
-TIPS, TRUNK, THIGHS, SHINS = 1, 2, 4, 8
+TIPS = 1
+TRUNK = 2
+THIGHS = 4
+SHINS = 8
 
 _Mass = tuple[float, Array, Array]  # mass, its centre, and the inertia about that
 
@@ -39,11 +42,13 @@ def robot_mjcf(bodies: Multibody, name: str = "robot") -> Element:
         boundinertia=1e-12,
     )
     add(add(root, "default"), "geom", conaffinity=0)
-    trunk, motors = add(add(root, "worldbody"), "body", name="trunk"), add(root, "actuator")
+    trunk = add(add(root, "worldbody"), "body", name="trunk")
+    motors = add(root, "actuator")
     add(trunk, "freejoint")
     rotors = [_rotor(bodies, leg, 0) for leg in range(4)]
     _add_inertial(trunk, [(bodies.trunk_mass, bodies.trunk_com, bodies.trunk_inertia), *rotors])
-    middle, half = bodies.trunk_corners.mean(axis=0), np.ptp(bodies.trunk_corners, axis=0) / 2
+    middle = bodies.trunk_corners.mean(axis=0)
+    half = np.ptp(bodies.trunk_corners, axis=0) / 2
     add(trunk, "geom", name="trunk", type="box", pos=middle, size=half + PADDING, contype=TRUNK)
     for leg in range(4):
         _add_leg(bodies, leg, trunk, motors)
@@ -59,7 +64,8 @@ def add(parent: Element, tag: str, **attributes: ArrayLike) -> Element:
 def _add_leg(bodies: Multibody, leg: int, trunk: Element, motors: Element) -> None:
     links = [trunk]
     for j, kind in enumerate(JOINT_KINDS):
-        name, at = f"{LEG_NAMES[leg]}_{kind}", (leg, j, LINK)
+        name = f"{LEG_NAMES[leg]}_{kind}"
+        at = (leg, j, LINK)
         links.append(link := add(links[-1], "body", name=name, pos=bodies.offset[at]))
         carried = [_rotor(bodies, leg, j + 1)] if j < 2 else []
         _add_inertial(link, [(bodies.mass[at], bodies.com[at], bodies.inertia[at]), *carried])
@@ -77,12 +83,12 @@ def _add_leg(bodies: Multibody, leg: int, trunk: Element, motors: Element) -> No
         limit = bodies.torque_limit[leg, j]
         add(motors, "motor", name=name, joint=name, ctrlrange=(-limit, limit))
 
-    thigh, shin, prefix = links[2], links[3], LEG_NAMES[leg]
-    knee, foot, radius = (
-        bodies.offset[leg, 2, LINK],
-        bodies.foot_offset[leg],
-        bodies.foot_radius[leg],
-    )
+    thigh = links[2]
+    shin = links[3]
+    prefix = LEG_NAMES[leg]
+    knee = bodies.offset[leg, 2, LINK]
+    foot = bodies.foot_offset[leg]
+    radius = bodies.foot_radius[leg]
     _add_rod(thigh, f"{prefix}_thigh", knee, THIGHS)
     add(thigh, "geom", name=f"{prefix}_knee", pos=knee, size=PADDING, contype=TIPS)
     _add_rod(shin, f"{prefix}_shin", foot, SHINS)

@@ -9,7 +9,8 @@ from cheetah.math import GRAVITY
 from cheetah.model import typical
 from cheetah.model.description import MAX_TRUNK_BOXES, Actuator, Body, Box, Description, Leg
 
-LINK, ROTOR = 0, 1
+LINK = 0
+ROTOR = 1
 
 
 class Multibody(Record):
@@ -58,9 +59,11 @@ class Multibody(Record):
 
 def build_multibody(description: Description) -> Multibody:
     """Return the kernels' form of a description."""
-    bodies, trunk = Multibody(), description.trunk
+    bodies = Multibody()
+    trunk = description.trunk
     bodies.trunk_mass = trunk.mass
-    bodies.trunk_com, bodies.trunk_inertia = np.array(trunk.com), trunk.inertia_matrix
+    bodies.trunk_com = np.array(trunk.com)
+    bodies.trunk_inertia = trunk.inertia_matrix
     signs = np.array([(x, y, z) for z in (1, -1) for y in (1, -1) for x in (1, -1)])
     bodies.trunk_corners = signs * trunk.size / 2 + trunk.box_center
     for i, leg in enumerate(description.legs.in_order()):
@@ -72,12 +75,14 @@ def build_multibody(description: Description) -> Multibody:
                 _place(
                     bodies, at, rotor, parent @ rotor.position, parent @ rpy_matrix(rotor.rpy), axis
                 )
-            offset, parent = parent @ joint.position, parent @ rpy_matrix(joint.rpy)
+            offset = parent @ joint.position
+            parent = parent @ rpy_matrix(joint.rpy)
             _place(bodies, (i, j, LINK), joint.link, offset, parent, axis)
             bodies.ratio[i, j] = 1.0, joint.actuator.gear_ratio
             bodies.q_min[i, j], bodies.q_max[i, j] = joint.limits
             _set_actuator(bodies, (i, j), joint.actuator)
-        bodies.foot_offset[i], bodies.foot_radius[i] = parent @ leg.foot.position, leg.foot.radius
+        bodies.foot_offset[i] = parent @ leg.foot.position
+        bodies.foot_radius[i] = leg.foot.radius
         _set_leg_shapes(bodies, i, leg)
     boxes = trunk.shapes or [Box(size=trunk.size, center=trunk.box_center)]
     bodies.trunk_boxes = len(boxes)
@@ -92,7 +97,9 @@ def rpy_matrix(rpy: tuple[float, float, float]) -> Array:
     """Return Rz Ry Rx, in plain NumPy: reading a file must not wait for the compiler."""
     rotation = np.eye(3)
     for axis, angle in enumerate(rpy):
-        plane, c, s = [(axis + 1) % 3, (axis + 2) % 3], math.cos(angle), math.sin(angle)
+        plane = [(axis + 1) % 3, (axis + 2) % 3]
+        c = math.cos(angle)
+        s = math.sin(angle)
         rotation[plane] = np.array([[c, -s], [s, c]]) @ rotation[plane]
     return rotation
 
@@ -100,14 +107,17 @@ def rpy_matrix(rpy: tuple[float, float, float]) -> Array:
 def _place(
     bodies: Multibody, at: tuple[int, int, int], body: Body, offset: Array, R: Array, axis: Array
 ) -> None:
-    bodies.offset[at], bodies.axis[at] = offset, R @ axis
-    bodies.mass[at], bodies.com[at] = body.mass, R @ body.com
+    bodies.offset[at] = offset
+    bodies.axis[at] = R @ axis
+    bodies.mass[at] = body.mass
+    bodies.com[at] = R @ body.com
     bodies.inertia[at] = R @ body.inertia_matrix @ R.T
 
 
 def _set_actuator(bodies: Multibody, at: tuple[int, int], actuator: Actuator) -> None:
     bodies.torque_limit[at] = actuator.torque_limit
-    bodies.damping[at], bodies.friction[at] = actuator.damping, actuator.friction
+    bodies.damping[at] = actuator.damping
+    bodies.friction[at] = actuator.friction
     bodies.peak_torque[at] = bodies.stall_torque[at] = actuator.torque_limit
     bodies.no_load_speed[at] = math.inf
     if motor := actuator.motor:
@@ -134,7 +144,8 @@ def _set_leg_shapes(bodies: Multibody, i: int, leg: Leg) -> None:
 
 
 def _set_supply(bodies: Multibody, description: Description) -> None:
-    battery, mass = description.battery, bodies.trunk_mass + bodies.mass.sum()
+    battery = description.battery
+    mass = bodies.trunk_mass + bodies.mass.sum()
     power = mass * GRAVITY * math.sqrt(GRAVITY * description.stand_height)  # [W]
     motors = [joint.actuator.motor for leg in description.legs.in_order() for joint in leg.joints]
     rated = max((motor.voltage for motor in motors if motor), default=typical.BATTERY_VOLTAGE)

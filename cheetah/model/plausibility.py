@@ -39,7 +39,8 @@ def weakness(robot: "Robot") -> str:
 
 def implausibilities(robot: "Robot") -> list[str]:
     """Return a sentence for each kind of value that is far from any real robot's."""
-    said, length = _implausible_inertias(robot), robot.leg_length
+    said = _implausible_inertias(robot)
+    length = robot.leg_length
     if length > LONGEST_LEG:
         said.append(f"Its legs are {length:.3g} m long. Lengths must be in metres.")
     elif robot.mass > _MOST_DENSITY * length**3:

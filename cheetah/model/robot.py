@@ -30,8 +30,10 @@ class Robot:
     """A quadruped. Arrays of shape (4, 3) hold legs FR, FL, HR, HL."""
 
     def __init__(self, description: Description, path: Path | None = None) -> None:
-        self.description, self.path = description, path
-        self.name, self.parameters = description.name, description.parameters
+        self.description = description
+        self.path = path
+        self.name = description.name
+        self.parameters = description.parameters
         self.stand_height = description.stand_height  # [m] of the trunk's origin
         self.legs = description.legs.in_order()
         self.bodies: Multibody = build_multibody(description)
@@ -48,7 +50,8 @@ class Robot:
         ]
         self._stand_seed = np.array([leg.stand for leg in self.legs])
 
-        self.chains, bodies = Chains.of(self.bodies), self.bodies
+        self.chains = Chains.of(self.bodies)
+        bodies = self.bodies
         knees = self._stand_seed[:, 2]
         self.straight_knee = self.chains.straight_knees(knees)  # [rad] (4,)
         # +1 where the knee bends to angles above `straight_knee`, and −1 where below.

@@ -21,8 +21,10 @@ def center_of_mass(bodies: Multibody, q: Array) -> Array:
 
 def standing_torques(bodies: Multibody, q: Array) -> Array:
     """Return the torques [N·m], (4, 3), with which four feet carry a level robot equally."""
-    pose, masses = Chains.of(bodies).pose(q), bodies.mass.sum(axis=2)
-    share, pivots = (bodies.trunk_mass + masses.sum()) / 4, pose.points[:, :3]
+    pose = Chains.of(bodies).pose(q)
+    masses = bodies.mass.sum(axis=2)
+    share = (bodies.trunk_mass + masses.sum()) / 4
+    pivots = pose.points[:, :3]
     moments_beyond = link_moments(bodies, q)[:, ::-1].cumsum(axis=1)[:, ::-1]
     masses_beyond = masses[:, ::-1].cumsum(axis=1)[:, ::-1, None]
     levers = moments_beyond - masses_beyond * pivots - share * (pose.feet[:, None] - pivots)

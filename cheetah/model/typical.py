@@ -7,8 +7,11 @@ CONTINUOUS_TORQUE = 0.4  # of the peak torque
 THERMAL_TIME = 40.0  # [s]
 MAX_TEMPERATURE = 100.0  # [°C]
 FULL_TORQUE_SHARE = 0.5  # of the speed limit. A Go2 has 0.45, and a Mini Cheetah 0.73.
-ANGLE_STEP, RATE_STEP = 381e-6, 0.064  # [rad], [rad/s]
-THIGH_RADIUS, SHIN_RADIUS, FOOT_RADIUS = 0.053, 0.025, 0.06  # of the thigh's or shin's length
+ANGLE_STEP = 381e-6  # [rad]
+RATE_STEP = 0.064  # [rad/s]
+THIGH_RADIUS = 0.053  # of the thigh's or shin's length
+SHIN_RADIUS = 0.025  # of the thigh's or shin's length
+FOOT_RADIUS = 0.06  # of the thigh's or shin's length
 
 BATTERY_VOLTAGE = 24.0  # [V]
 BATTERY_CAPACITY = 12.0  # [W·h] per kg of the robot

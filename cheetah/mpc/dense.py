@@ -50,11 +50,13 @@ class DenseMpc:
         _condense(problem, qp)
         if _solve_without_limits(problem, qp):
             return True
-        n, m = 3 * problem.count, 4 * problem.count
+        n = 3 * problem.count
+        m = 4 * problem.count
         qp.faces[: m * n] = 0.0
         _write_hessian(problem, qp)
         _write_limits(problem, qp)
-        H, A = qp.hessian[: n * n].reshape(n, n), qp.faces[: m * n].reshape(m, n)
+        H = qp.hessian[: n * n].reshape(n, n)
+        A = qp.faces[: m * n].reshape(m, n)
         forces, cost, status, _ = daqp.solve(
             H, qp.gradient[:n], A, qp.upper[: n + m], qp.lower[: n + m], iter_limit=_ITERATION_LIMIT
         )
@@ -75,7 +77,8 @@ def _write_limits(p: MpcProblem, qp: _Condensed) -> None:
             row = 4 * i + face
             qp.faces[row * n + 3 * i + face // 2] = 1.0 - 2.0 * (face % 2)
             qp.faces[row * n + 3 * i + 2] = -p.friction
-            qp.lower[n + row], qp.upper[n + row] = -_NO_LIMIT, 0.0
+            qp.lower[n + row] = -_NO_LIMIT
+            qp.upper[n + row] = 0.0
 
 
 @kernel
@@ -87,10 +90,8 @@ def _sum_over_horizon(p: MpcProblem, qp: _Condensed) -> None:
         qp.moments[k] = qp.moments[k + 1] + vec3(1.0, T, T * T)
         for i in range(6):
             pull = p.gravity[i - 3] if i >= 3 else 0.0
-            x, rate = (
-                p.state[i] + T * p.state[6 + i] + 0.5 * T * T * pull,
-                p.state[6 + i] + T * pull,
-            )
+            x = p.state[i] + T * p.state[6 + i] + 0.5 * T * T * pull
+            rate = p.state[6 + i] + T * pull
             error = p.weights[i] * (x - p.reference[k, i])
             rate_error = p.weights[6 + i] * (rate - p.reference[k, 6 + i])
             qp.errors[k, :, i] = qp.errors[k + 1, :, i] + vec3(error, T * error, rate_error)
@@ -104,20 +105,25 @@ def _condense(p: MpcProblem, qp: _Condensed) -> None:
     (T − t) times itself. So every sum over the horizon is a polynomial in the forces' times.
     """
     _sum_over_horizon(p, qp)
-    S, W = mat(p.surface), p.weights
+    S = mat(p.surface)
+    W = p.weights
     shove_by_position = S.T @ diagonal(W[3], W[4], W[5]) @ S / p.mass**2
     shove_by_velocity = S.T @ diagonal(W[9], W[10], W[11]) @ S / p.mass**2
     for i in range(p.count):
-        k, span = p.step[i], p.duration[i]
+        k = p.step[i]
+        span = p.duration[i]
         t_i = p.start[i] + 0.5 * span
         qp.spin[i] = spin = span * (p.inverse_inertia[k] @ skew(p.lever[i]) @ S)
-        by_time, effort = vec3(-t_i, 1.0, 1.0), p.force_weight * span / p.step_time
+        by_time = vec3(-t_i, 1.0, 1.0)
+        effort = p.force_weight * span / p.step_time
         qp.gradient[3 * i :] = (
             spin.T @ (by_time @ qp.errors[k, :, :3])
             + S.T @ (by_time @ qp.errors[k, :, 3:]) * (span / p.mass)
             - effort * p.nominal[i] * S[2]
         )
-        steps, sum_T, sum_T2 = qp.moments[k, 0], qp.moments[k, 1], qp.moments[k, 2]
+        steps = qp.moments[k, 0]
+        sum_T = qp.moments[k, 1]
+        sum_T2 = qp.moments[k, 2]
         for j in range(i + 1):
             t_j = p.start[j] + 0.5 * p.duration[j]
             overlap = sum_T2 - (t_i + t_j) * sum_T + t_i * t_j * steps  # Σ (T − t_i)(T − t_j)
@@ -131,20 +137,23 @@ def _condense(p: MpcProblem, qp: _Condensed) -> None:
 @kernel
 def _factorize(qp: _Condensed, count: int) -> None:
     """H = L D Lᵀ, in 3×3 blocks."""
-    L, LD = qp.factor, qp.scaled_row
+    L = qp.factor
+    LD = qp.scaled_row
     for i in range(count):
         for j in range(i + 1):
             rest = mat(qp.blocks[i, j])
             for k in range(j):
                 rest = rest - LD[k] @ mat(L[j, k]).T
-            LD[j], L[i, j] = rest, rest @ L[j, j] if j < i else inverse(rest)
+            LD[j] = rest
+            L[i, j] = rest @ L[j, j] if j < i else inverse(rest)
 
 
 @stage
 def _solve_without_limits(p: MpcProblem, qp: _Condensed) -> bool:
     """Solve H f = −g. If every force is within its limits, fill `solution` and return True."""
     _factorize(qp, p.count)
-    L, forces = qp.factor, qp.forces
+    L = qp.factor
+    forces = qp.forces
     for i in range(p.count):
         f = -vec(qp.gradient[3 * i :])
         for k in range(i):
@@ -154,7 +163,8 @@ def _solve_without_limits(p: MpcProblem, qp: _Condensed) -> bool:
         f = L[i, i] @ vec(forces[i])
         for k in range(i + 1, p.count):
             f = f - vec(forces[k]) @ L[k, i]
-        forces[i], limit = f, p.friction * f[2]
+        forces[i] = f
+        limit = p.friction * f[2]
         if not (abs(f[0]) <= limit and abs(f[1]) <= limit and 0.0 <= f[2] <= p.max_force):
             return False
     for i in range(p.count):

@@ -30,11 +30,14 @@ class SparseMpc:
     def __init__(self) -> None:
         self._horizon = 0
         # Only now, since they take a fifth of a second to load.
-        self._osqp, self._sparse = import_module("osqp"), import_module("scipy.sparse")
+        self._osqp = import_module("osqp")
+        self._sparse = import_module("scipy.sparse")
 
     def solve(self, problem: MpcProblem) -> bool:
         """Fill `problem.solution`, and return True; or leave it, and return False."""
-        N, n, unit = problem.horizon, problem.count, problem.mass * GRAVITY
+        N = problem.horizon
+        n = problem.count
+        unit = problem.mass * GRAVITY
         at = problem.step[:n], problem.leg[:n]
         hessian, gradient = _cost(problem, unit)
         lower, upper = _bounds(problem, unit)
@@ -45,7 +48,9 @@ class SparseMpc:
             numbered = self._sparse.csc_matrix(
                 (np.arange(1, len(entries) + 1), _constraint_places(N))
             )
-            self._horizon, self._order, self._solver = N, numbered.data - 1, self._osqp.OSQP()
+            self._horizon = N
+            self._order = numbered.data - 1
+            self._solver = self._osqp.OSQP()
             A = self._sparse.csc_matrix((entries[self._order], numbered.indices, numbered.indptr))
             P = self._sparse.csc_matrix((hessian, np.arange(24 * N), np.arange(24 * N + 1)))
             self._solver.setup(P, gradient, A, lower, upper, **_SETTINGS)
@@ -61,8 +66,10 @@ class SparseMpc:
 
 def _cost(p: MpcProblem, unit: float) -> tuple[Array, Array]:
     """Return the Hessian's diagonal, and the gradient."""
-    N, n = p.horizon, p.count
-    hessian, gradient = np.ones((N, 8, 3)), np.zeros((N, 8, 3))
+    N = p.horizon
+    n = p.count
+    hessian = np.ones((N, 8, 3))
+    gradient = np.zeros((N, 8, 3))
     effort = (p.force_weight * unit**2 * p.duration[:n] / p.step_time)[:, None]
     hessian[p.step[:n], p.leg[:n]] = effort
     gradient[p.step[:n], p.leg[:n]] = -effort * np.outer(p.nominal[:n] / unit, p.surface[2])
@@ -73,8 +80,11 @@ def _cost(p: MpcProblem, unit: float) -> tuple[Array, Array]:
 
 def _bounds(p: MpcProblem, unit: float) -> tuple[Array, Array]:
     """Each step has 12 rows of x_k − A x_{k−1} − B f_k = gravity's part, and 5 for each foot."""
-    dt, lower, upper = p.step_time, np.zeros((p.horizon, 32)), np.zeros((p.horizon, 32))
-    lower[:, 3:6], lower[:, 9:12] = 0.5 * dt * dt * p.gravity, dt * p.gravity
+    dt = p.step_time
+    lower = np.zeros((p.horizon, 32))
+    upper = np.zeros((p.horizon, 32))
+    lower[:, 3:6] = 0.5 * dt * dt * p.gravity
+    lower[:, 9:12] = dt * p.gravity
     lower[0, :12] += p.state
     lower[0, :6] += dt * p.state[6:]
     upper[:, :12] = lower[:, :12]
@@ -85,8 +95,10 @@ def _bounds(p: MpcProblem, unit: float) -> tuple[Array, Array]:
 
 def _constraint_entries(p: MpcProblem, unit: float) -> Array:
     """Return the constraint matrix's entries, in the order of `_constraint_places`."""
-    N, n = p.horizon, p.count
-    step, duration = p.step[:n], p.duration[:n]
+    N = p.horizon
+    n = p.count
+    step = p.step[:n]
+    duration = p.duration[:n]
     moment = np.einsum("ni,ijk->nkj", p.lever[:n], _LEVI_CIVITA) @ p.surface
     shove = np.broadcast_to(p.surface / p.mass, (n, 3, 3))
     by_rate = (

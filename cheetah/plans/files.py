@@ -17,7 +17,8 @@ from cheetah.math import GRAVITY
 from cheetah.model.robot import Robot
 from cheetah.plans.plan import COLUMNS, MAX_ROWS, Motion, Plan
 
-_DAT_COLUMNS, _DAT_STEP = 22, 0.001  # float32 values in a row, and [s] between rows
+_DAT_COLUMNS = 22  # float32 values in a row
+_DAT_STEP = 0.001  # [s] between rows
 _Row = Annotated[list[float], Field(min_length=len(COLUMNS), max_length=len(COLUMNS))]
 
 
@@ -88,7 +89,8 @@ def _from_dat(content: bytes) -> Plan:
     for row, column in np.argwhere(~np.isfinite(data))[:1]:
         raise InputError(f"row {row + 1}, column {column + 1} is not a finite number")
     data = data.astype(float)
-    times, loads = _DAT_STEP * np.arange(count), -data[:, [19, 21]]
+    times = _DAT_STEP * np.arange(count)
+    loads = -data[:, [19, 21]]
     loads[loads < 1e-4 * loads.max()] = 0.0  # its solver's zeros are not exact
     # ∫ f dt = m (g t + Δż), with the trunk's rise for that of the centre of mass.
     gain = GRAVITY * times[-1] + data[-1, 8] - data[0, 8]  # [m/s]

@@ -23,7 +23,8 @@ class Landing:
     """A spring and damper on the trunk, whose wrench is shared among the feet's friction cones."""
 
     def __init__(self, owner: Walker) -> None:
-        self._owner, self._robot = owner, owner.estimator.model.robot
+        self._owner = owner
+        self._robot = owner.estimator.model.robot
         self.touched = np.zeros(4, dtype=bool)
 
     def feel(self) -> bool:
@@ -34,13 +35,14 @@ class Landing:
 
     def run(self) -> None:
         """Command the legs that have touched. The others keep the command that they have."""
-        owner, robot, down = self._owner, self._robot, self.touched
-        estimate, d, command = (
-            owner.estimator.estimate,
-            owner.estimator.model.dynamics,
-            owner.legs.command,
-        )
-        R, feet = estimate.rotation, owner.estimator.model.frames.foot
+        owner = self._owner
+        robot = self._robot
+        down = self.touched
+        estimate = owner.estimator.estimate
+        d = owner.estimator.model.dynamics
+        command = owner.legs.command
+        R = estimate.rotation
+        feet = owner.estimator.model.frames.foot
         arms = (feet - d.com) @ R.T
         x, y, z = robot.stance_feet.mean(axis=0)
         offset = R @ (feet.mean(axis=0) - (x, y, 0)) - (0, 0, z)  # from the trunk to its place
@@ -51,23 +53,24 @@ class Landing:
         force = robot.mass * wanted[3:] + (0, 0, robot.weight)
 
         edges = np.column_stack([owner.parameters.friction * _EDGES, np.ones(4)])
-        count, weight = int(down.sum()), _MOMENT_WEIGHT / robot.stand_height
+        count = int(down.sum())
+        weight = _MOMENT_WEIGHT / robot.stand_height
         moments = _crosses(arms[down], edges)
-        A, b = (
-            np.vstack([weight * moments.T, np.tile(edges.T, count)]),
-            np.append(weight * moment, force),
-        )
+        A = np.vstack([weight * moments.T, np.tile(edges.T, count)])
+        b = np.append(weight * moment, force)
         each = np.eye(4 * count)  # least squares of A s − b, with every share s ≥ 0
         shares = quadprog.solve_qp(A.T @ A + _EVENNESS * each, b @ A, each, np.zeros(4 * count))[0]
         forces = shares.reshape(count, 4) @ edges
 
         command.force_ff[down] = -forces @ R
         command.tau_ff[down] = d.gravity[6:].reshape(4, 3)[down]
-        command.kp_joint[down] = command.kd_joint[down] = 0.0
+        command.kp_joint[down] = 0.0
+        command.kd_joint[down] = 0.0
         command.v_des[down] = -estimate.v_body - _crosses(estimate.omega_body, feet[down])
         command.kd_cartesian[down] = _FOOT_DAMPING * robot.mass / robot.time_scale
         owner.estimator.contact.state.phase[:] = 0.5 * down
-        owner.report.planned_contact[:], owner.report.planned_force[down] = down, forces
+        owner.report.planned_contact[:] = down
+        owner.report.planned_force[down] = forces
 
 
 def _crosses(a: Array, b: Array) -> Array:

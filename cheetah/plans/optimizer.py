@@ -67,7 +67,9 @@ class _Knots(NamedTuple):
 
 class _Problem:
     def __init__(self, robot: Robot, turn: float, distance: float | None) -> None:
-        self.robot, self.model, self.opti = robot, PlanarModel(robot), ca.Opti()
+        self.robot = robot
+        self.model = PlanarModel(robot)
+        self.opti = ca.Opti()
         b = robot.bodies
         self.stance = np.array([0.0, robot.stand_height, 0.0, *planar(robot.stand_pose)])
         self.torque = planar(np.minimum(b.torque_limit, b.peak_torque))
@@ -117,12 +119,16 @@ class _Problem:
         return np.vstack([times, state, at_knots]).T
 
     def _add_phase(self, phase: Phase) -> _Knots:
-        opti, model, robot, n = self.opti, self.model, self.robot, phase.intervals
+        opti = self.opti
+        model = self.model
+        robot = self.robot
+        n = phase.intervals
         duration = opti.variable()
         least, guess, most = robot.time_scale * np.array(phase.durations)
         opti.subject_to(opti.bounded(least, duration, most))
         opti.set_initial(duration, guess)
-        h, y = duration / n, opti.variable(7, n + 1)
+        h = duration / n
+        y = opti.variable(7, n + 1)
         v = opti.variable(7, n + 1) / robot.time_scale
         effort = opti.variable(4, n)  # of the torque limits
         tau = ca.diag(self.torque) @ effort
@@ -134,11 +140,13 @@ class _Problem:
         )
         limit = LANDING_EFFORT if phase is LANDING else EFFORT
         opti.subject_to(opti.bounded(-limit, ca.vec(effort), limit))
-        stall, no_load = planar(robot.bodies.stall_torque), planar(robot.bodies.no_load_speed)
+        stall = planar(robot.bodies.stall_torque)
+        no_load = planar(robot.bodies.no_load_speed)
         for joint, speed in enumerate(EFFORT * no_load, JOINTS.start):
             opti.subject_to(opti.bounded(-speed, v[joint, 1:], speed))
         for k in range(n):
-            change, rate = v[:, k + 1] - v[:, k], (v[:, k] + v[:, k + 1]) / 2
+            change = v[:, k + 1] - v[:, k]
+            rate = (v[:, k] + v[:, k + 1]) / 2
             middle = (y[:, k] + y[:, k + 1]) / 2 - h * change / 8
             opti.subject_to(y[:, k + 1] == y[:, k] + h * rate)
             applied = ca.vertcat(0, 0, 0, tau[:, k] - model.friction(rate))
@@ -164,11 +172,14 @@ class _Problem:
 
     def _keep_posture(self, y: Symbol) -> None:
         """Keep the joints in their range, and all but the feet off the ground and each other."""
-        opti, model, robot = self.opti, self.model, self.robot
+        opti = self.opti
+        model = self.model
+        robot = self.robot
         low = planar(robot.bodies.q_min) + _JOINT_MARGIN
         high = planar(robot.bodies.q_max) - _JOINT_MARGIN
         for pair, leg in enumerate((1, 3)):
-            hip, knee = 2 * pair, 2 * pair + 1
+            hip = 2 * pair
+            knee = 2 * pair + 1
             low[hip] = max(low[hip], self.stance[JOINTS][hip] - _HIP_SWING)
             high[hip] = min(high[hip], self.stance[JOINTS][hip] + _HIP_SWING)
             bent = robot.straight_knee[leg] + _KNEE_BEND * robot.knee_direction[leg]
@@ -179,13 +190,15 @@ class _Problem:
         opti.subject_to(opti.bounded(low, y[JOINTS], high))
         opti.subject_to(self.clearance <= ca.horzcat(model.corners(y), model.knees(y))[Z, :].T)
         upright = ca.vertcat(0, 0, 0, y[JOINTS])
-        knees, feet = model.knees(upright)[X, :], model.feet(upright)[X, :]
+        knees = model.knees(upright)[X, :]
+        feet = model.feet(upright)[X, :]
         for front in (knees[0], feet[0]):
             opti.subject_to(front - ca.vertcat(knees[1], feet[1]) >= self.clearance)
 
     def _place_feet(self, phase: Phase, progress: float, y: Symbol, v: Symbol) -> None:
         """Standing feet keep still. The others rise clear, and come down at the end."""
-        heights, velocities = self.model.feet(y)[Z, :], self.model.foot_jacobian(y) @ v
+        heights = self.model.feet(y)[Z, :]
+        velocities = self.model.foot_jacobian(y) @ v
         for pair in (0, 1):
             if pair in phase.standing:
                 self.opti.subject_to(velocities[2 * pair : 2 * pair + 2] == 0)
@@ -203,7 +216,8 @@ class _Problem:
         opti.subject_to(push.v[:, 0] == 0)
         opti.subject_to(push.y[PITCH, 0] == 0)
         self._keep_posture(push.y[:, 0])
-        middle, span = footprint[X].mean(), footprint[X, 0] - footprint[X, 1]
+        middle = footprint[X].mean()
+        span = footprint[X, 0] - footprint[X, 1]
         opti.subject_to(
             opti.bounded(-span / 4, model.center_of_mass(push.y[:, 0])[X] - middle, span / 4)
         )
@@ -212,8 +226,10 @@ class _Problem:
             opti.subject_to(after.v[:, 0] == before.v[:, -1])
             self.cost += 2 * ca.sumsqr((after.tau[:, 0] - before.tau[:, -1]) / self.torque)
 
-        y, v = flight.y[:, -1], flight.v[:, -1]
-        feet, J = model.feet(y), model.foot_jacobian(y)
+        y = flight.y[:, -1]
+        v = flight.v[:, -1]
+        feet = model.feet(y)
+        J = model.foot_jacobian(y)
         opti.subject_to(feet[Z, :].T == 0)
         opti.subject_to(feet[X, 0] - feet[X, 1] == span)
         opti.subject_to(y[PITCH] == turn)

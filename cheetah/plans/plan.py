@@ -19,8 +19,12 @@ COLUMNS = (
     *(f"{kind}_{name.replace(' ', '_')}" for kind in ("q", "qd", "tau") for name in JOINT_NAMES),
     *("load_front", "load_hind"),
 )
-T, PITCH = 0, 3
-Q, QD, TAU, LOAD = slice(4, 8), slice(8, 12), slice(12, 16), slice(16, 18)
+T = 0
+PITCH = 3
+Q = slice(4, 8)
+QD = slice(8, 12)
+TAU = slice(12, 16)
+LOAD = slice(16, 18)
 MAX_ROWS = 10_000
 MAX_DURATION = 10.0  # [s]
 
@@ -37,7 +41,8 @@ def planar(values: Array) -> Array:
 def spatial(values: Array) -> Array:
     """Return the (4, 3) array for four planar values, with zero for ab/ad."""
     legs = np.zeros((4, 3))
-    legs[:2, 1:], legs[2:, 1:] = values[:2], values[2:]
+    legs[:2, 1:] = values[:2]
+    legs[2:, 1:] = values[2:]
     return legs
 
 
@@ -90,8 +95,10 @@ class Plan:
                 f"is a plan for a robot of {self.mass:.3g} kg, "
                 f"and {robot.name} has {robot.mass:.3g} kg"
             )
-        b, q = robot.bodies, self.rows[:, Q]
-        speed, torque = planar(b.no_load_speed), planar(np.minimum(b.torque_limit, b.peak_torque))
+        b = robot.bodies
+        q = self.rows[:, Q]
+        speed = planar(b.no_load_speed)
+        torque = planar(np.minimum(b.torque_limit, b.peak_torque))
         _check_range("angle", q, planar(b.q_min), planar(b.q_max), "rad")
         _check_range("rate", self.rows[:, QD], -speed, speed, "rad/s")
         _check_range(

@@ -29,18 +29,22 @@ class PlanarModel:
         if not np.allclose(np.abs(b.axis[:, 1:, LINK, 1]), 1.0, atol=1e-3):
             raise InputError(f"{robot.name} has hips or knees that do not turn about the y axis")
         y, v, a = (ca.SX.sym(name, 7) for name in "yva")
-        trunk, pitch = y[:2], y[PITCH]
+        trunk = y[:2]
+        pitch = y[PITCH]
         masses = [(b.trunk_mass, b.trunk_inertia[1, 1], trunk + _turn(pitch, b.trunk_com), pitch)]
-        knees, feet = [], []
+        knees = []
+        feet = []
         for leg in range(4):
-            pivot, angle = trunk, pitch
+            pivot = trunk
+            angle = pitch
             for j, q in enumerate((0.0, y[3 + leg // 2 * 2], y[4 + leg // 2 * 2])):
                 for at in ((leg, j, ROTOR), (leg, j, LINK)):  # the link last: it is the next parent
                     origin = pivot + _turn(angle, b.offset[at])
                     turned = angle + b.ratio[at] * b.axis[at][1] * q
                     com = origin + _turn(turned, b.com[at])
                     masses.append((b.mass[at], b.inertia[at][1, 1], com, turned))
-                pivot, angle = origin, turned
+                pivot = origin
+                angle = turned
             if leg % 2:
                 knees.append(pivot)
                 feet.append(pivot + _turn(angle, b.foot_offset[leg]) - [0, b.foot_radius[leg]])
@@ -69,7 +73,8 @@ class PlanarModel:
 
 def _turn(angle: Symbol, point: Array) -> Symbol:
     """Return the (x, z) of a point that is turned about +y."""
-    c, s = ca.cos(angle), ca.sin(angle)
+    c = ca.cos(angle)
+    s = ca.sin(angle)
     return ca.vertcat(c * point[0] + s * point[2], c * point[2] - s * point[0])
 
 

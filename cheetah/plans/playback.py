@@ -19,7 +19,9 @@ class Playback:
     """Joint PD about the plan, with its torques fed forward, in time rather than in ticks."""
 
     def __init__(self, owner: Walker, plan: Plan) -> None:
-        self._owner, self.plan, self._robot = owner, plan, owner.estimator.model.robot
+        self._owner = owner
+        self.plan = plan
+        self._robot = owner.estimator.model.robot
         self._start = owner.legs.data.q.copy()
         self._crouch = spatial(plan.rows[0, Q])
         self._scale = self._robot.mass / plan.mass  # of its torques and loads
@@ -29,20 +31,24 @@ class Playback:
 
     def crouch(self, time: float, duration: float) -> None:
         """Move from the pose of the start to the plan's first, with the robot's weight carried."""
-        command, s = self._owner.legs.command, min(time / duration, 1.0)
+        command = self._owner.legs.command
+        s = min(time / duration, 1.0)
         travel = self._crouch - self._start
         self._track(self._start + travel * s * s * (3 - 2 * s), travel * 6 * s * (1 - s) / duration)
         d = self._owner.estimator.model.dynamics
         x = self._owner.estimator.model.frames.foot[:, 0] - d.com[0]
         front = np.clip(x[2:].mean() / min(x[2:].mean() - x[:2].mean(), -1e-3), 0.0, 1.0)
         loads = self._robot.weight / 2 * np.repeat([front, 1 - front], 2)
-        command.force_ff[:, 2], command.tau_ff = -loads, d.gravity[6:].reshape(4, 3)
+        command.force_ff[:, 2] = -loads
+        command.tau_ff = d.gravity[6:].reshape(4, 3)
         self._announce(loads)
 
     def follow(self, time: float) -> None:
         """Command the plan at `time` [s]. After its end, hold its last pose."""
-        plan, row = self.plan, self.plan.at(time)
-        q, playing = spatial(row[Q]), time < plan.duration
+        plan = self.plan
+        row = self.plan.at(time)
+        q = spatial(row[Q])
+        playing = time < plan.duration
         q[:, :2] -= self._axes * self._tilt_error(time, row[PITCH])
         self._track(q, spatial(row[QD]) * playing)
         self._owner.legs.command.tau_ff = spatial(row[TAU]) * (self._scale * playing)
@@ -57,7 +63,8 @@ class Playback:
         """
         if not (pushing := np.count_nonzero(loads)):
             return
-        estimate, robot = self._owner.estimator.estimate, self._robot
+        estimate = self._owner.estimator.estimate
+        robot = self._robot
         roll_rate, _, yaw_rate = estimate.omega_body
         velocities = np.outer(robot.stance_feet[:, 1] * (loads > 0), (-yaw_rate, 0.0, roll_rate))
         damping = _SQUARING * robot.mass / robot.time_scale / pushing
@@ -72,15 +79,20 @@ class Playback:
         return min(max(3 * flown - 2, 0.0), 1.0) * error.clip(-_LEVELLING, _LEVELLING)
 
     def _track(self, q: Array, qd: Array) -> None:
-        command, parameters = self._owner.legs.command, self._owner.parameters
-        command.q_des, command.qd_des = q, qd
-        command.kp_joint, command.kd_joint = parameters.plan_kp, parameters.plan_kd
+        command = self._owner.legs.command
+        parameters = self._owner.parameters
+        command.q_des = q
+        command.qd_des = qd
+        command.kp_joint = parameters.plan_kp
+        command.kd_joint = parameters.plan_kd
 
     def _announce(self, loads: Array) -> None:
         """Tell the estimator which feet stand, so that it coasts on the IMU through the air."""
-        report, standing = self._owner.report, loads > 0
+        report = self._owner.report
+        standing = loads > 0
         self._owner.estimator.contact.state.phase[:] = 0.5 * standing
-        report.planned_contact[:], report.planned_force[:] = standing, 0.0
+        report.planned_contact[:] = standing
+        report.planned_force[:] = 0.0
         report.planned_force[:, 2] = loads
         report.foothold[:] = report.foot_target[:] = (
             self._owner.estimator.model.dynamics.foot_position

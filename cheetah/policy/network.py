@@ -18,9 +18,11 @@ class Network:
     """Takes one observation, and gives its first output."""
 
     def __init__(self, path: Path) -> None:
-        self.path, runtime = path, _runtime()
+        self.path = path
+        runtime = _runtime()
         options = runtime.SessionOptions()
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.intra_op_num_threads = 1
+        options.inter_op_num_threads = 1
         options.log_severity_level = 4  # its errors are raised as well
         with located(path):
             if path.stat().st_size > MAX_BYTES:
@@ -29,11 +31,13 @@ class Network:
                 self._session = runtime.InferenceSession(path, options, ["CPUExecutionProvider"])
             except Exception as error:  # ONNX Runtime's errors have no base class of their own
                 raise InputError(f"is no ONNX model that can be run: {_reason(error)}") from None
-            inputs, self._output = self._session.get_inputs(), self._session.get_outputs()[0]
+            inputs = self._session.get_inputs()
+            self._output = self._session.get_outputs()[0]
             if len(inputs) != 1 or inputs[0].type not in _TYPES:
                 listed = ", ".join(f"{each.name} {each.type} {each.shape}" for each in inputs)
                 raise InputError(f"takes {listed or 'nothing'}; expected one input, of floats")
-        self._input, self._type = inputs[0], _TYPES[inputs[0].type]
+        self._input = inputs[0]
+        self._type = _TYPES[inputs[0].type]
         self._names = [self._output.name]
 
     def check(self, observations: int, actions: int) -> None:

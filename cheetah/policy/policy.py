@@ -23,7 +23,8 @@ class Policy:
         d = self.description = description
         with located("joints"):
             self._joints = joint_indices(robot, d.joints)
-        self._network, self._signs = network, robot.joint_signs[self._joints]
+        self._network = network
+        self._signs = robot.joint_signs[self._joints]
         self._legs = list(dict.fromkeys(self._joints // 3))
         self._default, kp, kd, self._action_scale = (
             _per_joint(d, key, self._joints) for key in PER_JOINT
@@ -46,7 +47,8 @@ class Policy:
 
     def reset(self) -> None:
         """Forget the past: the next observation fills the whole history."""
-        self.action, self._steps = np.zeros(12), 0
+        self.action = np.zeros(12)
+        self._steps = 0
 
     def step(self, estimate: StateEstimate, legs: LegData, command: Array) -> Array:
         """Observe, and return the joints' targets [rad] (4, 3). Call it at the policy's rate."""
@@ -83,7 +85,8 @@ class Policy:
 
 def _per_joint(d: PolicyDescription, key: str, joints: Integers) -> Array:
     """Return a list of the file's. Of three numbers, each goes to one kind of joint."""
-    values, kinds = np.array(getattr(d, key)), joints % 3
+    values = np.array(getattr(d, key))
+    kinds = joints % 3
     leg_by_leg = np.array_equal(kinds, np.tile(kinds[:3], 4))
     if key not in d.triples or leg_by_leg or np.ptp(values) == 0:
         return values

@@ -35,8 +35,10 @@ class Curve:
     """
 
     def __init__(self, waypoints: Waypoints) -> None:
-        t, q = _checked_times(waypoints.times), np.asarray(waypoints.positions, float)
-        self.times, self.duration = t, float(t[-1])  # [s]
+        t = _checked_times(waypoints.times)
+        q = np.asarray(waypoints.positions, float)
+        self.times = t  # [s]
+        self.duration = float(t[-1])  # [s]
         if len(t) == 1:
             pieces = PPoly(q[None], [0.0, 1.0])
         elif waypoints.velocities is None:
@@ -81,7 +83,8 @@ def _quintic(t: Array, q: Array, v: Array, a: Array) -> PPoly:
     h = np.diff(t)[:, None]
     # What a parabola from each start misses at the end, in position, velocity and acceleration.
     P = (q[1:] - q[:-1] - v[:-1] * h - a[:-1] * h**2 / 2) / h**3
-    V, A = (v[1:] - v[:-1] - a[:-1] * h) / h**2, (a[1:] - a[:-1]) / h
+    V = (v[1:] - v[:-1] - a[:-1] * h) / h**2
+    A = (a[1:] - a[:-1]) / h
     high = (6 * P - 3 * V + A / 2) / h**2, (-15 * P + 7 * V - A) / h, 10 * P - 4 * V + A / 2
     return PPoly(np.array([*high, a[:-1] / 2, v[:-1], q[:-1]]), t)
 
@@ -89,15 +92,19 @@ def _quintic(t: Array, q: Array, v: Array, a: Array) -> PPoly:
 def _through_positions(t: Array, q: Array) -> PPoly:
     """Return the cubic spline, but with a monotone curve's slopes wherever it would overshoot."""
     spline = CubicSpline(t, q, bc_type="clamped")
-    v, a, gentle = spline(t, 1), spline(t, 2), _stopped(PchipInterpolator(t, q)(t, 1))
+    v = spline(t, 1)
+    a = spline(t, 2)
+    gentle = _stopped(PchipInterpolator(t, q)(t, 1))
     between = t[:-1] + np.linspace(0.1, 0.9, 5)[:, None] * np.diff(t)
     slack = _OVERSHOOT * np.ptp(q, axis=0) + 1e-12
-    low, high = np.minimum(q[:-1], q[1:]) - slack, np.maximum(q[:-1], q[1:]) + slack
+    low = np.minimum(q[:-1], q[1:]) - slack
+    high = np.maximum(q[:-1], q[1:]) + slack
     for _ in range(_TAMING_PASSES):
         inside = _quintic(t, q, v, a)(between)
         wild = ((inside < low) | (inside > high)).any(axis=0)
         if not wild.any():
             break
         ends = np.pad(wild, ((1, 0), (0, 0))) | np.pad(wild, ((0, 1), (0, 0)))
-        v[ends], a[ends] = gentle[ends], 0.0
+        v[ends] = gentle[ends]
+        a[ends] = 0.0
     return _quintic(t, q, v, a)

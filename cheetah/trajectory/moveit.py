@@ -79,7 +79,8 @@ def _unwrapped(content: Any) -> Any:
 
 
 def _table(message: _JointTrajectory, key: str) -> Array:
-    rows, width = [getattr(point, key) or [] for point in message.points], len(message.joint_names)
+    rows = [getattr(point, key) or [] for point in message.points]
+    width = len(message.joint_names)
     for i, row in enumerate(rows):
         if len(row) != width:
             raise InputError(

@@ -27,8 +27,10 @@ class Trajectory:
     def __init__(self, waypoints: Waypoints, robot: Robot) -> None:
         if not waypoints.names:
             raise InputError(f"names no joint. {robot.name} has {', '.join(robot.joint_names)}")
-        self.robot, self.joints = robot, joint_indices(robot, waypoints.names)
-        self.curve, self._signs = Curve(waypoints), robot.joint_signs[self.joints]
+        self.robot = robot
+        self.joints = joint_indices(robot, waypoints.names)
+        self.curve = Curve(waypoints)
+        self._signs = robot.joint_signs[self.joints]
 
     def at(self, time: float, others: ArrayLike, speed: float = 1.0) -> Motion:
         """Return the motion (4, 3) at a time of the curve, when it plays at `speed` times its own.
@@ -43,7 +45,8 @@ class Trajectory:
 
     def check(self, speed: float = 1.0) -> None:
         """Raise InputError if, with the legs in the air, it passes a limit of the robot's."""
-        knots, limits = self.curve.times, JointLimits.of(self.robot)
+        knots = self.curve.times
+        limits = JointLimits.of(self.robot)
         steps = max(2, min(50, _SAMPLES // len(knots)))
         times = np.interp(np.arange((len(knots) - 1) * steps + 1) / steps, range(len(knots)), knots)
         q, qd, qdd = self.curve.at(times)
@@ -58,11 +61,13 @@ class Trajectory:
         self._check_torque(times[np.unique(np.concatenate(picked))], speed, limits)
 
     def _check_torque(self, times: Array, speed: float, limits: JointLimits) -> None:
-        robot, model = self.robot, FeedForward(self.robot)
+        robot = self.robot
+        model = FeedForward(self.robot)
         motions = [self.at(time, robot.stand_pose, speed) for time in times]
         needed = [model.inverse_dynamics(*each) + model.friction(each.qd) for each in motions]
         tau, rate = (self._signs * self._named(each) for each in (needed, [m.qd for m in motions]))
-        most, stall = self._named(limits.torque), self._named(robot.bodies.stall_torque)
+        most = self._named(limits.torque)
+        stall = self._named(robot.bodies.stall_torque)
         back_emf = rate / self._named(robot.bodies.no_load_speed)
         low, high = (np.clip(stall * (side - back_emf), -most, most) for side in (-1, 1))
         self._require("need", "N·m", times, tau, low, high)
@@ -82,12 +87,14 @@ class Trajectory:
         high: Array,
         slack: float = 0.0,
     ) -> None:
-        low, high = np.broadcast_to(low, values.shape), np.broadcast_to(high, values.shape)
+        low = np.broadcast_to(low, values.shape)
+        high = np.broadcast_to(high, values.shape)
         excess = np.maximum(low - values, values - high)
         at = np.unravel_index(excess.argmax(), excess.shape)
         if not excess[at] <= slack:
             advice = "Angles are in radians" if unit == "rad" else "Play it more slowly"
-            joint, time = self.robot.joint_names[self.joints[at[1]]], times[at[0]]
+            joint = self.robot.joint_names[self.joints[at[1]]]
+            time = times[at[0]]
             raise InputError(
                 f"{joint} would {verb} {values[at]:.4g} {unit} after {time:.4g} s; "
                 f"its range is {low[at]:.4g} to {high[at]:.4g}. {advice}"

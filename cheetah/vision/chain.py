@@ -77,8 +77,11 @@ class VisionLocomotion(Locomotion):
 
     def __init__(self, owner: Walker) -> None:
         robot = owner.estimator.model.robot
-        self.map, self.has_map = GroundMap(), False
-        self._steps, self._plane, self._steering = make_footsteps(robot), GroundPlane(), Steering()
+        self.map = GroundMap()
+        self.has_map = False
+        self._steps = make_footsteps(robot)
+        self._plane = GroundPlane()
+        self._steering = Steering()
         self._steering.half_size[:2] = np.abs(robot.stance_feet[:, :2]).max(axis=0)
         self._plane.spacing = 0.16 * robot.stand_height
         self._plane.blend = owner.dt / (owner.dt + 0.6 * robot.time_scale)
@@ -86,7 +89,9 @@ class VisionLocomotion(Locomotion):
         super().__init__(owner)
 
     def reset(self) -> None:
-        self.has_map, self._map_age, self._reading = False, 0.0, None
+        self.has_map = False
+        self._map_age = 0.0
+        self._reading = None
         super().reset()
 
     @property
@@ -101,9 +106,11 @@ class VisionLocomotion(Locomotion):
     def _read(self, scan: Scan) -> Iterator[None]:
         yield from analyse_map(scan, self.parameters, self.map)
         align(self.map, self.ground.soles[self.estimate.contact > PLANTED])
-        self._map_age, self._reading = 0.0, None
+        self._map_age = 0.0
+        self._reading = None
         if not self.has_map:
-            self.has_map, self._steps.has_chosen[:] = True, 0
+            self.has_map = True
+            self._steps.has_chosen[:] = 0
             start_ground_plane(self.ground, self._plane)
             self._treads.normal = self.ground.normal
             self._configure()
@@ -149,11 +156,17 @@ class VisionLocomotion(Locomotion):
 
     def _configure(self) -> None:
         super()._configure()
-        p, steps, plane, steering = self.parameters, self._steps, self._plane, self._steering
-        steps.search_radius, steps.margin = p.vision_search_radius, p.vision_edge_margin
+        p = self.parameters
+        steps = self._steps
+        plane = self._plane
+        steering = self._steering
+        steps.search_radius = p.vision_search_radius
+        steps.margin = p.vision_edge_margin
         steps.max_rise = plane.max_rise = p.vision_max_rise
-        steps.clearance, plane.crouch = p.swing_height, p.vision_crouch
-        steering.max_speed, steering.rough_speed = p.vision_max_speed, p.vision_rough_speed
+        steps.clearance = p.swing_height
+        plane.crouch = p.vision_crouch
+        steering.max_speed = p.vision_max_speed
+        steering.rough_speed = p.vision_rough_speed
         steering.margin = p.vision_obstacle_margin
         steering.world_frame_command = p.world_frame_command
         if self.has_map:

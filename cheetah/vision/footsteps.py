@@ -75,7 +75,8 @@ class Footsteps(Record):
 
 def make_footsteps(robot: Robot) -> Footsteps:
     """Return a planner's record, with the robot's shanks."""
-    steps, frames = Footsteps(), robot.frames(robot.stand_pose)
+    steps = Footsteps()
+    frames = robot.frames(robot.stand_pose)
     steps.knee = frames.pivot[:, 2] - frames.foot
     steps.knee[:, 2] += robot.bodies.foot_radius
     return steps
@@ -89,21 +90,25 @@ def choose_footholds(
 
     Each cell offers its point nearest the foothold, so one that is good stays exactly where it is.
     """
-    heading, axes = rotation_z(estimate.rpy[2]), mat(m.axes)
+    heading = rotation_z(estimate.rpy[2])
+    axes = mat(m.axes)
     radius = int(steps.search_radius / CELL)
     for leg in range(4):
         if s.in_stance[leg]:
             steps.has_chosen[leg] = 0
             continue
-        wanted, knee = level(feet.foothold[leg]), heading @ steps.knee[leg]
-        local, progress = (wanted - m.center) @ axes, s.progress[leg]
+        wanted = level(feet.foothold[leg])
+        knee = heading @ steps.knee[leg]
+        local = (wanted - m.center) @ axes
+        progress = s.progress[leg]
         swerving = steps.has_chosen[leg] * _SWERVING * (progress / (_LAST_CHANGE - progress)) ** 2
         stood = feet.path[leg, LIFTOFF, 2] - feet.nominal[leg, 2]
         partner = 3 - leg  # diagonally opposite; it counts while both swing
         line = level(heading @ (vec(feet.nominal[partner]) - feet.nominal[leg]))
         across = steps.has_chosen[partner] / norm(line) * vec3(-line[1], line[0], 0.0)
         row, column = cell_at(m, wanted)
-        least, best = _UNFIT, vec(feet.foothold[leg])
+        least = _UNFIT
+        best = vec(feet.foothold[leg])
         for i in range(max(row - radius, 0), min(row + radius + 1, SIDE)):
             for j in range(max(column - radius, 0), min(column + radius + 1, SIDE)):
                 z = m.height[i, j] + m.lift
@@ -118,9 +123,11 @@ def choose_footholds(
                     sole = wanted + move + vec3(0.0, 0.0, z)
                     cost += _SCRAPING * _scrape(m, sole, knee) ** 2
                     if cost < least:
-                        least, best = cost, sole + vec3(0.0, 0.0, feet.nominal[leg, 2])
+                        least = cost
+                        best = sole + vec3(0.0, 0.0, feet.nominal[leg, 2])
         feet.foothold[leg] = steps.chosen[leg] = best
-        steps.move[leg], steps.has_chosen[leg] = level(best) - wanted, 1
+        steps.move[leg] = level(best) - wanted
+        steps.has_chosen[leg] = 1
 
 
 @kernel
@@ -145,11 +152,14 @@ def clear_ground(m: GroundMap, s: Schedule, steps: Footsteps, feet: Feet) -> Non
     """Raise each swing over the highest ground under it, and time it to go around edges."""
     for leg in range(4):
         if s.in_stance[leg] or s.duty[leg] == 0.0:
-            steps.climb[leg] = steps.drop[leg] = 0.0
+            steps.climb[leg] = 0.0
+            steps.drop[leg] = 0.0
             continue
         path = feet.path[leg]
-        start, end = vec(path[LIFTOFF]), vec(path[LANDING])
-        low, crest = min(start[2], end[2]), max(start[2], end[2])
+        start = vec(path[LIFTOFF])
+        end = vec(path[LANDING])
+        low = min(start[2], end[2])
+        crest = max(start[2], end[2])
         for k in range(1, _SAMPLES):
             top = height_at(m, start + k / _SAMPLES * (end - start)) + feet.nominal[leg, 2]
             crest = max(crest, min(top, low + steps.max_rise))
@@ -157,8 +167,10 @@ def clear_ground(m: GroundMap, s: Schedule, steps: Footsteps, feet: Feet) -> Non
         if s.progress[leg] < LATE_START:  # later, a change of timing would be a jolt
             steps.climb[leg] = clip((crest - start[2]) / steps.clearance - _LOW_EDGE, 0.0, 1.0)
             steps.drop[leg] = clip((crest - end[2]) / steps.clearance - _LOW_EDGE, 0.0, 1.0)
-        climb, drop = max(steps.climb[leg], feet.high_step[leg]), steps.drop[leg]
-        progress, duration = s.progress[leg], s.elapsed[leg] + s.remaining[leg]
+        climb = max(steps.climb[leg], feet.high_step[leg])
+        drop = steps.drop[leg]
+        progress = s.progress[leg]
+        duration = s.elapsed[leg] + s.remaining[leg]
         across = blend(
             progress, LATE_START * climb, 1.0 - max(_EARLY * climb, EARLY_ARRIVAL * drop), duration
         )
@@ -166,5 +178,6 @@ def clear_ground(m: GroundMap, s: Schedule, steps: Footsteps, feet: Feet) -> Non
         down = blend(progress, 0.5 + LATE_DESCENT * climb, 1.0, duration)
         z = (path[APEX, 2] - start[2]) * up + (end[2] - path[APEX, 2]) * down
         motion = from_rows((end[0] - start[0]) * across, (end[1] - start[1]) * across, z).T
-        feet.position[leg], feet.velocity[leg] = start + motion[0], motion[1]
+        feet.position[leg] = start + motion[0]
+        feet.velocity[leg] = motion[1]
         feet.acceleration[leg] = motion[2]

@@ -8,7 +8,9 @@ from numpy.typing import NDArray
 
 from cheetah.jit import Array, Record, Vec3, kernel, shape
 
-SIDE, MIDDLE, CELL = 100, 50, 0.015  # cells; the robot's cell; [m]
+SIDE = 100  # cells
+MIDDLE = 50  # the robot's cell
+CELL = 0.015  # [m]
 REACH = MIDDLE * CELL  # [m]
 MAX_BARRIERS = (SIDE // 2) ** 2
 

@@ -38,23 +38,31 @@ def fit_ground_plane(
     Stairs become a ramp, which begins before a foot is on it. Gaps and walls do not count.
     `treads` gets the normal of what the feet stand on, which on stairs is upright.
     """
-    heading, here = rotation_z(estimate.rpy[2]), vec(estimate.position)
-    mean, tread, fit_count = 0.0, vec3(0.0, 0.0, 0.0), 0
-    moment, spread = vec3(0.0, 0.0, 0.0), vec3(0.0, 0.0, 1.0)
+    heading = rotation_z(estimate.rpy[2])
+    here = vec(estimate.position)
+    mean = 0.0
+    tread = vec3(0.0, 0.0, 0.0)
+    fit_count = 0
+    moment = vec3(0.0, 0.0, 0.0)
+    spread = vec3(0.0, 0.0, 1.0)
     for leg in range(4):
-        nominal, height = vec(feet.nominal[leg]), 0.0
+        nominal = vec(feet.nominal[leg])
+        height = 0.0
         for k in range((2 * _PATCH + 1) ** 2):
-            a, b = k // (2 * _PATCH + 1) - _PATCH, k % (2 * _PATCH + 1) - _PATCH
+            a = k // (2 * _PATCH + 1) - _PATCH
+            b = k % (2 * _PATCH + 1) - _PATCH
             i, j = cell_at(m, here + heading @ (nominal + plane.spacing * vec3(a, 0.5 * b, 0.0)))
             rise = m.bridged[i, j] + m.lift - ground.soles[leg, 2]
             height += rise if abs(rise) < plane.max_rise else 0.0
             if m.room[i, j] > 0.0 and min(i, j) > 0 and max(i, j) < SIDE - 1:
                 dx = m.height[i + 1, j] - m.height[i - 1, j]
                 dy = m.height[i, j + 1] - m.height[i, j - 1]
-                tread, fit_count = tread + vec3(-dx, -dy, 2.0 * CELL), fit_count + 1
+                tread = tread + vec3(-dx, -dy, 2.0 * CELL)
+                fit_count = fit_count + 1
         height = ground.soles[leg, 2] + height / (2 * _PATCH + 1) ** 2
         mean += 0.25 * height
-        moment, spread = moment + (height - plane.point[2]) * nominal, spread + nominal * nominal
+        moment = moment + (height - plane.point[2]) * nominal
+        spread = spread + nominal * nominal
     slope = shortened(heading @ vec3(moment[0] / spread[0], moment[1] / spread[1], 0.0), _STEEPEST)
     roughness = min(_ROUGH * (1.0 - fit_count / (4 * (2 * _PATCH + 1) ** 2)), 1.0)
     tread = mat(m.axes) @ tread + vec3(0.0, 0.0, CELL)
@@ -73,5 +81,6 @@ def fit_ground_plane(
 
 def start_ground_plane(ground: Ground, plane: GroundPlane) -> None:
     """Begin from the plane that the feet have felt."""
-    plane.point, plane.roughness = ground.point, 0.0
+    plane.point = ground.point
+    plane.roughness = 0.0
     plane.slope[:2] = -ground.normal[:2] / ground.normal[2]

@@ -60,8 +60,11 @@ def analyse_map(scan: Scan, p: MapAnalysisParameters, m: GroundMap) -> Iterator[
         barrier |= ~_closed(~scan.forbidden, gap + 1)
     room = _room(unfit, p.vision_edge_margin)
     yield
-    m.center, m.axes = scan.center, rpy_matrix((0.0, 0.0, scan.yaw))
-    m.height, m.bridged, m.room = height, bridged, room
+    m.center = scan.center
+    m.axes = rpy_matrix((0.0, 0.0, scan.yaw))
+    m.height = height
+    m.bridged = bridged
+    m.room = room
     pairs = barrier[::2] | barrier[1::2]  # one point in each block of 2 × 2 cells is enough
     offsets = CELL * (2 * np.argwhere(pairs[:, ::2] | pairs[:, 1::2]) + 0.5 - MIDDLE)
     m.barrier_count = len(offsets)
@@ -78,7 +81,10 @@ def align(m: GroundMap, soles: Array) -> None:
 
 def _median(grid: _Grid) -> _Grid:
     """Return the median of each row and its two neighbours: less noise, and edges as sharp."""
-    a, b, c, result = grid[:-2], grid[1:-1], grid[2:], grid.copy()
+    a = grid[:-2]
+    b = grid[1:-1]
+    c = grid[2:]
+    result = grid.copy()
     result[1:-1] = np.maximum(np.minimum(a, b), np.minimum(np.maximum(a, b), c))
     return result
 
@@ -90,13 +96,16 @@ def _spread(grid: _Grid, radius: int, pick: np.ufunc) -> _Grid:
     """
     slanted = round(radius / (2 + math.sqrt(2)))
     straight = radius - 2 * slanted
-    width, side, flat = len(grid), len(grid) - 2 * radius, grid.ravel()
+    width = len(grid)
+    side = len(grid) - 2 * radius
+    flat = grid.ravel()
     lines = ((1, straight), (width, straight), (width + 1, slanted), (width - 1, slanted))
     for stride, half in lines:
         covered = 1
         while covered <= 2 * half:  # each pass doubles the length of the line
             shift = min(covered, 2 * half + 1 - covered)
-            flat, covered = pick(flat[: -shift * stride], flat[shift * stride :]), covered + shift
+            flat = pick(flat[: -shift * stride], flat[shift * stride :])
+            covered = covered + shift
     return np.resize(flat, (side, width))[:, 2 * slanted : 2 * slanted + side]
 
 
@@ -114,7 +123,8 @@ def _relief(grid: _Grid) -> _Grid:
 
 def _room(unfit: _Grid, enough: float) -> _Grid:
     """Return each cell's distance [m] from an unfit one, as octagons measure it, up to `enough`."""
-    fit, rings = ~unfit, np.zeros(unfit.shape, np.uint8)
+    fit = ~unfit
+    rings = np.zeros(unfit.shape, np.uint8)
     for ring in range(math.ceil(enough / CELL)):
         rings += fit
         before = fit.copy()

@@ -11,7 +11,8 @@ from cheetah.vision.grid import CELL, GroundMap, cell_at
 
 _APPROACH = 2.0  # [1/s] speed toward an obstacle, for each metre of room that is left
 _SLACK = 0.01  # [m/s] of approach that may be left over
-_PASSES, _FENCES = 8, 6
+_PASSES = 8
+_FENCES = 6
 _LOOK = 16  # samples of the ground from each corner of the stance, along the way
 
 
@@ -51,12 +52,15 @@ class Steering(Record):
 @stage
 def steer(m: GroundMap, estimate: StateEstimate, steering: Steering, desired: DesiredState) -> None:
     """Limit `desired.command`. What would bring the outline too near a barrier is taken out."""
-    heading, here = rotation_z(estimate.rpy[2]), level(estimate.position)
+    heading = rotation_z(estimate.rpy[2])
+    here = level(estimate.position)
     half = vec(steering.half_size)
     frame = heading if steering.world_frame_command else rotation_z(0.0)
-    v, arm = level(desired.command) @ frame, norm(half)
+    v = level(desired.command) @ frame
+    arm = norm(half)
 
-    way, limit = shortened(1e3 * v, 2.0 * CELL), steering.max_speed
+    way = shortened(1e3 * v, 2.0 * CELL)
+    limit = steering.max_speed
     for k in range(4 * _LOOK):
         corner = half * vec3(1 - 2 * (k % 2), 1 - k % 4 // 2 * 2, 0.0)
         i, j = cell_at(m, here + heading @ (corner + (k // 4 - 3) * way))
@@ -70,7 +74,8 @@ def steer(m: GroundMap, estimate: StateEstimate, steering: Steering, desired: De
         worst = 0.0
         for k in range(fences):
             excess = max(dot(u, steering.toward[k]) - steering.allowed[k], 0.0)
-            u, worst = u - excess * level(steering.toward[k]), max(worst, excess)
+            u = u - excess * level(steering.toward[k])
+            worst = max(worst, excess)
     if worst > _SLACK:  # hemmed in
         u = vec3(0.0, 0.0, 0.0)
     v = frame @ shortened(level(u), limit)
@@ -85,14 +90,19 @@ def _fence_in(m: GroundMap, here: Vec3, heading: Mat3, steering: Steering) -> in
     """
     half = vec(steering.half_size)
     for count in range(_FENCES):
-        distance, nearest, outline = math.inf, half, half
+        distance = math.inf
+        nearest = half
+        outline = half
         for k in range(m.barrier_count):
-            p, fenced = (m.barriers[k] - here) @ heading, False
+            p = (m.barriers[k] - here) @ heading
+            fenced = False
             for each in range(count):
                 fenced |= dot(p, steering.toward[each]) > steering.fence[each]
             near = vec3(clip(p[0], -half[0], half[0]), clip(p[1], -half[1], half[1]), 0.0)
             if not fenced and norm(p - near) < distance:
-                distance, nearest, outline = norm(p - near), p, near
+                distance = norm(p - near)
+                nearest = p
+                outline = near
         if distance == math.inf:
             return count
         n = (nearest - outline) / distance if distance > 0.0 else nearest / (norm(nearest) + 1e-9)

@@ -44,21 +44,32 @@ class BalanceController:
         position: PositionTarget,
     ) -> None:
         self.force = np.zeros((4, 3))  # [N] from the ground on each foot, world frame
-        self._model, self._contacts, self._targets = model, contacts, (orientation, position)
-        self._wrench, self._A = _Wrench(), np.tile(np.eye(3), (2, 4))
-        self._lever, self._cost = _LEVER * model.robot.stand_height, _ALPHA * np.eye(12)
+        self._model = model
+        self._contacts = contacts
+        self._targets = (orientation, position)
+        self._wrench = _Wrench()
+        self._A = np.tile(np.eye(3), (2, 4))
+        self._lever = _LEVER * model.robot.stand_height
+        self._cost = _ALPHA * np.eye(12)
 
     def run(self, command: LegCommand) -> None:
         """Write the feet's forces, the torques that carry the legs, and their rates."""
-        d, contacts, A, b = self._model.dynamics, self._contacts, self._A, self._wrench.b
+        d = self._model.dynamics
+        contacts = self._contacts
+        A = self._A
+        b = self._wrench.b
         _wanted_wrench(d, *self._targets, self._model.robot.mass, self._wrench)
-        A[3:], b[3:] = np.hstack(tuple(self._wrench.arms)) / self._lever, b[3:] / self._lever
+        A[3:] = np.hstack(tuple(self._wrench.arms)) / self._lever
+        b[3:] = b[3:] / self._lever
         x, y, z = contacts.surface.T
-        limit, faces, bounds = contacts.friction * z, np.zeros((4, 5, 4, 3)), np.zeros((4, 5))
+        limit = contacts.friction * z
+        faces = np.zeros((4, 5, 4, 3))
+        bounds = np.zeros((4, 5))
         faces[range(4), :, range(4)] = limit - x, limit + x, limit - y, limit + y, -z
         # A foot in the air keeps a sliver of room, as the solver cannot take an empty interior.
         bounds[:, 4] = -contacts.max_force * np.maximum(contacts.standing, 1e-9)
-        H, C = A.T @ A + self._cost, faces.reshape(20, 12)
+        H = A.T @ A + self._cost
+        C = faces.reshape(20, 12)
         self.force[:] = quadprog.solve_qp(H, A.T @ b, C.T, bounds.ravel())[0].reshape(4, 3)
         command.force_ff = -self.force @ d.rotation
         command.tau_ff = d.gravity[6:].reshape(4, 3)
@@ -81,9 +92,11 @@ def _wanted_wrench(
     d: Dynamics, turn: OrientationTarget, move: PositionTarget, mass: float, out: _Wrench
 ) -> None:
     R = mat(d.rotation)
-    spring, damper = vec(move.position) - d.position, move.velocity - R @ d.nu[3:6]
+    spring = vec(move.position) - d.position
+    damper = move.velocity - R @ d.nu[3:6]
     acceleration = move.acceleration + move.kp * spring + move.kd * damper
-    spring, damper = rotation_log(turn.rotation @ R.T), turn.omega - R @ d.nu[:3]
+    spring = rotation_log(turn.rotation @ R.T)
+    damper = turn.omega - R @ d.nu[:3]
     alpha = turn.alpha + turn.kp * spring + turn.kd * damper
     out.b[:3] = mass * (acceleration + vec3(0.0, 0.0, GRAVITY))
     out.b[3:] = R @ (centroidal_inertia(d) @ (alpha @ R))

@@ -22,7 +22,8 @@ from cheetah.wbc.tasks import OrientationTarget, PositionTarget
 
 __all__ = ["PoseReference"]
 
-_LEAST_BEND, _KNEE_MARGIN = 0.55, 0.15  # [rad] from straight, and from the knee's limit
+_LEAST_BEND = 0.55  # [rad] from straight
+_KNEE_MARGIN = 0.15  # [rad] from the knee's limit
 _CLEARANCE = 0.15  # × the standing height, under the trunk
 _LARGEST_BIAS = 1.5 * GRAVITY  # [m/s²]
 
@@ -60,11 +61,16 @@ class PoseReference:
         orientation: OrientationTarget,
         position: PositionTarget,
     ) -> None:
-        self.pose, robot = Pose(), model.robot
+        self.pose = Pose()
+        robot = model.robot
         self._records = robot.bodies, model.dynamics, ground, orientation, position
-        pose, q, bodies = self.pose, robot.rest_pose.copy(), robot.bodies
-        pose.dt, pose.clearance = dt, _CLEARANCE * robot.stand_height
-        pose.gyration, pose.integral_gain = robot.stand_height / 2, 0.5 / robot.time_scale
+        pose = self.pose
+        q = robot.rest_pose.copy()
+        bodies = robot.bodies
+        pose.dt = dt
+        pose.clearance = _CLEARANCE * robot.stand_height
+        pose.gyration = robot.stand_height / 2
+        pose.integral_gain = 0.5 / robot.time_scale
         folded = np.where(robot.knee_direction > 0, bodies.q_max[:, 2], bodies.q_min[:, 2])
         for reach, knee in (
             (pose.longest, robot.straight_knee + robot.knee_direction * _LEAST_BEND),
@@ -77,9 +83,12 @@ class PoseReference:
         """Start at rest where the trunk is, and take its heading."""
         _, d, ground, orientation, position = self._records
         self.pose.heading = math.atan2(d.rotation[1, 0], d.rotation[0, 0])
-        self.pose.offset, orientation.rotation = d.position - ground.point, d.rotation
-        self.pose.rate[:] = position.acceleration[:] = 0.0
-        orientation.omega[:] = orientation.alpha[:] = 0.0
+        self.pose.offset = d.position - ground.point
+        orientation.rotation = d.rotation
+        self.pose.rate[:] = 0.0
+        position.acceleration[:] = 0.0
+        orientation.omega[:] = 0.0
+        orientation.alpha[:] = 0.0
 
     def update(self) -> None:
         """Advance the targets by one tick."""
@@ -95,18 +104,25 @@ def _advance(
     turn: OrientationTarget,
     move: PositionTarget,
 ) -> None:
-    level, share, step = frame_from_normal(vec(ground.normal), pose.heading), 1.0, 1.0
-    R, offset = level, vec3(0.0, 0.0, 0.0)
+    level = frame_from_normal(vec(ground.normal), pose.heading)
+    share = 1.0
+    step = 1.0
+    R = level
+    offset = vec3(0.0, 0.0, 0.0)
     for _ in range(10):  # bisection
         R = level @ rotation_from_rpy(share * pose.rpy[0], share * pose.rpy[1], share * pose.rpy[2])
-        com, n = R @ d.com, ground.normal
+        com = R @ d.com
+        n = ground.normal
         offset = vec3(-com[0], -com[1], pose.height + (n[0] * com[0] + n[1] * com[1]) / n[2])
-        fits, step = _is_reachable(pose, bodies, d, ground, R, ground.point + offset), step / 2
+        fits = _is_reachable(pose, bodies, d, ground, R, ground.point + offset)
+        step = step / 2
         if fits and share == 1.0:
             break
         share += step if fits else -step
 
-    dt, pace, left = pose.dt, pose.pace, rotation_log(R @ mat(turn.rotation).T)
+    dt = pose.dt
+    pace = pose.pace
+    left = rotation_log(R @ mat(turn.rotation).T)
     pose.turn_left = norm(left)
     turn.omega[:] = omega = turn.omega + dt * pace * (pace * left - 2.0 * vec(turn.omega))
     turn.rotation[:] = rotation_exp(dt * omega) @ turn.rotation
@@ -115,7 +131,8 @@ def _advance(
     pose.rate[:] = move.velocity[:] = rate
     move.position[:] = ground.point + vec(pose.offset)
 
-    gain, miss = dt * pose.integral_gain, rotation_log(turn.rotation @ mat(d.rotation).T)
+    gain = dt * pose.integral_gain
+    miss = rotation_log(turn.rotation @ mat(d.rotation).T)
     turn.alpha[:] = shortened(turn.alpha + gain * (turn.kp * miss), _LARGEST_BIAS / pose.gyration)
     miss = vec(move.position) - d.position
     move.acceleration[:] = shortened(move.acceleration + gain * (move.kp * miss), _LARGEST_BIAS)

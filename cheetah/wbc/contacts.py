@@ -24,11 +24,13 @@ class Contacts(Record):
 class ContactSpec(Task):
     """Point contacts: a standing foot does not accelerate, and its force stays in a pyramid."""
 
-    size, levels = 12, 4
+    size = 12
+    levels = 4
 
     def __init__(self, friction: float, max_force: float) -> None:
         self.target = Contacts()
-        self.target.friction, self.target.max_force = friction, max_force
+        self.target.friction = friction
+        self.target.max_force = max_force
         self.target.surface = np.eye(3)
 
     def update(self, model: FloatingBaseModel) -> None:

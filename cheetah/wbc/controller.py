@@ -117,11 +117,15 @@ class WholeBodyController(Component):
     """
 
     def __init__(self, model: FloatingBaseModel, parameters: WbcParameters) -> None:
-        self.model, self.stack, robot = model, TaskStack(), model.robot
+        self.model = model
+        self.stack = TaskStack()
+        robot = model.robot
         self.contacts = ContactSpec(parameters.friction, parameters.max_force)
-        self.orientation, self.position = BodyOrientationTask(), BodyPositionTask()
+        self.orientation = BodyOrientationTask()
+        self.position = BodyPositionTask()
         self.feet = SwingFeetTask()
-        self.kin_wbc, self.wbic = KinWBC(), WBIC(robot.bodies, parameters.wbc_trunk_weight)
+        self.kin_wbc = KinWBC()
+        self.wbic = WBIC(robot.bodies, parameters.wbc_trunk_weight)
         self.result = self.wbic.result
         self._joints = _Joints()
         self._joints.straight_knee = robot.straight_knee
@@ -133,12 +137,18 @@ class WholeBodyController(Component):
     def configure(self, parameters: WbcParameters) -> None:
         """Take the tasks' gains from new parameters."""
         p = parameters
-        self.orientation.target.kp[:], self.orientation.target.kd[:] = p.kp_ori, p.kd_ori
-        self.position.target.kp[:], self.position.target.kd[:] = p.kp_body, p.kd_body
-        self.feet.target.kp[:], self.feet.target.kd[:] = p.kp_foot, p.kd_foot
-        self._joints.kp[:], self._joints.kd[:] = p.kp_joint, p.kd_joint
-        self._joints.knee_guard, self.wbic.problem.trunk_weight = p.knee_guard, p.wbc_trunk_weight
-        self.contacts.target.friction, self.contacts.target.max_force = p.friction, p.max_force
+        self.orientation.target.kp[:] = p.kp_ori
+        self.orientation.target.kd[:] = p.kd_ori
+        self.position.target.kp[:] = p.kp_body
+        self.position.target.kd[:] = p.kd_body
+        self.feet.target.kp[:] = p.kp_foot
+        self.feet.target.kd[:] = p.kd_foot
+        self._joints.kp[:] = p.kp_joint
+        self._joints.kd[:] = p.kd_joint
+        self._joints.knee_guard = p.knee_guard
+        self.wbic.problem.trunk_weight = p.wbc_trunk_weight
+        self.contacts.target.friction = p.friction
+        self.contacts.target.max_force = p.max_force
 
     def add_task(self, task: Task, before: Task) -> None:
         """Insert `task` with a priority just above that of `before`."""
@@ -180,11 +190,14 @@ def _command_joints(
     joints: _Joints, frames: LegFrames, targets: JointTargets, wbic: WbicResult, out: LegCommand
 ) -> None:
     for leg in range(4):
-        out.q_des[leg], out.qd_des[leg] = vec(targets.q_des[leg]), vec(targets.qd_des[leg])
-        out.kp_joint[leg], out.kd_joint[leg] = vec(joints.kp), vec(joints.kd)
+        out.q_des[leg] = vec(targets.q_des[leg])
+        out.qd_des[leg] = vec(targets.qd_des[leg])
+        out.kp_joint[leg] = vec(joints.kp)
+        out.kd_joint[leg] = vec(joints.kd)
         out.tau_ff[leg] = vec(wbic.tau[leg])
         # A straight knee is singular, and one that passes through it bends the wrong way.
-        straight, sense = joints.straight_knee[leg], joints.knee_direction[leg]
+        straight = joints.straight_knee[leg]
+        sense = joints.knee_direction[leg]
         wanted_bend = max(sense * (out.q_des[leg, 2] - straight), joints.knee_guard)
         out.q_des[leg, 2] = straight + sense * wanted_bend
         shortfall = joints.knee_guard - sense * (frames.q[leg, 2] - straight)

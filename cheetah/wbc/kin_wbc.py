@@ -18,7 +18,8 @@ class KinWBC:
     """Δq_i = Δq_{i−1} + (J_i N_{i−1})⁺ (e_i − J_i Δq_{i−1}), and likewise for the rates."""
 
     def __init__(self) -> None:
-        self.result, self._hierarchy = JointTargets(), Hierarchy()
+        self.result = JointTargets()
+        self._hierarchy = Hierarchy()
 
     def solve(self, frames: LegFrames, stack: TaskStack) -> None:
         """Fill `result`."""
@@ -34,7 +35,8 @@ def _solve(frames: LegFrames, stack: TaskStack, h: Hierarchy, result: JointTarge
         if stack.active[row]:
             for i in range(size):
                 h.basis[h.rank + i] = vec18(stack.jacobian[row + i])
-                h.targets[i, 0], h.targets[i, 1] = stack.error[row + i], stack.velocity[row + i]
+                h.targets[i, 0] = stack.error[row + i]
+                h.targets[i, 1] = stack.velocity[row + i]
             add_level(h, size, _CUTOFF)
         row += size
     for leg in range(4):

@@ -37,7 +37,8 @@ def begin(h: Hierarchy) -> None:
     """Start again from x = 0, with every direction free."""
     h.rank = 0
     for i in range(18):
-        h.x[0, i] = h.x[1, i] = 0.0
+        h.x[0, i] = 0.0
+        h.x[1, i] = 0.0
 
 
 @kernel
@@ -47,8 +48,11 @@ def add_level(h: Hierarchy, size: int, cutoff: float) -> None:
     J is the `size` rows of `basis` after the first `rank`. The pseudo-inverse drops singular
     values not above `cutoff`. N is never formed: it is 1 − basisᵀ basis.
     """
-    first, end, B = h.rank, h.rank + size, h.basis
-    x, y = vec18(h.x[0]), vec18(h.x[1])
+    first = h.rank
+    end = h.rank + size
+    B = h.basis
+    x = vec18(h.x[0])
+    y = vec18(h.x[1])
     for i in range(size):
         h.targets[i, 0] -= vec18(B[first + i]) @ x
         h.targets[i, 1] -= vec18(B[first + i]) @ y
@@ -64,13 +68,16 @@ def add_level(h: Hierarchy, size: int, cutoff: float) -> None:
             continue
         B[h.rank] = unit = (1.0 / length) * row
         h.rank += 1
-        a, b = h.targets[i, 0] / length, h.targets[i, 1] / length
-        x, y = x + a * unit, y + b * unit
+        a = h.targets[i, 0] / length
+        b = h.targets[i, 1] / length
+        x = x + a * unit
+        y = y + b * unit
         for later in range(i + 1, size):
             share = _take_out(B, first + later, unit)
             h.targets[later, 0] -= share * a
             h.targets[later, 1] -= share * b
-    h.x[0], h.x[1] = x, y
+    h.x[0] = x
+    h.x[1] = y
 
 
 @kernel
@@ -99,10 +106,14 @@ def _turn_to_singular_vectors(h: Hierarchy, size: int) -> None:
         turned = False
         for i in range(size):
             for j in range(i):
-                a, b = h.basis[h.rank + i], h.basis[h.rank + j]
-                aa, bb, ab = dot18(a, a), dot18(b, b), dot18(a, b)
+                a = h.basis[h.rank + i]
+                b = h.basis[h.rank + j]
+                aa = dot18(a, a)
+                bb = dot18(b, b)
+                ab = dot18(a, b)
                 if abs(ab) > 1e-14 * math.sqrt(aa * bb) + 1e-24:
-                    angle, turned = 0.5 * math.atan(2.0 * ab / (aa - bb)), True
+                    angle = 0.5 * math.atan(2.0 * ab / (aa - bb))
+                    turned = True
                     _rotate(a, b, angle)
                     _rotate(h.targets[i], h.targets[j], angle)
         if not turned:
@@ -111,6 +122,7 @@ def _turn_to_singular_vectors(h: Hierarchy, size: int) -> None:
 
 @kernel
 def _rotate(a: Array, b: Array, angle: float) -> None:
-    c, s = math.cos(angle), math.sin(angle)
+    c = math.cos(angle)
+    s = math.sin(angle)
     for k in range(len(a)):
         a[k], b[k] = c * a[k] + s * b[k], c * b[k] - s * a[k]

@@ -25,13 +25,17 @@ class Task:
 
     def attach(self, stack: TaskStack, first: int) -> None:
         """Take the rows of `stack` from `first` on."""
-        self.stack, self.first = stack, first
+        self.stack = stack
+        self.first = first
         rows = slice(first, first + self.size)
-        self.jacobian, self.drift = stack.jacobian[rows], stack.drift[rows]
-        self.error, self.velocity = stack.error[rows], stack.velocity[rows]
+        self.jacobian = stack.jacobian[rows]
+        self.drift = stack.drift[rows]
+        self.error = stack.error[rows]
+        self.velocity = stack.velocity[rows]
         self.acceleration = stack.acceleration[rows]
         self.active = stack.active[rows]  # write 0 into it to switch the task off
-        self.active[:], stack.level_size[rows] = 1, self.size // self.levels
+        self.active[:] = 1
+        stack.level_size[rows] = self.size // self.levels
 
     def update(self, model: FloatingBaseModel) -> None:
         """Fill the rows for the model's state."""
@@ -92,7 +96,8 @@ class BodyPositionTask(Task):
 class SwingFeetTask(Task):
     """Moves each swinging foot to `target`, one level for each leg."""
 
-    size, levels = 12, 4
+    size = 12
+    levels = 4
 
     def __init__(self) -> None:
         self.target = FeetTarget()
@@ -111,18 +116,23 @@ def _feedback(d: Dynamics, kp: Array, error: Vec3, kd: Array, rate_error: Vec3) 
 @stage
 def _orientation_rows(d: Dynamics, target: OrientationTarget, stack: TaskStack, row: int) -> None:
     R = mat(d.rotation)
-    error, rate_error = rotation_log(target.rotation @ R.T), target.omega - R @ d.nu[:3]
+    error = rotation_log(target.rotation @ R.T)
+    rate_error = target.omega - R @ d.nu[:3]
     stack.jacobian[row:, :3] = R
-    stack.error[row:], stack.velocity[row:] = error, vec(target.omega)
+    stack.error[row:] = error
+    stack.velocity[row:] = vec(target.omega)
     stack.acceleration[row:] = target.alpha + _feedback(d, target.kp, error, target.kd, rate_error)
 
 
 @stage
 def _position_rows(d: Dynamics, target: PositionTarget, stack: TaskStack, row: int) -> None:
     R = mat(d.rotation)
-    error, rate_error = vec(target.position) - d.position, target.velocity - R @ d.nu[3:6]
-    stack.jacobian[row:, 3:6], stack.drift[row:] = R, R @ cross(d.nu[:3], d.nu[3:6])
-    stack.error[row:], stack.velocity[row:] = error, vec(target.velocity)
+    error = vec(target.position) - d.position
+    rate_error = target.velocity - R @ d.nu[3:6]
+    stack.jacobian[row:, 3:6] = R
+    stack.drift[row:] = R @ cross(d.nu[:3], d.nu[3:6])
+    stack.error[row:] = error
+    stack.velocity[row:] = vec(target.velocity)
     feedback = _feedback(d, target.kp, error, target.kd, rate_error)
     stack.acceleration[row:] = target.acceleration + feedback
 
@@ -144,6 +154,7 @@ def _feet_rows(d: Dynamics, target: FeetTarget, stack: TaskStack, first: int) ->
             foot_rows(d, leg, stack, row)
             error = vec(target.position[leg]) - d.foot_position[leg]
             rate_error = vec(target.velocity[leg]) - d.foot_velocity[leg]
-            stack.error[row:], stack.velocity[row:] = error, vec(target.velocity[leg])
+            stack.error[row:] = error
+            stack.velocity[row:] = vec(target.velocity[leg])
             feedback = _feedback(d, target.kp, error, target.kd, rate_error)
             stack.acceleration[row:] = target.acceleration[leg] + feedback

@@ -55,17 +55,20 @@ class WBIC:
     """Whole-body impulse control. The QP solver runs only when a limit is in the way."""
 
     def __init__(self, bodies: Multibody, trunk_weight: float) -> None:
-        self.result, self.problem = WbicResult(), _Problem()
+        self.result = WbicResult()
+        self.problem = _Problem()
         self.problem.trunk_weight = trunk_weight
         self.failures = 0  # QPs that had no solution
-        self._bodies, self._hierarchy = bodies, Hierarchy()
+        self._bodies = bodies
+        self._hierarchy = Hierarchy()
 
     def solve(self, d: Dynamics, contacts: Contacts, stack: TaskStack) -> None:
         """Fill `result`. If the limits contradict each other, the planned forces are kept."""
         qp = self.problem
         _accelerate(d, stack, self._hierarchy, qp, self.result)
         if not _relax(self._bodies, d, contacts, qp):
-            n, m = qp.size, qp.size // 3 * _ROWS_PER_FOOT
+            n = qp.size
+            m = qp.size // 3 * _ROWS_PER_FOOT
             try:
                 qp.f[:n] = quadprog.solve_qp(qp.H[:n, :n], qp.a[:n], qp.C[:m, :n].T, qp.b[:m])[0]
             except ValueError:
@@ -100,7 +103,8 @@ def _accelerate(d: Dynamics, stack: TaskStack, h: Hierarchy, qp: _Problem, out: 
 @kernel
 def _eliminate_trunk(d: Dynamics, contacts: Contacts, qp: _Problem) -> None:
     """Find G and δ₀, and from them H = 1 + w Gᵀ G and a = f_planned + w Gᵀ δ₀."""
-    L, n = qp.factor, 0
+    L = qp.factor
+    n = 0
     for i in range(6):
         qp.delta_0[i] = qp.needed[i]
         for j in range(6):
@@ -128,18 +132,26 @@ def _limit_foot(
     bodies: Multibody, d: Dynamics, contacts: Contacts, qp: _Problem, leg: int, foot: int
 ) -> None:
     """Fill the rows of C and b for the `foot`th standing foot."""
-    C, b, at = qp.C[_ROWS_PER_FOOT * foot :], qp.b[_ROWS_PER_FOOT * foot :], 3 * foot
+    C = qp.C[_ROWS_PER_FOOT * foot :]
+    b = qp.b[_ROWS_PER_FOOT * foot :]
+    at = 3 * foot
     axes = mat(contacts.surface).T
     limit = contacts.friction * axes[2]
     for row in range(6):
         b[row] = 0.0
         for k in range(12):
             C[row, k] = 0.0
-    C[0, at:], C[1, at:] = limit - axes[0], limit + axes[0]
-    C[2, at:], C[3, at:] = limit - axes[1], limit + axes[1]
-    C[4, at:], C[5, at:], b[5] = axes[2], -axes[2], -contacts.max_force
+    C[0, at:] = limit - axes[0]
+    C[1, at:] = limit + axes[0]
+    C[2, at:] = limit - axes[1]
+    C[3, at:] = limit + axes[1]
+    C[4, at:] = axes[2]
+    C[5, at:] = -axes[2]
+    b[5] = -contacts.max_force
     for j in range(3):  # τ = τ₀ + (M_jb G − J_jᵀ) f
-        joint, above, below = 6 + 3 * leg + j, C[6 + j], C[9 + j]
+        joint = 6 + 3 * leg + j
+        above = C[6 + j]
+        below = C[9 + j]
         for k in range(qp.size):
             above[k] = _dot6(d.mass_matrix[joint], qp.G[k])
         above[at:] = above[at:] - vec(d.foot_jacobian[leg, :, joint])
@@ -149,7 +161,8 @@ def _limit_foot(
         least = delivered_torque(bodies, leg, j, -math.inf, d.nu[joint])
         most = delivered_torque(bodies, leg, j, math.inf, d.nu[joint])
         # f = 0 is always allowed.
-        b[6 + j], b[9 + j] = min(least, -abs(tau_0)) - tau_0, tau_0 - max(most, abs(tau_0))
+        b[6 + j] = min(least, -abs(tau_0)) - tau_0
+        b[9 + j] = tau_0 - max(most, abs(tau_0))
 
 
 @stage
@@ -188,8 +201,10 @@ def _find_torques(d: Dynamics, contacts: Contacts, qp: _Problem, out: WbicResult
             qp.needed[joint] += d.mass_matrix[i, joint] * delta
     at = 0
     for leg in range(4):
-        force, hip = vec3(0.0, 0.0, 0.0), 6 + 3 * leg
+        force = vec3(0.0, 0.0, 0.0)
+        hip = 6 + 3 * leg
         if contacts.standing[leg]:
-            force, at = vec(qp.f[at:]), at + 3
+            force = vec(qp.f[at:])
+            at = at + 3
         out.force[leg] = force
         out.tau[leg] = qp.needed[hip:] - force @ d.foot_jacobian[leg, :, hip:]

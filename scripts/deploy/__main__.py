@@ -39,7 +39,8 @@ def main(
     CONTROLLER is what run_mc.sh starts: mit-ctrl, another of ours, or your FILE.py[:CLASS].
     """
     with exit_statuses(interrupted=1), tempfile.TemporaryDirectory() as name:
-        there, bundle = Target(target), Path(name)
+        there = Target(target)
+        bundle = Path(name)
         own = _add_controller(bundle, controller, list(file))
         machine = choose("processor", arch or there.machine(), OLDEST_GLIBC)
         packages = [*package, *["onnxruntime"] * (own == "policy")]
@@ -60,7 +61,8 @@ def _add_controller(bundle: Path, given: str, files: list[Path]) -> str:
         path, suffix, kind = given.rpartition(".py")
         if not (source := Path(path + suffix)).is_file():
             load_controller(given)  # which says what is wrong
-        files, name = [source, *files], f"controller/{source.name}{kind}"
+        files = [source, *files]
+        name = f"controller/{source.name}{kind}"
     else:
         name = entry_point_name(given)
     (folder := bundle / "controller").mkdir()

@@ -25,7 +25,8 @@ class Target:
 
     def __init__(self, given: str) -> None:
         if remote := REMOTE.fullmatch(given):
-            self.login, self.folder = remote[1], (remote[2] or DEPLOYED).removeprefix("~/")
+            self.login = remote[1]
+            self.folder = (remote[2] or DEPLOYED).removeprefix("~/")
         elif not given.strip() or re.fullmatch(r"[\d.]{7,}|[^/]*[@:].*", given):
             raise InputError(
                 f"TARGET: got {shown(given)}; expected user@host, or a folder such as ./robot"
@@ -33,7 +34,8 @@ class Target:
         elif os.path.lexists(given) and not Path(given).is_dir():
             raise InputError(f"TARGET: {given} is a file; expected user@host, or a folder")
         else:
-            self.login, self.folder = "", str(Path(given).absolute())
+            self.login = ""
+            self.folder = str(Path(given).absolute())
 
     def machine(self) -> str:
         """Return its kind of processor."""

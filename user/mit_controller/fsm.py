@@ -22,8 +22,16 @@ __all__ = [
     "VISION",
 ]
 
-PASSIVE, STAND_UP, BALANCE_STAND, LOCOMOTION, RECOVERY_STAND = 0, 1, 3, 4, 6
-VISION, BACK_FLIP, FRONT_JUMP, JOINT_PD, IMPEDANCE = 8, 9, 11, 51, 52
+PASSIVE = 0
+STAND_UP = 1
+BALANCE_STAND = 3
+LOCOMOTION = 4
+RECOVERY_STAND = 6
+VISION = 8
+BACK_FLIP = 9
+FRONT_JUMP = 11
+JOINT_PD = 51
+IMPEDANCE = 52
 FROM_ANYWHERE = (PASSIVE, RECOVERY_STAND)  # every state leads to these
 _OVERTURNED = f"the robot is not upright. Ask for RecoveryStand ({RECOVERY_STAND}) first"
 
@@ -156,7 +164,8 @@ class ControlFSM:
 
     def _switch(self, mode: int) -> None:
         self.current.exit()
-        self.previous, self.current = self.current, self.states[mode]
+        self.previous = self.current
+        self.current = self.states[mode]
         self.safety.reset()
         self.current.enter()
 

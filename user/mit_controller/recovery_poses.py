@@ -16,8 +16,12 @@ _PUSHING_BEND = 1.0  # of a knee that props the trunk up
 _LEAST_BEND = 0.4
 _TOWARD_THE_END = 1.1  # of a leg that topples the trunk, from straight down
 # Of ab/ad. In each pose all four legs turn the same way about the trunk's long axis.
-_UNDER_THE_BELLY, _BEHIND_THE_BACK, _ACROSS_THE_BACK = 1.4, 0.7, 1.3
-_SHORT_LEVER, _LONG_LEVER, _CATCH = 0.5, 1.0, 0.6
+_UNDER_THE_BELLY = 1.4
+_BEHIND_THE_BACK = 0.7
+_ACROSS_THE_BACK = 1.3
+_SHORT_LEVER = 0.5
+_LONG_LEVER = 1.0
+_CATCH = 0.6
 
 
 class RecoveryPoses:
@@ -27,18 +31,23 @@ class RecoveryPoses:
     """
 
     def __init__(self, robot: Robot, second: bool = False) -> None:
-        self._robot, fold = robot, robot.stand_pose.copy()
+        self._robot = robot
+        fold = robot.stand_pose.copy()
         fold[:, 2] = robot.rest_pose[:, 2]
-        frames, down = robot.frames(fold), np.array([0.0, 0.0, -1.0])
-        hip, hip_axis = frames.pivot[:, 1], frames.axis[:, 1]
+        frames = robot.frames(fold)
+        down = np.array([0.0, 0.0, -1.0])
+        hip = frames.pivot[:, 1]
+        hip_axis = frames.axis[:, 1]
         self._thigh_down = fold[:, 1] + turn_toward(hip_axis, frames.pivot[:, 2] - hip, down)
         fold[:, 1] += turn_toward(hip_axis, frames.foot - hip, down)
         self.fold = self._limited(fold)  # each foot drawn in below its hip
         # The signs with which a hip raises its knee and swings forward, and ab/ad turns about x.
         self._raising = np.sign(fold[:, 1] - self._thigh_down)
-        self._forward, self._rolling = -np.sign(hip_axis[:, 1]), np.sign(frames.axis[:, 0, 0])
+        self._forward = -np.sign(hip_axis[:, 1])
+        self._rolling = np.sign(frames.axis[:, 0, 0])
         # A raised leg pushes best from across the back, if its plane passes clear of the trunk.
-        pivots, edge = np.abs(robot.hip_positions[:, 1:]), robot.bodies.trunk_corners[0, 1:]
+        pivots = np.abs(robot.hip_positions[:, 1:])
+        edge = robot.bodies.trunk_corners[0, 1:]
         normal = math.cos(_ACROSS_THE_BACK), math.sin(_ACROSS_THE_BACK)
         clear = np.abs(frames.pivot[:, 2, 1]) - pivots[:, 0] > (edge - pivots) @ normal
         self._reach = np.where(clear & (not second), _ACROSS_THE_BACK, _BEHIND_THE_BACK)
@@ -66,7 +75,8 @@ class RecoveryPoses:
         The legs of that side press their knees on the ground behind the back. The others spread
         to catch it.
         """
-        low, pose = self._robot.hip_positions[:, 1] * low_side > 0, self.fold.copy()
+        low = self._robot.hip_positions[:, 1] * low_side > 0
+        pose = self.fold.copy()
         pose[low, 1] = (self._thigh_down + self._raising * math.pi)[low]
         pose[:, 0] -= low_side * self._rolling * np.where(low, self._lever, _CATCH)
         return self._limited(pose)
@@ -82,7 +92,8 @@ class RecoveryPoses:
         Ab/ad turns by `spreads` of its range, from −1 to 1. The thigh rises by `raises` [rad].
         The knee opens by `stretches` of its range, from 0 to 1.
         """
-        robot, outward = self._robot, self._rolling * np.sign(self._robot.hip_positions[:, 1])
+        robot = self._robot
+        outward = self._rolling * np.sign(self._robot.hip_positions[:, 1])
         spread, rise, stretch = np.meshgrid(spreads, raises, stretches, indexing="ij")
         ends = np.tile(self.fold, (*spread.shape, 1, 1))
         ends[..., 0] += np.sign(spread)[..., None] * outward * _UNDER_THE_BELLY
@@ -94,7 +105,8 @@ class RecoveryPoses:
 
     def _pushing(self, legs: NDArray[np.bool_], swing: Array) -> Array:
         """Return the fold, but with `legs` stretched out at `swing` [rad] from straight down."""
-        robot, pose = self._robot, self.fold.copy()
+        robot = self._robot
+        pose = self.fold.copy()
         pose[legs, 1] = (self._thigh_down + swing + self._raising * _PUSHING_BEND / 2)[legs]
         pose[legs, 2] = (robot.straight_knee + robot.knee_direction * _PUSHING_BEND)[legs]
         return pose

@@ -19,7 +19,9 @@ _Singles: TypeAlias = NDArray[np.float32]  # which halve the memory of all pairs
 _Indices: TypeAlias = NDArray[np.int8]  # into _TILTS
 
 _TILTS = np.radians(np.arange(198, 17, -6))  # from beyond the back to nearly upright
-_ON_BACK, _UPRIGHT, _UNREACHED = 3, len(_TILTS), -1
+_ON_BACK = 3
+_UPRIGHT = len(_TILTS)
+_UNREACHED = -1
 # The grid, from the fold.
 _SPREADS = np.linspace(-1, 1, 7)  # of ab/ad's range
 _RAISES = np.linspace(-2.0, 2.4, 12)  # [rad] of the thigh
@@ -61,16 +63,22 @@ def plan_rollover(robot: Robot, low_side: float) -> list[Waypoint]:
 
 def _levers(robot: Robot, poses: Array, low_side: float) -> Array:
     """Return how far [m] the centre of mass is ahead of the support: [tilt, right, left pose]."""
-    bodies, sin, cos = robot.bodies, np.sin(_TILTS), np.cos(_TILTS)
+    bodies = robot.bodies
+    sin = np.sin(_TILTS)
+    cos = np.cos(_TILTS)
     down = np.column_stack([0 * sin, low_side * sin, -cos])
     ahead = np.column_stack([0 * sin, -low_side * cos, -sin])
     moments = link_moments(bodies, poses).sum(axis=2) + bodies.trunk_mass * bodies.trunk_com / 4
-    limbs, middle = robot.chains.pose(poses).points[:, :, 2:], moments.sum(axis=1) / robot.mass
+    limbs = robot.chains.pose(poses).points[:, :, 2:]
+    middle = moments.sum(axis=1) / robot.mass
     ends = bodies.trunk_corners[np.argsort(-down @ bodies.trunk_corners.T, kind="stable")[:, :2]]
-    depths, supports, shifts = [], [], []
+    depths = []
+    supports = []
+    shifts = []
     for legs in ([0, 2], [1, 3]):
         points = np.zeros((len(_TILTS), len(poses), 6, 3))  # two corners, and knees and feet
-        points[:, :, :2], points[:, :, 2:] = ends[:, None], limbs[:, legs].reshape(-1, 4, 3)
+        points[:, :, :2] = ends[:, None]
+        points[:, :, 2:] = limbs[:, legs].reshape(-1, 4, 3)
         points[:, :, 3::2] += bodies.foot_radius[legs, None] * down[:, None, None]
         x = points[..., 0] - middle[:, :1]
         depth, support = _resting_point(x, *(np.matvec(points, v[:, None]) for v in (down, ahead)))
@@ -102,7 +110,9 @@ def _resting_tilts(rolls: NDArray[np.bool_]) -> _Indices:
     Where it does not roll on, it rolls back. Two more rows keep _UPRIGHT and _UNREACHED.
     """
     rests = np.empty((_UPRIGHT + 2, *rolls.shape[1:]), np.int8)
-    rests[0], rests[_UPRIGHT], rests[_UNREACHED] = 0, _UPRIGHT, _UNREACHED
+    rests[0] = 0
+    rests[_UPRIGHT] = _UPRIGHT
+    rests[_UNREACHED] = _UNREACHED
     for tilt in range(1, _UPRIGHT):
         rests[tilt] = np.where(rolls[tilt - 1], np.int8(tilt), rests[tilt - 1])
     for tilt in reversed(range(_UPRIGHT)):

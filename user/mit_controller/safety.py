@@ -56,9 +56,12 @@ class SafetyChecker:
     """Clips the command, calls an e-stop for a joint out of range, and tells of a fall."""
 
     def __init__(self, controller: RobotController) -> None:
-        self._controller, robot, model = controller, controller.robot, controller.model
+        self._controller = controller
+        robot = controller.robot
+        model = controller.model
         self._limits = limits = _Limits()
-        limits.dt, limits.force = controller.dt, _LARGEST_FORCE * robot.weight
+        limits.dt = controller.dt
+        limits.force = _LARGEST_FORCE * robot.weight
         limits.reach = _reach(robot)
         limits.belly = -robot.bodies.trunk_corners[:, 2].min()
         limits.clearance = least_clearance(robot) / 2
@@ -68,7 +71,8 @@ class SafetyChecker:
 
     def reset(self) -> None:
         """Begin to watch another state."""
-        self._limits.down_for, self._said = 0.0, Check.NONE
+        self._limits.down_for = 0.0
+        self._said = Check.NONE
 
     def run(self, checks: Check) -> int:
         """Check this tick's state and command. Return the checks that failed."""
@@ -92,7 +96,8 @@ def least_clearance(robot: Robot) -> float:
 def _reach(robot: Robot) -> Array:
     """Return the farthest [m] that each foot gets from its ab/ad pivot, (4,)."""
     bodies = robot.bodies
-    to_hip, axis = bodies.offset[:, 1, LINK], bodies.axis[:, 1, LINK]
+    to_hip = bodies.offset[:, 1, LINK]
+    axis = bodies.axis[:, 1, LINK]
     sideways = np.sum((to_hip + bodies.offset[:, 2, LINK] + bodies.foot_offset) * axis, axis=1)
     links = (to_hip, bodies.offset[:, 2, LINK], bodies.foot_offset)
     return np.hypot(sideways, sum(np.linalg.norm(np.cross(axis, v), axis=1) for v in links))
@@ -128,7 +133,10 @@ def _clearance(bodies: Multibody, frames: LegFrames, d: Dynamics, limits: _Limit
 
     The first finds a nose on the ground, and the second a belly on a slope.
     """
-    up, trunk, sole, own_sole = vec(d.rotation[2]), math.inf, math.inf, math.inf
+    up = vec(d.rotation[2])
+    trunk = math.inf
+    sole = math.inf
+    own_sole = math.inf
     for corner in range(8):
         trunk = min(trunk, dot(up, bodies.trunk_corners[corner]))
     for leg in range(4):

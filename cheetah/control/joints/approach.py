@@ -32,7 +32,8 @@ class Approach:
     """
 
     def __init__(self, start: ArrayLike, goal: ArrayLike, now: float, speed: float) -> None:
-        self._start, self._began = np.array(start, float), now
+        self._start = np.array(start, float)
+        self._began = now
         distance = float(np.abs(np.subtract(goal, self._start)).max())
         self._duration = max(_PEAK_RATE * distance / speed, _SHORTEST)
         self.ends_at = now + self._duration  # [s]

@@ -27,7 +27,8 @@ class FeedForward:
     """Torques (4, 3) for legs in the air, on a trunk that is held at the attitude `quat`."""
 
     def __init__(self, robot: Robot) -> None:
-        self._model, self._bodies = FloatingBaseModel(robot), robot.bodies
+        self._model = FloatingBaseModel(robot)
+        self._bodies = robot.bodies
 
     def gravity(self, q: ArrayLike, quat: ArrayLike = _LEVEL) -> Array:
         """Return G(q) [N·m], which holds the legs still."""

@@ -17,7 +17,8 @@ def gains_from_bandwidth(
     for name, values in given.items():
         if not np.all(np.isfinite(values) & np.greater_equal(values, 0)):
             raise InputError(f"{name}: got {values!s}; expected finite numbers of at least 0")
-    mass, omega = np.asarray(inertia, float), 2 * math.pi * np.asarray(bandwidth, float)
+    mass = np.asarray(inertia, float)
+    omega = 2 * math.pi * np.asarray(bandwidth, float)
     return mass * omega**2, 2 * np.asarray(damping_ratio, float) * mass * omega
 
 
@@ -35,7 +36,9 @@ class ContactGains:
     ) -> None:
         if not 0 < ramp <= 0.5:
             raise InputError(f"ramp: got {ramp}; expected a number above 0 and at most 0.5")
-        self._stance, self._swing, self._ramp = stance, swing, ramp
+        self._stance = stance
+        self._swing = swing
+        self._ramp = ramp
 
     def at(self, stance_phase: ArrayLike) -> tuple[Array, Array]:
         """Return kp and kd, with a row for each leg.

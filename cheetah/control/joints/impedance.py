@@ -54,7 +54,8 @@ class JointCommand:
 
     def torque_at(self, q: ArrayLike, qd: ArrayLike) -> Array:
         """Return the law's torque [N·m] for joints at the angles q and the rates qd."""
-        spring, damper = np.subtract(self.q_des, q), np.subtract(self.qd_des, qd)
+        spring = np.subtract(self.q_des, q)
+        damper = np.subtract(self.qd_des, qd)
         return self.kp * spring + self.kd * damper + self.tau_ff
 
     def write_to(self, command: LegCommand, signs: ArrayLike = 1.0) -> None:
@@ -63,8 +64,10 @@ class JointCommand:
         With `signs`, such as `robot.joint_signs`, its angles are those of another convention.
         """
         sign = _by_leg(np.asarray(signs, float))
-        command.q_des, command.qd_des = sign * _by_leg(self.q_des), sign * _by_leg(self.qd_des)
-        command.kp_joint, command.kd_joint = _by_leg(self.kp), _by_leg(self.kd)
+        command.q_des = sign * _by_leg(self.q_des)
+        command.qd_des = sign * _by_leg(self.qd_des)
+        command.kp_joint = _by_leg(self.kp)
+        command.kd_joint = _by_leg(self.kd)
         command.tau_ff = sign * _by_leg(self.tau_ff)
 
 

@@ -55,7 +55,8 @@ class JointLimiter:
     def __init__(self, limits: JointLimits, dt: float) -> None:
         if not 0 < dt < math.inf:
             raise InputError(f"dt: got {dt}; expected a time above 0 (s)")
-        self.limits, self._step = limits, limits.speed * dt
+        self.limits = limits
+        self._step = limits.speed * dt
         self.reset()
 
     def reset(self) -> None:
@@ -69,10 +70,13 @@ class JointLimiter:
         its speed gets no torque that would take it further. An excess of torque scales gains and
         feed-forward alike, which keeps the point of balance.
         """
-        limits, last, c = self.limits, self._last, self.limits.clip(command)
+        limits = self.limits
+        last = self._last
+        c = self.limits.clip(command)
         start: Array = np.where(last.kp > 0, last.q_des, q)
         c.q_des = np.clip(c.q_des, start - self._step, start + self._step)
-        self._last, tau = c, c.torque_at(q, qd)
+        self._last = c
+        tau = c.torque_at(q, qd)
         rising = np.less(q, limits.q_max) & np.less(qd, limits.speed)
         falling = np.greater(q, limits.q_min) & np.greater(qd, -limits.speed)
         allowed = np.where(np.where(tau > 0, rising, falling), limits.torque, 0.0)

@@ -16,7 +16,8 @@ from cheetah.jit import Array
 
 __all__ = ["BRAKE", "PMSM", "POS_STOP", "UNITREE_SIGNS", "VEL_STOP", "low_cmd_image"]
 
-BRAKE, PMSM = 0x00, 0x0A
+BRAKE = 0x00
+PMSM = 0x0A
 POS_STOP = 2.146e9  # as q, it switches the stiffness off
 VEL_STOP = 16000.0  # as dq, it switches the damping off
 UNITREE_SIGNS = np.tile([1.0, -1.0, -1.0], 4)  # times its angles, rates and torques gives ours
@@ -58,7 +59,8 @@ class UnitreeJointController:
     """
 
     def __init__(self, limits: JointLimits, q: ArrayLike, timeout: float = 0.1) -> None:
-        self.limits, self.timeout = limits, timeout
+        self.limits = limits
+        self.timeout = timeout
         angles = np.array(q, float)
         self.state = MotorState(angles, np.zeros_like(angles), np.zeros_like(angles))
         self.command(MotorCmd())
@@ -73,13 +75,15 @@ class UnitreeJointController:
         kd = np.where(np.abs(dq - VEL_STOP) < _STOP_TOLERANCE, 0.0, kd)
         kd = np.where(servo, kd, _BRAKE_DAMPING)
         self.set_points = self.limits.clip(JointCommand(q, dq, kp, kd, tau))
-        self._mode, self._age = np.where(servo, PMSM, BRAKE), 0.0
+        self._mode = np.where(servo, PMSM, BRAKE)
+        self._age = 0.0
 
     def update(self, q: ArrayLike, dt: float) -> Array:
         """Return the torque [N·m] for the angles q, measured dt seconds after the last ones."""
         if not 0 < dt < math.inf:
             raise InputError(f"dt: got {dt}; expected a time above 0 (s)")
-        angles, last = np.array(q, float), self.state
+        angles = np.array(q, float)
+        last = self.state
         if not np.isfinite(angles).all():
             raise InputError(f"q: got {angles.tolist()}; expected finite numbers")
         if self._age >= self.timeout - 1e-9:

@@ -14,10 +14,13 @@ XACRO = "is a xacro file, and not yet a URDF. Expand it first: xacro FILE > robo
 
 class _Builder:
     def __init__(self) -> None:
-        self.tree, self._depth, self._count = TreeBuilder(), 0, 0
+        self.tree = TreeBuilder()
+        self._depth = 0
+        self._count = 0
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
-        self._depth, self._count = self._depth + 1, self._count + 1
+        self._depth = self._depth + 1
+        self._count = self._count + 1
         if tag.startswith("xacro:"):
             raise InputError(XACRO)
         if self._depth > MAX_DEPTH:
@@ -39,8 +42,10 @@ class _Builder:
 def read_document(path: Path) -> Element:
     """Return the <robot> element of a file."""
     # Plain expat, as Gazebo's tags use prefixes that many files never declare.
-    builder, parser = _Builder(), expat.ParserCreate()
-    parser.StartElementHandler, parser.EndElementHandler = builder.start, builder.end
+    builder = _Builder()
+    parser = expat.ParserCreate()
+    parser.StartElementHandler = builder.start
+    parser.EndElementHandler = builder.end
     parser.StartDoctypeDeclHandler = builder.doctype
     content = read_bytes(path, MAX_BYTES).removeprefix(codecs.BOM_UTF8)
     text = content.lstrip()

@@ -104,10 +104,12 @@ def _link(name: str, element: Element) -> Link:
         shapes = _shapes(element, "collision") or _shapes(element, "visual")
         if (inertial := element.find("inertial")) is None:
             return Link(name, 0.0, np.zeros(3), np.zeros((3, 3)), shapes)
-        pose, tensor = _origin(inertial), _child(inertial, "inertia")
+        pose = _origin(inertial)
+        tensor = _child(inertial, "inertia")
         keys = ("ixx", "ixy", "ixz", "ixy", "iyy", "iyz", "ixz", "iyz", "izz")
         inertia = np.reshape([_numbers(tensor, key, "0") for key in keys], (3, 3))
-        mass, R = _amount(_child(inertial, "mass"), "value", None), pose[:3, :3]
+        mass = _amount(_child(inertial, "mass"), "value", None)
+        R = pose[:3, :3]
         return Link(name, mass, pose[:3, 3], R @ inertia @ R.T, shapes)
 
 
@@ -128,7 +130,8 @@ def _shapes(link: Element, tag: str) -> list[Shape]:
 
 def _joint(name: str, element: Element, child: Link) -> Joint:
     kind = choose("type", element.get("type"), _JOINT_TYPES)
-    limit, dynamics = _child(element, "limit"), _child(element, "dynamics")
+    limit = _child(element, "limit")
+    dynamics = _child(element, "dynamics")
     axis = _numbers(_child(element, "axis"), "xyz", "1 0 0", 3)
     lower, upper = (
         float(_numbers(limit, key, "0", unbounded=True)[0]) for key in ("lower", "upper")

@@ -42,12 +42,14 @@ class Imported(NamedTuple):
 def import_urdf(path: Path) -> Imported:
     """Return the quadruped in a URDF, or raise InputError with the reason why it cannot work."""
     with located(path):
-        document, notes = read_document(path), list[str]()
+        document = read_document(path)
+        notes = list[str]()
         skeleton = find_skeleton(read_tree(document), notes)
         _check_masses(skeleton)
         check_lengths(skeleton)
         _face_forward(skeleton, notes)
-        feet, legs = _feet(skeleton), _chains(skeleton)
+        feet = _feet(skeleton)
+        legs = _chains(skeleton)
         size, center, source = find_box(skeleton.trunk, legs.offsets[:, 0], legs.lengths.mean())
         content = {
             "name": (document.get("name", "").strip() or path.stem)[:64],
@@ -72,7 +74,8 @@ def import_urdf(path: Path) -> Imported:
 
         # Standing over its centre of mass, the robot loads its front and hind legs alike.
         description, stand = describe(np.zeros(3))
-        bodies, most = build_multibody(description), _LARGEST_SHIFT * legs.lengths.min()
+        bodies = build_multibody(description)
+        most = _LARGEST_SHIFT * legs.lengths.min()
         ahead = center_of_mass(bodies, stand) - Chains.of(bodies).pose(stand).feet.mean(axis=0)
         description, stand = describe(np.clip(ahead, -most, most) * (1, 0, 0))
         notes += check_strength(description, stand)
@@ -98,7 +101,8 @@ def _face_forward(skeleton: Skeleton, notes: list[str]) -> None:
     """Give the trunk a frame with x forward and z up, and put the legs in our order."""
     frame = trunk_frame(_chains(skeleton), _limits(skeleton))
     if not np.array_equal(frame, np.eye(4)):
-        xyz, rpy = _tidy(frame[:3, 3].round(6)), _tidy(np.round(matrix_rpy(frame[:3, :3]), 6))
+        xyz = _tidy(frame[:3, 3].round(6))
+        rpy = _tidy(np.round(matrix_rpy(frame[:3, :3]), 6))
         notes.append(
             f"The frame of {skeleton.trunk.links[0][0].name} is not between the hips with x "
             f"forward and z up, so the trunk's frame is at xyz {xyz}, rpy {rpy} in it."

@@ -15,7 +15,9 @@ _SIDES = np.array([-1.0, 1.0, -1.0, 1.0])
 _HEIGHTS = (0.72, 0.76, 0.68, 0.8, 0.64, 0.85, 0.6, 0.9, 0.5)
 # The rest are in radians.
 _ROOM = (0.3, 0.05)  # between a stance and a joint's limit: as wanted, and at the least
-_ROOMIER, _BENT = 0.5, 0.2  # more range to one side, or a bend at zero, shows a knee's way
+# [rad] More range to one side, or a bend at zero, shows a knee's way.
+_ROOMIER = 0.5
+_BENT = 0.2
 _FOLD = 2.7
 _WIDEST_SPLAY = 0.7
 _MARGIN = 0.05  # between the resting pose and a limit
@@ -25,8 +27,10 @@ class Poser:
     """Finds poses for four legs."""
 
     def __init__(self, legs: Chains, limits: Array, foot_radii: Array) -> None:
-        self._legs, self._radii = legs, foot_radii
-        self._lower, self._upper = limits[..., 0], limits[..., 1]
+        self._legs = legs
+        self._radii = foot_radii
+        self._lower = limits[..., 0]
+        self._upper = limits[..., 1]
         self._middle = limits.mean(axis=2)
         self._straight = legs.straight_knees(self._middle[:, 2])
         self._hanging = self._level_hips()
@@ -37,7 +41,8 @@ class Poser:
         The feet are moved from there by `shift` [m], (3,).
         """
         pose = self._legs.pose(self._hanging)
-        hips, knee_axes = pose.points[:, 1], pose.axes[:, 2]
+        hips = pose.points[:, 1]
+        knee_axes = pose.axes[:, 2]
         feet = hips + shift + knee_axes * np.vecdot(knee_axes, pose.feet - hips)[:, None]
         least_bend = np.clip(self._straight, self._lower[:, 2], self._upper[:, 2]) - self._straight
         reach = self._legs.spans(least_bend)
@@ -55,15 +60,19 @@ class Poser:
 
     def rest(self, stand: Array, belly: float) -> Array:
         """Return the legs folded, and spread until they clear the height `belly` [m] or a limit."""
-        lower, upper = self._lower + _MARGIN, self._upper - _MARGIN
-        straight, standing = self._legs.straight_knees(stand[:, 2]), self._legs.pose(stand)
+        lower = self._lower + _MARGIN
+        upper = self._upper - _MARGIN
+        straight = self._legs.straight_knees(stand[:, 2])
+        standing = self._legs.pose(stand)
         q = stand.copy()
         q[:, 2] = straight + np.sign(stand[:, 2] - straight) * _FOLD
         q = np.clip(q, lower, upper)
         # The joint that swings the leg in the knee's plane keeps the foot below the hip.
         swinging = np.abs(np.vecdot(standing.axes[:, :2], standing.axes[:, 2:])).argmax(axis=1)
-        folded, legs = self._legs.pose(q), np.arange(4)
-        pivots, axes = folded.points[legs, swinging], folded.axes[legs, swinging]
+        folded = self._legs.pose(q)
+        legs = np.arange(4)
+        pivots = folded.points[legs, swinging]
+        axes = folded.axes[legs, swinging]
         q[legs, swinging] += turn_toward(axes, folded.feet - pivots, standing.feet - pivots)
 
         outward = np.sign(standing.jacobians[legs, 1, 1 - swinging]) * _SIDES
@@ -78,14 +87,16 @@ class Poser:
     def _level_hips(self) -> Array:
         """Return the pose nearest zero in which the legs swing in upright planes."""
         q = np.clip(0.0, self._lower, self._upper)
-        pose, legs = self._legs.pose(q), np.arange(4)
+        pose = self._legs.pose(q)
+        legs = np.arange(4)
         for j in (1, 0):  # whichever joint is the ab/ad
             rolls = np.abs(pose.axes[:, j, 0]) > 0.7
             level = q[:, j] + turn_toward(pose.axes[:, j], pose.axes[:, 2], np.array([0, 1.0, 0]))
             ways = np.tile(q, (2, 1, 1))
             ways[..., j] = level, level + np.pi
             ways = self._wrapped(ways)
-            angles, feet = ways[..., j], self._legs.pose(ways).feet
+            angles = ways[..., j]
+            feet = self._legs.pose(ways).feet
             beyond = np.abs(angles - np.clip(angles, self._lower[:, j], self._upper[:, j]))
             outboard = _SIDES * (feet[..., 1] - feet[::-1, :, 1]) > 1e-6
             best = np.argmin(100 * beyond + np.abs(angles) - outboard, axis=0)
@@ -94,15 +105,18 @@ class Poser:
 
     def _reach(self, feet: Array, room: float) -> tuple[Array, Array]:
         """Return the best angles for `feet`, by Newton's method from all round, and which exist."""
-        legs, q = np.arange(4), np.tile(self._hanging, (2, 6, 1, 1))
+        legs = np.arange(4)
+        q = np.tile(self._hanging, (2, 6, 1, 1))
         swinging = np.abs(self._legs.pose(self._hanging).axes[:, :2, 0]).argmin(axis=1)
         swinging[np.abs(self._legs.axes[:, 0, 2]) > 0.7] = 1
         q[..., legs, swinging] += np.arange(6)[:, None] * np.pi / 3
         q[..., 2] = self._straight + np.array([1.5, -1.5])[:, None, None]
-        q, slack = q.reshape(-1, 4, 3), (0.01 * self._legs.lengths.min()) ** 2 * np.eye(3)
+        q = q.reshape(-1, 4, 3)
+        slack = (0.01 * self._legs.lengths.min()) ** 2 * np.eye(3)
         for _ in range(20):
             pose = self._legs.pose(q)
-            J, error = pose.jacobians, feet - pose.feet
+            J = pose.jacobians
+            error = feet - pose.feet
             step = np.linalg.solve(J.mT @ J + slack, J.mT @ error[..., None])
             q = q + np.clip(step[..., 0], -0.4, 0.4)
         q = self._wrapped(q)
@@ -114,9 +128,11 @@ class Poser:
 
     def _preference(self, q: Array) -> Array:
         """A knee bends to where it has more range; or else as it does at zero; or else backward."""
-        straight, pose = self._legs.straight_knees(q[..., 2]), self._legs.pose(q)
+        straight = self._legs.straight_knees(q[..., 2])
+        pose = self._legs.pose(q)
         way = np.sign(q[..., 2] - straight)
-        above, below = self._upper[:, 2] - straight, straight - self._lower[:, 2]
+        above = self._upper[:, 2] - straight
+        below = straight - self._lower[:, 2]
         roomier = way * (np.minimum(above, np.pi) - np.minimum(below, np.pi)) > _ROOMIER
         as_at_zero = -way * self._legs.straight_knees(np.zeros(4)) > _BENT
         backward = pose.points[..., 2, 0] < pose.feet[..., 0]

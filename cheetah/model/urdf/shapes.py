@@ -10,9 +10,13 @@ from cheetah.model.urdf.elements import Shape
 from cheetah.model.urdf.skeleton import Part
 
 _AT_THE_END = 0.85  # of the distance from the knee to the farthest thing on the shank
-_SHORTEST_SHANK, _LONGEST_SHANK = 0.4, 1.6  # of the thigh, where its length has to be judged
+# Of the thigh, where its length has to be judged:
+_SHORTEST_SHANK = 0.4
+_LONGEST_SHANK = 1.6
 _MAIN_SHAPE = 1 / 3  # of the largest one's volume: anything less is a head, a handle or a sensor
-_ROD_LENGTH, _ROD_WIDTH = 0.25, 0.3  # of a link's length: the least and the most of its rod
+# Of a link's length: the least and the most of its rod:
+_ROD_LENGTH = 0.25
+_ROD_WIDTH = 0.3
 
 
 class FoundFoot(NamedTuple):
@@ -80,7 +84,8 @@ def find_box(trunk: Part, hips: Array, leg_length: float) -> tuple[Array, Array,
         main = [shape for shape in shapes if shape.size.prod() >= _MAIN_SHAPE * largest]
         centers = np.array([shape.pose[:3, 3] for shape in main])
         halves = np.array([np.abs(shape.pose[:3, :3]) @ shape.size / 2 for shape in main])
-        low, high = (centers - halves).min(axis=0), (centers + halves).max(axis=0)
+        low = (centers - halves).min(axis=0)
+        high = (centers + halves).max(axis=0)
         if (high - low > (0.4, 0.4, 0.0) * np.ptp(hips, axis=0)).all():
             return high - low, (low + high) / 2, "its shapes"
     size = np.maximum(np.ptp(hips, axis=0), leg_length / 4)

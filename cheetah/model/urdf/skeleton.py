@@ -78,11 +78,13 @@ class Skeleton:
 
     def chains(self, feet: list[Array]) -> Chains:
         """Return the legs' geometry, given each foot in its last link's frame."""
-        offsets, axes = np.zeros((4, 4, 3)), np.zeros((4, 3, 3))
+        offsets = np.zeros((4, 4, 3))
+        axes = np.zeros((4, 3, 3))
         for leg in range(4):
             R = np.eye(3)
             for j, pose in enumerate(self.placements(leg)):
-                offsets[leg, j], R = R @ pose[:3, 3], R @ pose[:3, :3]
+                offsets[leg, j] = R @ pose[:3, 3]
+                R = R @ pose[:3, :3]
                 axes[leg, j] = R @ self.legs[leg][j][0].axis
             offsets[leg, 3] = R @ feet[leg]
         return Chains(offsets, axes)

@@ -16,7 +16,8 @@ def trunk_frame(legs: Chains, limits: Array) -> Array:
     `limits` is (4, 3, 2), in radians.
     """
     hips = legs.offsets[:, 0]
-    center, length = hips.mean(axis=0), legs.lengths.mean()
+    center = hips.mean(axis=0)
+    length = legs.lengths.mean()
     typical = legs.pose(np.stack([np.clip(0, limits[..., 0], limits[..., 1]), limits.mean(axis=2)]))
     corners = typical.points[0, :, 1] if _in_line(hips, length) else hips
     if _in_line(corners, length):

@@ -18,7 +18,8 @@ from user.mit_controller.safety import Check
 
 _LEVEL = 0.15  # [rad] of tilt
 _STILL = 0.2  # speeds, in heights or radians per time_scale
-_STANDING, _RISEN = 0.6, 0.85  # of the height: enough to begin, and to hand over
+_STANDING = 0.6  # of the height: enough to begin
+_RISEN = 0.85  # and to hand over
 _MAX_FOOT_OFFSET = 0.3  # of the height: how far a foot may be from its place in the stance
 _UNEVEN = 0.15  # of the height: how far apart in height the standing feet may be
 _TWISTED = 0.08  # of the height: how far a foot may be from the plane of the others
@@ -48,7 +49,8 @@ class PlannedMotion(FSMState):
         c = self.controller
         if isinstance(missing := c.parameters.plan(self.motion), str):
             return missing
-        robot, feet = c.robot, c.model.frames.foot
+        robot = c.robot
+        feet = c.model.frames.foot
         if self._height() < _STANDING * robot.stand_height or c.estimate.rotation[2, 2] < 0.5:
             return "the robot is not standing"
         if np.abs(feet - robot.stance_feet)[:, :2].max() > _MAX_FOOT_OFFSET * robot.stand_height:
@@ -57,7 +59,8 @@ class PlannedMotion(FSMState):
 
     def enter(self) -> None:
         c = self.controller
-        self._playback, self._landing = Playback(c, c.parameters.plan(self.motion)), Landing(c)
+        self._playback = Playback(c, c.parameters.plan(self.motion))
+        self._landing = Landing(c)
         self._crouch_time = c.parameters.crouch_time
         c.estimator.contact.plant_all()
         self._begin(_Phase.CROUCH)
@@ -86,7 +89,8 @@ class PlannedMotion(FSMState):
         return float(foot_depths(self.controller.model).max())
 
     def _begin(self, phase: _Phase) -> None:
-        self._phase, self._began = phase, self.controller.time
+        self._phase = phase
+        self._began = self.controller.time
         upright = phase in (_Phase.CROUCH, _Phase.STANCE)
         self.checks = Check.ALL if upright else Check.JOINT_LIMITS
         if phase is _Phase.PLAN:
@@ -95,7 +99,9 @@ class PlannedMotion(FSMState):
             self._stance.reset()
 
     def _next_phase(self, elapsed: float, leaving: bool) -> _Phase | None:
-        c, plan, unit = self.controller, self._playback.plan, self.controller.robot.time_scale
+        c = self.controller
+        plan = self._playback.plan
+        unit = self.controller.robot.time_scale
         upright = c.estimate.rotation[2, 2] > 0
         if self._phase is _Phase.CROUCH:
             if leaving:
@@ -116,8 +122,10 @@ class PlannedMotion(FSMState):
         return None
 
     def _unsteadiness(self) -> str | None:
-        c, robot = self.controller, self.controller.robot
-        estimate, speed = c.estimate, float(np.linalg.norm(c.estimate.v_world))
+        c = self.controller
+        robot = self.controller.robot
+        estimate = c.estimate
+        speed = float(np.linalg.norm(c.estimate.v_world))
         if c.estimator.support.state.unloaded:
             return "the feet do not carry the robot"
         if (tilt := math.acos(min(estimate.rotation[2, 2], 1.0))) > _LEVEL:
@@ -138,7 +146,8 @@ class PlannedMotion(FSMState):
         return None
 
     def _misloading(self) -> str | None:
-        c, mass = self.controller, self.controller.robot.mass
+        c = self.controller
+        mass = self.controller.robot.mass
         carried = c.estimator.contact.state.force[:, 2].sum() * mass / c.robot.weight
         if abs(carried - mass) > _MISLOADED * mass:
             return f"the feet carry {carried:.1f} kg, and the robot should have {mass:.1f} kg"
@@ -148,10 +157,14 @@ class PlannedMotion(FSMState):
 class BackFlip(PlannedMotion):
     """A full turn backward."""
 
-    mode, name, motion = fsm.BACK_FLIP, "BackFlip", "backflip"
+    mode = fsm.BACK_FLIP
+    name = "BackFlip"
+    motion = "backflip"
 
 
 class FrontJump(PlannedMotion):
     """A long jump from a stance."""
 
-    mode, name, motion = fsm.FRONT_JUMP, "FrontJump", "jump"
+    mode = fsm.FRONT_JUMP
+    name = "FrontJump"
+    motion = "jump"

@@ -51,19 +51,23 @@ class BalanceParameters(Parameters):
 class BalanceStand(FSMState):
     """Holds a roll, pitch, yaw and height. It squares up again before it hands over."""
 
-    mode, name = BALANCE_STAND, "BalanceStand"
+    mode = BALANCE_STAND
+    name = "BalanceStand"
     entered_from = (STAND_UP, LOCOMOTION, RECOVERY_STAND)
     leads_to = (STAND_UP, LOCOMOTION)
 
     def __init__(self, controller: RobotController) -> None:
         super().__init__(controller)
-        model, dt = controller.model, controller.dt
+        model = controller.model
+        dt = controller.dt
         self.wbc = wbc = whole_body_controller_of(controller, model)
-        self._contacts, self._terrain = wbc.contacts.target, GroundEstimator(model, dt)
+        self._contacts = wbc.contacts.target
+        self._terrain = GroundEstimator(model, dt)
         self._targets = targets = wbc.orientation.target, wbc.position.target
         self.qp = BalanceController(model, self._contacts, *targets)
         self.reference = PoseReference(model, dt, self._terrain.ground, *targets)
-        self._contacts.standing[:], self._contacts.force[:, 2] = 1, controller.robot.weight / 4
+        self._contacts.standing[:] = 1
+        self._contacts.force[:, 2] = controller.robot.weight / 4
         self._hold = StanceHold(controller.estimator, controller.report)
         self._damping = servo_gains(controller.robot)[1]
         self._configure()
@@ -75,7 +79,8 @@ class BalanceStand(FSMState):
         )
         for target, factor in zip(self._targets, (2, 1), strict=True):
             frequency = factor * p.balance_bandwidth
-            target.kp, target.kd = frequency**2, 1.6 * frequency
+            target.kp = frequency**2
+            target.kd = 1.6 * frequency
         self._terrain.configure(p)
         self.reference.pose.pace = p.balance_pace
 
@@ -93,7 +98,9 @@ class BalanceStand(FSMState):
         self._is_square = True
 
     def run(self, leaving: bool) -> None:
-        c, p, pose = self.controller, self.controller.parameters, self.reference.pose
+        c = self.controller
+        p = self.controller.parameters
+        pose = self.reference.pose
         if p is not self._parameters:
             self._configure()
         was_held = self._hold.holding
@@ -108,7 +115,8 @@ class BalanceStand(FSMState):
         self._is_square = pose.turn_left < _SQUARE and not pose.rpy.any()
         if p.balance_controller == "wbc":
             self.wbc.run(c.legs.command)
-            c.wbc_in_use, c.report.planned_force = self.wbc, self.wbc.result.force
+            c.wbc_in_use = self.wbc
+            c.report.planned_force = self.wbc.result.force
         else:
             self.qp.run(c.legs.command)
             c.report.planned_force = self.qp.force
@@ -121,9 +129,12 @@ class BalanceStand(FSMState):
         return self._is_square
 
     def _ask(self, neutral: bool) -> None:
-        c, p, pose = self.controller, self.controller.parameters, self.reference.pose
+        c = self.controller
+        p = self.controller.parameters
+        pose = self.reference.pose
         if neutral:
-            pose.rpy[:], pose.height = 0.0, p.body_height
+            pose.rpy[:] = 0.0
+            pose.height = p.body_height
             return
         (roll, pitch), (clockwise, rise) = c.operator.left_stick, c.operator.right_stick
         pose.rpy[:] = (

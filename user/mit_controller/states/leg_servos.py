@@ -110,17 +110,21 @@ class _Servo(FSMState):
     def _start(self, measured: Array) -> None:
         c = self.controller
         c.estimator.contact.plant_all()
-        c.report.planned_contact[:] = c.report.planned_force[:] = 0.0
+        c.report.planned_contact[:] = 0.0
+        c.report.planned_force[:] = 0.0
         self._asked: object = ()
-        self._reference, self._entry_torque = measured.copy(), c.legs.data.tau.copy()
+        self._reference = measured.copy()
+        self._entry_torque = c.legs.data.tau.copy()
         self._blend = Glide(np.zeros(1), np.ones(1), c.time, c.parameters.servo_move_time)
 
     def _follow(self, target: tuple[float, ...]) -> tuple[Array, Array, Array]:
         """Return the reference, its rate, and how far the entry has come, from 0 to 1."""
         c = self.controller
         if target != self._asked:
-            end, duration = np.reshape(target, (4, 3)), c.parameters.servo_move_time
-            self._asked, self._glide = target, Glide(self._reference, end, c.time, duration)
+            end = np.reshape(target, (4, 3))
+            duration = c.parameters.servo_move_time
+            self._asked = target
+            self._glide = Glide(self._reference, end, c.time, duration)
         self._reference, rate = self._glide.at(c.time)
         entered, _ = self._blend.at(c.time)
         c.legs.command.tau_ff = (1 - entered) * self._entry_torque
@@ -130,22 +134,26 @@ class _Servo(FSMState):
 class JointPD(_Servo):
     """Holds the joints at `joint_pd_target`."""
 
-    mode, name = JOINT_PD, "JointPD"
+    mode = JOINT_PD
+    name = "JointPD"
     leads_to = (STAND_UP, IMPEDANCE)
 
     def enter(self) -> None:
         self._start(self.controller.legs.data.q)
 
     def run(self, leaving: bool) -> None:
-        command, p = self.controller.legs.command, self.controller.parameters
+        command = self.controller.legs.command
+        p = self.controller.parameters
         command.q_des, command.qd_des, _ = self._follow(p.joint_pd_target)
-        command.kp_joint, command.kd_joint = p.joint_pd_kp, p.joint_pd_kd
+        command.kp_joint = p.joint_pd_kp
+        command.kd_joint = p.joint_pd_kd
 
 
 class Impedance(_Servo):
     """Holds the feet at `impedance_target`, as if by springs from the trunk."""
 
-    mode, name = IMPEDANCE, "Impedance"
+    mode = IMPEDANCE
+    name = "Impedance"
     leads_to = (STAND_UP, JOINT_PD)
 
     def enter(self) -> None:
@@ -154,7 +162,9 @@ class Impedance(_Servo):
         self._start(self.controller.legs.data.p)
 
     def run(self, leaving: bool) -> None:
-        c, command, p = self.controller, self.controller.legs.command, self.controller.parameters
+        c = self.controller
+        command = self.controller.legs.command
+        p = self.controller.parameters
         command.p_des, command.v_des, entered = self._follow(p.impedance_target or self._stance)
         command.kp_cartesian = p.impedance_kp
         self._steady_in_boards()
@@ -168,9 +178,12 @@ class Impedance(_Servo):
 
         That is the damping, and each joint's own share of the spring since the last reading.
         """
-        c, command, data = self.controller, self.controller.legs.command, self.controller.legs.data
+        c = self.controller
+        command = self.controller.legs.command
+        data = self.controller.legs.data
         levers_squared = data.jacobian**2
-        command.q_des, command.kp_joint = data.q, c.parameters.impedance_kp @ levers_squared
+        command.q_des = data.q
+        command.kp_joint = c.parameters.impedance_kp @ levers_squared
         least = _LEAST_LAG * c.robot.time_scale * command.kp_joint
         command.kd_joint = np.maximum(c.parameters.impedance_kd @ levers_squared, least)
         if command.v_des.any():

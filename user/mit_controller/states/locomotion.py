@@ -10,7 +10,8 @@ from user.mit_controller.fsm import LOCOMOTION, STAND_UP, FSMState
 class LocomotionState(FSMState):
     """Runs the chain gait → MPC → WBC. It stops before it hands over, but to its own kind."""
 
-    mode, name = LOCOMOTION, "Locomotion"
+    mode = LOCOMOTION
+    name = "Locomotion"
     entered_from: ClassVar[tuple[int, ...]] = (STAND_UP,)
     leads_to: ClassVar[tuple[int, ...]] = (STAND_UP,)
     chain: ClassVar[type[Locomotion] | None] = None  # or else the controller's

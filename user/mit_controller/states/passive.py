@@ -7,12 +7,14 @@ from user.mit_controller.safety import Check
 class Passive(FSMState):
     """Commands nothing."""
 
-    mode, name = PASSIVE, "Passive"
+    mode = PASSIVE
+    name = "Passive"
     checks = Check.NONE
 
     def enter(self) -> None:
         self.controller.estimator.contact.plant_all()
-        self.controller.report.planned_contact[:] = self.controller.report.planned_force[:] = 0.0
+        self.controller.report.planned_contact[:] = 0.0
+        self.controller.report.planned_force[:] = 0.0
 
     def run(self, leaving: bool) -> None:
         self.controller.estimator.forget_frame()

@@ -69,7 +69,8 @@ class RecoveryStand(FSMState):
     It goes by gravity, the gyroscope and the joints alone: no estimate of height survives a fall.
     """
 
-    mode, name = RECOVERY_STAND, "RecoveryStand"
+    mode = RECOVERY_STAND
+    name = "RecoveryStand"
     leads_to = (STAND_UP, LOCOMOTION)
     is_waypoint = True
     checks = Check.ALL & ~Check.ATTITUDE & ~Check.HEIGHT
@@ -84,14 +85,18 @@ class RecoveryStand(FSMState):
 
     def enter(self) -> None:
         c = self.controller
-        self._attempts, self._low_side, self._moved_at = 0, 1.0, -np.inf
+        self._attempts = 0
+        self._low_side = 1.0
+        self._moved_at = -np.inf
         if is_on_its_feet(c.model):
-            self.phase, self._rise = Phase.RISE, Rise(c)
+            self.phase = Phase.RISE
+            self._rise = Rise(c)
         else:
             self._move(Phase.FOLD, self._poses.fold)
 
     def run(self, leaving: bool) -> None:
-        c, command = self.controller, self.controller.legs.command
+        c = self.controller
+        command = self.controller.legs.command
         if np.abs(c.estimate.omega_body).max() * c.robot.time_scale > _CALM:
             self._moved_at = c.time
         self._decide()
@@ -100,7 +105,8 @@ class RecoveryStand(FSMState):
             return
         command.q_des, command.qd_des = self._glide.at(c.time)
         torques = c.robot.working_torques * (_FIRMER if self.phase is Phase.FOLLOW else 1.0)
-        command.kp_joint, command.kd_joint = _KP * torques, _KD * torques
+        command.kp_joint = _KP * torques
+        command.kd_joint = _KD * torques
 
     def can_leave(self) -> bool:
         standing = self.phase is Phase.RISE and self._rise.arrived and self._has_risen()
@@ -142,7 +148,8 @@ class RecoveryStand(FSMState):
             c.request_estop(StopCause.RECOVERY_FAILED)
         elif upright:
             c.estimator.settle()
-            self.phase, self._rise = Phase.RISE, Rise(c, regroup=True)
+            self.phase = Phase.RISE
+            self._rise = Rise(c, regroup=True)
         elif abs(ahead) > _ON_END:
             self._move(Phase.PUSH, self._poses.topple(-np.sign(ahead)))
         else:
@@ -158,7 +165,8 @@ class RecoveryStand(FSMState):
 
     def _follow(self) -> None:
         """Go on to the next pose when the trunk has rolled as far as this one should take it."""
-        c, resting = self.controller, self._is_at_rest(self._glide)
+        c = self.controller
+        resting = self._is_at_rest(self._glide)
         tilt = np.arctan2(self._low_side * self._up[1], -self._up[2]) + np.pi
         rolled = c.time >= self._glide.ends_at and tilt < self._waypoints[0].tilt
         if self._up[2] > _LEVEL or (resting and len(self._waypoints) == 1):
@@ -171,15 +179,19 @@ class RecoveryStand(FSMState):
             self._move(Phase.FOLLOW, self._waypoints[0].pose)
 
     def _move(self, phase: Phase, pose: Array) -> None:
-        c, q = self.controller, self.controller.legs.data.q
+        c = self.controller
+        q = self.controller.legs.data.q
         duration = np.abs(pose - q).max() / c.parameters.recovery_speed
-        self.phase, self._glide = phase, Glide(q, pose, c.time, max(duration, c.robot.time_scale))
+        self.phase = phase
+        self._glide = Glide(q, pose, c.time, max(duration, c.robot.time_scale))
         c.estimator.contact.state.phase[:] = 0.0
-        c.report.planned_contact[:] = c.report.planned_force[:] = 0.0
+        c.report.planned_contact[:] = 0.0
+        c.report.planned_force[:] = 0.0
 
     def _is_at_rest(self, move: Glide) -> bool:
         """Return whether `move` is over and the trunk is calm, or has had its time to be."""
-        now, scale = self.controller.time, self.controller.robot.time_scale
+        now = self.controller.time
+        scale = self.controller.robot.time_scale
         calm = now - self._moved_at > _CALM_FOR * scale
         return now >= move.ends_at + (0.0 if calm else _TIMEOUT * scale)
 

@@ -27,7 +27,8 @@ def stance_stiffness(robot: Robot) -> float:
 
 def joint_steps(controller: RobotController, moves: Array) -> Array:
     """Return the joints' steps [rad] for small moves of the feet [m]. Both are (4, 3, n)."""
-    J, slack = controller.legs.data.jacobian, _SLACK * controller.robot.leg_length
+    J = controller.legs.data.jacobian
+    slack = _SLACK * controller.robot.leg_length
     Jt = J.swapaxes(1, 2)
     return np.asarray(np.linalg.solve(Jt @ J + slack**2 * np.eye(3), Jt @ moves), float)
 
@@ -69,7 +70,8 @@ class Rise:
     """
 
     def __init__(self, controller: RobotController, regroup: bool = False) -> None:
-        self._controller, self._feet = controller, controller.legs.data.p.copy()
+        self._controller = controller
+        self._feet = controller.legs.data.p.copy()
         robot = controller.robot
         self._levers_squared = np.sum(robot.leg_jacobians(robot.stand_pose) ** 2, axis=1)
         controller.estimator.contact.plant_all()
@@ -99,14 +101,16 @@ class Rise:
 
     def run(self) -> None:
         """Command the legs."""
-        c, command = self._controller, self._controller.legs.command
+        c = self._controller
+        command = self._controller.legs.command
         if c.parameters.body_height != self._height:
             self._begin()
         self._feet, velocity = self.glide.at(c.time)
         # The springs act in the joint boards, where no delay can make an unloaded leg shake.
         data = c.legs.data
         step = joint_steps(c, np.stack([self._feet - data.p, velocity], axis=2))
-        command.q_des, command.qd_des = data.q + step[..., 0], step[..., 1]
+        command.q_des = data.q + step[..., 0]
+        command.qd_des = step[..., 1]
         command.kp_joint = c.parameters.stand_up_kp * self._levers_squared
         command.kd_joint = c.parameters.stand_up_kd * self._levers_squared
         self._load = min(self._load + c.dt / (_LOADING_TIME * c.robot.time_scale), 1.0)
@@ -119,7 +123,8 @@ class Rise:
 class StandUp(FSMState):
     """Tucks the feet in, unless it is on them, and pushes them straight down to `body_height`."""
 
-    mode, name = STAND_UP, "StandUp"
+    mode = STAND_UP
+    name = "StandUp"
     entered_from = (PASSIVE,)
     is_waypoint = True
     checks = Check.ALL & ~Check.HEIGHT
@@ -139,7 +144,8 @@ class StandUp(FSMState):
         if self._tuck:
             if self._tuck.run(c.legs, c.time - self._began):
                 return
-            self._tuck, self._rise = None, Rise(c)
+            self._tuck = None
+            self._rise = Rise(c)
         self._rise.run()
 
     def can_leave(self) -> bool:

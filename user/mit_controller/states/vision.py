@@ -6,14 +6,16 @@ from robot.map_receiver import MapReceiver
 from user.mit_controller.fsm import BALANCE_STAND, LOCOMOTION, RECOVERY_STAND, STAND_UP, VISION
 from user.mit_controller.states.locomotion import LocomotionState
 
-_CLEAR, _BARRIER = (0.2, 0.7, 0.3), (0.85, 0.15, 0.15, 0.6)
+_CLEAR = (0.2, 0.7, 0.3)
+_BARRIER = (0.85, 0.15, 0.15, 0.6)
 _DRAWN_BARRIERS = 100
 
 
 class Vision(LocomotionState):
     """Wants maps only while it runs. Without a fresh one, it walks blind and says so."""
 
-    mode, name = VISION, "Vision"
+    mode = VISION
+    name = "Vision"
     leads_to = (STAND_UP, BALANCE_STAND, LOCOMOTION)
     entered_from = (*leads_to, RECOVERY_STAND)
     chain = VisionLocomotion
@@ -21,7 +23,8 @@ class Vision(LocomotionState):
 
     def __init__(self, controller: RobotController) -> None:
         super().__init__(controller)
-        self._maps, self._said_blind = MapReceiver(controller), False
+        self._maps = MapReceiver(controller)
+        self._said_blind = False
 
     def enter(self) -> None:
         super().enter()
@@ -44,7 +47,8 @@ class Vision(LocomotionState):
 
     def _draw(self) -> None:
         """Mark the footholds that were chosen, and the obstacles."""
-        draw, walk = self.controller.draw, self.locomotion
+        draw = self.controller.draw
+        walk = self.locomotion
         for foothold in walk.feet.foothold[walk.schedule.in_stance == 0]:
             draw.sphere(foothold, 0.015, _CLEAR)
         barriers = walk.map.barriers[: walk.map.barrier_count]
