@@ -37,6 +37,7 @@ nav:
       - States: control/states.md
       - Backflips and jumps: control/plans.md
       - Vision: control/vision.md
+      - Replaceable parts: control/parts.md
       - Learned policies: control/policies.md
       - Joint trajectories: control/trajectories.md
   - Simulate:

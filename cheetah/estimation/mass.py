@@ -69,7 +69,7 @@ class MassEstimator:
         """Start from rest, with the load last found."""
         self.load.support = self.load.mass * GRAVITY
         self.load.specific_force = GRAVITY
-        self.load.momentum = 0.0
+        self.load.momentum[:] = 0.0
         self.load.felt[:] = 0.0
         self.load.unexplained[:] = 0.0
         self.load.push[:] = 0.0

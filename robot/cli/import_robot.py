@@ -10,7 +10,7 @@ from cheetah.files.reader import MAX_BYTES, read_bytes
 from cheetah.files.shipped import find_file
 from cheetah.model.checks import check_workable
 from cheetah.model.description import LEG_NAMES
-from cheetah.model.plausibility import doubts
+from cheetah.model.plausibility import implausibilities
 from cheetah.model.robot import Robot
 from cheetah.model.urdf.importer import Imported, import_urdf
 from cheetah.model.writer import description_text
@@ -39,7 +39,7 @@ def import_robot(urdf: str, out: Path | None) -> None:
     path = find_file("URDF", urdf)
     imported = import_urdf(path)
     check_workable(robot := Robot(imported.description, path))
-    imported.notes.extend(doubts(robot))
+    imported.notes.extend(implausibilities(robot))
     out = out or Path(f"{path.name.partition('.')[0] or 'robot'}.yaml")
     check_suffix(out, (".yaml", ".yml"))
     check_output(out, _IMPORTED, [path])
