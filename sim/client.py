@@ -10,11 +10,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from cheetah.files.errors import InputError, choose
 from robot.panel.protocol import MAX_RATE
-from robot.panel.socket_link import SimulatorClient
+from robot.panel.socket_client import SocketClient
 from robot.process.messages import LinkError, Message
 
 
-class Client(SimulatorClient):
+class Client(SocketClient):
     """Talks to `cheetah-sim`, with or without its window.
 
     >>> with Client() as sim:                                    # doctest: +SKIP
@@ -30,15 +30,6 @@ class Client(SimulatorClient):
         """Change parameters of any owner, all or none, and return their values in force."""
         whole = {k: v.absolute() if isinstance(v, Path) else v for k, v in values.items()}
         return self.request("set", values=whole)
-
-    def get(self, name: str) -> Any:
-        """Return a parameter's value in force."""
-        self.request("state")
-        return self.topics["values"][choose("parameter", name, self.topics["values"])]
-
-    def drive(self, vx: float = 0.0, vy: float = 0.0, yaw_rate: float = 0.0) -> None:
-        """Command a velocity [m/s] in the heading frame, and a yaw rate [rad/s]."""
-        self.request("drive", velocity=[vx, vy, yaw_rate])
 
     def state(self) -> SimpleNamespace:
         """Return the true state, with the controller's Report as its `report`."""
@@ -106,10 +97,6 @@ class Client(SimulatorClient):
     def kick(self, linear: ArrayLike, angular: ArrayLike = (0.0, 0.0, 0.0)) -> None:
         """Add a velocity [m/s] and an angular velocity [rad/s] to the trunk, in its own axes."""
         self.request("kick", linear=linear, angular=angular)
-
-    def estop(self) -> None:
-        """Press the e-stop. Setting control_mode to 0 releases it."""
-        self.request("estop")
 
     def reset(
         self,

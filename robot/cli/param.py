@@ -2,12 +2,12 @@
 
 import sys
 from pathlib import Path
-from typing import TypeAlias
 
 from cheetah.files.errors import InputError, choose, located, shown
+from robot.panel.base_client import PanelClient
 from robot.panel.client import RobotClient
 from robot.panel.protocol import ROLE
-from robot.panel.socket_link import SimulatorClient
+from robot.panel.socket_client import SocketClient
 from robot.parameter_files import (
     NEVER_SAVED,
     read_parameter_file,
@@ -20,12 +20,11 @@ from robot.parameters.values import help_text, schemas_of, written
 from robot.process.local_socket import connect, simulator_name
 from robot.process.messages import LinkError, Message
 
-_Client: TypeAlias = RobotClient | SimulatorClient
 _NEEDS = {"get": "NAME…", "set": "NAME=VALUE…", "load": "FILE…"}
 
 
 def run_param(action: str, words: list[str], lcm: str | None, original: str | None) -> None:
-    """Do `action` on the robot at the URL `lcm`, or without one, on the simulator."""
+    """Do `action` on the robot at the URL `lcm`, or without one, on what runs on this computer."""
     if option := next((word for word in words if word.startswith("--")), None):
         raise InputError(f"there is no option {shown(option)}. See cheetah-robot param --help")
     if action in _NEEDS and not words:
@@ -50,7 +49,7 @@ def run_param(action: str, words: list[str], lcm: str | None, original: str | No
             _save(client, schemas, Path(words[0]) if words else None)
 
 
-def _connect(lcm: str | None, original: str | None) -> _Client:
+def _connect(lcm: str | None, original: str | None) -> PanelClient:
     if lcm is not None or original:
         robot = RobotClient(lcm, original=original)
         if warning := robot.topics["status"].get("warning"):
@@ -59,12 +58,12 @@ def _connect(lcm: str | None, original: str | None) -> _Client:
     if not (probe := connect(name := simulator_name(), ROLE)):
         raise LinkError(f"no simulator named {name!r} is running. For a robot, add --lcm")
     probe.close()
-    simulator = SimulatorClient(name)
+    simulator = SocketClient(name)
     simulator.request("state")  # its answer comes after the schemas and values
     return simulator
 
 
-def _list(client: _Client, schemas: Message, words: list[str]) -> None:
+def _list(client: PanelClient, schemas: Message, words: list[str]) -> None:
     values = client.topics["values"]
     found = [
         name
@@ -84,15 +83,15 @@ def _list(client: _Client, schemas: Message, words: list[str]) -> None:
         print(f"{schema['owner']:9} {mark} {name:{width}}  {value:24} {meaning}".rstrip())
 
 
-def _set(client: _Client, schemas: Message, pairs: list[tuple[str, str]]) -> None:
+def _set(client: PanelClient, schemas: Message, pairs: list[tuple[str, str]]) -> None:
     values = typed_values(pairs, schemas)
-    if isinstance(client, SimulatorClient):  # a robot's paths are on its own computer
+    if isinstance(client, SocketClient):  # a robot's paths are on its own computer
         values = with_paths(values, schemas, Path())
     for name, value in client.request("set", values=values).items():
         print(f"{name} = {written(value)}")
 
 
-def _load(client: _Client, schemas: Message, paths: list[Path]) -> None:
+def _load(client: PanelClient, schemas: Message, paths: list[Path]) -> None:
     values: Message = {}
     for path in paths:
         found, warning = read_parameter_file(path, schemas)
@@ -103,7 +102,7 @@ def _load(client: _Client, schemas: Message, paths: list[Path]) -> None:
         print(f"Loaded {len(client.request('set', values=values))} values.")
 
 
-def _save(client: _Client, schemas: Message, file: Path | None) -> None:
+def _save(client: PanelClient, schemas: Message, file: Path | None) -> None:
     topics = client.topics
     sets = {
         owner: {name: topics["values"][name] for name in schemas if schemas[name]["owner"] == owner}
@@ -114,7 +113,7 @@ def _save(client: _Client, schemas: Message, file: Path | None) -> None:
     if file:
         save_parameter_file(file, sets["robot"] | sets["user"], others=schemas)
         print(f"Saved in {file}.")
-    elif isinstance(client, RobotClient):
+    elif "motors" in topics["status"]:  # a robot
         print(f"Saved on the robot, in {' and '.join(client.request('save'))}.")
     else:
         names = topics["world"]["robot"]["name"], topics["controller"]["name"]

@@ -20,10 +20,14 @@ from cheetah.records import LegCommands, Operator, Report, Sensors
 from robot.core.events import Event, NoticeKind, kind_of, text_of
 from robot.hardware.pipe import PacketPipe
 from robot.log.write.on_robot import RobotLog
+from robot.panel.connections import Connections
+from robot.panel.gateway import LOCAL_URL, SocketGateway
 from robot.panel.lcm.keys import KEY_BYTES, own_key
 from robot.panel.server import PanelServer
+from robot.process.local_socket import simulator_name
 from robot.process.messages import LinkError, Message
 from robot.process.realtime import ENDING_SIGNALS, timing_table
+from robot.process.user import sudo_user
 from robot.telemetry.subscriber import Subscriber
 
 _POLL = 0.005  # [s]
@@ -59,7 +63,10 @@ class Station:
         self.controller: Message = (self._controller.receive() or {})["controller"]
         self._numbers, self._answer = itertools.count(1), Message()
         self._listener = Subscriber(url) if url else None
-        self._server = PanelServer(self, url, _key(), "panel" in unsigned) if url else None
+        self._gateway = SocketGateway(_local_socket())
+        self._server = PanelServer(
+            self, url or LOCAL_URL, _key(), "panel" in unsigned, self._gateway.open_transport
+        )
 
     def set(self, values: dict[str, Any]) -> None:
         """Apply an edit whole, or raise InputError. The watchdog decides on control_mode."""
@@ -83,15 +90,16 @@ class Station:
             time.sleep(_POLL)
             self._read_pipes()
             self._log.poll()
-            if self._server and self._listener:
-                self._server.poll()
+            self._gateway.poll()
+            self._server.poll()
+            if self._listener:
                 for channel, data in self._listener.take():
                     self._deliver(channel, data)
             if self.status["dry_run"] and time.monotonic() > shown + _READOUT_PERIOD:
                 shown = time.monotonic()
                 _print(self._readout())
-        if self._server:
-            self._server.close()
+        self._server.close()
+        self._gateway.close()
         if "watchdog" in self.status["timing"]:
             _print(timing_table(self.status["timing"]))
 
@@ -129,7 +137,7 @@ class Station:
                 self._pipes.remove(pipe)
 
     def _take(self, message: Message) -> None:
-        if not message and self._server:
+        if not message:
             self._server.on_tick()
         if message.get("id"):
             self._answer = message
@@ -156,8 +164,7 @@ class Station:
 
     def _say(self, text: str, kind: NoticeKind = "info") -> None:
         _print(text)
-        if self._server:
-            self._server.notify(text, kind)
+        self._server.notify(text, kind)
 
     def _readout(self) -> str:
         legs = " | ".join(" ".join(f"{q:5.2f}" for q in leg) for leg in self.sensors.q)
@@ -165,6 +172,15 @@ class Station:
         radio = "heard" if self.status["radio"] else "silent"
         line = f"q {legs}  roll {roll:.0f}° pitch {pitch:.0f}° yaw {yaw:.0f}°  radio {radio}"
         return f"{line}  FAULT: {self.status['cause']}" if self.status["cause"] else line
+
+
+def _local_socket() -> Connections | None:
+    """Return the socket for scripts on this computer. The robot runs without it, if it must."""
+    try:
+        return Connections(simulator_name(), sudo_user())
+    except (InputError, LinkError, OSError) as error:
+        _print(f"Warning: {error}.\nScripts on this computer can reach the robot only over LCM.")
+        return None
 
 
 def _key() -> bytes:

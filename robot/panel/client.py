@@ -3,19 +3,19 @@
 import itertools
 import time
 from collections.abc import Callable
-from typing import Any, Self
+from typing import Any, Unpack
 
-from cheetah.files.errors import InputError, choose
-from cheetah.files.schema import validate
+from cheetah.files.errors import InputError
+from robot.panel.base_client import PanelClient
 from robot.panel.connect import Attachment
-from robot.panel.protocol import Drive
+from robot.panel.protocol import Arguments, Op
 from robot.process.messages import LinkError, Message
 
 _POLL = 0.005  # [s]
 _LOOK_AROUND = 0.3  # [s] in which a second robot would be heard
 
 
-class RobotClient:
+class RobotClient(PanelClient):
     """Talks to `mit-ctrl m r` over LCM.
 
     One that `drives` may switch the motors on, and is then in charge. Its heartbeat is sent only
@@ -31,7 +31,7 @@ class RobotClient:
         timeout: float = 5.0,
         original: str | None = None,
     ) -> None:
-        self.topics: Message = {}  # the latest of each topic
+        super().__init__()
         self._link, self._timeout = Attachment(url, original).open(drives), timeout
         self._numbers, self._answers = itertools.count(), dict[int, Message]()
         began = time.monotonic()
@@ -41,28 +41,9 @@ class RobotClient:
                 lambda: self.topics["status"]["phase"] == "running" and "state" in self.topics
             )
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
+    def close(self) -> None:
+        """Stop sending heartbeats."""
         self._link.close()
-
-    def set(self, **values: Any) -> Message:
-        """Change parameters, all or none, and return their values in force."""
-        return self.request("set", values=values)
-
-    def get(self, name: str) -> Any:
-        """Return a parameter's value, as last heard."""
-        self._poll()
-        return self.topics["values"][choose("parameter", name, self.topics["values"])]
-
-    def drive(self, vx: float = 0.0, vy: float = 0.0, yaw_rate: float = 0.0) -> None:
-        """Command a velocity [m/s] in the heading frame, and a yaw rate [rad/s]."""
-        self.request("drive", **dict(validate(Drive, {"velocity": (vx, vy, yaw_rate)})))
-
-    def estop(self) -> None:
-        """Press the e-stop. Setting control_mode to 0 releases it."""
-        self.request("estop")
 
     def wait(self, seconds: float) -> Message:
         """Stay in touch for `seconds`, and return the estimated state."""
@@ -70,19 +51,20 @@ class RobotClient:
         self._until(lambda: time.monotonic() >= end and self.topics["status"]["phase"] == "running")
         return self.topics["state"]
 
-    def request(self, op: str, /, **arguments: Any) -> Any:
+    def request(self, op: Op, /, **arguments: Unpack[Arguments]) -> Any:
         """Send any request that a robot takes, and return its result."""
-        self._poll()  # a robot refuses what was asked on old news
+        self.refresh()  # a robot refuses what was asked on an old state
         if not self.topics["status"].get("original") and op != "estop":
             self.wait(0.0)
-        self._link.ask(number := next(self._numbers), op, arguments)
+        self._link.ask(number := next(self._numbers), op, dict(arguments))
         self._until(lambda: number in self._answers)
         answer = self._answers.pop(number)
         if "refused" in answer:
             raise (LinkError if answer.get("unanswered") else InputError)(answer["refused"])
         return answer["result"]
 
-    def _poll(self) -> None:
+    def refresh(self) -> None:
+        """Send what is due, and take what has arrived."""
         for message in self._link.poll():
             if "topic" in message:
                 self.topics[message["topic"]] = message["data"]
@@ -90,7 +72,7 @@ class RobotClient:
                 self._answers[message["id"]] = message
 
     def _until(self, done: Callable[[], bool]) -> None:
-        self._poll()
+        self.refresh()
         deadline = time.monotonic() + self._timeout
         while not done():
             status = self.topics["status"]
@@ -100,4 +82,4 @@ class RobotClient:
                 advice = status.get("warning") or "Is it running, with ttl=1 in its URL?"
                 raise LinkError(f"no robot answers on {status['url']}. {advice}")
             time.sleep(_POLL)
-            self._poll()
+            self.refresh()

@@ -1,9 +1,11 @@
 """Where the programs of one user find each other on this machine."""
 
+import contextlib
 import fcntl
 import hashlib
 import os
 import socket
+import stat
 from pathlib import Path
 
 from cheetah.files.errors import InputError, shown
@@ -28,22 +30,28 @@ def socket_path(name: str, role: str) -> Path:
 
 
 class SocketServer:
-    """A simulator's listening socket. The kernel drops its lock in a crash, so none goes stale."""
+    """A listening socket. The kernel drops its lock in a crash, so none goes stale."""
 
-    def __init__(self, name: str, role: str) -> None:
+    def __init__(self, name: str, role: str, owner: tuple[int, int] | None = None) -> None:
+        """Root may give the socket to an `owner`, a user's and a group's ID."""
         self._path = socket_path(name, role)
-        self._lock = self._path.with_suffix(f".{role}-lock").open("w")
+        if owner:
+            self._path = _folder_of(*owner) / self._path.name
+        self._lock = open(self._path.with_suffix(f".{role}-lock"), "a", opener=_no_link)  # noqa: SIM115
         try:
             fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             self._lock.close()
             raise LinkError(
-                f"a simulator named {name!r} is already running. "
+                f"a simulator named {name!r} is already running, or a robot's controller. "
                 f"Stop it, or set {NAME_VARIABLE} to give this one another name"
             ) from None
         self._path.unlink(missing_ok=True)
         self._socket = socket.socket(socket.AF_UNIX)
         self._socket.bind(str(self._path))
+        if owner:
+            os.chown(self._path, *owner, follow_symlinks=False)
+            os.chown(self._lock.fileno(), *owner)
         self._socket.listen()
 
     def accept(self, timeout: float | None) -> socket.socket | None:
@@ -73,3 +81,19 @@ def connect(name: str, role: str) -> socket.socket | None:
         connection.close()
         return None
     return connection
+
+
+def _folder_of(user: int, group: int) -> Path:
+    """Return the folder of another user's sockets, made if need be, or raise PermissionError."""
+    folder = private_folder("cheetah").with_name(f"cheetah-{user}")
+    with contextlib.suppress(FileExistsError):
+        folder.mkdir(mode=stat.S_IRWXU)
+        os.chown(folder, user, group, follow_symlinks=False)
+    status = folder.lstat()
+    if status.st_uid != user or status.st_mode & (stat.S_IRWXG | stat.S_IRWXO):
+        raise PermissionError(f"{folder} must belong to you alone. Remove it, and try again")
+    return folder
+
+
+def _no_link(path: str, flags: int) -> int:
+    return os.open(path, flags | os.O_NOFOLLOW, stat.S_IRUSR | stat.S_IWUSR)

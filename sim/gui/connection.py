@@ -4,12 +4,12 @@ import collections
 import itertools
 import json
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Unpack
 
 from PyQt5.QtCore import QObject, pyqtSignal
 from PyQt5.QtNetwork import QLocalSocket
 
-from robot.panel.protocol import ROLE, request
+from robot.panel.protocol import ROLE, Arguments, Op, request
 from robot.process.local_socket import socket_path
 from robot.process.messages import Message
 
@@ -31,11 +31,15 @@ class Connection(QObject):
         self._numbers = itertools.count()
 
     def on(self, topic: str, listener: Reply) -> None:
-        """Call `listener` with all news of a topic. "refusal" has those that nobody asked for."""
+        """Call `listener` with each message of a topic. "refusal" has those that nobody awaits."""
         self._listeners[topic].append(listener)
 
     def ask(
-        self, op: str, done: Reply | None = None, refused: Reply | None = None, **arguments: Any
+        self,
+        op: Op,
+        done: Reply | None = None,
+        refused: Reply | None = None,
+        **arguments: Unpack[Arguments],
     ) -> None:
         """Send a request. Later, `done` gets its result, or `refused` the reason."""
         number = next(self._numbers)

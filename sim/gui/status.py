@@ -9,7 +9,7 @@ from robot.process.messages import Message
 from sim.gui.connection import Connection
 from sim.gui.theme import GREEN, INK, ORANGE, RED, label
 
-_SILENCE = 1.5  # [s] without news, after which the simulator counts as held up
+_SILENCE = 1.5  # [s] without a state, after which the simulator counts as held up
 _REMARK_SHOWN = 5.0  # [s]
 
 

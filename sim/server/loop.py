@@ -4,12 +4,12 @@ import contextlib
 import time
 from pathlib import Path
 
+from robot.panel.connections import Connections
 from robot.process.gc import collect_if_due, collector_paused
 from robot.process.local_socket import simulator_name
 from robot.process.messages import LinkError
 from sim.engine.run import print_summary, tracing
 from sim.engine.simulation import Simulation
-from sim.server.connections import Connections
 from sim.server.publisher import SimulatorPublisher
 from sim.server.requests import Requests
 from sim.server.session import Session

@@ -5,11 +5,11 @@ import time
 
 from cheetah.records import LegCommands, Operator, Report
 from robot.core.events import Event, kind_of, print_events, text_of
+from robot.panel.connections import Connections
 from robot.panel.signals import RecordTape
 from robot.process.messages import Message
 from sim.engine.simulation import Simulation
 from sim.physics.base import Truth
-from sim.server.connections import Connections
 from sim.server.topics import describe_controller, describe_state, describe_world
 
 _STREAM_PERIOD = 0.04  # [s] between batches of samples
@@ -48,7 +48,7 @@ class SimulatorPublisher:
         self.connections.publish("values", self._values)
 
     def status(self, **changes: object) -> None:
-        """Announce what the simulator is doing, if that is news."""
+        """Announce what the simulator is doing, if that has changed."""
         if (status := self._status | changes) != self._status:
             self._status = status
             self.connections.publish("status", status)

@@ -9,17 +9,17 @@ from pydantic import Field
 
 from cheetah.files.errors import InputError, choose, located, match_name
 from cheetah.files.schema import FileModel, validate
-from robot.panel.protocol import MAX_RATE, MAX_STEPS, MAX_STREAMS, Drive, Twist
+from robot.panel.connections import Connection
+from robot.panel.protocol import MAX_STEPS, Drive, Twist, Watch
 from robot.parameters.sets import PASSIVE
 from robot.process.messages import LinkError, Message
 from sim.scenario.condition import Condition
-from sim.server.connections import Connection
 from sim.server.session import Session
 from sim.terrain.description import PLANE
 
 _STILL = (0.0, 0.0, 0.0)
 
-_OPS: dict[str, type[FileModel]] = {"drive": Drive}
+_OPS: dict[str, type[FileModel]] = {"drive": Drive, "watch": Watch}
 
 
 def _op(method: Callable[..., Any]) -> Callable[..., Any]:
@@ -59,18 +59,15 @@ class Requests:
             self._publisher.refresh(self._session.simulation)
             peer.answer(request, result=result)
 
-    @_op
-    def watch(
-        self,
-        rate: Annotated[float, Field(ge=0, le=MAX_RATE)] = 0.0,
-        signals: Annotated[tuple[str, ...], Field(max_length=MAX_STREAMS)] = (),
-        drawings: bool = False,
-    ) -> None:
+    def watch(self, **arguments: Any) -> None:
         """Send the state `rate` times a second, every tick of `signals`, and the drawings."""
         self._publisher.send_samples()
         peer = self._peer
-        peer.period, peer.due = 1 / rate if rate else None, 0.0
-        peer.signals, peer.sees_drawings = list(signals), drawings
+        wanted = Watch(**arguments)
+        peer.period = wanted.period
+        peer.due = 0.0
+        peer.signals = list(wanted.signals)
+        peer.sees_drawings = wanted.drawings
 
     @_op
     def state(self) -> Message:

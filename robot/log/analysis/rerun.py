@@ -139,9 +139,9 @@ class Rerun:
     def _set(self, values: dict[str, Any]) -> None:
         parameters = self.runner.parameters
         gone = values.keys() - parameters.robot.names - set(parameters.user.names)
-        if news := gone - self._missing:
-            print(f"Left out, as the controller has no such parameter: {', '.join(sorted(news))}.")
-            self._missing |= news
+        if new := gone - self._missing:
+            print(f"Left out, as the controller has no such parameter: {', '.join(sorted(new))}.")
+            self._missing |= new
         values, changes = brought_in_range(values, self._schemas)
         if changes and not self._doubt:
             print(f"Warning: {self._log.path}: {range_remark(changes)}", file=sys.stderr)

@@ -15,11 +15,11 @@ from robot.panel.protocol import encode
 from robot.panel.topics import world_around
 from robot.process.messages import Message
 
-SILENCE = 0.5  # [s] without message, after which a robot counts as silent
+SILENCE = 0.5  # [s] without a message, after which a robot counts as silent
 _HEARTBEAT, _WATCH, _RETRY = 0.02, 0.2, 0.08  # [s] between sendings of each kind
 _KEY_SEARCH = 1.0  # [s] between looks at the settings, so that pairing needs no restart
 _PULSES = 90  # over which losses are counted
-_ENVELOPE = {"robot", "time", "topic", "data"}
+_MESSAGE_KEYS = {"robot", "time", "topic", "data"}
 _TWO_ROBOTS = "Two robots answer on this URL. Give each a port of its own"
 _ONLY_POSES = "Something sends poses. If it is Cheetah-Software's controller, add --original"
 
@@ -31,7 +31,7 @@ class PanelLink(Protocol):
         """Take a request. Its answer comes from a later `poll`, whatever the robot does."""
 
     def poll(self) -> list[Message]:
-        """Send what is due, and return the message and answers that have come."""
+        """Send what is due, and return the topics and answers that have come."""
 
     def close(self) -> None:
         """Leave the robot."""
@@ -56,7 +56,7 @@ class _Run:
     """What is known of one start of one robot."""
 
     name: str = ""
-    key: bytes | None = None  # that its message is signed with, if this user holds it
+    key: bytes | None = None  # that its messages are signed with, if this user holds it
     time: float = 0.0  # [s] its latest stamp,
     heard: float = -math.inf  # [s] and when that came
     versions: dict[str, int] = dataclasses.field(default_factory=dict)
@@ -128,6 +128,11 @@ class RobotLink:
         out, self._out = self._out, []
         return [{"topic": "status", "data": self._status()}, *out]
 
+    def heartbeat(self) -> None:
+        """Send the last `drive` again, which shows that the operator is still there."""
+        if self._run.key:
+            self._send(self._request("drive", self._input))
+
     def close(self) -> None:
         """A robot notices by itself."""
 
@@ -141,12 +146,12 @@ class RobotLink:
         } | stamp
 
     def _packed(self, message: Message) -> bytes:
-        """Sign a request as it is made, so that its stamp comes from message with the same key."""
+        """Sign a request when made, so that its stamp comes from a message with the same key."""
         data, key = transport.pack(message), self._run.key
         return transport.sign(key, transport.TO_ROBOT, data) if key else data
 
     def _signer(self, message: bytes) -> bytes | None:
-        """Return the key that message is signed with, if this user holds it."""
+        """Return the key that a message is signed with, if this user holds it."""
         if self._run.key and transport.is_signed(self._run.key, transport.TO_PANELS, message):
             return self._run.key
         if self._clock() >= self._keys_read + _KEY_SEARCH:
@@ -169,7 +174,7 @@ class RobotLink:
         now = self._clock()
         if self._drives and self._run.key and now >= self._beat + _HEARTBEAT:
             self._beat = now
-            self._send(self._request("drive", self._input))
+            self.heartbeat()
         if now >= self._watched + _WATCH:
             watch = self._request("watch", {"signals": self._signals, "have": self._run.versions})
             self._watched = now
@@ -183,7 +188,7 @@ class RobotLink:
             self._send_again(pending)
 
     def _take(self, message: Message, key: bytes | None) -> None:
-        if not message.keys() >= _ENVELOPE:
+        if not message.keys() >= _MESSAGE_KEYS:
             return
         if message["robot"] == self._run.name and key != self._run.key:
             if self._run.key:  # it is not from the robot

@@ -1,4 +1,4 @@
-"""RobotPublisher: a robot's news. A panel says what it has, and what was lost is sent again."""
+"""RobotPublisher: a robot's topics. A panel says what it has, and what was lost is sent again."""
 
 import collections
 import copy
@@ -13,7 +13,7 @@ from cheetah.records import StopCause
 from robot.core.events import NoticeKind
 from robot.panel.lcm.access import RobotAccess
 from robot.panel.lcm.authority import Authority
-from robot.panel.lcm.transport import TO_PANELS, Clock, LcmTransport, pack, sign
+from robot.panel.lcm.transport import TO_PANELS, Clock, Transport, pack, sign
 from robot.panel.signals import RecordTape
 from robot.panel.topics import RECORDS, describe_estimate, describe_shape
 from robot.process.messages import Message
@@ -25,10 +25,10 @@ _MAX_TICKS = 500  # in a batch of samples
 
 
 class RobotPublisher:
-    """Whatever the number of panels, each piece of news is sent once for all."""
+    """Whatever the number of panels, each message is sent once for all."""
 
     def __init__(
-        self, robot: RobotAccess, authority: Authority, bus: LcmTransport, clock: Clock, key: bytes
+        self, robot: RobotAccess, authority: Authority, bus: Transport, clock: Clock, key: bytes
     ) -> None:
         self.run = secrets.token_hex(16)  # tells this start of this robot from any other
         self._key = key
@@ -44,7 +44,7 @@ class RobotPublisher:
         self._pulses, self._pulse_due = 0, 0.0
 
     def send(self, topic: str, data: Any, **envelope: Any) -> None:
-        """Send news, stamped with the time."""
+        """Send a topic, stamped with the time."""
         now = self._sent_at[topic] = self._clock()
         message = {"robot": self.run, "time": now, "topic": topic, "data": data, **envelope}
         self._bus.send(TO_PANELS, sign(self._key, TO_PANELS, pack(message)))

@@ -4,7 +4,7 @@ A robot stamps what it sends with its own clock, and a panel returns the last st
 heard when its user acted. So the robot knows how old a request is, with no clock in common.
 
 Both ends sign with the robot's key. The stamp names one start of one robot, so a recorded request
-is good nowhere else. News is signed so that nobody can make a panel sign for a time yet to come.
+is good nowhere else. Topics are signed so that nobody can make a panel sign for a time yet to come.
 """
 
 import contextlib
@@ -13,7 +13,7 @@ import json
 import os
 import zlib
 from collections.abc import Callable, Collection
-from typing import Any, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 from cheetah.files.errors import InputError, shown
 from robot.panel.protocol import encode
@@ -66,6 +66,16 @@ def unpack(data: bytes, most: int) -> Any:
     return None
 
 
+class Transport(Protocol):
+    """Carries messages on named channels, and never waits."""
+
+    def send(self, channel: str, data: bytes) -> None:
+        """Publish a message."""
+
+    def take(self) -> list[tuple[str, bytes]]:
+        """Return the channel and bytes of messages that have arrived."""
+
+
 class LcmTransport:
     """Some channels of LCM. It never waits, and a dead network only loses messages."""
 
@@ -91,4 +101,4 @@ class LcmTransport:
         return []
 
 
-TransportOpener: TypeAlias = Callable[[str, Collection[str]], LcmTransport]
+TransportOpener: TypeAlias = Callable[[str, Collection[str]], Transport]

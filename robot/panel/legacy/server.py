@@ -11,7 +11,7 @@ from collections.abc import Callable
 from cheetah.files.errors import InputError, match_name, shown
 from robot.panel.lcm.access import RobotAccess
 from robot.panel.lcm.authority import ABSENCE, Authority
-from robot.panel.lcm.transport import Clock, LcmTransport
+from robot.panel.lcm.transport import Clock, Transport
 from robot.panel.legacy import messages as original
 from robot.panel.legacy.messages import Exchange
 from robot.parameters.legacy_keys import DEAD, REPLACED
@@ -35,7 +35,7 @@ class OriginalPanel:
         self,
         robot: RobotAccess,
         authority: Authority,
-        bus: LcmTransport,
+        bus: Transport,
         clock: Clock,
         say: Callable[[str], None],
         admitted: bool,

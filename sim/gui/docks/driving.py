@@ -77,7 +77,7 @@ class DrivingPanel(QWidget):
         self.send()
 
     def send(self) -> None:
-        """Say what the operator wants, if that is news."""
+        """Say what the operator wants, if that has changed."""
         if (wanted := self._input()) != self._sent:
             self._sent = wanted
             self._connection.ask("drive", **wanted)

@@ -31,7 +31,7 @@ class ValueEditor(QStyledItemDelegate):
         return box
 
     def setEditorData(self, editor: QWidget, index: QModelIndex) -> None:
-        """Leave what is being typed alone, when news of the values comes."""
+        """Leave what is being typed alone, when new values come."""
 
     def setModelData(self, editor: QWidget, model: object, index: QModelIndex) -> None:
         name = index.data(Qt.UserRole)

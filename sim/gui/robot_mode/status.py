@@ -12,7 +12,7 @@ _MOTORS = {"off": MUTED, "on": GREEN, "damping": RED}
 
 
 class RobotToolbar(MenuToolbar):
-    """The motors, who is in charge, and the link's health. Old news is never shown as current."""
+    """The motors, who is in charge, and the link's health. Old data are never shown as current."""
 
     def __init__(self, connection: Connection) -> None:
         super().__init__("Robot")
@@ -94,7 +94,7 @@ def _searching(status: Message) -> str:
 
 
 def _silent(status: Message) -> str:
-    text = f"No news from the robot for {status['silence']:.0f} s."
+    text = f"No message from the robot for {status['silence']:.0f} s."
     if status["stopping"]:
         text += " It has not confirmed the e-stop."
     if status.get("original"):

@@ -36,3 +36,16 @@ def test_the_script_of_the_docs_commands_the_robot(cable, start, tmp_path):
     edits = [note.content.set for note in run.notes if note.content.set]
     assert edits == [{"control_mode": 4}, {"control_mode": 0}]
     assert np.unique(run.read()["operator.velocity"], axis=0).tolist() == [[0, 0, 0], [0.3, 0, 0]]
+
+
+@pytest.mark.heavy
+def test_the_simulators_client_commands_a_robot_on_its_own_computer(cable, start, tmp_path):
+    (tmp_path / "stand.py").write_text(block("docs/hardware/robot-mode.md", "python", "from sim"))
+    emulate(start, cable.robot, tmp_path / "rig.yaml")
+    controller = start("mit-ctrl", "m", "r", "--rig", "rig.yaml", prefix=cable.robot)
+    controller.expect("Ready")
+    script = start("python", "stand.py", prefix=cable.robot)
+    assert script.status() == 0, script.output + controller.output
+    controller.expect("Motors off.")
+    assert "with the panel in charge" in controller.output
+    assert StopCause.PANEL_LOST.text not in controller.output

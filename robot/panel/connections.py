@@ -1,4 +1,4 @@
-"""The simulator's end of the panel's sockets. Only threads touch them, so a tick never waits."""
+"""The server's end of the local socket. Only threads touch it, so a tick never waits."""
 
 import collections
 import contextlib
@@ -111,9 +111,10 @@ def _parsed(line: bytes) -> Message | None:
 class Connections:
     """Accepts clients, queues their requests, and keeps each topic for those that come later."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, owner: tuple[int, int] | None = None) -> None:
+        """`owner` is as for a SocketServer."""
         self.peers: tuple[Connection, ...] = ()
-        self._listener = SocketServer(name, ROLE)
+        self._listener = SocketServer(name, ROLE, owner)
         self._inbox: queue.Queue[Request] = queue.Queue()
         self._kept: dict[str, Any] = {}
         self._lock, self._closed = threading.Lock(), False

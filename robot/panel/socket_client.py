@@ -1,18 +1,19 @@
-"""SimulatorClient: asking a simulator on this computer, and waiting for the answer."""
+"""SocketClient: a client of the simulator or the robot on this computer."""
 
 import contextlib
 import json
 import time
-from typing import Any, Self
+from typing import Any, Unpack
 
 from cheetah.files.errors import InputError
-from robot.panel.protocol import ROLE, request
+from robot.panel.base_client import PanelClient
+from robot.panel.protocol import ROLE, Arguments, Op, request
 from robot.process.local_socket import connect, simulator_name
 from robot.process.messages import LinkError, Message
 
 
-class SimulatorClient:
-    """The requests alone. sim.Client adds a method for each."""
+class SocketClient(PanelClient):
+    """Each request waits for its answer. sim.Client adds the simulator's own requests."""
 
     def __init__(self, name: str | None = None, timeout: float = 90.0) -> None:
         name, deadline = name or simulator_name(), time.monotonic() + min(timeout, 15.0)
@@ -24,20 +25,18 @@ class SimulatorClient:
         self._socket, self._lines, self._timeout = connection, connection.makefile("rb"), timeout
         self._number = 0
         self._samples: list[Message] = []
-        self.topics: Message = {}  # the latest of each topic
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
+        super().__init__()
 
     def close(self) -> None:
-        """Hang up. If this client was driving, the commanded velocity becomes zero."""
+        """Disconnect."""
         self._lines.close()
         self._socket.close()
 
-    def request(self, op: str, /, **arguments: Any) -> Any:
+    def refresh(self) -> None:
+        """Bring `topics` up to date: an answer comes after all earlier messages."""
+        self.request("state")
+
+    def request(self, op: Op, /, **arguments: Unpack[Arguments]) -> Any:
         """Send any request of the protocol, and return its result."""
         self._number += 1
         with contextlib.suppress(ConnectionError):  # reading tells why
@@ -59,7 +58,7 @@ class SimulatorClient:
         except TimeoutError:
             raise LinkError(
                 f"the simulator gave no answer in {self._timeout:g} s. "
-                "It waits for a controller that is stopped in a debugger"
+                "It waits for a controller that is compiling, or stopped in a debugger"
             ) from None
         except (OSError, ValueError):
             raise LinkError("the simulator is gone") from None
