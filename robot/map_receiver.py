@@ -17,7 +17,13 @@ _PAIRING = 0.05  # [s] within which a height map and a traversability map belong
 
 
 class MapReceiver:
-    """Call `start`, then `take` on every tick. A bad message is dropped, with one notice."""
+    """Receives height maps for a controller. Call `start`, then `take` on every tick.
+
+    A bad message is dropped, with one notice.
+
+    Args:
+        controller: The controller that subscribes to the maps' channels.
+    """
 
     def __init__(self, controller: RobotController) -> None:
         self._controller = controller

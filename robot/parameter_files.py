@@ -46,10 +46,17 @@ def save_for_next_start(robot: str, controller: str, sets: Mapping[str, Any]) ->
 
 
 def read_parameter_file(path: Path, schemas: Mapping[str, Any]) -> tuple[dict[str, Any], str]:
-    """Return a file's values for the parameters in `schemas`, and one warning or "".
+    """Read the values in a parameter file.
 
     A file that only points at another, by `file_name`, stands for that one.
     A value beyond its parameter's range on this robot is brought to the nearest end.
+
+    Args:
+        path: The YAML file.
+        schemas: The JSON Schema of each parameter to look for, by name.
+
+    Returns:
+        The values by name, and one warning or an empty string.
     """
     content, collection, repeated = _read(path)
     if target := _pointed_at(path, content, schemas):
@@ -109,11 +116,14 @@ def save_parameter_file(
     comment: str = "",
     others: Collection[str] = (),
 ) -> None:
-    """Replace the file at `path` whole, or raise InputError and leave it as it was.
+    """Write a parameter file whole, or raise InputError and leave the old one as it was.
 
-    `values` are as their owner describes them. `kind` is "simulator", "robot" or "user".
-    A file of a few changes, from any set, has a `comment` in place of its kind.
-    Only a parameter file is replaced: one with these parameters, or with the `others`.
+    Args:
+        path: The file. Only a file with these parameters, or with the `others`, is replaced.
+        values: The values by name, as their owner describes them.
+        kind: Their owner: "simulator", "robot" or "user".
+        comment: For a file of a few changes, from any owner. It stands in place of the kind.
+        others: The names of further parameters that the old file may hold.
     """
     names = sorted(name for name in values if name not in NEVER_SAVED)
     width = max(map(len, names), default=0)

@@ -13,17 +13,23 @@ from robot.panel.protocol import MAX_RATE
 from robot.panel.socket_client import SocketClient
 from robot.process.messages import LinkError, Message
 
+_ROUNDING = 1e-9  # [s]
+_POLL = 0.05  # [s]
+
 
 class Client(SocketClient):
-    """Talks to `cheetah-sim`, with or without its window.
+    """A script's connection to a running `cheetah-sim`, or to a robot on the same computer.
 
     >>> with Client() as sim:                                    # doctest: +SKIP
     ...     sim.set(control_mode=4, body_height=0.25)
     ...     sim.drive(0.5)
     ...     print(sim.wait(3.0).position)
 
-    A refusal raises InputError with the reason. A simulator that is gone, or that gives no answer
-    for `timeout` seconds, raises LinkError.
+    A refusal raises InputError with the reason, and a simulator that is gone raises LinkError.
+
+    Args:
+        name: The simulator's name. By default CHEETAH_SIM_NAME, or else "default".
+        timeout: The wait [s] for an answer after which it raises LinkError.
     """
 
     def set(self, **values: Any) -> Message:
@@ -40,14 +46,22 @@ class Client(SocketClient):
         state = self.request("state")
         if self.topics["status"]["paused"]:
             raise InputError("the simulator is paused. Use step(), or resume() first")
-        while seconds > 1e-9:
+        while seconds > _ROUNDING:
             time.sleep(1 / MAX_RATE)
             before, state = state["time"], self.request("state")
             seconds -= max(state["time"] - before, 0.0)  # a reset turns the clock back
         return _namespace(state)
 
     def record(self, signals: list[str], seconds: float) -> dict[str, NDArray[np.float64]]:
-        """Wait as `wait` does, and return `t` and the signals at every tick meanwhile."""
+        """Wait as `wait` does, and record signals meanwhile.
+
+        Args:
+            signals: Their names, as the window's plots list them.
+            seconds: Of simulated time [s].
+
+        Returns:
+            `t` [s] and each signal, as arrays of shape (ticks,).
+        """
         self.request("state")
         names = [choose("signal", name, self.topics["signals"]) for name in signals]
         self._samples.clear()
@@ -69,7 +83,7 @@ class Client(SocketClient):
             controller = str(Path(controller).expanduser().absolute())
         self.request("start_controller", controller=controller)
         while self.topics["status"]["phase"] == "starting":
-            time.sleep(0.05)
+            time.sleep(_POLL)
             self.request("state")
         if self.topics["status"]["phase"] != "running":
             raise LinkError("the controller did not attach. The simulator's terminal shows why")
@@ -80,7 +94,7 @@ class Client(SocketClient):
         while self.state().report is None:
             if time.monotonic() > deadline:
                 raise LinkError(f"no controller attached in {self._timeout:g} s")
-            time.sleep(0.05)
+            time.sleep(_POLL)
 
     def pause(self) -> None:
         """Stop time."""

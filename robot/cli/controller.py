@@ -21,7 +21,12 @@ if TYPE_CHECKING:
 
 
 def main(controller: "type[RobotController] | str", arguments: Sequence[str] | None = None) -> None:
-    """Run a controller, given as its class or its entry point's name, as a program."""
+    """Run a controller as a program, with the command line of `mit-ctrl`.
+
+    Args:
+        controller: Its class, or the name of its entry point.
+        arguments: The command line, such as ["m", "s"]. By default, the program's own.
+    """
 
     @click.command(context_settings={"help_option_names": ["-h", "--help"]})
     @click.argument("robot")

@@ -19,7 +19,11 @@ from robot.parameters.sets import RobotParameters
 
 
 class RobotController:
-    """Override `run`. The runner sets the attributes below before it calls `initialize`."""
+    """The base class of every controller. Override `run`, and write to `self.legs.command`.
+
+    The runner sets the attributes below before it calls `initialize`. Arrays of shape (4, 3) hold
+    the legs FR, FL, HR, HL, and in each the abad, hip and knee, or x, y and z.
+    """
 
     class Parameters(base.Parameters):
         """Subclass this to declare parameters. They load from files, and can be set live."""
@@ -68,11 +72,21 @@ class RobotController:
         self.stop_request = cause
 
     def record(self, name: str, value: ArrayLike) -> None:
-        """Put a number, or a small array, into the Report under `name`."""
+        """Record a signal for this tick, for plots and logs.
+
+        Args:
+            name: The signal's name. An array's entries become `name[0]`, `name[1]` and so on.
+            value: A number, or a small array of the same shape on every tick.
+        """
         self.outbox.record(name, value)
 
     def subscribe(self, channel: str, handler: Handler) -> None:
-        """Have `handler` called between ticks with the bytes of each message on a channel."""
+        """Receive the messages of an LCM channel.
+
+        Args:
+            channel: The channel's name.
+            handler: Called between ticks with the bytes of each message.
+        """
         self.inbox.subscribe(channel, handler)
 
     def unsubscribe(self, channel: str) -> None:

@@ -24,12 +24,19 @@ from robot.core.observer import Observer
 from robot.core.sensor_check import sensor_fault
 from robot.parameters.sets import PASSIVE, RunnerParameters
 
+_ROUNDING = 1e-9  # [s]
+
 
 class RobotRunner:
-    """Runs legs → estimators → controller → limits. It never sleeps, and reads no clock.
+    """The control loop's tick: sensors in, leg commands out. It never sleeps or reads a clock.
 
+    A tick runs the leg kinematics, the estimators, the controller and the limits, in that order.
     Any fault latches an e-stop, in which the legs damp. Setting control_mode to 0 releases it.
     Whenever the controller gains the motors, the legs are led to its command from where they are.
+
+    Args:
+        controller: A RobotController, or its class.
+        robot: A Robot, a shipped robot's name, or a robot file.
     """
 
     def __init__(
@@ -101,7 +108,15 @@ class RobotRunner:
             observer.exception_injected()
 
     def step(self, sensors: Sensors, operator: Operator | None = None) -> LegCommands:
-        """Run one tick. Return `commands`, which the next tick overwrites, as it does `report`."""
+        """Run one tick.
+
+        Args:
+            sensors: The robot's readings, at most `sensor_timeout` seconds old.
+            operator: The commanded velocity, sticks and e-stop. By default, no input.
+
+        Returns:
+            The runner's `commands`. The next tick overwrites them, as it does `report`.
+        """
         if not self._started:
             self.start()
         own = self.controller
@@ -176,7 +191,7 @@ class RobotRunner:
         ours = self.controller.robot_parameters = self.parameters.robot.current
         self.controller.parameters = self.parameters.user.current
         self._estimator.configure(ours)
-        self._sensor_timeout = ours.sensor_timeout + 1e-9
+        self._sensor_timeout = ours.sensor_timeout + _ROUNDING
         self._damping = ours.estop_damping * self.robot.working_torques
 
 

@@ -4,6 +4,9 @@ from cheetah.jit import stage
 from cheetah.math.linalg import all_finite
 from cheetah.records import Sensors, StopCause
 
+_MIN_SQUARE = 0.5  # of a valid quaternion's norm
+_MAX_SQUARE = 2.0
+
 
 @stage
 def sensor_fault(sensors: Sensors, timeout: float) -> int:
@@ -14,7 +17,9 @@ def sensor_fault(sensors: Sensors, timeout: float) -> int:
     if unwritten or not sensors.time - sensors.imu_time <= timeout:
         return StopCause.IMU_SILENT.value
     if not (
-        0.5 < square < 2.0 and all_finite(sensors.omega_body) and all_finite(sensors.accel_body)
+        _MIN_SQUARE < square < _MAX_SQUARE
+        and all_finite(sensors.omega_body)
+        and all_finite(sensors.accel_body)
     ):
         return StopCause.IMU_INVALID.value
     if not (all_finite(sensors.q) and all_finite(sensors.qd)):

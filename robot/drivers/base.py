@@ -89,7 +89,7 @@ class MotorCommands(NamedTuple):
 
 
 class MotorReadings(NamedTuple):
-    """The last valid reading of each joint of a bus, in joint coordinates."""
+    """The last valid reading of a bus, in joint coordinates. Arrays have shape (joints,)."""
 
     time: Array  # [s] when it arrived
     q: Array  # [rad]
@@ -99,9 +99,16 @@ class MotorReadings(NamedTuple):
 
 
 class MotorDriver(Driver):
-    """One bus of motors. Each `step` sends `commands`, and renews `readings`.
+    """The base class of a driver for one bus of motors.
 
-    It follows `commands.enable` with the motors' own sequences, and reads while they are disabled.
+    Each `step` sends `commands` and renews `readings`. It follows `commands.enable` with the
+    motors' own sequences, and reads while they are disabled.
+
+    Args:
+        device: The bus's entry in the rig file.
+        joints: The wiring of each joint on this bus, by name, in the order of the arrays.
+        period: The time between steps [s].
+        port: An open port to use in place of the device's, such as an emulator's.
     """
 
     torque: Array | None = None  # [N·m] of each joint, if the motors measure it
@@ -123,7 +130,7 @@ class MotorDriver(Driver):
 
 
 class ImuSample(NamedTuple):
-    """A sample in the trunk's axes. It is passed on even if it is not finite."""
+    """One reading of an IMU, in the trunk's axes. It is passed on even if it is not finite."""
 
     time: float = NEVER  # [s] when its oldest part arrived
     quat: tuple[float, ...] = (1.0, 0.0, 0.0, 0.0)  # (w, x, y, z), to a world whose z is up
@@ -132,7 +139,7 @@ class ImuSample(NamedTuple):
 
 
 class ImuDriver(Driver):
-    """An IMU. Each `step` renews `sample`, if more has come."""
+    """The base class of a driver for an IMU. Each `step` renews `sample`, if more has come."""
 
     sample = ImuSample()
 
@@ -146,6 +153,6 @@ class RadioFrame(NamedTuple):
 
 
 class RadioDriver(Driver):
-    """A radio receiver. Each `step` renews `frame`, if another has come."""
+    """The base class of a driver for a radio receiver. Each `step` renews `frame`, if it can."""
 
     frame = RadioFrame()

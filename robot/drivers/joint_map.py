@@ -26,7 +26,16 @@ class Ranges(NamedTuple):
 
 
 class JointMap:
-    """Converts the joints of one bus. Targets are (5, joints): q_des, qd_des, kp, kd, tau_ff."""
+    """Converts between the joint and the motor coordinates of one bus.
+
+    Targets have shape (5, joints): q_des [rad], qd_des [rad/s], kp [N·m/rad], kd [N·m·s/rad] and
+    tau_ff [N·m].
+
+    Args:
+        joints: The wiring of each joint, by name.
+        ranges: For each joint, the most that its motor's command can say.
+        precision: The floating-point type of the arithmetic.
+    """
 
     def __init__(
         self,

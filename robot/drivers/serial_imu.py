@@ -16,9 +16,10 @@ _WORLDS = {"enu": IDENTITY, "ned": (0.0, 0.5**0.5, 0.5**0.5, 0.0)}  # to east-no
 
 
 class SerialImu(SerialDriver, ImuDriver):
-    """A subclass gives `packets`, and a `take` that sets `omega`, `accel` and `quat` by `report`.
+    """The base class of a driver for an IMU on a serial port.
 
-    This class finds the packets, and turns the sensor's axes into the trunk's.
+    It finds the packets, and turns the sensor's axes into the trunk's. A subclass gives
+    `packets`, a PacketFormat, and `take`, which decodes one packet and calls `report`.
     """
 
     class Options(SerialDriver.Options):

@@ -14,7 +14,7 @@ from robot.drivers.base import DeviceError, Driver, cannot_open
 _Answer = TypeVar("_Answer")
 _BACKLOG = 2048  # bytes: so many have lain in the buffer for too long to be taken as new
 _MOST_READS = 64  # of a backlog in one step
-_NAP = 0.002  # [s] between looks for an answer
+_POLL_PERIOD = 0.002  # [s] between looks for an answer
 
 
 class SerialDriver(Driver):
@@ -55,7 +55,7 @@ class SerialDriver(Driver):
                     return answer
                 if is_last:
                     break
-                time.sleep(_NAP)
+                time.sleep(_POLL_PERIOD)
         raise DeviceError(
             f"{self.device.port}: no answer from a {self.device.driver} device at "
             f"{self.options.baud or self.baud} baud. "

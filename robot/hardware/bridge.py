@@ -32,15 +32,21 @@ from robot.telemetry.feed import lcm_url
 
 _UNSIGNED = {"panel": ["panel"], "channels": ["channels"], "all": ["panel", "channels"]}
 _TIMING_PERIOD = 1.0  # [s]
-_LAST_WORDS = 10.0  # [s] that the other processes get to end
+_EXIT_TIMEOUT = 10.0  # [s] that the other processes get to end
 
 
 class HardwareBridge:
-    """Starts the watchdog and the station, then answers each sample that the watchdog sends.
+    """Runs a controller on a real robot, beside the watchdog and the station, which it starts.
 
-    `lcm` is a URL other than the default one. `torque_limit` [N·m] caps every joint. A dry run
-    never enables the motors. `log` is a file to record every tick in. `allow_unsigned` obeys what
-    anyone could send: Cheetah-Software's "panel", the "channels" subscribed to, or "all".
+    Args:
+        runner: The controller's RobotRunner.
+        rig: Which devices the robot has, and how they are wired.
+        lcm: The URL for telemetry and panels, if not the default one.
+        dry_run: Read all devices, and never enable the motors.
+        torque_limit: The most that any joint may give [N·m].
+        log: A file to record every tick in.
+        allow_unsigned: What to obey although anyone could send it: Cheetah-Software's "panel",
+            the "channels" that the controller subscribes to, or "all".
     """
 
     def __init__(
@@ -135,7 +141,7 @@ class HardwareBridge:
                 signal.signal(number, signal.SIG_IGN)
             for process in (watchdog, station):
                 with contextlib.suppress(subprocess.TimeoutExpired):
-                    process.wait(_LAST_WORDS)
+                    process.wait(_EXIT_TIMEOUT)
 
     def _take_privileges(self) -> bool:
         realtime.take_cores(is_watchdog=False)

@@ -31,7 +31,7 @@ from robot.process.user import sudo_user
 from robot.telemetry.subscriber import Subscriber
 
 _POLL = 0.005  # [s]
-_PATIENCE = 0.5  # [s] for an answer
+_ANSWER_TIMEOUT = 0.5  # [s] for an answer
 _MAX_BURST = 200  # messages taken from one pipe between looks at the panel
 _READOUT_PERIOD = 1.0  # [s] in a dry run
 
@@ -115,7 +115,7 @@ class Station:
             )
 
     def _ask(self, pipe: PacketPipe, **request: Any) -> None:
-        number, deadline = next(self._numbers), time.monotonic() + _PATIENCE
+        number, deadline = next(self._numbers), time.monotonic() + _ANSWER_TIMEOUT
         if not pipe.send(request | {"id": number}):
             raise LinkError("the robot cannot take the request")
         while self._answer.get("id") != number:

@@ -20,10 +20,12 @@ from robot.process.messages import LinkError
 
 
 class SimulationBridge:
-    """Waits for a simulator, then ticks whenever it asks.
+    """Runs a controller against a simulator in another process, one tick whenever that asks.
 
-    `parent` is the process id of a simulator that started this program, and speaks for it.
-    `log` is a file to record the ticks in.
+    Args:
+        runner: The controller's RobotRunner.
+        parent: The process ID of a simulator that started this program, and prints for it.
+        log: A file to record every tick in.
     """
 
     def __init__(

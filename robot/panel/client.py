@@ -12,16 +12,21 @@ from robot.panel.protocol import Arguments, Op
 from robot.process.messages import LinkError, Message
 
 _POLL = 0.005  # [s]
-_LOOK_AROUND = 0.3  # [s] in which a second robot would be heard
+_DISCOVERY = 0.3  # [s] in which a second robot would be heard
 
 
 class RobotClient(PanelClient):
-    """Talks to `mit-ctrl m r` over LCM.
+    """A script's connection to a real robot, `mit-ctrl m r`, over LCM.
 
-    One that `drives` may switch the motors on, and is then in charge. Its heartbeat is sent only
-    during its methods, so the legs damp if the script hangs or ends: pass time with `wait`.
-    On a computer that is not paired with the robot, it can only watch and press the e-stop.
-    A refusal raises InputError, and a robot that is silent for `timeout` seconds LinkError.
+    The heartbeat is sent only during its methods, so the legs damp if the script hangs or ends:
+    pass time with `wait`. On a computer that is not paired with the robot, it can only watch and
+    press the e-stop. A refusal raises InputError.
+
+    Args:
+        url: LCM's URL, if not the default one.
+        drives: Whether it may switch the motors on, and then be in charge.
+        timeout: The silence [s] of the robot after which it raises LinkError.
+        original: The name of the controller, if the robot runs Cheetah-Software.
     """
 
     def __init__(
@@ -35,7 +40,7 @@ class RobotClient(PanelClient):
         self._link, self._timeout = Attachment(url, original).open(drives), timeout
         self._numbers, self._answers = itertools.count(), dict[int, Message]()
         began = time.monotonic()
-        self._until(lambda: time.monotonic() > began + _LOOK_AROUND)
+        self._until(lambda: time.monotonic() > began + _DISCOVERY)
         if not original:  # which is silent until it has its parameters
             self._until(
                 lambda: self.topics["status"]["phase"] == "running" and "state" in self.topics

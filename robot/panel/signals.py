@@ -11,7 +11,7 @@ from robot.core.labels import entry_labels
 _Place = tuple[str, str, tuple[int, ...]]  # record, field and index
 
 
-class RecordTape:
+class SignalBuffer:
     """Copies each tick whole, which is cheaper than picking from it, until somebody takes them."""
 
     def __init__(self, records: Mapping[str, type[Record]]) -> None:

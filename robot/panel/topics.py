@@ -11,6 +11,7 @@ from robot.process.messages import Message
 RECORDS = {"sensors": Sensors, "report": Report, "command": LegCommands, "operator": Operator}
 _DRAWN = """trunk_corners trunk_mass trunk_com offset axis mass com ratio foot_offset foot_radius
 q_min q_max"""
+IN_CONTACT = 0.5  # a foot whose contact estimate is higher is shown as down
 
 
 def describe_shape(robot: Robot, bodies: Multibody) -> Message:
@@ -44,7 +45,7 @@ def describe_estimate(
         **{name: getattr(sensors, name).tolist() for name in ("q", "qd", "omega_body")},
         "quat": believed["quat"] if report.quat.any() else [1.0, 0.0, 0.0, 0.0],
         "foot_force": believed["planned_force"],
-        "foot_touched": (report.contact > 0.5).tolist(),
+        "foot_touched": (report.contact > IN_CONTACT).tolist(),
         "report": believed,
         "command": operator.velocity.tolist(),
         "estop": estop,

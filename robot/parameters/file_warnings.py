@@ -14,6 +14,7 @@ _REASONS = {
     **dict.fromkeys(DEAD.split(), "dead in the original too"),
 }
 _LISTED = 3  # names in a remark; the others are counted
+_LONGEST_KEY = 80  # characters that are shown unquoted
 
 
 def remarks(
@@ -52,7 +53,7 @@ def _against_collection(keys: Collection[str], given: object, names: Collection[
 
 def _with_hint(key: str, names: Collection[str]) -> str:
     nearest = difflib.get_close_matches(key[:80].lower(), names, n=1, cutoff=0.8)
-    spelt = key if key.isidentifier() and len(key) <= 80 else shown(key)
+    spelt = key if key.isidentifier() and len(key) <= _LONGEST_KEY else shown(key)
     return f"{spelt} (did you mean {nearest[0]}?)" if nearest else spelt
 
 

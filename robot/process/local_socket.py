@@ -13,13 +13,16 @@ from cheetah.files.folders import private_folder
 from robot.process.messages import LinkError
 
 NAME_VARIABLE = "CHEETAH_SIM_NAME"
+_MAX_NAME = 200  # characters
 
 
 def simulator_name() -> str:
     """Return the name of the simulator that this program is, or attaches to."""
     name = os.environ.get(NAME_VARIABLE) or "default"
-    if len(name) > 200:
-        raise InputError(f"{NAME_VARIABLE}: got {shown(name)}; expected at most 200 characters")
+    if len(name) > _MAX_NAME:
+        raise InputError(
+            f"{NAME_VARIABLE}: got {shown(name)}; expected at most {_MAX_NAME} characters"
+        )
     return name
 
 

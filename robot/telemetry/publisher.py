@@ -15,7 +15,7 @@ import numpy as np
 import lcm_types
 from robot.telemetry.rows import Columns, RowQueue
 
-_NAP = 0.002  # [s] between looks at an empty ring
+_POLL_PERIOD = 0.002  # [s] between looks at an empty ring
 _DTYPES = {"float": "f4", "double": "f8", "int16_t": "i2", "int32_t": "i4", "int64_t": "i8"}
 
 
@@ -60,7 +60,7 @@ def main(job: str) -> None:
     print("open", flush=True)
     refused, closed = 0, False
     while not closed:
-        closed = bool(select.select([sys.stdin], [], [], _NAP)[0])
+        closed = bool(select.select([sys.stdin], [], [], _POLL_PERIOD)[0])
         refused += drain(ring, types, bus)
     if refused:
         sys.exit(f"{refused} messages could not be sent to {url}")

@@ -72,7 +72,7 @@ class Emulator(Program):
 
 
 @contextlib.contextmanager
-def rehearsal(
+def emulated_run(
     rig: str, robot: str, controller: str, scenario: dict[str, Any]
 ) -> Iterator[tuple[Emulator, Program]]:
     """Yield the emulator and the controller, once the motors are driven."""

@@ -12,10 +12,10 @@ from tqdm import tqdm, trange
 from cheetah.model.robot import load_robot
 from robot.process.realtime import TABLE_COLUMNS, timing_table
 from robot.rig.format import load_rig
-from sim.bench.emulated_run import rehearsal
+from sim.bench.emulated_run import emulated_run
 
 STALLING = f"{Path(__file__).with_name('stalling_controller.py')}:StallingController"
-MISHAPS = {
+FAULTS_TRIED = {
     "spins": signal.SIGUSR1,
     "is stuck in a C call": signal.SIGUSR2,
     "gets SIGKILL": signal.SIGKILL,
@@ -27,11 +27,11 @@ _SPEED = 1.0  # [m/s]
 
 
 def measure_real_time(rig_name: str, seconds: int) -> dict[str, Any]:
-    """Trot for `seconds` on a rig's emulated devices, and then try each of MISHAPS."""
+    """Trot for `seconds` on a rig's emulated devices, and then try each of FAULTS_TRIED."""
     rig = load_rig(rig_name)
     names = str(rig.path), str(load_robot(rig.robot, rig.folder).path)
     events = [{"set": {"control_mode": 4}}, {"at": 1, "velocity": [_SPEED, 0, 0], "ramp": 1}]
-    with rehearsal(*names, "mit", {"duration": 3600, "events": events}) as (emulator, host):
+    with emulated_run(*names, "mit", {"duration": 3600, "events": events}) as (emulator, host):
         before = _processor_times()
         for _ in trange(seconds, desc="Trotting", leave=False, disable=None):
             time.sleep(1.0)
@@ -39,7 +39,7 @@ def measure_real_time(rig_name: str, seconds: int) -> dict[str, Any]:
         stops = [line for line in host.output.splitlines() if line.startswith("E-stop")]
         host.end()
         timing, world = _timing(host.output), emulator.results()
-    mishaps = tqdm(MISHAPS.items(), "Mishaps", leave=False, disable=None)
+    mishaps = tqdm(FAULTS_TRIED.items(), "Mishaps", leave=False, disable=None)
     return {
         "rig": rig_name,
         "seconds": seconds,
@@ -61,7 +61,7 @@ def _processor_times() -> np.ndarray:
 def damping_after(rig: str, robot: str, number: int) -> float:
     """Return the time [s] from a signal to the controller until the emulated motors all damp."""
     scenario = {"duration": 3600, "events": [{"set": {"control_mode": 6}}]}
-    with rehearsal(rig, robot, STALLING, scenario) as (emulator, host):
+    with emulated_run(rig, robot, STALLING, scenario) as (emulator, host):
         sent = time.monotonic()
         host.process.send_signal(number)
         emulator.expect("Motors: damping.", after="Motors: driven.")

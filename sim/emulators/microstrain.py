@@ -25,6 +25,9 @@ _FIXED_ANSWERS = {
     (0x0D, 0x02): b"",  # initial attitude
     (0x0D, 0x18): b"",  # heading source
 }
+_QUAT_FIELD = 0x03
+_GYRO_FIELD = 0x05
+_IMU_FORMAT = 0x08
 
 
 class Microstrain(Imu):
@@ -71,7 +74,9 @@ class Microstrain(Imu):
             case (0x7F, 0x10, 2, *_):
                 return _ACCEPTED, b"\x03\x90\x01"
             case (0x0C, 0x08 | 0x0A, 1, count, *entries) if len(entries) == 3 * count:
-                return self._set_format(_IMU if command == 0x08 else _FILTER, bytes(entries)), b""
+                return self._set_format(
+                    _IMU if command == _IMU_FORMAT else _FILTER, bytes(entries)
+                ), b""
             case (0x0C, 0x11, 1, 1 | 3 as source, 0 | 1 as on):
                 (self._on.add if on else self._on.discard)(_IMU if source == 1 else _FILTER)
             case (0x0C, 0x08 | 0x0A | 0x11, *_) | (0x7F, 0x10, *_):
@@ -99,10 +104,10 @@ class Microstrain(Imu):
                 self._send(_packet(group, fields))
 
     def _field(self, descriptor: int, reading: Array) -> bytes:
-        if descriptor == 0x03:
+        if descriptor == _QUAT_FIELD:
             data = reading[QUAT].astype(">f4").tobytes() + self.valid.to_bytes(2)
         else:
-            vector = reading[GYRO] if descriptor == 0x05 else reading[ACCELEROMETER] / _G
+            vector = reading[GYRO] if descriptor == _GYRO_FIELD else reading[ACCELEROMETER] / _G
             data = vector.astype(">f4").tobytes()
         return bytes([len(data) + 2, descriptor]) + data
 

@@ -21,15 +21,23 @@ from sim.scenario.format import Scenario, make_scenario
 
 
 class ControllerError(RuntimeError):
-    """The controller raised during `simulate`. `trace` has the rows up to that tick."""
+    """An exception in the controller during `simulate`. `trace` has the rows up to that tick."""
 
     trace: Rows
 
 
 def simulate(scenario: Scenario | dict[str, Any], log: Path | None = None) -> Rows:
-    """Run a scenario, given as loaded or as a file's mapping, and return its whole trace.
+    """Run a scenario in this process, as fast as possible.
 
-    Raises ControllerError if the controller raises. A fall or an e-stop is in the trace.
+    Args:
+        scenario: From `load_scenario`, or a mapping with the keys of a scenario file.
+        log: A file to record every tick in.
+
+    Returns:
+        The trace: one row for each tick, with named columns. A fall or an e-stop shows there.
+
+    Raises:
+        ControllerError: The controller raised an exception.
     """
     failures: list[str] = []
 

@@ -14,7 +14,7 @@ from typing import Any
 from cheetah.files.errors import InputError, choose, located, match_name, shown
 from cheetah.files.reader import parse_yaml
 from sim.experiments.overrides import KEYS, Key
-from sim.experiments.runs import Run, Start, fingerprint, rehearse
+from sim.experiments.runs import Run, Start, check_run, fingerprint
 from sim.scenario.file_bundle import FileBundle, named_file
 from sim.scenario.format import Scenario
 
@@ -91,7 +91,7 @@ class Grid:
     def _check_names(self) -> None:
         """Answer an unknown name with a scenario's keys too, of which the controller knows none."""
         try:
-            names = [*KEYS, *rehearse(self.bundle, self.base).schemas]
+            names = [*KEYS, *check_run(self.bundle, self.base).schemas]
         except InputError:
             return
         if not any(axis.key.steps == ("controller",) for axis in self.axes):
@@ -107,7 +107,7 @@ class Grid:
         for point in points:
             if point not in self._starts:
                 try:
-                    self._starts[point] = rehearse(self.bundle, self.run(point))
+                    self._starts[point] = check_run(self.bundle, self.run(point))
                 except InputError as error:
                     self._starts[point] = error
             if isinstance(start := self._starts[point], Start):
@@ -166,7 +166,7 @@ def _expanded(entry: Any) -> Iterator[Any]:
 
 
 def _suspects(values: Sequence[Any]) -> list[int]:
-    """Return the values that are worth a rehearsal: of numbers, only the least and the greatest."""
+    """Return the values that are worth checking first: of numbers, only the least and the greatest."""
     numbers = [i for i, value in enumerate(values) if type(value) in (int, float)]
     numbers.sort(key=values.__getitem__)
     return sorted(set(range(len(values))) - set(numbers[1:-1]))

@@ -12,6 +12,7 @@ from sim.experiments.runs import Outcome, Run
 
 DEFAULT_WEIGHTS = {"velocity_error": 1.0, "yaw_rate_error": 0.3, "tilt": 1.0}
 _ERROR_MISHAP = 3.0  # worse than a fall on the first tick, which is 2
+_MAX_WEIGHT = 1e12
 
 
 @dataclass(frozen=True, order=True)
@@ -50,7 +51,7 @@ def parse_weights(options: Sequence[str]) -> dict[str, float]:
                 weight = float(text or 1)
             except ValueError:
                 weight = math.nan
-            if not 0 < abs(weight) <= 1e12:
+            if not 0 < abs(weight) <= _MAX_WEIGHT:
                 raise InputError("expected METRIC, or METRIC=WEIGHT with a number other than 0")
             weights[choose("metric", name, UNITS)] = weight
     return weights or DEFAULT_WEIGHTS

@@ -83,7 +83,7 @@ def perform(bundle: FileBundle, run: Run) -> Outcome:
         return Outcome(error=" ".join(str(error).split())[:_LONGEST_ERROR], code=code)
 
 
-def rehearse(bundle: FileBundle, run: Run) -> Start:
+def check_run(bundle: FileBundle, run: Run) -> Start:
     """Do all that comes before a run's first tick, or raise InputError."""
     events: list[TickEvent] = []
     with _attached(bundle, run, events) as simulation:

@@ -20,7 +20,7 @@ from sim.experiments.grid import set_again
 from sim.experiments.objective import Score
 from sim.experiments.overrides import Key, parameter_changes
 from sim.experiments.report import markdown_table, progress
-from sim.experiments.runs import DIED, Outcome, Run, perform, rehearse
+from sim.experiments.runs import DIED, Outcome, Run, check_run, perform
 from sim.experiments.search_space import parse_variables
 from sim.experiments.workers import Workers
 from sim.scenario.file_bundle import FileBundle
@@ -59,7 +59,7 @@ class Tuner:
         files = [find_file("parameter", name).absolute() for name in parameter_files]
         self._runs = [Run.of(_laid_over(each, files), self.bundle) for each in scenarios]
         with located(scenarios[0].path):
-            self._start = rehearse(self.bundle, self._runs[0])
+            self._start = check_run(self.bundle, self._runs[0])
         self.variables = parse_variables(options, self._start)
         self._given: Changes = {}
         for file in files:
@@ -67,7 +67,7 @@ class Tuner:
         first = self._changes([variable.first_place() for variable in self.variables])
         for scenario, run in zip(scenarios, self._runs, strict=True):
             with located(scenario.path):
-                start = rehearse(self.bundle, run.changed(_settings(first)))
+                start = check_run(self.bundle, run.changed(_settings(first)))
             again = set_again(scenario, [variable.key for variable in self.variables])
             for notice in [*start.notices, *again, *_overrides(scenario, first)]:
                 print(notice, file=sys.stderr)

@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Callable
 from pathlib import Path
+from typing import cast
 
 from PyQt5.QtWidgets import (
     QDoubleSpinBox,
@@ -14,6 +15,7 @@ from PyQt5.QtWidgets import (
     QWidgetAction,
 )
 
+from robot.panel.protocol import Arguments, Op
 from robot.process.messages import Message
 from sim.gui.connection import Connection
 from sim.gui.file_dialog import ask_for_file
@@ -149,9 +151,9 @@ class Toolbar(MenuToolbar):
                 functools.partial(self._connection.ask, "reset", condition=name),
             )
 
-    def _open(self, op: str, kind: str, pattern: str) -> None:
+    def _open(self, op: Op, kind: str, pattern: str) -> None:
         def chosen(path: Path) -> None:
-            self._connection.ask(op, None, None, **{kind: str(path)})
+            self._connection.ask(op, **cast(Arguments, {kind: str(path)}))
 
         ask_for_file(self, f"Open a {kind}", "", pattern, chosen)
 

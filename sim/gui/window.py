@@ -39,6 +39,8 @@ from sim.gui.theme import label
 from sim.gui.toolbar import Toolbar
 
 _PANEL_FRAMES = 3  # frames for each update of the plots and of the words
+_WIDE_SCREEN = 1600  # [px]
+_TALL_SCREEN = 950  # [px]
 
 
 class MainWindow(QMainWindow):
@@ -84,8 +86,8 @@ class MainWindow(QMainWindow):
         self.show()
         self.windowHandle().installEventFilter(self.keyboard)
         QApplication.instance().installEventFilter(self.keyboard.stop_key)
-        docks, wide = self.docks, size.width() >= 1600
-        if size.height() >= 950:  # the driving panel can spare its foot
+        docks, wide = self.docks, size.width() >= _WIDE_SCREEN
+        if size.height() >= _TALL_SCREEN:  # the driving panel can spare its foot
             self.setCorner(Qt.BottomLeftCorner, Qt.BottomDockWidgetArea)
         sides = [docks["Drive"], docks["Parameters"]]
         self.resizeDocks(sides, [270, 420] if wide else [248, 330], Qt.Horizontal)

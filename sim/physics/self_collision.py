@@ -34,6 +34,7 @@ SHAPES = BOXES + MAX_TRUNK_BOXES
 MAX_SELF_CONTACTS = 24
 SELF_FRICTION = 0.3
 _BISECTIONS = 24
+_NO_DISTANCE = 1e-9  # [m] too short to give a direction
 
 
 class SelfContacts(Record):
@@ -154,7 +155,7 @@ def _collide_legs(m: SelfContacts, a: int, b: int) -> None:
     s = clip((t * uv - dot(u, w)) / uu, 0.0, 1.0)
     between = w + s * u - t * v
     distance = norm(between)
-    if distance < 1e-9:  # their axes cross, so either way across them leads apart
+    if distance < _NO_DISTANCE:  # their axes cross, so either way across them leads apart
         between = across + vec3(0.0, 1e-12, 0.0)
     gap = distance - m.radius[a] - m.radius[b]
     if gap < m.margin[a // 3] + m.margin[b // 3]:
@@ -173,7 +174,7 @@ def _collide_box(m: SelfContacts, a: int, b: int, center: Vec3, half: Vec3) -> N
     p = start + s * along
     normal = _beyond(p, half)
     distance = norm(normal)
-    if distance > 1e-9:
+    if distance > _NO_DISTANCE:
         normal = normal / distance
     else:  # the axis is inside, and leaves by the nearest face
         distance = -math.inf

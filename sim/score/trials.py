@@ -28,6 +28,7 @@ MOST_SAG = 0.02  # [m] for a Mini Cheetah
 _LOCOMOTION = 4  # its control_mode
 WALKING_SPEED = 0.5  # [m/s] onto steps and slopes
 FLOOR = {"type": "infinite-plane", "mu": 0.5, "height": 0.0}
+_SPEED_TOLERANCE = 0.1  # [m/s]
 
 
 def run_until_fall(shared: Content, gait: str, events: list[Content], **keys: Any) -> Rows | None:
@@ -135,7 +136,9 @@ def friction(mu: float) -> Iterator[Trial]:
     def trial(seed: int, shared: Content) -> float | None:
         floor = {"floor": FLOOR | {"mu": mu}}
         rows = _held(shared, "trot", np.array([1.0, 0, 0]), seed=seed, terrain=floor)
-        return mu if rows is not None and abs(mean_velocity(rows)[0] - 1) <= 0.1 else None
+        return (
+            mu if rows is not None and abs(mean_velocity(rows)[0] - 1) <= _SPEED_TOLERANCE else None
+        )
 
     return (functools.partial(trial, seed) for seed in SEEDS)
 
@@ -146,7 +149,11 @@ def tolerance(figure: float, key: str, unit: float = 1.0) -> Iterator[Trial]:
     def trial(seed: int, shared: Content) -> float | None:
         condition = Condition.named(shared.get("condition")) | {key: figure * unit}
         rows = _held(shared, "trot", np.array([1.0, 0, 0]), seed=seed, condition=condition)
-        return figure if rows is not None and abs(mean_velocity(rows)[0] - 1) <= 0.1 else None
+        return (
+            figure
+            if rows is not None and abs(mean_velocity(rows)[0] - 1) <= _SPEED_TOLERANCE
+            else None
+        )
 
     return (functools.partial(trial, seed) for seed in SEEDS)
 

@@ -6,7 +6,7 @@ import time
 from cheetah.records import LegCommands, Operator, Report
 from robot.core.events import Event, kind_of, print_events, text_of
 from robot.panel.connections import Connections
-from robot.panel.signals import RecordTape
+from robot.panel.signals import SignalBuffer
 from robot.process.messages import Message
 from sim.engine.simulation import Simulation
 from sim.physics.base import Truth
@@ -21,7 +21,7 @@ class SimulatorPublisher:
     """Ticks the simulation under watch, and publishes what has changed."""
 
     def __init__(self, connections: Connections) -> None:
-        self.connections, self.tape = connections, Tape()
+        self.connections, self.signal_buffer = connections, SimulatorSignals()
         self._recorded: list[str] = []
         self._values: Message = {}
         self._status: Message = {}
@@ -68,7 +68,7 @@ class SimulatorPublisher:
         else:
             simulation.tick()
         if self._streaming:
-            self.tape.append(simulation)
+            self.signal_buffer.append(simulation)
 
     def on_events(self, events: list[Event], at: float) -> None:
         """Pass on a tick's events: the Simulation's `on_events`."""
@@ -106,18 +106,18 @@ class SimulatorPublisher:
         self._samples_due, peers = time.perf_counter() + _STREAM_PERIOD, self.connections.peers
         if not self._streaming:
             return
-        columns = self.tape.take({name for peer in peers for name in peer.signals})
+        columns = self.signal_buffer.take({name for peer in peers for name in peer.signals})
         for peer in peers if len(columns["t"]) else ():
             if peer.signals:
                 peer.tell("samples", {n: columns[n] for n in ("t", *peer.signals) if n in columns})
 
     def _name_recorded(self, names: list[str]) -> None:
         self._recorded = names
-        self.tape.name_recorded(names)
-        self.connections.publish("signals", list(self.tape.places))
+        self.signal_buffer.name_recorded(names)
+        self.connections.publish("signals", list(self.signal_buffer.places))
 
 
-class Tape(RecordTape):
+class SimulatorSignals(SignalBuffer):
     """Has the truth, where a robot's has its sensors."""
 
     def __init__(self) -> None:

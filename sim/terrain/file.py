@@ -111,9 +111,12 @@ _TYPES: dict[str, type[_Element]] = {
 
 
 def load_terrain(source: str | Path | Mapping[str, Any] | None, folder: Path = Path()) -> Terrain:
-    """Return a shipped terrain such as "stairs", a file's, or that of a file's mapping.
+    """Load a terrain.
 
-    None is a plane with friction 0.5. Paths are relative to `folder`.
+    Args:
+        source: A shipped terrain such as "stairs", a file, or a mapping with a file's keys.
+            None gives a plane with friction 0.5.
+        folder: Where relative paths start.
     """
     if source is None:
         return Terrain()

@@ -20,7 +20,7 @@ class Shape:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Plane(Shape):
-    """Everything below a height."""
+    """Level ground: solid below `height`."""
 
     height: float = 0.0  # [m]
     graphics_size: tuple[float, float] = (20.0, 20.0)  # [m] for drawing only
@@ -33,7 +33,7 @@ class Plane(Shape):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Box(Shape):
-    """A box, or one step of stairs."""
+    """A solid box, such as one step of stairs."""
 
     center: Array  # [m] (3,)
     size: Array  # [m] (3,) whole edges, along its own axes
@@ -50,9 +50,10 @@ class Box(Shape):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class HeightMap(Shape):
-    """Everything below a grid of nodes. Node (i, j) is at corner + (i grid, j grid, heights[i, j]).
+    """Uneven ground: solid below a grid of heights.
 
-    Each cell is two triangles, which share the diagonal from (i, j) to (i + 1, j + 1).
+    Node (i, j) is at corner + (i grid, j grid, heights[i, j]). Each cell is two triangles, which
+    share the diagonal from (i, j) to (i + 1, j + 1).
     """
 
     corner: Array  # [m] (3,)

@@ -20,6 +20,7 @@ _POSES = (
 _LEAST_TILT, _MOST_TILT = 10.0, 120.0  # [°]
 _LEVEL_BY_EYE, _HEADING_BY_EYE = 5.0, 15.0  # [°] within which a simpler mounting is believed
 _QUARTERS = (0.0, math.pi, math.pi / 2, -math.pi / 2)
+_UPSIDE_DOWN = -0.9  # the cosine between the z axes
 
 
 def calibrate_imu(passive: PassiveRig, person: Person) -> tuple[tuple[float, ...], Finding]:
@@ -35,7 +36,7 @@ def calibrate_imu(passive: PassiveRig, person: Person) -> tuple[tuple[float, ...
     rpy = next((r for r in square if _is_near(Rotation.from_euler("xyz", r), measured)), None)
     mounting = tuple(round(float(angle), 5) for angle in rpy or measured.as_euler("xyz"))
     error = math.degrees((Rotation.from_euler("xyz", mounting) * old.inv()).magnitude())
-    how = "upside down" if axes[2][2] < -0.9 else f"turned by {error:.0f}°"
+    how = "upside down" if axes[2][2] < _UPSIDE_DOWN else f"turned by {error:.0f}°"
     angles = ", ".join(f"{math.degrees(angle):.0f}°" for angle in mounting)
     return mounting, Finding("fixed", "imu", f"wrong mounting: it read {how}. It is at {angles}")
 

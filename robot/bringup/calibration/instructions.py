@@ -12,6 +12,7 @@ _LEGS = ("front right", "front left", "hind right", "hind left")
 _WANTED = (45, 90, 90)  # [°] for ab/ad, hip and knee, which the eye judges well
 _WAYS = (("backward", "forward"), ("to the robot's right", "to the robot's left"), ("down", "up"))
 _PARTS = ("Swing the whole leg", "Swing the thigh", "Bend only the knee")
+_SMALL_ANGLE = 0.01  # [rad] that nobody could set by hand
 
 
 class Move(NamedTuple):
@@ -31,11 +32,11 @@ def reference_request(robot: Robot, leg: int) -> str:
     pose = reference_pose(robot).reshape(4, 3)
     frames, (abad, hip, knee) = robot.frames(pose), np.degrees(pose[leg])
     x, _, z = frames.pivot[leg, 2] - frames.pivot[leg, 1]
-    if abad or hip or abs(math.atan2(x, -z)) > 0.01:
+    if abad or hip or abs(math.atan2(x, -z)) > _SMALL_ANGLE:
         shape = f"at {abad:.0f}°, {hip:.0f}° and {knee:.0f}°, as the robot's description has it"
     elif knee:
         shape = "with the thigh straight down, and the knee stretched against its stop"
-    elif abs(robot.straight_knee[leg]) > 0.01:
+    elif abs(robot.straight_knee[leg]) > _SMALL_ANGLE:
         shape = "with the thigh straight down, and the knee at the zero of the robot's description"
     else:
         shape = "stretched and straight down, as seen from the side and from the front"

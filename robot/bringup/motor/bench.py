@@ -22,6 +22,7 @@ _HOTTEST = 80.0  # [°C]
 _BRAKE, _BRAKING, _STILL = 1.0, (0.1, 2.0), 0.1  # [N·m·s/rad], least and most [s], [rad/s]
 _ZEROING = 3.0  # [s] as some motors write to their flash
 _FIRST_LOOK, _FAR_OFF = 0.05, 2.5  # [rad] after which speeds that far off end a run
+_AT_ZERO = 0.01  # [rad]
 
 
 class BenchError(DeviceError):
@@ -78,7 +79,7 @@ class Bench:
         self._expect(codec.EXIT)
         self._exchange(codec.SET_ZERO)
         for _ in ticks(self.line.clock, 0.05, _ZEROING):
-            if (reply := self._exchange(codec.NEUTRAL)) and abs(reply.position) < 0.01:
+            if (reply := self._exchange(codec.NEUTRAL)) and abs(reply.position) < _AT_ZERO:
                 return
         raise BenchError(f"motor {self.id} has not taken the new zero. Use its maker's tool")
 

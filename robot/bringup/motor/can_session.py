@@ -10,9 +10,10 @@ from robot.bringup.periodic import Clock
 from robot.drivers.can import codec
 from robot.drivers.ports import CanPort
 
-_NAP = 1e-4  # [s] between looks for a reply
+_POLL_PERIOD = 1e-4  # [s] between looks for a reply
 _QUICK, _PATIENT = 0.002, 0.05  # [s] for a reply: when trying every ID, and when asking one
 _MOST_FRAMES = 256  # read at once, so that a babbling bus cannot hold us
+_FULL_FRAME = 8  # [bytes]
 
 
 class Found(NamedTuple):
@@ -58,7 +59,7 @@ class Line:
                     yield message
             if is_last:
                 return
-            self.clock.sleep(max(_NAP, seconds / 100))
+            self.clock.sleep(max(_POLL_PERIOD, seconds / 100))
 
     def ask(self, motor_id: int, data: bytes, seconds: float = _PATIENT) -> Iterator[can.Message]:
         """Send a frame to a motor, and yield what may be its replies."""
@@ -85,7 +86,8 @@ class Line:
             self.send(codec.REGISTERS, request := codec.register_request(motor_id, register))
             heard = (each.data for each in self.listen(_PATIENT))
             reply = next(
-                (data for data in heard if data[:4] == request[:4] and len(data) == 8), None
+                (data for data in heard if data[:4] == request[:4] and len(data) == _FULL_FRAME),
+                None,
             )
             if reply is None:
                 return None
@@ -95,7 +97,7 @@ class Line:
     def _examine(self, motor_id: int) -> Found | None:
         if not (replies := list(self.ask(motor_id, codec.NEUTRAL))):
             return None
-        identifier, is_long = replies[0].arbitration_id, len(replies[0].data) == 8
+        identifier, is_long = replies[0].arbitration_id, len(replies[0].data) == _FULL_FRAME
         ranges = self.ranges(motor_id) if is_long else None
         by_identifier = {motor_id: "cubemars", 0xFD: "robstride"}.get(identifier, "")
         family = "damiao" if ranges else by_identifier if is_long else "mit"
@@ -104,6 +106,6 @@ class Line:
 
 def _may_be_from(motor_id: int, message: can.Message) -> bool:
     data = message.data
-    if len(data) == 8:  # a Damiao motor gives only the low four bits
+    if len(data) == _FULL_FRAME:  # a Damiao motor gives only the low four bits
         return data[0] & 0xF == motor_id & 0xF
     return len(data) in (6, 7) and data[0] == motor_id

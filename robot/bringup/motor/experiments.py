@@ -17,6 +17,9 @@ _PROBE = 1.5, 4.0, 2.0  # from and to [Hz], in [s]
 _FREQUENCIES = (0.15, 0.3, 0.6, 1.0)  # of the natural one: slow for friction, fast for inertia
 _FASTEST, _SWING, _TORQUE = 10.0, 0.5, 0.8  # [rad/s], and shares of the travel and of the torque
 _LONGEST_GAP = 0.01  # [s] between samples that a fit uses
+_MIN_ROWS = 20
+_LEAST_MOTION = 0.005  # [rad]
+_STEP_AT = 0.02  # [s]
 
 
 def jog(bench: Bench, angle: float) -> float:
@@ -47,7 +50,7 @@ def identify(bench: Bench) -> tuple[Load, list[Run]]:
         )
 
     probe = bench.follow(chirp, gains, duration)
-    if np.ptp(probe.position) < 0.005:
+    if np.ptp(probe.position) < _LEAST_MOTION:
         raise BenchError("the motor hardly turns. Free its output, or raise --max-torque")
     _check_ranges(bench, [probe])
     rough = _fit([probe], window=10)
@@ -87,7 +90,7 @@ def step(bench: Bench, load: Load, gains: Gains) -> Run:
     size = min(0.4 * bench.limits.travel, 0.95 * bench.limits.torque / gains.kp)
     size = min(size, 0.6 * bench.motor.velocity_range / math.sqrt(gains.kp / load.inertia))
     goal = start - math.copysign(size, start)
-    return bench.follow(lambda t: goal if t > 0.02 else start, gains, duration + 0.02)
+    return bench.follow(lambda t: goal if t > _STEP_AT else start, gains, duration + _STEP_AT)
 
 
 def _check_ranges(bench: Bench, runs: Sequence[Run]) -> None:
@@ -115,7 +118,7 @@ def _fit(runs: Sequence[Run], window: int) -> Load:
     needs no derivative of a noisy speed, and the bias takes up a weight or an offset.
     """
     rows = np.vstack([_windows(run, window) for run in runs])
-    if len(rows) >= 20:
+    if len(rows) >= _MIN_ROWS:
         inertia, friction, damping, _ = np.linalg.lstsq(rows[:, :4], rows[:, 4])[0].tolist()
         if damping < 0:
             (inertia, friction, _), damping = (

@@ -31,6 +31,8 @@ _ROWS = (
     ("final_error", "Left by friction, %", 100),
     ("bandwidth", "Bandwidth, Hz", 1),
 )
+_LISTENING = 0.1  # [s]
+_QUIET_FRAMES = 10  # in that time, on a bus that nobody else drives
 
 
 @contextlib.contextmanager
@@ -41,7 +43,7 @@ def open_line(port: str, interface: str, bitrate: int) -> Iterator[Line]:
     try:
         line = Line(bus, time)
         list(line.listen(0))
-        if sum(1 for _ in line.listen(0.1)) > 10:
+        if sum(1 for _ in line.listen(_LISTENING)) > _QUIET_FRAMES:
             raise BenchError(f"{port} is busy. Stop the program that is using it")
         yield line
     finally:

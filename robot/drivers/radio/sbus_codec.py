@@ -5,6 +5,7 @@ from typing import NamedTuple
 SIZE = 25  # bytes
 _HEADER, _FOOTERS = 0x0F, (0x00, 0x04, 0x14, 0x24, 0x34)  # the last four are those of SBUS2
 _WINDOW = 3 * SIZE - 1  # holds two frames, wherever they begin
+_FLAGS_END = 0x10  # only the low four bits are flags
 
 
 class Frame(NamedTuple):
@@ -74,4 +75,4 @@ class FrameStream:
 
     def _has_frame_at(self, at: int) -> bool:
         data = self._rest
-        return data[at] == _HEADER and data[at + 23] < 0x10 and data[at + 24] in _FOOTERS
+        return data[at] == _HEADER and data[at + 23] < _FLAGS_END and data[at + 24] in _FOOTERS

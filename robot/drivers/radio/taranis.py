@@ -9,6 +9,7 @@ _PASSIVE, _BALANCE_STAND, _LOCOMOTION, _RECOVERY_STAND, _VISION, _BACK_FLIP = 0,
 _GAITS = (0, 0, 1, 2, 3, 5, 6, 7, 8)  # cmpc_gait, by 3 × switch A + switch B
 _DEAD_BAND = 0.1  # of a stick
 _SPEED, _SPEED_KNOB = 2.0, 1.5  # [m/s] at full stick, and what the knob adds or takes away
+_SWITCHED = 0.5  # a channel beyond this is a switch at one of its ends
 
 
 class RadioRequest(NamedTuple):
@@ -64,4 +65,4 @@ class Taranis:
 
 
 def _position(channel: float) -> int:
-    return _UP if channel < -0.5 else _DOWN if channel > 0.5 else _MIDDLE
+    return _UP if channel < -_SWITCHED else _DOWN if channel > _SWITCHED else _MIDDLE

@@ -11,6 +11,7 @@ from robot.log.format import HEAD, SYNC, TICK
 from robot.process.ring import CAPACITY
 
 Bytes: TypeAlias = NDArray[np.uint8]
+_LONGEST_RUN = 1e9  # [s]
 
 
 class RingMemory(Record):
@@ -68,7 +69,7 @@ def send_tick(event: TickEvent, sensors: Sensors, ring: RingMemory, lost: int) -
     if not event.begun:
         event.origin, event.begun = sensors.time, True
     elapsed = sensors.time - event.origin
-    if 0.0 <= elapsed < 1e9:  # whatever a faulty clock says
+    if 0.0 <= elapsed < _LONGEST_RUN:  # whatever a faulty clock says
         event.stamp = event.epoch + int(1e6 * elapsed + 0.5)
     for i in range(8):
         event.data[_STAMP_END - 1 - i] = (event.stamp >> 8 * i) & 0xFF

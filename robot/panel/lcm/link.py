@@ -22,6 +22,7 @@ _PULSES = 90  # over which losses are counted
 _MESSAGE_KEYS = {"robot", "time", "topic", "data"}
 _TWO_ROBOTS = "Two robots answer on this URL. Give each a port of its own"
 _ONLY_POSES = "Something sends poses. If it is Cheetah-Software's controller, add --original"
+_UNHEARD_PULSES = 20  # without a description, after which the robot cannot be hearing us
 
 
 class PanelLink(Protocol):
@@ -271,7 +272,11 @@ class RobotLink:
         warning = _TWO_ROBOTS if self._has_rival() else ""
         if not run.name and now < self._pose + SILENCE:
             warning = _ONLY_POSES
-        elif self._phase() == "searching" and now < run.heard + SILENCE and len(run.pulses) > 20:
+        elif (
+            self._phase() == "searching"
+            and now < run.heard + SILENCE
+            and len(run.pulses) > _UNHEARD_PULSES
+        ):
             warning = "A robot is heard, but it does not hear this computer. Put ttl=1 in the URL"
         expected = run.pulses[-1] - run.pulses[0] + 1 if run.pulses else 0
         return run.status | {

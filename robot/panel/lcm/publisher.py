@@ -14,7 +14,7 @@ from robot.core.events import NoticeKind
 from robot.panel.lcm.access import RobotAccess
 from robot.panel.lcm.authority import Authority
 from robot.panel.lcm.transport import TO_PANELS, Clock, Transport, pack, sign
-from robot.panel.signals import RecordTape
+from robot.panel.signals import SignalBuffer
 from robot.panel.topics import RECORDS, describe_estimate, describe_shape
 from robot.process.messages import Message
 
@@ -34,7 +34,7 @@ class RobotPublisher:
         self._key = key
         self._robot, self._authority, self._bus, self._clock = robot, authority, bus, clock
         self._shape = describe_shape(robot.robot, robot.robot.bodies)
-        self._tape, self._recorded, self._taped = RecordTape(RECORDS), list[str](), 0
+        self._signal_buffer, self._recorded, self._buffered = SignalBuffer(RECORDS), list[str](), 0
         self._streams: Collection[str] = ()
         self._kept: Message = {}
         self._versions: dict[str, int] = collections.Counter()
@@ -57,9 +57,11 @@ class RobotPublisher:
 
     def on_tick(self) -> None:
         """Note the latest tick, if anybody plots it."""
-        if self._streams and self._taped < _MAX_TICKS:
-            own, self._taped = self._robot, self._taped + 1
-            self._tape.add(own.report.time, own.sensors, own.report, own.commands, own.operator)
+        if self._streams and self._buffered < _MAX_TICKS:
+            own, self._buffered = self._robot, self._buffered + 1
+            self._signal_buffer.add(
+                own.report.time, own.sensors, own.report, own.commands, own.operator
+            )
 
     def supply(self, have: dict[str, int]) -> None:
         """Send each topic of which a panel lacks the latest version."""
@@ -80,8 +82,8 @@ class RobotPublisher:
         status = self._robot.status | {"driver": self._authority.driver}
         state = self._state(status["cause"]) if watched else None
         self.send("pulse", {"count": self._pulses, "status": status, "state": state})
-        if self._taped:
-            self._taped, columns = 0, self._tape.take(streams)
+        if self._buffered:
+            self._buffered, columns = 0, self._signal_buffer.take(streams)
             self.send("samples", {name: np.round(each, 5) for name, each in columns.items()})
 
     def values(self) -> Message:
@@ -99,8 +101,8 @@ class RobotPublisher:
         self._keep("description", {"robot": self._shape, "controller": controller})
         if self._recorded != self._robot.signal_names or "signals" not in self._kept:
             self._recorded = list(self._robot.signal_names)
-            self._tape.name_recorded(self._recorded)
-            self._keep("signals", list(self._tape.places))
+            self._signal_buffer.name_recorded(self._recorded)
+            self._keep("signals", list(self._signal_buffer.places))
 
     def _state(self, cause: str) -> Message:
         own = self._robot

@@ -23,7 +23,7 @@ from robot.panel.legacy import messages as original
 from robot.panel.legacy.messages import Exchange
 from robot.panel.legacy.parameter_names import OriginalNames
 from robot.panel.protocol import Drive
-from robot.panel.signals import RecordTape
+from robot.panel.signals import SignalBuffer
 from robot.panel.topics import describe_estimate, describe_shape, world_around
 from robot.process.messages import Message
 
@@ -66,12 +66,16 @@ class OriginalLink:
         self._sent = self._beat = self._heard = -math.inf  # [s] of the last of each
         self._began, self._posed = clock(), False
         self._sensors, self._report, self._operator = Sensors(), Report(), Operator()
-        self._tape = RecordTape({"sensors": Sensors, "report": Report, "operator": Operator})
+        self._signal_buffer = SignalBuffer(
+            {"sensors": Sensors, "report": Report, "operator": Operator}
+        )
         self._out: list[Message] = []
         self._tell("world", world_around(describe_shape(robot, robot.bodies)))
         self._tell("controller", names.describe())
         self._tell("values", {})
-        known = [n for n in self._tape.places if n.split(".")[1] in _KNOWN or "operator." in n]
+        known = [
+            n for n in self._signal_buffer.places if n.split(".")[1] in _KNOWN or "operator." in n
+        ]
         self._tell("signals", known)
 
     def ask(self, number: int, op: str, arguments: Message) -> None:
@@ -174,9 +178,10 @@ class OriginalLink:
             self._heard, self._posed = self._clock(), True
             report.time, report.position, report.quat = self._heard - self._began, pose.x, pose.quat
             sensors.q, sensors.quat = np.reshape(pose.q, (4, 3)), pose.quat
-            self._tape.add(report.time, sensors, report, self._operator)
+            self._signal_buffer.add(report.time, sensors, report, self._operator)
             self._tell(
-                "samples", {k: v.tolist() for k, v in self._tape.take(self._signals).items()}
+                "samples",
+                {k: v.tolist() for k, v in self._signal_buffer.take(self._signals).items()},
             )
             estop = _STOPPED * self._stopped
             self._tell("state", describe_estimate(sensors, report, self._operator, [], estop))

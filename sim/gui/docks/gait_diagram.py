@@ -5,6 +5,7 @@ from PyQt5.QtCore import QRectF, Qt
 from PyQt5.QtGui import QColor, QPainter, QPaintEvent
 from PyQt5.QtWidgets import QWidget
 
+from robot.panel.topics import IN_CONTACT
 from sim.gui.docks.history import History
 from sim.gui.theme import BLUE, MUTED, PAPER
 
@@ -18,7 +19,7 @@ _PALE = "#c6d9f1"
 def stances(history: History, signal: str) -> list[tuple[float, float]]:
     """Return when a contact signal went on and off [s], in the diagram's span before now."""
     t, values = history.series(signal)
-    t, down = t[t >= -_SPAN], values[t >= -_SPAN] > 0.5
+    t, down = t[t >= -_SPAN], values[t >= -_SPAN] > IN_CONTACT
     edges = np.flatnonzero(np.diff(down, prepend=False, append=False))
     return [(on, off) for on, off in np.append(t, 0.0)[edges].reshape(-1, 2)]
 

@@ -8,6 +8,7 @@ from robot.process.messages import Message
 from sim.gui.scene.solids import Array
 
 SPAN = 5.0  # [s] of simulated time
+_BATCH_ROWS = 250
 
 
 class History:
@@ -24,7 +25,7 @@ class History:
             self.clear()
         self.now = batch["t"][-1]
         last = self._batches[-1] if self._batches else {}
-        if last.keys() == batch.keys() and len(last["t"]) < 250:  # few and long join faster
+        if last.keys() == batch.keys() and len(last["t"]) < _BATCH_ROWS:  # few and long join faster
             batch = {name: np.append(last[name], batch[name]) for name in self._batches.pop()}
         self._batches.append(batch)
         while self._batches[0]["t"][-1] < self.now - SPAN:

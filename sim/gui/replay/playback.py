@@ -10,7 +10,7 @@ from cheetah.records import StopCause
 from robot.log.analysis.motion import motion_of
 from robot.log.read.runs import Recording
 from robot.log.read.tables import Fields, record_labels, rows_between
-from robot.panel.topics import describe_shape
+from robot.panel.topics import IN_CONTACT, describe_shape
 from robot.process.messages import Message
 from sim.gui.connection import Connection
 from sim.gui.docks.history import SPAN
@@ -101,14 +101,14 @@ class Playback(Connection):
         report["position"] = _known(fields.get("report.position"), np.zeros(3))
         report["quat"] = _known(fields.get("report.quat"), np.zeros(4))
         quat, cause = _known(motion.quat, np.zeros(4)), fields.get("report.stop_cause", [0])[0]
-        planned = np.array(report["planned_contact"]) > 0.5
+        planned = np.array(report["planned_contact"]) > IN_CONTACT
         return {
             "time": self.clock,
             "position": _known(motion.position, (0, 0, robot.stand_height)),
             "quat": quat if any(quat) else [1.0, 0.0, 0.0, 0.0],
             "q": _known(motion.q, robot.rest_pose),
             "foot_force": _known(motion.force, np.zeros((4, 3))),
-            "foot_touched": (np.array(_known(motion.contact, planned)) > 0.5).tolist(),
+            "foot_touched": (np.array(_known(motion.contact, planned)) > IN_CONTACT).tolist(),
             "report": report,
             "mode": int(fields.get("report.control_mode", [0])[0]),
             "estop": StopCause(cause).text if 0 <= cause < len(StopCause) else f"cause {cause}",

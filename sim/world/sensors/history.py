@@ -13,7 +13,7 @@ ROUNDING = 1e-9  # [s]
 TIME, QUAT, OMEGA, VELOCITY, Q, QD, CURRENT, FOOT_FORCE, _WIDTH = 0, 1, 5, 8, 11, 23, 35, 47, 51
 
 
-class Past(Record):
+class SensorHistory(Record):
     """A ring of rows, and one row that was recalled from it."""
 
     count: int
@@ -22,7 +22,9 @@ class Past(Record):
 
 
 @kernel
-def remember(bodies: Multibody, motors: Motors, truth: Truth, time: float, past: Past) -> None:
+def remember(
+    bodies: Multibody, motors: Motors, truth: Truth, time: float, past: SensorHistory
+) -> None:
     """Add this tick."""
     row, lever = past.rows[past.count % _MEMORY], cross(truth.omega_body, bodies.imu_position)
     past.count += 1
@@ -36,7 +38,7 @@ def remember(bodies: Multibody, motors: Motors, truth: Truth, time: float, past:
 
 
 @kernel
-def tick_before(past: Past, time: float) -> int:
+def tick_before(past: SensorHistory, time: float) -> int:
     """Return the latest tick at or before a time, or else the oldest."""
     tick, oldest = past.count - 1, max(past.count - _MEMORY, 0)
     while tick > oldest and time_of(past, tick) > time + ROUNDING:
@@ -45,13 +47,13 @@ def tick_before(past: Past, time: float) -> int:
 
 
 @kernel
-def time_of(past: Past, tick: int) -> float:
+def time_of(past: SensorHistory, tick: int) -> float:
     """Return a tick's time [s]."""
     return past.rows[tick % _MEMORY, TIME]
 
 
 @kernel
-def recall(past: Past, time: float) -> None:
+def recall(past: SensorHistory, time: float) -> None:
     """Fill `then` with the row of a time, interpolated between two ticks."""
     tick = tick_before(past, time)
     before, after = past.rows[tick % _MEMORY], past.rows[(tick + 1) % _MEMORY]

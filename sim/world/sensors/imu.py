@@ -14,7 +14,7 @@ from sim.world.sensors.history import (
     ROUNDING,
     TIME,
     VELOCITY,
-    Past,
+    SensorHistory,
     recall,
     tick_before,
     time_of,
@@ -70,7 +70,9 @@ def configure_imu(imu: Imu, p: SimulatorParameters) -> None:
 
 
 @kernel
-def sample_imu(imu: Imu, past: Past, row: int, age: float, arrives: bool, out: Sensors) -> None:
+def sample_imu(
+    imu: Imu, past: SensorHistory, row: int, age: float, arrives: bool, out: Sensors
+) -> None:
     """Give a sample if one is due. It is `age` seconds old, on top of the IMU's own delay.
 
     The accelerometer gives the mean since its last sample, so that it feels every impact.

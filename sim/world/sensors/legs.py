@@ -6,7 +6,7 @@ from cheetah.jit import Array, Record, kernel, shape
 from cheetah.records import Sensors
 from sim.physics.motors import Motors
 from sim.physics.true_robot import TrueRobot
-from sim.world.sensors.history import CURRENT, FOOT_FORCE, QD, Past, Q, recall
+from sim.world.sensors.history import CURRENT, FOOT_FORCE, QD, Q, SensorHistory, recall
 from sim.world.sensors.imu import BLOCK
 
 _TORQUE_NOISE = 0.005  # σ, of the peak torque
@@ -49,7 +49,7 @@ def draw_leg_sensors(true: TrueRobot, random: np.random.Generator) -> LegSensors
 
 @kernel
 def sample_legs(
-    s: LegSensors, motors: Motors, past: Past, row: int, age: float, out: Sensors
+    s: LegSensors, motors: Motors, past: SensorHistory, row: int, age: float, out: Sensors
 ) -> None:
     """Give the readings of `age` seconds ago, stamped with the time of their arrival."""
     recall(past, out.time - age)

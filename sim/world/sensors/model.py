@@ -14,7 +14,7 @@ from sim.physics.base import Truth
 from sim.physics.motors import Motors
 from sim.physics.true_robot import TrueRobot
 from sim.world.jitter import travel_times
-from sim.world.sensors.history import Past, remember
+from sim.world.sensors.history import SensorHistory, remember
 from sim.world.sensors.imu import BLOCK, Imu, configure_imu, draw_imu, sample_imu
 from sim.world.sensors.legs import LegSensors, draw_leg_sensors, sample_legs
 
@@ -29,7 +29,7 @@ class SensorModel:
         self._random = np.random.default_rng([true.seed, _STREAM])
         self._imu = draw_imu(true.errors, self._random)
         self._legs = draw_leg_sensors(true, self._random)
-        self._past, self._samples, self._latency = Past(), 0, true.errors["latency"]
+        self._past, self._samples, self._latency = SensorHistory(), 0, true.errors["latency"]
         self._records = true.bodies, true.motors, truth, self._imu, self._legs, self._past
         self._ages: Iterator[float] = itertools.repeat(0.0)
         self.restart(0.0)
@@ -68,7 +68,7 @@ def _sample(
     truth: Truth,
     imu: Imu,
     legs: LegSensors,
-    past: Past,
+    past: SensorHistory,
     row: int,
     time: float,
     age: float,

@@ -20,12 +20,14 @@ def rig(tmp_path):
 
 @pytest.mark.parametrize("mishap", [heavy("spins"), "is stuck in a C call", heavy("gets SIGKILL")])
 def test_the_motors_damp_and_go_off_when_the_controller(rig, mishap):
-    assert real_time.damping_after(rig, "m", real_time.MISHAPS[mishap]) > 0
+    assert real_time.damping_after(rig, "m", real_time.FAULTS_TRIED[mishap]) > 0
 
 
 @pytest.mark.heavy
 def test_the_benchmark_has_every_thread(rig, monkeypatch):
-    monkeypatch.setattr(real_time, "MISHAPS", {"gets SIGHUP": real_time.MISHAPS["gets SIGHUP"]})
+    monkeypatch.setattr(
+        real_time, "FAULTS_TRIED", {"gets SIGHUP": real_time.FAULTS_TRIED["gets SIGHUP"]}
+    )
     result = real_time.measure_real_time(rig, 1)
     assert set(result["timing"]) == {"watchdog", "front", "hind", "imu", "radio", "controller"}
     assert all(row["cycles"] and row["work_max"] for row in result["timing"].values())

@@ -27,7 +27,7 @@ class Jerk(Hold):
     def pose(self):
         return self.robot.stand_pose + np.sign(np.sin(12 * self.time)) * np.array([0.2, 0.4, -0.4])
 """
-MISHAPS = {
+FAULTS_TRIED = {
     "drop": ([ask(0, 6)], {"start": {"pose": "drop"}, "duration": 0.5}),
     "landing": ([ask(0, 3), {"at": 0.05, "kick": [0, 0, -2]}], {}),
     "kick": ([TROT, {"at": 0.05, "kick": [0, 1.5, 0]}], {}),
@@ -57,10 +57,10 @@ def limited(link, limit, *events, **keys):
 
 
 @pytest.mark.parametrize("limit", most_heavy([3, 8], 3))
-@pytest.mark.parametrize("mishap", most_heavy(MISHAPS, "blind landing", "stiff"))
+@pytest.mark.parametrize("mishap", most_heavy(FAULTS_TRIED, "blind landing", "stiff"))
 @pytest.mark.parametrize("link", ROBOTS)
 def test_no_joint_passes_it_by_half(link, mishap, limit):
-    events, keys = MISHAPS[mishap]
+    events, keys = FAULTS_TRIED[mishap]
     assert 0.1 < limited(link, limit, *events, **{"duration": 0.35} | keys).shares.max() < 1.5
 
 
@@ -90,7 +90,7 @@ def test_a_rig_that_stiffens_the_knees_keeps_to_it(tmp_path):
     for joint in rig["joints"].values():
         joint["gain_scale"] = 1
     (tmp_path / "rig.yaml").write_text(yaml.safe_dump(rig))
-    run = limited("spine", 3, *MISHAPS["blind landing"][0], rig="rig.yaml", duration=0.3)
+    run = limited("spine", 3, *FAULTS_TRIED["blind landing"][0], rig="rig.yaml", duration=0.3)
     assert 0.5 < run.shares.max() < 1.5
 
 
