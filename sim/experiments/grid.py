@@ -166,7 +166,7 @@ def _expanded(entry: Any) -> Iterator[Any]:
 
 
 def _suspects(values: Sequence[Any]) -> list[int]:
-    """Return the values that are worth checking first: of numbers, only the least and the greatest."""
+    """Return the values to check first: of numbers, only the least and the greatest."""
     numbers = [i for i, value in enumerate(values) if type(value) in (int, float)]
     numbers.sort(key=values.__getitem__)
     return sorted(set(range(len(values))) - set(numbers[1:-1]))

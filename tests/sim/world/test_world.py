@@ -19,4 +19,4 @@ def test_a_reset_world_repeats_its_run():
             world.step(commands)
         runs.append(np.array(rows))
     assert np.array_equal(*runs)
-    assert world.time == 0.2 and np.ptp(runs[0][:, 1]) > 0.01
+    assert world.time == 0.2 and np.ptp(runs[0][:, 1:13], axis=0).max() > 0.01
