@@ -10,7 +10,7 @@ from robot import RobotRunner
 from robot.cli import controller as cli
 from robot.parameter_files import MAX_KEYS, read_parameter_file, save_parameter_file, saved_files
 from robot.parameters.legacy_keys import DEAD, LIVE, REPLACED
-from sim.engine.parameter_router import Tuning
+from sim.engine.parameter_router import ParameterRouter
 from sim.engine.run import simulate
 from tests.reference import shared_file
 from user.mit_controller import MITController
@@ -67,7 +67,7 @@ def runner():
 
 @pytest.fixture
 def read(runner, tmp_path):
-    tuning = Tuning(runner.robot, lambda _: None)
+    tuning = ParameterRouter(runner.robot, lambda _: None)
     tuning.connect(None, runner.parameters.describe())
 
     def read(text=None, path=tmp_path / "file.yaml"):
