@@ -17,13 +17,17 @@ from cheetah.math.rotations import (
     rotation_log,
     shortened,
 )
+from cheetah.model.clearance import leg_gaps
 from cheetah.model.multibody import LINK, Multibody
+from cheetah.model.robot import Robot
 from cheetah.wbc.tasks import OrientationTarget, PositionTarget
 
 __all__ = ["PoseReference"]
 
 _LEAST_BEND = 0.55  # [rad] from straight
 _KNEE_MARGIN = 0.15  # [rad] from the knee's limit
+_ABAD_STEPS = np.linspace(-1.2, 1.2, 121)  # [rad] from the stance
+_LEG_GAP = 0.03  # × the standing height, from a leg to the trunk
 _CLEARANCE = 0.15  # × the standing height, under the trunk
 _LARGEST_BIAS = 1.5 * GRAVITY  # [m/s²]
 
@@ -40,6 +44,7 @@ class Pose(Record):
     turn_left: float  # [rad] from the reference to the pose
     shortest: Array = shape(4)  # [m] from an ab/ad pivot to its foot
     longest: Array = shape(4)  # [m]
+    splay: Array = shape(4, 2)  # [rad] of a leg to the left, within which it is clear of the trunk
     clearance: float  # [m]
     gyration: float  # [m] that compares a turn with a move
     offset: Array = shape(3)  # [m] the reference, from the middle of the feet
@@ -71,6 +76,7 @@ class PoseReference:
         pose.clearance = _CLEARANCE * robot.stand_height
         pose.gyration = robot.stand_height / 2
         pose.integral_gain = 0.5 / robot.time_scale
+        pose.splay = _splay_range(robot)
         folded = np.where(robot.knee_direction > 0, bodies.q_max[:, 2], bodies.q_min[:, 2])
         for reach, knee in (
             (pose.longest, robot.straight_knee + robot.knee_direction * _LEAST_BEND),
@@ -93,6 +99,21 @@ class PoseReference:
     def update(self) -> None:
         """Advance the targets by one tick."""
         _advance(self.pose, *self._records)
+
+
+def _splay_range(robot: Robot) -> Array:
+    """Return the least and the most [rad] that each leg of the stance can lean to the left."""
+    q = np.tile(robot.stand_pose, (len(_ABAD_STEPS), 1, 1))
+    q[..., 0] += _ABAD_STEPS[:, None]
+    feet = robot.foot_positions(q) - robot.hip_positions
+    splay = np.arctan2(feet[..., 1], -feet[..., 2])
+    middle = len(_ABAD_STEPS) // 2
+    gaps = leg_gaps(robot, q)[..., 0]
+    touching = gaps < np.minimum(_LEG_GAP * robot.stand_height, gaps[middle] / 2)
+    touching &= gaps[middle] > 0
+    least = np.where(touching & (splay < splay[middle]), splay, -np.pi).max(axis=0)
+    most = np.where(touching & (splay > splay[middle]), splay, np.pi).min(axis=0)
+    return np.column_stack([np.minimum(least, splay[middle]), np.maximum(most, splay[middle])])
 
 
 @stage
@@ -143,8 +164,10 @@ def _is_reachable(
     pose: Pose, bodies: Multibody, d: Dynamics, ground: Ground, R: Mat3, position: Vec3
 ) -> bool:
     for leg in range(4):
-        reach = norm(position + R @ bodies.offset[leg, 0, LINK] - d.foot_position[leg])
-        if not pose.shortest[leg] <= reach <= pose.longest[leg]:
+        foot = (d.foot_position[leg] - position) @ R - bodies.offset[leg, 0, LINK]
+        if not pose.shortest[leg] <= norm(foot) <= pose.longest[leg]:
+            return False
+        if not pose.splay[leg, 0] <= math.atan2(foot[1], -foot[2]) <= pose.splay[leg, 1]:
             return False
     for corner in range(8):
         above = position + R @ bodies.trunk_corners[corner] - ground.point

@@ -16,15 +16,15 @@ def pose(sample):
 @pytest.mark.parametrize(("robot", "payload"), [(ROBOTS[0], 3), (ROBOTS[1], 0)])
 def test_balance_stand_takes_a_pose_about_its_heading_and_squares_up(robot, payload, method):
     height = 0.9 * load_robot(robot).stand_height
-    asked = at(0.2, body_roll=0.2, body_pitch=-0.15, body_yaw=0.3, body_height=height)
+    asked = at(0.2, body_roll=0.1, body_pitch=-0.15, body_yaw=0.1, body_height=height)
     events = at(0, control_mode=3, balance_controller=method), asked, ask(2, 1)
     run = drive(
-        *events, robot=robot, payload=payload, start={"yaw": 3.0}, duration=3.2, condition="ideal"
+        *events, robot=robot, payload=payload, start={"yaw": 3.1}, duration=3.2, condition="ideal"
     )
-    error = np.subtract(pose(row(run.trace, 2)), [0.2, -0.15, 3.3 - 2 * np.pi, height])
+    error = np.subtract(pose(row(run.trace, 2)), [0.1, -0.15, 3.2 - 2 * np.pi, height])
     assert np.abs(error[:3]).max() < 0.02 and abs(error[3]) < 0.005
     assert modes(run.trace) == [3, 1]
-    np.testing.assert_allclose(pose(run.trace[-1])[:3], [0, 0, 3.0], atol=0.05)
+    np.testing.assert_allclose(pose(run.trace[-1])[:3], [0, 0, 3.1], atol=0.05)
 
 
 @pytest.mark.parametrize("method", ["wbc", "qp"])
@@ -122,3 +122,10 @@ def test_impedance_sags_by_hookes_law():
 def test_impedance_lifts_a_lying_robot(robot):
     run = drive(ask(0, 52), robot=robot, start={"pose": "lying"}, duration=2.5)
     assert is_standing(run.trace[-1], run.robot)
+
+
+@pytest.mark.parametrize("robot", ROBOTS)
+def test_balance_stand_keeps_its_legs_off_the_trunk(robot):
+    asked = at(0.2, body_roll=0.6, body_yaw=0.6)
+    trace = drive(ask(0, 3), asked, robot=robot, duration=2).trace
+    assert not trace["self_contact"].any() and trace["roll"][-1] > 0.07
