@@ -93,7 +93,7 @@ def touches_itself(robot: Robot, q: Array, self_contacts: SelfContacts) -> bool:
 
 @stage
 def find_self_contacts(bodies: Multibody, frames: LegFrames, m: SelfContacts) -> None:
-    """List the self_contacts. Most steps end at the comparison of boxes."""
+    """List the self-contacts. Most steps end at the comparison of boxes."""
     m.count = 0
     for leg in range(4):
         _place_leg(bodies, frames, leg, m)

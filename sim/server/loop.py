@@ -35,7 +35,7 @@ def serve(
     with contextlib.ExitStack() as stack:
         view = stack.enter_context(
             WindowProcess(window, endless)
-        )  # it ends when the connections hangs up
+        )  # it ends when its connection closes
         connections = stack.enter_context(contextlib.closing(Connections(name)))
         session = Session(simulation, name, SimulatorPublisher(connections), endless)
         stack.callback(session.close)

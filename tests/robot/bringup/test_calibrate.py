@@ -122,9 +122,9 @@ def test_a_missing_motor_ends_it_before_anyone_works():
 
 def test_a_clumsy_person_is_asked_again_and_a_pulled_cable_ends_it():
     class Clumsy(OnStand):
-        def ask(self, request, rehearsal):
+        def ask(self, request, emulator_command):
             slips = {1: "pose zero", 2: "move FR_knee 40deg"}
-            super().ask(request, slips.get(len(self.requests), rehearsal))
+            super().ask(request, slips.get(len(self.requests), emulator_command))
             self.goal[1] = -1.5 * (len(self.requests) == 4)
             if "FR_hip" in request:
                 self.hardware.unplugged.add("HL_abad")

@@ -64,10 +64,10 @@ class OnStand:
         self.sensors.quat[:] = trunk.as_quat(scalar_first=True)
         self.sensors.accel_body[:] = trunk.inv().apply([0, 0, 9.81])
 
-    def ask(self, request, rehearsal):
+    def ask(self, request, emulator_command):
         self.requests.append(request)
         assert len(self.requests) < 40, request
-        verb, *words = rehearsal.split()
+        verb, *words = emulator_command.split()
         slips = self._random.uniform(-self.error, self.error, 12)
         if verb == "pose":
             bodies = self.robot.bodies

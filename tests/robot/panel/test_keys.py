@@ -125,10 +125,10 @@ def test_a_recording_does_nothing(world, where, pause):
 def test_false_news_cannot_make_a_panel_sign_for_the_future(world):
     world.start_robot()
     panel = world.panel()
-    news = next(
+    message = next(
         transport.unpack(d, 10**6) for c, d in reversed(world.sent) if c == transport.TO_PANELS
     )
-    panel.bus.send(transport.TO_PANELS, transport.pack(news | {"time": world.now + 60}))
+    panel.bus.send(transport.TO_PANELS, transport.pack(message | {"time": world.now + 60}))
     world.run(0.1)
     assert "result" in panel.set(control_mode=1)
     assert max(transport.unpack(data, 10**6)["heard"] for data in requests(world)) <= world.now
