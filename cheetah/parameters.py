@@ -60,21 +60,24 @@ def parameter(
     times: tuple[float, float] | None = None,
     **bounds: Any,
 ) -> Any:
-    """Declare a parameter.
+    """Declare a parameter: a field of a Parameters class.
 
-    `default` is a value, or a function of the Robot. `bounds` are pydantic's: ge, gt, le and lt.
-    A value beyond them is refused wherever it comes from. `ge` and `le` may be functions of the
-    Robot. Never narrow them once users have files: give a narrower range in one of two ways.
+    An edit beyond `within` or `times` is refused. A file's value that is beyond them, but within
+    `bounds`, is brought to the nearest end, with one warning for the file. Their range always
+    includes the default.
 
-        within=(0.2, 1.0)  or  within=lambda robot: (0, 0.5 * robot.stand_height)
-        times=(0.25, 4)    from a quarter of this robot's default to four times it
-
-    For a list, an end of `within` is one number, or one for each entry. An edit beyond this range
-    is refused. A file's value that is beyond it, but within `bounds`, is brought to the nearest
-    end, with one warning for the file. The range always includes the default.
-
-    A parameter marked `at_start` cannot change after the first tick.
-    `in_simulation` takes the place of the default once a simulator attaches.
+    Args:
+        default: A value, or a function of the Robot.
+        description: What the panel and the reference say of it.
+        unit: Such as "m/s".
+        at_start: Whether it is fixed after the first tick.
+        in_simulation: Takes the place of the default once a simulator attaches.
+        within: The range (low, high), or a function of the Robot that returns it. For a list, an
+            end is one number, or one for each entry.
+        times: The range as multiples of this robot's default, such as (0.25, 4).
+        bounds: pydantic's ge, gt, le and lt. A value beyond them is refused wherever it comes from.
+            `ge` and `le` may be functions of the Robot. Never narrow them once users have files:
+            use `within` or `times`.
     """
     extra: dict[str, Any] = {"unit": unit, "at_start": at_start}
     if in_simulation is not None:

@@ -84,7 +84,7 @@ class Sensors(Record):
     # The truth, which only a simulator has, for the cheater estimators and for logs.
     has_truth: bool
     true_position: Array = shape(3)  # [m] world
-    true_quat: Array = shape(4)
+    true_quat: Array = shape(4)  # (w, x, y, z), trunk to world
     true_v_world: Array = shape(3)  # [m/s]
     true_omega_body: Array = shape(3)  # [rad/s]
     true_q: Array = shape(4, 3)  # [rad]
@@ -100,9 +100,9 @@ class Operator(Record):
 
     velocity: Array = shape(3)  # vx, vy [m/s] in the heading frame, and yaw rate [rad/s]
     left_stick: Array = shape(2)  # (right, up), each from −1 to 1
-    right_stick: Array = shape(2)
+    right_stick: Array = shape(2)  # the same
     left_trigger: float  # 0 to 1
-    right_trigger: float
+    right_trigger: float  # 0 to 1
     a: bool
     b: bool
     x: bool
@@ -134,7 +134,7 @@ class Report(Record):
     control_mode: int  # the active state; 0 for a controller without states
     stop_cause: int  # a StopCause
     position: Array = shape(3)  # [m]
-    quat: Array = shape(4)
+    quat: Array = shape(4)  # (w, x, y, z), trunk to world
     rpy: Array = shape(3)  # [rad]
     v_world: Array = shape(3)  # [m/s]
     omega_world: Array = shape(3)  # [rad/s]

@@ -100,10 +100,16 @@ class DesiredState(Record):
 
 
 class DesiredStateCommand:
-    """Integrates the command within limits of acceleration, never far from the real robot.
+    """Integrates a commanded velocity into the trunk's reference, within limits of acceleration.
 
-    Position and yaw are integrals, so the robot holds its place and heading. After a push the
-    leashes drag the reference along, and it brakes at a rate that the feet can give.
+    Position and yaw are integrals, so the robot holds its place and heading. Tracking errors are
+    clamped (anti-windup): after a disturbance the reference follows the robot, and then brakes.
+
+    Args:
+        dt: The time between ticks [s].
+
+    Attributes:
+        state: The reference. Write vx, vy [m/s] and the yaw rate [rad/s] to `state.command`.
     """
 
     def __init__(self, dt: float) -> None:

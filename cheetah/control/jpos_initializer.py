@@ -39,6 +39,11 @@ class JPosInitializer:
     """Leads the joints from `start` to `target_jpos`, at rest at both ends.
 
     The path is the clamped cubic B-spline on start (three times), mid and target (three times).
+
+    Args:
+        robot: The robot.
+        start: The present joint angles [rad], (4, 3).
+        parameters: The target, and any pose on the way. By default, the robot's rest pose.
     """
 
     def __init__(

@@ -54,7 +54,12 @@ class LegData(Record):
 
 
 class LegController:
-    """Holds `data` and `command`, and turns the command into what the boards take."""
+    """Computes the legs' kinematics, and turns their command into what the boards take.
+
+    Attributes:
+        data: The LegData of this tick.
+        command: The LegCommand for a controller to write.
+    """
 
     __slots__ = ("_bodies", "_frames", "command", "data")
 
@@ -78,7 +83,11 @@ class LegController:
 
 
 def servo_gains(robot: Robot) -> tuple[Array, Array]:
-    """Return kp and kd (4, 3) for joints that carry the robot, and are as calm in the air."""
+    """Return joint PD gains that carry the robot, and are stable in the air too.
+
+    Returns:
+        kp [N·m/rad] and kd [N·m·s/rad], each (4, 3).
+    """
     return _SERVO_KP * robot.working_torques, _SERVO_KD * robot.working_torques
 
 

@@ -40,7 +40,13 @@ class StanceHold:
         self._approach = None
 
     def run(self, command: LegCommand, time: float, height: float) -> bool:
-        """Command a stance of `height` [m], and return True, unless the robot is on its feet."""
+        """Command a stance, unless the robot is on its feet. Return whether it did.
+
+        Args:
+            command: Written in place.
+            time: The controller's time [s].
+            height: The trunk's height in that stance [m].
+        """
         model = self._estimator.model
         approach = self._approach
         if self._support.unloaded:

@@ -36,10 +36,10 @@ class Dynamics(Record):
 
     position: Array = shape(3)  # [m] world
     rotation: Array = shape(3, 3)  # trunk to world
-    nu: Array = shape(18)
-    mass_matrix: Array = shape(18, 18)
-    coriolis: Array = shape(18)
-    gravity: Array = shape(18)
+    nu: Array = shape(18)  # ω_body [rad/s], v_body [m/s], q̇ [rad/s]
+    mass_matrix: Array = shape(18, 18)  # M, in kg, kg·m and kg·m²
+    coriolis: Array = shape(18)  # C: moment [N·m], force [N], joint torques [N·m]
+    gravity: Array = shape(18)  # G, in the same units
     com: Array = shape(3)  # [m] of the whole robot, trunk frame
     foot_position: Array = shape(4, 3)  # [m] world
     foot_velocity: Array = shape(4, 3)  # [m/s] world

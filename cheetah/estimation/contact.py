@@ -60,7 +60,7 @@ _NOISE_TIME = 3.0  # × its time_scale, of swinging
 
 
 class ContactParameters(Parameters):
-    """How a foot is felt to touch."""
+    """The thresholds of contact detection."""
 
     contact_force: float = parameter(
         lambda robot: float(f"{0.1 * robot.weight:.2g}"),
@@ -81,7 +81,7 @@ class ContactParameters(Parameters):
 
 
 class ContactState(Record):
-    """What the controller plans for each foot, and what the foot feels."""
+    """What the controller plans for each foot, and what is measured."""
 
     dt: float  # [s]
     threshold: float  # [N]
@@ -99,13 +99,13 @@ class ContactState(Record):
     noise: Array = shape(4)  # [N²] the mean square of `force` in the air, on each axis
     rising: Array = shape(4)  # [m/s] the foot's speed upward, smoothed
     held_for: Array = shape(4)  # [s] that a force has certainly held it up
-    touching: Integers = shape(4)  # it feels the ground now
-    landed: Integers = shape(4)  # it has felt the ground since its stance began
+    touching: Integers = shape(4)  # contact is detected now
+    landed: Integers = shape(4)  # contact was detected since its stance began
     measured_tau: Array = shape(4, 3)  # [N·m] on the last tick
 
 
 class ContactEstimator(Estimator):
-    """Trusts a foot in the middle of its planned stance, once it has felt the ground.
+    """Trusts a foot in the middle of its planned stance, once contact is detected.
 
     `delay` and `errors` are what it has learnt about this robot.
     """

@@ -17,11 +17,11 @@ class StateEstimate(Record):
     rotation: Array = shape(3, 3)  # trunk to world
     rpy: Array = shape(3)  # [rad]
     v_world: Array = shape(3)  # [m/s]
-    v_body: Array = shape(3)
+    v_body: Array = shape(3)  # [m/s]
     omega_world: Array = shape(3)  # [rad/s]
-    omega_body: Array = shape(3)
+    omega_body: Array = shape(3)  # [rad/s]
     accel_world: Array = shape(3)  # [m/s²] specific force: +9.81 on z at rest
-    accel_body: Array = shape(3)
+    accel_body: Array = shape(3)  # [m/s²]
     contact: Array = shape(4)  # trust that each foot is planted, from 0 to 1
 
 

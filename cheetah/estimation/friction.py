@@ -51,7 +51,7 @@ class FrictionEstimate(Record):
     foot_radius: Array = shape(4)  # [m]
     velocity: Array = shape(4, 3)  # [m/s] of each sole along the ground, smoothed
     slide: Array = shape(4)  # [s] for which it has been sliding
-    shown: Array = shape(4)  # the coefficient, by this slide
+    observed: Array = shape(4)  # the coefficient, by this slide
 
 
 class FrictionEstimator:
@@ -97,21 +97,21 @@ def _update(
         v = d.foot_velocity[leg] - cross(spin, state.foot_radius[leg] * n)  # a round foot rolls
         v = state.velocity[leg] + state.blend * (v - dot(v, n) * n - state.velocity[leg])
         force = vec(contact.force[leg])
-        pressing = dot(force, n)
-        along = force - pressing * n
-        if estimate.contact[leg] < 1.0 or pressing < _PRESSED * contact.threshold:
+        normal_force = dot(force, n)
+        along = force - normal_force * n
+        if estimate.contact[leg] < 1.0 or normal_force < _PRESSED * contact.threshold:
             state.velocity[leg] = vec3(0.0, 0.0, 0.0)
             state.slide[leg] = 0.0
             continue
         # Friction is against the slide. An error in the estimate has no such direction.
         sliding = -dot(along, v) > state.sliding_speed * norm(along)
         # A wrong force is more often too small, so the largest of a slide counts.
-        shown = max(
-            norm(along) / pressing, state.shown[leg] if state.slide[leg] else _LEAST_FRICTION
+        observed = max(
+            norm(along) / normal_force, state.observed[leg] if state.slide[leg] else _LEAST_FRICTION
         )
         state.velocity[leg] = v
-        state.shown[leg] = shown
+        state.observed[leg] = observed
         state.slide[leg] = state.slide[leg] + state.dt if sliding else 0.0
         if state.slide[leg] > state.least_slide:
-            friction += state.blend * (min(shown, state.most) - friction)
+            friction += state.blend * (min(observed, state.most) - friction)
     state.friction = friction

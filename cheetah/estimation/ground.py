@@ -39,7 +39,15 @@ class Ground(Record):
 
 
 class GroundEstimator:
-    """Fits the plane by least squares, and follows the fit smoothly."""
+    """Fits a plane to the latest footholds by least squares, and filters the fit.
+
+    Args:
+        model: The model at the estimated state.
+        dt: The time between ticks [s].
+
+    Attributes:
+        ground: The plane, in the estimator's world frame.
+    """
 
     def __init__(self, model: FloatingBaseModel, dt: float) -> None:
         self.ground = Ground()

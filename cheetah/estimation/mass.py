@@ -44,9 +44,7 @@ class MassEstimate(Record):
     specific_force: float  # [m/s²]
     momentum: Array = shape(3)  # [N·m·s] angular, world frame, on the last tick
     moment: Array = shape(3)  # [N·m] trunk axes: that of the feet, less what turned the robot
-    felt: Array = shape(
-        3
-    )  # [m/s²] the specific force, world frame, lagging as the feet's forces do
+    specific_force: Array = shape(3)  # [m/s²] world frame, lagging as the feet's forces do
     unexplained: Array = shape(3)  # [m/s²] the part of it that the feet did not give
     push: Array = shape(3)  # [m/s²] world frame, level: a steady force from outside, ÷ `mass`
     mass: float  # [kg]
@@ -70,7 +68,7 @@ class MassEstimator:
         self.load.support = self.load.mass * GRAVITY
         self.load.specific_force = GRAVITY
         self.load.momentum[:] = 0.0
-        self.load.felt[:] = 0.0
+        self.load.specific_force[:] = 0.0
         self.load.unexplained[:] = 0.0
         self.load.push[:] = 0.0
 
@@ -109,8 +107,10 @@ def _update_mass(
     load.com_offset[:] = shortened(offset, load.farthest)
 
     lag = contact.dt / (contact.dt + contact.filter_time)
-    load.felt[:] = load.felt + lag * (vec(estimate.accel_world) - load.felt)
-    rest = load.felt - force / load.mass
+    load.specific_force[:] = load.specific_force + lag * (
+        vec(estimate.accel_world) - load.specific_force
+    )
+    rest = load.specific_force - force / load.mass
     rest = shortened(vec3(rest[0], rest[1], 0.0), 2.0 * _HARDEST_PUSH)
     load.unexplained[:] = load.unexplained + load.blend * (rest - load.unexplained)
     push = load.push + load.blend * (vec(load.unexplained) - load.push)

@@ -1,7 +1,7 @@
 """Whether the feet carry the robot, or something else does: a stand, a rope, hands or its belly.
 
-The accelerometer feels everything that holds the trunk up, and the legs feel the ground. In a
-flight or a fall neither feels anything, so only a support that the feet do not explain counts.
+The accelerometer measures all that holds the trunk up, and the legs the ground's force. In a
+flight or a fall both are zero, so only a support that the feet do not explain counts.
 """
 
 from cheetah.dynamics.equations import Dynamics
@@ -26,7 +26,7 @@ class Support(Record):
     detection_time: float  # [s]
     imu_position: Array = shape(3)  # [m] trunk frame
     rising: float  # [m/s] of the centre of mass, relative to the IMU
-    felt: float  # [g] the specific force on the centre of mass, upward
+    specific_force: float  # [g] the specific force on the centre of mass, upward
     evidence: float  # from 0, on its feet, to 1
     unloaded: bool  # since `evidence` was last 1, and until it is 0
 
@@ -57,16 +57,16 @@ def _update_support(
     for leg in range(4):
         momentum = momentum + mat(M[:, 6 + 3 * leg :]) @ d.nu[6 + 3 * leg :]
     rising = dot(d.rotation[2], momentum / M[0, 3] - cross(d.nu[:3], s.imu_position))
-    felt = (estimate.accel_world[2] + (rising - s.rising) / contact.dt) / GRAVITY
+    specific_force = (estimate.accel_world[2] + (rising - s.rising) / contact.dt) / GRAVITY
     s.rising = rising
     blend = contact.dt / (contact.dt + contact.filter_time)  # as the forces lag
-    s.felt += blend * (clip(felt, -_HARDEST, _HARDEST) - s.felt)
+    s.specific_force += blend * (clip(specific_force, -_HARDEST, _HARDEST) - s.specific_force)
     # Of the weight:
     net = 0.0
     pressing = 0.0
     for leg in range(4):
         net += contact.force[leg, 2] / s.weight
         pressing += max(contact.force[leg, 2], 0.0) / s.weight
-    lacking = _LOADED - net if s.unloaded else _LIGHTEST * s.felt - _MARGIN - pressing
+    lacking = _LOADED - net if s.unloaded else _LIGHTEST * s.specific_force - _MARGIN - pressing
     s.evidence = clip(s.evidence + lacking * contact.dt / s.detection_time, 0.0, 1.0)
     s.unloaded = s.evidence > 0.0 if s.unloaded else s.evidence == 1.0

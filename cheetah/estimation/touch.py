@@ -25,7 +25,7 @@ class _Pads(Record):
 
 
 class TouchEstimator(Estimator):
-    """Takes a foot to be in stance while it feels the ground. It runs before ContactEstimator.
+    """Takes a foot to be in stance while it measures contact. It runs before ContactEstimator.
 
     A foot's pad decides, once it has shown that it works. Otherwise the leg's torque does.
     """

@@ -76,7 +76,7 @@ class _ReflexState(Record):
 
 
 class Reflexes:
-    """Changes the schedule and the swings for what the feet feel.
+    """Changes the schedule and the swings for the measured contacts.
 
     The feet are judged as they were measured. `model` is the prediction, which the plan is for.
     """
@@ -85,8 +85,8 @@ class Reflexes:
         self._robot = model.robot
         self.state = _ReflexState()
         self.state.slowest = _SLOWEST * model.robot.speed_scale
-        felt = estimator.contact.state, estimator.contact.delay, estimator.model.dynamics
-        self._records = *felt, model.frames, model.dynamics, self.state
+        measured = estimator.contact.state, estimator.contact.delay, estimator.model.dynamics
+        self._records = *measured, model.frames, model.dynamics, self.state
 
     def configure(self, parameters: ReflexParameters) -> None:
         """Take new parameters."""

@@ -36,6 +36,12 @@ class GaitScheduler:
     """Steps the legs through a gait, which may change at any moment.
 
     A swing, once begun, keeps its duration. A stance ends when the gait next has room for a swing.
+
+    Args:
+        dt: The time between ticks [s].
+
+    Attributes:
+        schedule: Each leg's timing. `schedule.in_stance` (4,) says which feet are down.
     """
 
     def __init__(self, dt: float) -> None:

@@ -40,6 +40,13 @@ class ForcePlanner(Component):
         """
         raise NotImplementedError(f"{type(self).__name__} must define plan()")
 
+    def draw_plan(self, horizon: Horizon) -> None:
+        """Draw the last plan with `self.draw`. It is called on every tick, and `plan` is not.
+
+        Args:
+            horizon: What `plan` was last given.
+        """
+
 
 class MpcParameters(HorizonParameters):
     """Weights act along the heading, to the left, and up; or on roll, pitch and yaw."""

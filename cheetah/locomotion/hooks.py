@@ -23,15 +23,26 @@ class Hooks:
         return None
 
     def choose_foothold(self, leg: int, usual: Array) -> ArrayLike | None:
-        """Return where a swinging foot is to land [m, world], given the standard rule's answer."""
+        """Return where a swinging foot is to land [m], (3,), in the estimator's world frame.
+
+        Args:
+            leg: 0 to 3, for FR, FL, HR, HL.
+            usual: The standard rule's foothold [m], (3,).
+        """
         return None
 
     def swing_point(
         self, leg: int, progress: float, liftoff: Array, landing: Array
     ) -> ArrayLike | None:
-        """Return where a foot is to be [m, world] as its swing's progress goes from 0 to 1.
+        """Return where a swinging foot is to be [m], (3,), in the estimator's world frame.
 
         It is called for neighbouring values too, to find the velocity and the acceleration.
+
+        Args:
+            leg: 0 to 3, for FR, FL, HR, HL.
+            progress: The swing's phase, from 0 to 1.
+            liftoff: Where the foot left the ground [m], (3,).
+            landing: Its foothold [m], (3,).
         """
         return None
 

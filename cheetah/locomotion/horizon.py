@@ -110,7 +110,7 @@ class Horizon:
 
     @property
     def gravity(self) -> Array:
-        """The acceleration with no foot down, by gravity and any steady push [m/s²], (3,)."""
+        """The acceleration with no foot down, by gravity and any steady disturbance [m/s²], (3,)."""
         return self.problem.gravity
 
     @property

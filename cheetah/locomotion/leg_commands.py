@@ -75,7 +75,9 @@ def command_feet(
         hip = 6 + 3 * leg
         J = mat(frames.jacobian[leg])
         v_des = feet.velocity[leg] @ R - d.nu[3:6] - cross(d.nu[:3], frames.foot[leg])
-        if norm(vec(out.kp_cartesian[leg]) + out.kd_cartesian[leg]) == 0.0:  # they are only shown
+        if (
+            norm(vec(out.kp_cartesian[leg]) + out.kd_cartesian[leg]) == 0.0
+        ):  # they are only displayed
             out.p_des[leg] = target - frames.pivot[leg, 0]
             out.v_des[leg] = v_des
         rate_error = v_des - J @ d.nu[hip:]

@@ -54,6 +54,18 @@ class Locomotion(Hooks):
 
     Args:
         owner: The RobotController, whose Parameters inherit LocomotionParameters.
+
+    Attributes:
+        estimate: The StateEstimate, predicted for the time at which the command will act.
+        model: A FloatingBaseModel at that state.
+        schedule: Each leg's timing. `schedule.in_stance` (4,) says which feet are down.
+        desired: The trunk's reference.
+        ground: The estimated ground plane.
+        feet: `foothold` [m], and the swings' `position` [m], `velocity` [m/s] and `acceleration`
+            [m/s²], each (4, 3), in the estimator's world frame.
+        horizon: What the force planner was last given.
+        mpc: The ForcePlanner.
+        wbc: The WholeBodyController.
     """
 
     def __init__(self, owner: Walker) -> None:
@@ -151,7 +163,7 @@ class Locomotion(Hooks):
             return
         self.desired.command[:] = velocity
         self.predictor.update()
-        self.feel_ground()
+        self.estimate_ground()
         self.selector.update(self.estimate, self.desired, halt)
         feet_changed = self.reflexes.react(self.desired, self.schedule, self.feet)
         feet_changed |= self.scheduler.step()
@@ -168,11 +180,13 @@ class Locomotion(Hooks):
             apply_swings(self, self.schedule, self.feet)
         if self._builder.is_due(feet_changed):
             self.plan_forces()
+        if self.mpc.solves:
+            self.mpc.draw_plan(self.horizon)
         self._command_legs()
         self.hold.damp(self._owner.legs.command)
 
-    def feel_ground(self) -> None:
-        """Update `ground`, the friction and the mass, from what the feet feel."""
+    def estimate_ground(self) -> None:
+        """Update `ground`, the friction and the mass, from the feet's measured contacts."""
         self.terrain.update(self.estimate)
         self.friction_estimator.update(self._contact, self.estimate, self.ground)
         self.mass_estimator.update(self._contact, self.estimate)

@@ -15,7 +15,7 @@ _NONE = 1e-9  # a sine or a distance [m] that counts as zero
 
 
 def dh_matrix(theta: float, d: float, a: float, alpha: float) -> Array:
-    """Return Rz(theta) Tz(d) Tx(a) Rx(alpha), (4, 4)."""
+    """Return Rz(theta) Tz(d) Tx(a) Rx(alpha), (4, 4), for angles [rad] and lengths [m]."""
     checked("theta, d, a, alpha", (theta, d, a, alpha), (4,))
     return transform((0, 0, d), (0, 0, theta)) @ transform((a, 0, 0), (alpha, 0, 0))
 

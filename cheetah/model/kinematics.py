@@ -11,7 +11,7 @@ class LegFrames(Record):
     q: Array = shape(4, 3)  # [rad] the input
     rotation: Array = shape(4, 3, 3, 3)  # link to trunk
     pivot: Array = shape(4, 3, 3)  # [m]
-    axis: Array = shape(4, 3, 3)
+    axis: Array = shape(4, 3, 3)  # unit vectors
     foot: Array = shape(4, 3)  # [m]
     jacobian: Array = shape(4, 3, 3)  # [m/rad] ∂foot/∂q
 

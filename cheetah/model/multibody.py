@@ -25,7 +25,7 @@ class Multibody(Record):
     trunk_inertia: Array = shape(3, 3)  # [kg·m²] about its centre of mass
     trunk_corners: Array = shape(8, 3)  # [m]
     offset: Array = shape(4, 3, 2, 3)  # [m] of the body's pivot, from its parent's
-    axis: Array = shape(4, 3, 2, 3)
+    axis: Array = shape(4, 3, 2, 3)  # unit vectors
     ratio: Array = shape(4, 3, 2)  # the body's angle ÷ the joint's
     mass: Array = shape(4, 3, 2)  # [kg]
     com: Array = shape(4, 3, 2, 3)  # [m] from its pivot

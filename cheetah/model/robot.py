@@ -27,21 +27,49 @@ _SHORT_NAMES = {"m": "mini-cheetah", "3": "cheetah-3"}
 
 
 class Robot:
-    """A quadruped. Arrays of shape (4, 3) hold legs FR, FL, HR, HL."""
+    """A quadruped: its description, constants and leg kinematics. `load_robot` makes one.
+
+    Arrays of shape (4, 3) hold legs FR, FL, HR, HL, with ab/ad, hip and knee, or x, y and z.
+
+    Attributes:
+        name: Its name, such as "mini-cheetah".
+        description: The content of its file.
+        path: That file, or None.
+        parameters: The defaults of parameters that its file sets.
+        legs: The four legs' descriptions.
+        bodies: Masses, inertias, geometry and limits, as a Multibody.
+        mass: The total, rotors included [kg].
+        weight: mass × g [N].
+        stand_height: The nominal height h of the trunk's origin above the ground [m].
+        height_range: The least and the most that `body_height` can be [m].
+        leg_length: From hip to foot, with the knee as straight as it can be [m].
+        time_scale: √(h / g) [s]. Default durations are in proportion to it.
+        speed_scale: √(g h) [m/s], the speed at a Froude number of 1.
+        hip_positions: The ab/ad pivots in the trunk frame [m], (4, 3).
+        torque_limits: The boards' limits [N·m], (4, 3).
+        working_torques: Those limits, capped at weight × leg_length [N·m], (4, 3). Default gains
+            are in proportion to them.
+        rest_pose: The joint angles when it lies on its belly [rad], (4, 3).
+        joint_names: The 12 names, leg by leg.
+        joint_signs: ±1, (12,). Times the URDF's angles, they give ours.
+        straight_knee: The angle at which each knee is straight [rad], (4,).
+        knee_direction: +1 where a knee bends to angles above that, and otherwise −1, (4,).
+        knee_bends: The least and the most that each knee can bend [rad], (2, 4).
+    """
 
     def __init__(self, description: Description, path: Path | None = None) -> None:
         self.description = description
         self.path = path
         self.name = description.name
         self.parameters = description.parameters
-        self.stand_height = description.stand_height  # [m] of the trunk's origin
+        self.stand_height = description.stand_height
         self.legs = description.legs.in_order()
         self.bodies: Multibody = build_multibody(description)
-        self.mass = float(self.bodies.trunk_mass + self.bodies.mass.sum())  # [kg] rotors included
-        self.weight = self.mass * GRAVITY  # [N]
-        self.hip_positions = self.bodies.offset[:, 0, LINK]  # [m] ab/ad pivots, trunk frame
-        self.torque_limits = self.bodies.torque_limit  # [N·m]
-        self.rest_pose = np.array([leg.rest for leg in self.legs])  # [rad]
+        self.mass = float(self.bodies.trunk_mass + self.bodies.mass.sum())
+        self.weight = self.mass * GRAVITY
+        self.hip_positions = self.bodies.offset[:, 0, LINK]
+        self.torque_limits = self.bodies.torque_limit
+        self.rest_pose = np.array([leg.rest for leg in self.legs])
         self.joint_signs = np.array([joint.sign for leg in self.legs for joint in leg.joints])
         self.joint_names = [
             joint.name or f"{leg_name}_{kind}"
@@ -53,30 +81,35 @@ class Robot:
         self.chains = Chains.of(self.bodies)
         bodies = self.bodies
         knees = self._stand_seed[:, 2]
-        self.straight_knee = self.chains.straight_knees(knees)  # [rad] (4,)
-        # +1 where the knee bends to angles above `straight_knee`, and −1 where below.
+        self.straight_knee = self.chains.straight_knees(knees)
         self.knee_direction = np.sign(knees - self.straight_knee)
         stops = np.stack([bodies.q_min[:, 2], bodies.q_max[:, 2]]) - self.straight_knee
-        # [rad] (2, 4) the least and the most that each knee can bend its way
         self.knee_bends = np.sort(self.knee_direction * stops, axis=0).clip(0.0, math.pi)
         longest, shortest = self.chains.spans(self.knee_bends)
-        self.leg_length = float(longest.min())  # [m] hip to foot, as stretched as the knee allows
+        self.leg_length = float(longest.min())
         hips = self.chains.pose(self._stand_seed).points[:, 1, 2] - bodies.foot_radius
         lowest = max(0.4 * self.stand_height, float((shortest - hips).max()))
         tallest = max(0.95 * self.leg_length - float(hips.max()), self.stand_height)
-        # [m] the least and the most that `body_height` can be
         self.height_range = min(round(lowest, 2), self.stand_height), math.ceil(100 * tallest) / 100
-        # [N·m] what gains are in proportion to. Many a URDF's limit is 1000, to mean none.
+        # Many a URDF's limit is 1000, to mean none.
         self.working_torques = np.minimum(self.torque_limits, self.weight * self.leg_length)
-        self.time_scale = math.sqrt(self.stand_height / GRAVITY)  # [s] of the body as a pendulum
-        self.speed_scale = self.stand_height / self.time_scale  # [m/s] √(g h)
+        self.time_scale = math.sqrt(self.stand_height / GRAVITY)
+        self.speed_scale = self.stand_height / self.time_scale
 
     def foot_positions(self, q: ArrayLike) -> Array:
-        """Return the feet in the trunk frame [m], (..., 4, 3), for (..., 4, 3) or (..., 12)."""
+        """Return the feet's positions in the trunk frame [m], (..., 4, 3).
+
+        Args:
+            q: Joint angles [rad], (..., 4, 3) or (..., 12).
+        """
         return self.chains.pose(checked_batch("q", q, (4, 3))).feet
 
     def leg_jacobians(self, q: ArrayLike) -> Array:
-        """Return ∂foot/∂q of each leg in trunk axes, (..., 4, 3, 3)."""
+        """Return ∂foot/∂q of each leg in trunk axes [m/rad], (..., 4, 3, 3).
+
+        Args:
+            q: Joint angles [rad], (..., 4, 3) or (..., 12).
+        """
         return self.chains.pose(checked_batch("q", q, (4, 3))).jacobians
 
     def dh_table(self, leg: int | str) -> DhTable:
@@ -85,20 +118,31 @@ class Robot:
         return dh_table(self.chains, LEG_NAMES.index(name))
 
     def frames(self, q: ArrayLike) -> LegFrames:
-        """Return the pose of every link in the trunk frame."""
+        """Return the pose of every link in the trunk frame, at the joint angles q [rad], (4, 3)."""
         frames = LegFrames()
         frames.q = checked("q", q, (4, 3))
         forward_kinematics(self.bodies, frames)
         return frames
 
     def nearest_pose(self, feet: ArrayLike) -> tuple[Array, Array]:
-        """Return joint angles (4, 3) that come nearest to `feet`, and each foot's miss [m]."""
+        """Solve the inverse kinematics, as nearly as the legs can reach.
+
+        Args:
+            feet: Positions in the trunk frame [m], (4, 3).
+
+        Returns:
+            The joint angles [rad], (4, 3), and each foot's distance from its target [m], (4,).
+        """
         return inverse_kinematics(self.bodies, checked("feet", feet, (4, 3)), self._stand_seed)
 
     def inverse_kinematics(self, feet: ArrayLike) -> Array:
-        """Return joint angles (4, 3) for feet (4, 3) in the trunk frame, knees bent as in a stance.
+        """Return the joint angles [rad], (4, 3), with the knees bent as in a stance.
 
-        Raises InputError if a foot is out of reach.
+        Args:
+            feet: Positions in the trunk frame [m], (4, 3).
+
+        Raises:
+            InputError: A foot is out of reach.
         """
         targets = checked("feet", feet, (4, 3))
         q, miss = self.nearest_pose(targets)
@@ -122,9 +166,14 @@ class Robot:
 
 
 def load_robot(name: str | Path, folder: Path = Path()) -> Robot:
-    """Return a shipped robot, such as "mini-cheetah", or the one in a YAML file or a URDF.
+    """Return a robot, by its name or from its file.
 
-    A file's name is relative to `folder`.
+    Args:
+        name: A shipped robot, such as "mini-cheetah", or a YAML or URDF file.
+        folder: What a relative path starts from.
+
+    Raises:
+        InputError: There is no such robot, or its file is not valid.
     """
     path = find_file("robot", _SHORT_NAMES.get(str(name).lower(), name), folder)
     if path.suffix.lower() in URDF_SUFFIXES:

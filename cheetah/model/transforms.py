@@ -11,9 +11,11 @@ from cheetah.model.multibody import rpy_matrix
 
 
 def transform(position: ArrayLike = (0, 0, 0), rotation: ArrayLike = (0, 0, 0)) -> Array:
-    """Return the matrix from a frame to its parent, given the frame's place in that parent.
+    """Return the homogeneous transform from a frame to its parent, (4, 4).
 
-    `rotation` is roll, pitch and yaw [rad], or a 3×3 matrix.
+    Args:
+        position: The frame's origin in the parent [m], (3,).
+        rotation: Its roll, pitch and yaw [rad], or a rotation matrix (3, 3).
     """
     pose = np.eye(4)
     pose[:3, 3] = checked("position", position, (3,))

@@ -14,7 +14,7 @@ _DAMPING = np.array([5.0, 5.0, 3.0, 3.0, 3.0, 2.2])
 _FOOT_DAMPING = 0.3  # × mass ÷ time_scale: holds a foot that slides or bounces
 _MOMENT_WEIGHT = 3.0  # when friction cannot give everything, staying level comes first
 _EVENNESS = 1e-3  # the weight of the forces' own size
-_TOUCH = 2.0  # × contact_force, since legs that swing fast feel some force in the air
+_TOUCH = 2.0  # × contact_force, since legs that swing fast measure some force in the air
 _EDGES = np.array([(1, 0), (-1, 0), (0, 1), (0, -1)])  # of the friction pyramid
 _LEVI_CIVITA = np.cross(np.eye(3)[:, None], np.eye(3)).reshape(3, 9)
 
@@ -27,8 +27,8 @@ class Landing:
         self._robot = owner.estimator.model.robot
         self.touched = np.zeros(4, dtype=bool)
 
-    def feel(self) -> bool:
-        """Note the feet that feel the ground, and return whether any has done so yet."""
+    def detect_touchdown(self) -> bool:
+        """Detect touchdown, and return whether any foot has touched the ground yet."""
         contact = self._owner.estimator.contact.state
         self.touched |= contact.force[:, 2] > _TOUCH * contact.threshold
         return bool(self.touched.any())

@@ -30,7 +30,12 @@ class Playback:
         self._heading = owner.estimator.estimate.rotation[:, 0].copy()
 
     def crouch(self, time: float, duration: float) -> None:
-        """Move from the pose of the start to the plan's first, with the robot's weight carried."""
+        """Move from the pose of the start to the plan's first, with the robot's weight carried.
+
+        Args:
+            time: Since the crouch began [s].
+            duration: Of the whole crouch [s].
+        """
         command = self._owner.legs.command
         s = min(time / duration, 1.0)
         travel = self._crouch - self._start

@@ -132,7 +132,11 @@ class PolicyDescription(FileModel):
 
 
 def load_description(name: str | Path) -> PolicyDescription:
-    """Return a shipped description, such as "go1", or the one in a file."""
+    """Return a shipped description, such as "go1", or the one in a file.
+
+    Raises:
+        InputError: There is no such description, or it is not valid.
+    """
     path = find_file("policy", name)
     if path.suffix.lower() == ".onnx":
         raise InputError(f"{path}: got a model; expected the YAML file that describes it")

@@ -15,7 +15,14 @@ _TYPES = {"tensor(float)": np.float32, "tensor(double)": np.float64, "tensor(flo
 
 
 class Network:
-    """Takes one observation, and gives its first output."""
+    """A neural network with one input. It gives its first output.
+
+    Args:
+        path: An ONNX file.
+
+    Raises:
+        InputError: The file is too large, cannot be run, or has other than one input of floats.
+    """
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -41,7 +48,15 @@ class Network:
         self._names = [self._output.name]
 
     def check(self, observations: int, actions: int) -> None:
-        """Raise InputError, with both shapes, unless it turns so many numbers into so many."""
+        """Check the network's sizes, by running it once.
+
+        Args:
+            observations: The number of inputs that it must take.
+            actions: The number of outputs that it must give.
+
+        Raises:
+            InputError: A size differs, or the network fails.
+        """
         declared = self._input.shape
         shape = [size if isinstance(size, int) else 1 for size in declared]
         if declared and not isinstance(declared[-1], int):

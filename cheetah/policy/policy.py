@@ -15,7 +15,22 @@ from cheetah.policy.description import PER_JOINT, PolicyDescription
 
 
 class Policy:
-    """A network and its description, on a robot. `default_pose`, `kp` and `kd` are (4, 3)."""
+    """A learned policy on a robot: it builds observations, and turns actions into joint targets.
+
+    Args:
+        description: The observation, the action and the gains with which it was trained.
+        network: A function from the observation to the action (12,), such as a Network.
+        robot: The robot, whose joints the description names.
+
+    Attributes:
+        default_pose: The targets for an action of zero [rad], (4, 3).
+        kp: The joints' stiffness [N·m/rad], (4, 3).
+        kd: Their damping [N·m·s/rad], (4, 3).
+        action: The last action, in the description's order of joints, (12,).
+
+    Raises:
+        InputError: The description's joints or default pose do not fit the robot.
+    """
 
     def __init__(
         self, description: PolicyDescription, network: Callable[[Array], Array], robot: Robot
@@ -51,7 +66,13 @@ class Policy:
         self._steps = 0
 
     def step(self, estimate: StateEstimate, legs: LegData, command: Array) -> Array:
-        """Observe, and return the joints' targets [rad] (4, 3). Call it at the policy's rate."""
+        """Run the network, and return the joints' targets [rad], (4, 3). Call it at its rate.
+
+        Args:
+            estimate: The trunk's state.
+            legs: The joints' state.
+            command: vx and vy [m/s], and the yaw rate [rad/s], (3,).
+        """
         d = self.description
         self.action = _within(self._network(self.observe(estimate, legs, command)), d.action_limit)
         return self._ours(self._signs * (self._default + self._action_scale * self.action))

@@ -14,7 +14,7 @@ MAX_WAYPOINTS = 100_000
 MAX_DURATION = 3600.0  # [s]
 _SHORTEST_STEP = 1e-6  # [s]
 _OVERSHOOT = 0.005  # of a joint's whole travel: more than a densely sampled wave has at its crests
-_TAMING_PASSES = 5
+_OVERSHOOT_PASSES = 5
 
 
 @dataclass(frozen=True)
@@ -94,17 +94,17 @@ def _through_positions(t: Array, q: Array) -> PPoly:
     spline = CubicSpline(t, q, bc_type="clamped")
     v = spline(t, 1)
     a = spline(t, 2)
-    gentle = _stopped(PchipInterpolator(t, q)(t, 1))
+    monotone = _stopped(PchipInterpolator(t, q)(t, 1))
     between = t[:-1] + np.linspace(0.1, 0.9, 5)[:, None] * np.diff(t)
     slack = _OVERSHOOT * np.ptp(q, axis=0) + 1e-12
     low = np.minimum(q[:-1], q[1:]) - slack
     high = np.maximum(q[:-1], q[1:]) + slack
-    for _ in range(_TAMING_PASSES):
+    for _ in range(_OVERSHOOT_PASSES):
         inside = _quintic(t, q, v, a)(between)
-        wild = ((inside < low) | (inside > high)).any(axis=0)
-        if not wild.any():
+        overshoots = ((inside < low) | (inside > high)).any(axis=0)
+        if not overshoots.any():
             break
-        ends = np.pad(wild, ((1, 0), (0, 0))) | np.pad(wild, ((0, 1), (0, 0)))
-        v[ends] = gentle[ends]
+        ends = np.pad(overshoots, ((1, 0), (0, 0))) | np.pad(overshoots, ((0, 1), (0, 0)))
+        v[ends] = monotone[ends]
         a[ends] = 0.0
     return _quintic(t, q, v, a)

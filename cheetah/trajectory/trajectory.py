@@ -22,7 +22,15 @@ _ROUNDING = 1e-3  # [rad] that a file may pass a limit by
 
 
 class Trajectory:
-    """A robot's motion through waypoints, whose angles have the signs of its URDF."""
+    """A robot's motion through waypoints, whose angles have the signs of its URDF.
+
+    Attributes:
+        joints: The index, 3 × leg + joint, of each joint that the waypoints name.
+        curve: The Curve through the waypoints.
+
+    Raises:
+        InputError: The waypoints name no joint, or one that the robot lacks.
+    """
 
     def __init__(self, waypoints: Waypoints, robot: Robot) -> None:
         if not waypoints.names:
@@ -33,9 +41,12 @@ class Trajectory:
         self._signs = robot.joint_signs[self.joints]
 
     def at(self, time: float, others: ArrayLike, speed: float = 1.0) -> Motion:
-        """Return the motion (4, 3) at a time of the curve, when it plays at `speed` times its own.
+        """Return the joints' angles, rates and accelerations, each (4, 3), with our signs.
 
-        The joints that it does not name rest at `others`.
+        Args:
+            time: On the curve [s].
+            others: The angles of the joints that it does not name [rad], (4, 3).
+            speed: The playback speed. 1 is the curve's own.
         """
         q, qd, qdd = self.curve.at(time)
         motion = np.zeros((3, 12))
@@ -102,7 +113,16 @@ class Trajectory:
 
 
 def load_trajectory(name: str | Path, robot: Robot, speed: float = 1.0) -> Trajectory:
-    """Return the trajectory in a CSV or YAML file, if the robot can follow it at `speed`."""
+    """Return the trajectory in a file, checked against the robot's limits.
+
+    Args:
+        name: A CSV or YAML file.
+        robot: The robot that is to follow it.
+        speed: The playback speed at which to check it. 1 is the file's own.
+
+    Raises:
+        InputError: The file is not valid, or a joint would pass its range, speed or torque.
+    """
     path = find_file("trajectory", name)
     is_yaml = path.suffix.lower() in (".yaml", ".yml", ".json")
     waypoints = read_joint_trajectory(path) if is_yaml else read_table(path, robot.joint_names)

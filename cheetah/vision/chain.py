@@ -119,7 +119,7 @@ class VisionLocomotion(Locomotion):
         gait = self._owner.parameters.gait  # vision_gait replaces it, but not its wish to stand
         super().run(velocity, halt or gait == "stand" or (gait == AUTO and not np.any(velocity)))
 
-    def feel_ground(self) -> None:
+    def estimate_ground(self) -> None:
         if self._reading:
             next(self._reading, None)
         self._map_age += self.schedule.dt
@@ -127,7 +127,7 @@ class VisionLocomotion(Locomotion):
             self.has_map = False
             self._configure()
         if not self.has_map:
-            super().feel_ground()
+            super().estimate_ground()
             return
         self.terrain.update(self.estimate)
         fit_ground_plane(self.map, self.estimate, self.feet, self._plane, self.ground, self._treads)

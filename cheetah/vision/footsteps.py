@@ -36,7 +36,7 @@ from cheetah.vision.grid import CELL, MIDDLE, SIDE, GroundMap, cell_at, height_a
 _SIDEWAYS = 1.0  # more, for each m² to the side
 _TIPPING = 2.0  # for each m² that it and its partner together shift the line of support
 _CRAMPED = 12.0  # for each m² of room that it lacks
-_SCRAPING = 4.0  # for each m² by which the shank would be in the ground
+_COLLISION_COST = 4.0  # for each m² by which the shank would be in the ground
 _SWERVING = 3.0  # for each m² from the last choice, at mid-swing; none at first, and ever more
 _UNFIT = 1e3
 _SAMPLES = 16  # of the ground under a swing
@@ -121,7 +121,7 @@ def choose_footholds(
                 cost += _CRAMPED * (steps.margin - m.room[i, j]) ** 2 + swerving * swerve**2
                 if cost < least:
                     sole = wanted + move + vec3(0.0, 0.0, z)
-                    cost += _SCRAPING * _scrape(m, sole, knee) ** 2
+                    cost += _COLLISION_COST * _shank_penetration(m, sole, knee) ** 2
                     if cost < least:
                         least = cost
                         best = sole + vec3(0.0, 0.0, feet.nominal[leg, 2])
@@ -138,7 +138,7 @@ def _way_into(index: int, offset: float) -> float:
 
 
 @kernel
-def _scrape(m: GroundMap, sole: Vec3, knee: Vec3) -> float:
+def _shank_penetration(m: GroundMap, sole: Vec3, knee: Vec3) -> float:
     """Return how deep [m] a shank would be in the ground, such as the stair just left above."""
     depth = 0.0
     for k in range(2, 9):

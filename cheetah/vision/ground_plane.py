@@ -80,7 +80,7 @@ def fit_ground_plane(
 
 
 def start_ground_plane(ground: Ground, plane: GroundPlane) -> None:
-    """Begin from the plane that the feet have felt."""
+    """Begin from the plane through the footholds."""
     plane.point = ground.point
     plane.roughness = 0.0
     plane.slope[:2] = -ground.normal[:2] / ground.normal[2]

@@ -52,8 +52,10 @@ def analyse_map(scan: Scan, p: MapAnalysisParameters, m: GroundMap) -> Iterator[
     gap = math.ceil(p.vision_max_gap / (2 * CELL))
     bridged = _closed(height, gap)
     yield
-    unfit = (_relief(height) > p.vision_edge_height) | (bridged - height > p.vision_edge_height)
-    barrier = _relief(bridged) > p.vision_max_rise
+    unfit = (_height_range(height) > p.vision_edge_height) | (
+        bridged - height > p.vision_edge_height
+    )
+    barrier = _height_range(bridged) > p.vision_max_rise
     yield
     if scan.forbidden is not None:
         unfit |= scan.forbidden
@@ -115,7 +117,7 @@ def _closed(grid: _Grid, radius: int) -> _Grid:
     return _spread(_spread(padded, radius, np.maximum), radius, np.minimum)
 
 
-def _relief(grid: _Grid) -> _Grid:
+def _height_range(grid: _Grid) -> _Grid:
     """Return the range of heights in each cell and its eight neighbours."""
     padded = np.pad(grid, 1, "edge")
     return _spread(padded, 1, np.maximum) - _spread(padded, 1, np.minimum)

@@ -12,7 +12,7 @@ from cheetah.vision.grid import CELL, GroundMap, cell_at
 _APPROACH = 2.0  # [1/s] speed toward an obstacle, for each metre of room that is left
 _SLACK = 0.01  # [m/s] of approach that may be left over
 _PASSES = 8
-_FENCES = 6
+_MAX_CONSTRAINTS = 6
 _LOOK = 16  # samples of the ground from each corner of the stance, along the way
 
 
@@ -43,10 +43,10 @@ class Steering(Record):
     margin: float  # [m]
     world_frame_command: bool
     half_size: Array = shape(3)  # [m] of the stance; z is 0
-    # Scratch, in the heading frame: each fence asks for toward · command ≤ allowed.
-    toward: Array = shape(_FENCES, 3)
-    allowed: Array = shape(_FENCES)  # [m/s]
-    fence: Array = shape(_FENCES)  # [m] from the trunk, along `toward`
+    # Scratch, in the heading frame: each constraint is toward · command ≤ allowed.
+    toward: Array = shape(_MAX_CONSTRAINTS, 3)
+    allowed: Array = shape(_MAX_CONSTRAINTS)  # [m/s]
+    boundary: Array = shape(_MAX_CONSTRAINTS)  # [m] from the trunk, along `toward`
 
 
 @stage
@@ -69,37 +69,37 @@ def steer(m: GroundMap, estimate: StateEstimate, steering: Steering, desired: De
     # The third coordinate is the speed of a corner in the turn, so that all three are in m/s.
     u = shortened(v, limit) + vec3(0.0, 0.0, clip(arm * desired.command[2], -limit, limit))
 
-    fences = _fence_in(m, here, heading, steering)
+    constraints = _add_constraints(m, here, heading, steering)
     for _ in range(_PASSES):
         worst = 0.0
-        for k in range(fences):
+        for k in range(constraints):
             excess = max(dot(u, steering.toward[k]) - steering.allowed[k], 0.0)
             u = u - excess * level(steering.toward[k])
             worst = max(worst, excess)
-    if worst > _SLACK:  # hemmed in
+    if worst > _SLACK:  # no velocity meets them all
         u = vec3(0.0, 0.0, 0.0)
     v = frame @ shortened(level(u), limit)
     desired.command[:] = vec3(v[0], v[1], u[2] / arm)
 
 
 @kernel
-def _fence_in(m: GroundMap, here: Vec3, heading: Mat3, steering: Steering) -> int:
-    """Put a straight fence before the nearest barrier that is behind none yet, and so on.
+def _add_constraints(m: GroundMap, here: Vec3, heading: Mat3, steering: Steering) -> int:
+    """Add a half-plane constraint for the nearest barrier that none excludes yet, and so on.
 
-    Return their number. A whole wall is one fence, so nothing slows a slide along it.
+    Return their number. A whole wall is one constraint, so nothing slows a slide along it.
     """
     half = vec(steering.half_size)
-    for count in range(_FENCES):
+    for count in range(_MAX_CONSTRAINTS):
         distance = math.inf
         nearest = half
         outline = half
         for k in range(m.barrier_count):
             p = (m.barriers[k] - here) @ heading
-            fenced = False
+            excluded = False
             for each in range(count):
-                fenced |= dot(p, steering.toward[each]) > steering.fence[each]
+                excluded |= dot(p, steering.toward[each]) > steering.boundary[each]
             near = vec3(clip(p[0], -half[0], half[0]), clip(p[1], -half[1], half[1]), 0.0)
-            if not fenced and norm(p - near) < distance:
+            if not excluded and norm(p - near) < distance:
                 distance = norm(p - near)
                 nearest = p
                 outline = near
@@ -108,8 +108,8 @@ def _fence_in(m: GroundMap, here: Vec3, heading: Mat3, steering: Steering) -> in
         n = (nearest - outline) / distance if distance > 0.0 else nearest / (norm(nearest) + 1e-9)
         turning = (outline[0] * n[1] - outline[1] * n[0]) / norm(half)
         steering.toward[count] = vec3(n[0], n[1], turning)
-        steering.fence[count] = dot(nearest, n) - 2.0 * CELL
+        steering.boundary[count] = dot(nearest, n) - 2.0 * CELL
         # Within the margin it comes no nearer, and within half of it, it backs away.
         room = max(distance - steering.margin, min(distance - 0.5 * steering.margin, 0.0))
         steering.allowed[count] = _APPROACH * room
-    return _FENCES
+    return _MAX_CONSTRAINTS

@@ -34,7 +34,14 @@ class _Wrench(Record):
 
 
 class BalanceController:
-    """A lighter stand-in for the whole-body controller, with the same targets."""
+    """A lighter stand-in for the whole-body controller, with the same targets.
+
+    Args:
+        model: The model, which must be at the present state when `run` is called.
+        contacts: Which feet stand.
+        orientation: The trunk's desired rotation and its derivatives, world frame.
+        position: The trunk's desired position and its derivatives, world frame.
+    """
 
     def __init__(
         self,

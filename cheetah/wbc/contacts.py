@@ -22,7 +22,12 @@ class Contacts(Record):
 
 
 class ContactSpec(Task):
-    """Point contacts: a standing foot does not accelerate, and its force stays in a pyramid."""
+    """Point contacts: a standing foot does not accelerate, and its force stays in a pyramid.
+
+    Args:
+        friction: The coefficient of the friction pyramid.
+        max_force: The largest normal force on a foot [N].
+    """
 
     size = 12
     levels = 4

@@ -11,13 +11,14 @@ __all__ = ["Task"]
 
 
 class Task:
-    """Something to track. A subclass sets `size`, and fills these in `update`:
+    """A task of the whole-body controller. A subclass sets `size`, and fills the rows in `update`.
 
-    jacobian       (size, 18), from ν to the task's velocity
-    drift          (size,) J̇ν; zero unless set
-    error          (size,) desired less actual position
-    velocity       (size,) desired
-    acceleration   (size,) commanded: feed-forward plus feedback
+    Attributes:
+        jacobian: J, from ν to the task's velocity, (size, 18).
+        drift: J̇ν, (size,). It is zero unless set.
+        error: The desired position less the actual one, (size,).
+        velocity: The desired velocity, (size,).
+        acceleration: The commanded acceleration, feed-forward plus feedback, (size,).
     """
 
     size = 3  # rows

@@ -45,7 +45,11 @@ class FsmParameters(Parameters):
 
 
 class FSMState:
-    """One way of commanding the legs."""
+    """A state of the ControlFSM: one way of commanding the legs. A subclass overrides `run`.
+
+    Attributes:
+        controller: The RobotController whose legs it commands.
+    """
 
     mode: ClassVar[int]  # its control_mode
     name: ClassVar[str]
@@ -85,6 +89,10 @@ class ControlFSM:
 
     A request counts once, when control_mode changes. One that was refused, or whose state has
     finished, is not taken up again.
+
+    Args:
+        controller: The RobotController whose legs the states command.
+        states: The FSMState classes. One object is made of each.
     """
 
     def __init__(self, controller: RobotController, states: Iterable[type[FSMState]]) -> None:

@@ -26,9 +26,16 @@ class Motion(NamedTuple):
 
 
 class Approach:
-    """A minimum-jerk blend from rest at `start`, at the time `now`, into a motion.
+    """A minimum-jerk blend from rest into a motion.
 
-    It is as long as it takes to reach `goal` with no joint faster than `speed` [rad/s].
+    Args:
+        start: The joint angles at which it begins [rad].
+        goal: The angles that set its duration [rad].
+        now: The time at which it begins [s].
+        speed: The highest joint speed on the way to `goal` [rad/s].
+
+    Attributes:
+        ends_at: The time at which the blend is complete [s].
     """
 
     def __init__(self, start: ArrayLike, goal: ArrayLike, now: float, speed: float) -> None:
@@ -39,7 +46,7 @@ class Approach:
         self.ends_at = now + self._duration  # [s]
 
     def share(self, time: float) -> float:
-        """Return how far it has come, from 0 to 1."""
+        """Return the blend's weight b at `time` [s], from 0 to 1."""
         return self._blend(time)[0]
 
     def toward(self, target: Motion, time: float) -> Motion:

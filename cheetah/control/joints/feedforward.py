@@ -15,16 +15,24 @@ _AT_REST = np.zeros((4, 3))
 def friction_compensation(
     qd: ArrayLike, viscous: ArrayLike, dry: ArrayLike, smoothing: float = 0.05
 ) -> Array:
-    """Return viscous × qd + dry × tanh(qd / smoothing) [N·m], where smoothing is in rad/s.
+    """Return the torque viscous × qd + dry × tanh(qd / smoothing) [N·m].
 
-    Give it the desired rate: the measured one would feed its noise back.
+    Args:
+        qd: The desired rate [rad/s]. The measured one would feed its noise back.
+        viscous: The viscous friction [N·m·s/rad].
+        dry: The Coulomb friction [N·m].
+        smoothing: The rate over which the Coulomb term changes sign [rad/s].
     """
     rate = np.asarray(qd, float)
     return np.multiply(viscous, rate) + np.multiply(dry, np.tanh(rate / smoothing))
 
 
 class FeedForward:
-    """Torques (4, 3) for legs in the air, on a trunk that is held at the attitude `quat`."""
+    """Model-based torques (4, 3) for legs in the air, on a trunk that is held still.
+
+    The methods take q [rad], qd [rad/s] and qdd [rad/s²], each (4, 3), and the trunk's attitude
+    `quat`, (w, x, y, z).
+    """
 
     def __init__(self, robot: Robot) -> None:
         self._model = FloatingBaseModel(robot)
@@ -49,6 +57,6 @@ class FeedForward:
         return friction_compensation(rate, self._bodies.damping, self._bodies.friction)
 
     def inertia(self, q: ArrayLike) -> Array:
-        """Return the inertia [kg·m²] that each joint feels while the others are locked."""
+        """Return the inertia at each joint while the others are locked [kg·m²], (4, 3)."""
         self._model.set_state(RobotState(q=q))
         return self._model.mass_matrix().diagonal()[6:].reshape(4, 3)

@@ -12,7 +12,13 @@ from cheetah.jit import Array
 def gains_from_bandwidth(
     inertia: ArrayLike, bandwidth: ArrayLike, damping_ratio: ArrayLike = 1.0
 ) -> tuple[Array, Array]:
-    """Return kp = I ω² and kd = 2 ζ I ω, for an inertia [kg·m²] and a natural frequency [Hz]."""
+    """Return the PD gains kp = I ω² [N·m/rad] and kd = 2 ζ I ω [N·m·s/rad].
+
+    Args:
+        inertia: I, at the joint [kg·m²].
+        bandwidth: The natural frequency, ω / 2π [Hz].
+        damping_ratio: ζ. 1 is critical damping.
+    """
     given = {"inertia": inertia, "bandwidth": bandwidth, "damping_ratio": damping_ratio}
     for name, values in given.items():
         if not np.all(np.isfinite(values) & np.greater_equal(values, 0)):
@@ -25,7 +31,10 @@ def gains_from_bandwidth(
 class ContactGains:
     """Gains that blend from a swing's to a stance's, and back, so that the torque never jumps.
 
-    `stance` and `swing` are each (kp, kd). `ramp` is the share of a stance that each blend takes.
+    Args:
+        stance: kp [N·m/rad] and kd [N·m·s/rad] on the ground.
+        swing: The same in the air.
+        ramp: The share of a stance that each blend takes.
     """
 
     def __init__(
@@ -59,6 +68,9 @@ class RisingGain:
     """A stiffness that follows its parameter down at once, and up slowly.
 
     A soft joint sags from its target. Stiffened at once, it would snap back.
+
+    Args:
+        dt: The time between calls of `toward` [s].
     """
 
     _DOUBLING_TIME = 0.25  # [s]

@@ -11,7 +11,15 @@ from cheetah.jit import Array
 
 
 class JointCommand:
-    """τ = kp (q_des − q) + kd (qd_des − qd) + tau_ff. What is left out is zero."""
+    """The impedance law τ = kp (q_des − q) + kd (qd_des − qd) + tau_ff. Omitted terms are zero.
+
+    Args:
+        q_des: The desired angles [rad].
+        qd_des: The desired rates [rad/s].
+        kp: The stiffness [N·m/rad].
+        kd: The damping [N·m·s/rad].
+        tau_ff: The feed-forward torque [N·m].
+    """
 
     def __init__(
         self,

@@ -14,7 +14,14 @@ from cheetah.model.robot import Robot
 
 
 class JointLimits:
-    """What joints may do. A limit that is left out does not act."""
+    """Limits of the joints' range, speed and torque. A limit that is left out does not act.
+
+    Args:
+        q_min: The lowest angles [rad].
+        q_max: The highest angles [rad].
+        speed: The highest rates, either way [rad/s].
+        torque: The largest torques, either way [N·m].
+    """
 
     def __init__(
         self,
@@ -69,6 +76,11 @@ class JointLimiter:
         The position target moves no faster than the speed limit. A joint that is past its range or
         its speed gets no torque that would take it further. An excess of torque scales gains and
         feed-forward alike, which keeps the point of balance.
+
+        Args:
+            command: What is wanted.
+            q: The measured angles [rad].
+            qd: The measured rates [rad/s].
         """
         limits = self.limits
         last = self._last

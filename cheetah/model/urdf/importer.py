@@ -17,7 +17,7 @@ from cheetah.model.statics import center_of_mass, check_strength
 from cheetah.model.transforms import matrix_rpy
 from cheetah.model.urdf.document import read_document
 from cheetah.model.urdf.elements import Joint, read_tree
-from cheetah.model.urdf.poses import Poser
+from cheetah.model.urdf.poses import PoseSolver
 from cheetah.model.urdf.shapes import FoundFoot, find_box, find_foot, find_radius
 from cheetah.model.urdf.skeleton import Part, Skeleton, find_skeleton
 from cheetah.model.urdf.trunk_frame import trunk_frame
@@ -58,11 +58,11 @@ def import_urdf(path: Path) -> Imported:
         }
         speeds = _speed_limits(skeleton, legs.lengths.mean(), notes)
         torque = _usual_torque(skeleton, notes)
-        poser = Poser(legs, _limits(skeleton), np.array([foot.radius for foot in feet]))
+        solver = PoseSolver(legs, _limits(skeleton), np.array([foot.radius for foot in feet]))
 
         def describe(shift: Array) -> tuple[Description, Array]:
-            height, stand = poser.stance(shift)
-            poses = np.stack([stand, poser.rest(stand, center[2] - size[2] / 2)], axis=1)
+            height, stand = solver.stance(shift)
+            poses = np.stack([stand, solver.rest(stand, center[2] - size[2] / 2)], axis=1)
             signs = _signs(legs.pose(stand).axes)
             described = {
                 name: _leg(skeleton, i, feet[i], signs[i], poses[i], torque, speeds)

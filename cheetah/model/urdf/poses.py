@@ -23,7 +23,7 @@ _WIDEST_SPLAY = 0.7
 _MARGIN = 0.05  # between the resting pose and a limit
 
 
-class Poser:
+class PoseSolver:
     """Finds poses for four legs."""
 
     def __init__(self, legs: Chains, limits: Array, foot_radii: Array) -> None:

@@ -27,7 +27,7 @@ _SIDE_SLOPE = 0.08  # rise over run
 _MISLOADED = 0.25  # of the robot's weight
 # Times, in the robot's time_scale.
 _PAUSE = 1.0  # in the crouch
-_OVERDUE = 3.0  # after the plan's end, with no ground felt
+_OVERDUE = 3.0  # after the plan's end, with no touchdown
 _LANDING = 3.0
 
 
@@ -77,7 +77,7 @@ class PlannedMotion(FSMState):
         else:
             self._playback.follow(c.time - self._launched)
             if self._phase is _Phase.LANDING:
-                self._landing.feel()
+                self._landing.detect_touchdown()
                 self._landing.run()
 
     def can_leave(self) -> bool:
@@ -112,10 +112,12 @@ class PlannedMotion(FSMState):
                 return _Phase.STANCE if reason else _Phase.PLAN
         elif self._phase is _Phase.PLAN:
             descending = elapsed > plan.takeoff and c.estimate.v_world[2] < 0
-            if ((descending and upright) or elapsed > plan.duration) and self._landing.feel():
+            if (
+                (descending and upright) or elapsed > plan.duration
+            ) and self._landing.detect_touchdown():
                 return _Phase.LANDING
             if elapsed > plan.duration + _OVERDUE * unit:
-                c.notify(f"{self.name} felt no landing.")
+                c.notify(f"{self.name} detected no landing.")
                 return _Phase.STANCE
         elif self._phase is _Phase.LANDING and (elapsed > _LANDING * unit or not upright):
             return _Phase.STANCE  # whose checks deal with a fall

@@ -9,8 +9,8 @@ from cheetah import InputError, Robot
 from cheetah.control.jpos_initializer import Pose
 from cheetah.jit import Array
 from cheetah.parameters import Gains, Parameters, parameter
+from user.mit_controller.cubic_move import CubicMove
 from user.mit_controller.fsm import IMPEDANCE, JOINT_PD, PASSIVE, STAND_UP, FSMState
-from user.mit_controller.glide import Glide
 from user.mit_controller.safety import Check
 from user.mit_controller.states.stand_up import joint_steps, stance_stiffness
 
@@ -102,7 +102,7 @@ class ServoParameters(Parameters):
 
 
 class _Servo(FSMState):
-    """Glides from where the legs are to the target, while the torque of the state before fades."""
+    """Moves from where the legs are to the target, while the torque of the state before fades."""
 
     entered_from = (PASSIVE, STAND_UP)
     checks = Check.ALL & ~Check.ATTITUDE & ~Check.HEIGHT  # the robot may be on a bench
@@ -115,7 +115,7 @@ class _Servo(FSMState):
         self._asked: object = ()
         self._reference = measured.copy()
         self._entry_torque = c.legs.data.tau.copy()
-        self._blend = Glide(np.zeros(1), np.ones(1), c.time, c.parameters.servo_move_time)
+        self._blend = CubicMove(np.zeros(1), np.ones(1), c.time, c.parameters.servo_move_time)
 
     def _follow(self, target: tuple[float, ...]) -> tuple[Array, Array, Array]:
         """Return the reference, its rate, and how far the entry has come, from 0 to 1."""
@@ -124,8 +124,8 @@ class _Servo(FSMState):
             end = np.reshape(target, (4, 3))
             duration = c.parameters.servo_move_time
             self._asked = target
-            self._glide = Glide(self._reference, end, c.time, duration)
-        self._reference, rate = self._glide.at(c.time)
+            self._motion = CubicMove(self._reference, end, c.time, duration)
+        self._reference, rate = self._motion.at(c.time)
         entered, _ = self._blend.at(c.time)
         c.legs.command.tau_ff = (1 - entered) * self._entry_torque
         return self._reference, rate, entered

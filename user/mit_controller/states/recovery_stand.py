@@ -9,8 +9,8 @@ from cheetah.jit import Array
 from cheetah.parameters import Parameters, parameter
 from cheetah.records import StopCause
 from robot import RobotController
+from user.mit_controller.cubic_move import CubicMove
 from user.mit_controller.fsm import LOCOMOTION, RECOVERY_STAND, STAND_UP, FSMState
-from user.mit_controller.glide import Glide
 from user.mit_controller.recovery_poses import RecoveryPoses
 from user.mit_controller.rollover import plan_rollover
 from user.mit_controller.safety import Check
@@ -103,14 +103,14 @@ class RecoveryStand(FSMState):
         if self.phase is Phase.RISE:
             self._rise.run()
             return
-        command.q_des, command.qd_des = self._glide.at(c.time)
+        command.q_des, command.qd_des = self._motion.at(c.time)
         torques = c.robot.working_torques * (_FIRMER if self.phase is Phase.FOLLOW else 1.0)
         command.kp_joint = _KP * torques
         command.kd_joint = _KD * torques
 
     def can_leave(self) -> bool:
         standing = self.phase is Phase.RISE and self._rise.arrived and self._has_risen()
-        return standing and self._is_at_rest(self._rise.glide)
+        return standing and self._is_at_rest(self._rise.motion)
 
     @property
     def _poses(self) -> RecoveryPoses:
@@ -119,23 +119,23 @@ class RecoveryStand(FSMState):
     def _decide(self) -> None:
         upright = is_upright(self.controller.model)
         if self.phase is Phase.FOLD:
-            if self._is_at_rest(self._glide):
+            if self._is_at_rest(self._motion):
                 self._try(upright)
         elif self.phase is Phase.ROLL:
-            tucked = self._glide.progress(self.controller.time) > _TUCKED
+            tucked = self._motion.progress(self.controller.time) > _TUCKED
             if self._up[2] > (0.0 if tucked else _PAST_THE_SIDE):
                 self._move(Phase.PUSH, self._poses.lever(self._low_side))
-            elif self._is_at_rest(self._glide):
+            elif self._is_at_rest(self._motion):
                 self._move(Phase.FOLD, self._poses.fold)
         elif self.phase is Phase.FOLLOW:
             self._follow()
         elif self.phase is Phase.TUCK:
-            if self.controller.time >= self._glide.ends_at:
+            if self.controller.time >= self._motion.ends_at:
                 self._move(Phase.FOLD, self._poses.fold)
         elif self.phase is Phase.PUSH:
-            if self._up[2] > _LEVEL or self._is_at_rest(self._glide):
+            if self._up[2] > _LEVEL or self._is_at_rest(self._motion):
                 self._move(Phase.FOLD, self._poses.fold)
-        elif not upright or (self._is_at_rest(self._rise.glide) and not self._has_risen()):
+        elif not upright or (self._is_at_rest(self._rise.motion) and not self._has_risen()):
             self._move(Phase.FOLD, self._poses.fold)
         elif self._attempts and self.can_leave():
             self._attempts = 0
@@ -166,9 +166,9 @@ class RecoveryStand(FSMState):
     def _follow(self) -> None:
         """Go on to the next pose when the trunk has rolled as far as this one should take it."""
         c = self.controller
-        resting = self._is_at_rest(self._glide)
+        resting = self._is_at_rest(self._motion)
         tilt = np.arctan2(self._low_side * self._up[1], -self._up[2]) + np.pi
-        rolled = c.time >= self._glide.ends_at and tilt < self._waypoints[0].tilt
+        rolled = c.time >= self._motion.ends_at and tilt < self._waypoints[0].tilt
         if self._up[2] > _LEVEL or (resting and len(self._waypoints) == 1):
             # The knees fold first: long legs that swept through the ground would throw it over.
             pose = c.legs.data.q.copy()
@@ -183,12 +183,12 @@ class RecoveryStand(FSMState):
         q = self.controller.legs.data.q
         duration = np.abs(pose - q).max() / c.parameters.recovery_speed
         self.phase = phase
-        self._glide = Glide(q, pose, c.time, max(duration, c.robot.time_scale))
+        self._motion = CubicMove(q, pose, c.time, max(duration, c.robot.time_scale))
         c.estimator.contact.state.phase[:] = 0.0
         c.report.planned_contact[:] = 0.0
         c.report.planned_force[:] = 0.0
 
-    def _is_at_rest(self, move: Glide) -> bool:
+    def _is_at_rest(self, move: CubicMove) -> bool:
         """Return whether `move` is over and the trunk is calm, or has had its time to be."""
         now = self.controller.time
         scale = self.controller.robot.time_scale

@@ -9,8 +9,8 @@ from cheetah.jit import Array
 from cheetah.kinematics import LINK
 from cheetah.parameters import Parameters, parameter
 from robot import RobotController
+from user.mit_controller.cubic_move import CubicMove
 from user.mit_controller.fsm import LOCOMOTION, PASSIVE, STAND_UP, FSMState
-from user.mit_controller.glide import Glide
 from user.mit_controller.safety import Check
 
 _SLACK = 0.03  # of the leg's length: keeps the joints' targets near, even for a straight leg
@@ -92,12 +92,12 @@ class Rise:
         self._end[:, 2] = down
         self._share = np.abs(self._end - self._feet).max() / self._height
         duration = c.parameters.stand_up_time * np.sqrt(self._share)
-        self.glide = Glide(self._feet, self._end, c.time, duration)
+        self.motion = CubicMove(self._feet, self._end, c.time, duration)
 
     @property
     def arrived(self) -> bool:
         """Whether the move is over, or too small to wait for."""
-        return bool(self._share < _THERE or self._controller.time >= self.glide.ends_at)
+        return bool(self._share < _THERE or self._controller.time >= self.motion.ends_at)
 
     def run(self) -> None:
         """Command the legs."""
@@ -105,7 +105,7 @@ class Rise:
         command = self._controller.legs.command
         if c.parameters.body_height != self._height:
             self._begin()
-        self._feet, velocity = self.glide.at(c.time)
+        self._feet, velocity = self.motion.at(c.time)
         # The springs act in the joint boards, where no delay can make an unloaded leg shake.
         data = c.legs.data
         step = joint_steps(c, np.stack([self._feet - data.p, velocity], axis=2))

@@ -1,9 +1,9 @@
-"""Glide: a smooth move between two arrays."""
+"""CubicMove: a smooth move between two arrays."""
 
 from cheetah.jit import Array
 
 
-class Glide:
+class CubicMove:
     """A cubic from `start` at the time `now` to `end` after `duration`, at rest at both ends."""
 
     def __init__(self, start: Array, end: Array, now: float, duration: float) -> None:
