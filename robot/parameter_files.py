@@ -11,7 +11,7 @@ from urllib.parse import quote
 import yaml
 from platformdirs import user_config_path
 
-from cheetah.files.errors import InputError, folded, located, match_name, shown
+from cheetah.files.errors import InputError, folded, located, match_name, quoted
 from cheetah.files.kinds import head, yaml_keys
 from cheetah.files.outputs import Kind, is_stream, write_text
 from cheetah.files.ranges import brought_in_range, range_remark
@@ -67,7 +67,7 @@ def read_parameter_file(path: Path, schemas: Mapping[str, Any]) -> tuple[dict[st
     values = {name: content[key] for key in content if (name := match_name(key, schemas))}
     said = remarks(content, repeated, collection, schemas)
     if "control_mode" in values and not _is_mode(values["control_mode"], schemas["control_mode"]):
-        mode = shown(values.pop("control_mode"))
+        mode = quoted(values.pop("control_mode"))
         said.insert(0, f"ignored: control_mode ({mode} is not a mode of this controller)")
     values, changes = brought_in_range(values, schemas)
     if changes:
@@ -105,7 +105,7 @@ def _pointed_at(path: Path, content: Mapping[str, Any], schemas: Mapping[str, An
         return None
     with located(f"{path}: {_POINTER}"):
         if not isinstance(content[key], str):
-            raise InputError(f"got {shown(content[key])}; expected the name of a parameter file")
+            raise InputError(f"got {quoted(content[key])}; expected the name of a parameter file")
         return find_file("parameter", content[key], path.parent)
 
 

@@ -126,8 +126,8 @@ def _fits(
         J = mat(data.jacobian[leg])
         foot_spring = J.T @ (c.kp_cartesian[leg] * (vec(c.p_des[leg]) - data.p[leg]))
         spring = foot_spring + out.kp[leg] * (vec(out.q_des[leg]) - data.q[leg])
-        pushing = out.tau_ff[leg] - foot_spring
-        load -= dot(damped_solve(J.T, pushing), up)
+        feed_forward = out.tau_ff[leg] - foot_spring
+        load -= dot(damped_solve(J.T, feed_forward), up)
         for j in range(3):
             k = _stiffness(c, data, out, leg, j)
             slight = lead.slight[leg, j]
@@ -137,7 +137,7 @@ def _fits(
             damping_torque = out.kd[leg, j] * max(abs(out.qd_des[leg, j]) - lead.slow_rate, 0.0)
             allowed = slight + abs(d.gravity[6 + 3 * leg + j]) + _NEAR * k
             allowed += _carrying_torque(J.T[j], up, lead.weight) if standing else 0.0
-            fits = fits and abs(pushing[j]) + damping_torque <= allowed
+            fits = fits and abs(feed_forward[j]) + damping_torque <= allowed
         lead.target[leg] = vec(data.q[leg])
     lead.share = 1.0
     lead.ticks_left = lead.timeout + min(farthest, math.tau) / lead.step

@@ -1,4 +1,4 @@
-"""The robot's mass with whatever it carries, where its centre is, and what pushes it.
+"""The robot's mass with whatever it carries, where its centre is, and any external force.
 
 All are in the units of commanded torque, so to the controller a weak robot is a heavy one.
 """
@@ -15,7 +15,7 @@ from cheetah.parameters import Parameters, parameter
 _LIGHTEST = 0.6  # × the description's mass
 _HEAVIEST = 3.0  # × the description's mass
 _LEAST_SUPPORT = 0.5 * GRAVITY  # [m/s²] less is a fall, in which nothing can be weighed
-_HARDEST_PUSH = 0.4 * GRAVITY  # [m/s²] feet cannot hold more, so more is a blow
+_MAX_DISTURBANCE = 0.4 * GRAVITY  # [m/s²] feet cannot hold more, so more is a blow
 _FARTHEST = 0.2  # of the standing height, from the described centre of mass
 
 
@@ -44,9 +44,9 @@ class MassEstimate(Record):
     specific_force: float  # [m/s²]
     momentum: Array = shape(3)  # [N·m·s] angular, world frame, on the last tick
     moment: Array = shape(3)  # [N·m] trunk axes: that of the feet, less what turned the robot
-    specific_force: Array = shape(3)  # [m/s²] world frame, lagging as the feet's forces do
+    accel_world: Array = shape(3)  # [m/s²] specific force, lagging as the feet's forces do
     unexplained: Array = shape(3)  # [m/s²] the part of it that the feet did not give
-    push: Array = shape(3)  # [m/s²] world frame, level: a steady force from outside, ÷ `mass`
+    disturbance: Array = shape(3)  # [m/s²] world frame, level: a steady external force ÷ `mass`
     mass: float  # [kg]
     com_offset: Array = shape(3)  # [m] trunk axes, from where a load at the trunk's centre has it
 
@@ -68,16 +68,16 @@ class MassEstimator:
         self.load.support = self.load.mass * GRAVITY
         self.load.specific_force = GRAVITY
         self.load.momentum[:] = 0.0
-        self.load.specific_force[:] = 0.0
+        self.load.accel_world[:] = 0.0
         self.load.unexplained[:] = 0.0
-        self.load.push[:] = 0.0
+        self.load.disturbance[:] = 0.0
 
     def configure(self, parameters: MassParameters) -> None:
         """Take new parameters."""
         self.load.blend = self.load.dt / (self.load.dt + parameters.mass_filter_time)
 
     def update(self, contact: ContactState, estimate: StateEstimate) -> None:
-        """Update `load.mass`, `com_offset` and `push`."""
+        """Update `load.mass`, `com_offset` and `disturbance`."""
         _update_mass(contact, estimate, self._dynamics, self.load)
 
 
@@ -107,11 +107,9 @@ def _update_mass(
     load.com_offset[:] = shortened(offset, load.farthest)
 
     lag = contact.dt / (contact.dt + contact.filter_time)
-    load.specific_force[:] = load.specific_force + lag * (
-        vec(estimate.accel_world) - load.specific_force
-    )
-    rest = load.specific_force - force / load.mass
-    rest = shortened(vec3(rest[0], rest[1], 0.0), 2.0 * _HARDEST_PUSH)
+    load.accel_world[:] = load.accel_world + lag * (vec(estimate.accel_world) - load.accel_world)
+    rest = load.accel_world - force / load.mass
+    rest = shortened(vec3(rest[0], rest[1], 0.0), 2.0 * _MAX_DISTURBANCE)
     load.unexplained[:] = load.unexplained + load.blend * (rest - load.unexplained)
-    push = load.push + load.blend * (vec(load.unexplained) - load.push)
-    load.push[:] = shortened(push, _HARDEST_PUSH)
+    disturbance = load.disturbance + load.blend * (vec(load.unexplained) - load.disturbance)
+    load.disturbance[:] = shortened(disturbance, _MAX_DISTURBANCE)

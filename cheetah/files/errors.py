@@ -24,7 +24,7 @@ def located(place: object, separator: str = ": ") -> Iterator[None]:
         raise InputError(f"{place}{separator}{error}") from None
 
 
-def shown(value: object) -> str:
+def quoted(value: object) -> str:
     """Return a user's value as a message quotes it."""
     printer = reprlib.Repr()
     printer.maxstring = 80
@@ -40,7 +40,7 @@ def unknown_name(kind: str, given: object, valid: Iterable[str]) -> str:
     if len(names) > _MOST_LISTED:
         close = difflib.get_close_matches(folded(given)[:200], spellings, n=10, cutoff=0.0)
         names = [*map(spellings.__getitem__, close), f"and {len(names) - len(close)} more"]
-    return f"unknown {kind} {shown(given)}.{hint} Accepted: {', '.join(names) or 'none'}"
+    return f"unknown {kind} {quoted(given)}.{hint} Accepted: {', '.join(names) or 'none'}"
 
 
 def match_name(given: object, valid: Iterable[str]) -> str | None:
@@ -67,7 +67,7 @@ def spelled_out(kind: str, given: Mapping[Any, Any], valid: Iterable[str]) -> di
     for spelling, value in given.items():
         name = choose(kind, spelling, names)
         if name in matched:
-            raise InputError(f"{name!r} is given twice, once as {shown(spelling)}. Keep one")
+            raise InputError(f"{name!r} is given twice, once as {quoted(spelling)}. Keep one")
         matched[name] = value
     return matched
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import yaml
 
-from cheetah.files.errors import InputError, located, shown
+from cheetah.files.errors import InputError, located, quoted
 
 MAX_BYTES = 8 * 2**20
 MAX_DEPTH = 32
@@ -36,7 +36,7 @@ class _Loader(yaml.CSafeLoader):
             self.repeated.append(key.value)
             if not self.first_key_wins:
                 lines = f"lines {first.start_mark.line + 1} and {key.start_mark.line + 1}"
-                raise InputError(f"{shown(key.value)} is given twice, on {lines}. Keep one")
+                raise InputError(f"{quoted(key.value)} is given twice, on {lines}. Keep one")
         if not hasattr(node, "merged"):  # an anchor is flattened again wherever it is merged
             node.value = list(entries.values())
             vars(node)["merged"] = True
@@ -63,7 +63,7 @@ def read_yaml(
     with located(path):
         document = parse_yaml(read_bytes(path, MAX_BYTES), first_key_wins, repeated)
         if document is not None and not isinstance(document, dict):
-            raise InputError(f"got {shown(document)}; expected lines of the form `key: value`")
+            raise InputError(f"got {quoted(document)}; expected lines of the form `key: value`")
     return {str(key): value for key, value in (document or {}).items()}
 
 

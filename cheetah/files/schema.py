@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, TypeAlias, TypeVar, get_args, get_or
 
 import pydantic
 
-from cheetah.files.errors import InputError, choose, shown, spelled_out
+from cheetah.files.errors import InputError, choose, quoted, spelled_out
 
 _Coordinate: TypeAlias = Annotated[float, pydantic.Field(ge=-1e6, le=1e6)]
 Vector: TypeAlias = tuple[_Coordinate, _Coordinate, _Coordinate]
@@ -119,9 +119,9 @@ def explain(root: dict[str, Any], error: Any) -> str:
     if error["type"] in ("value_error", "assertion_error"):
         return f"{place}{error['ctx']['error']}"
     if bad_key:
-        return f"{place}got the key {shown(error['input'])}; expected text. Put it in quotes"
+        return f"{place}got the key {quoted(error['input'])}; expected text. Put it in quotes"
     missing = error["type"] == "missing" and not short_list
-    given = "is missing" if missing else f"got {shown(error['input'])}"
+    given = "is missing" if missing else f"got {quoted(error['input'])}"
     if error["type"] in ("too_short", "too_long") and "..." in given:
         given = f"got {len(error['input']):,} entries"
     return f"{place}{given}; expected {accepted(_inlined(root, schema))}"

@@ -5,7 +5,7 @@ import functools
 import os
 from pathlib import Path
 
-from cheetah.files.errors import InputError, match_name, shown, unknown_name
+from cheetah.files.errors import InputError, match_name, quoted, unknown_name
 
 
 @functools.cache
@@ -27,7 +27,7 @@ def _folder(kind: str) -> Path:
 def user_path(name: str | Path, folder: Path = Path()) -> Path:
     """Return a path as a user wrote it in a file in `folder`. It may start with ~."""
     if "\0" in str(name):
-        raise InputError(f"got {shown(name)}; expected a path")
+        raise InputError(f"got {quoted(name)}; expected a path")
     return folder / os.path.expanduser(name)  # noqa: PTH111, as Path's raises for an unknown user
 
 
@@ -47,7 +47,7 @@ def find_file(kind: str, name: str | Path, folder: Path = Path()) -> Path:
         if path.exists() and not path.is_dir():
             return path
     except OSError as error:
-        raise InputError(f"cannot look for {shown(str(path))}: {error.strerror}") from None
+        raise InputError(f"cannot look for {quoted(str(path))}: {error.strerror}") from None
     names = shipped_names(kind)
     if shipped := match_name(name, names):
         return _folder(kind) / f"{shipped}.yaml"

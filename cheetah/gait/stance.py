@@ -89,7 +89,7 @@ def _place_feet(
     for leg in range(4):
         center = center + s.duty[leg] * level(stance.places[leg])
         total = total + s.duty[leg]
-    lean = desired.height / GRAVITY * (rotation_z(-desired.yaw) @ load.push)
+    lean = desired.height / GRAVITY * (rotation_z(-desired.yaw) @ load.disturbance)
     shift = lean + load.com_offset + stance.center - center / total
     for leg in range(4):
         front = 1.0 if leg < 2 else -1.0

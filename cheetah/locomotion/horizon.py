@@ -110,7 +110,7 @@ class Horizon:
 
     @property
     def gravity(self) -> Array:
-        """The acceleration with no foot down, by gravity and any steady disturbance [m/s²], (3,)."""
+        """The acceleration with no foot down: gravity and any steady disturbance [m/s²], (3,)."""
         return self.problem.gravity
 
     @property
@@ -213,7 +213,7 @@ def _fill_body(
     p.max_force = plan.max_force * max(load.mass / load.own_mass, 1.0)
     p.friction = ground_friction.friction
     plan.heading[:] = heading = rotation_z(estimate.rpy[2])
-    p.gravity[:] = heading.T @ load.push - vec3(0.0, 0.0, GRAVITY)
+    p.gravity[:] = heading.T @ load.disturbance - vec3(0.0, 0.0, GRAVITY)
     lead = wrap_angle(desired.yaw - estimate.rpy[2])
     tilt = heading.T @ estimate.rotation
     wanted = heading.T @ desired.rotation

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from cheetah.files.cells import without_comment
-from cheetah.files.errors import InputError, folded, located, match_name, shown
+from cheetah.files.errors import InputError, folded, located, match_name, quoted
 from cheetah.files.reader import read_bytes
 from cheetah.trajectory.curve import MAX_WAYPOINTS, Waypoints
 
@@ -195,7 +195,7 @@ def _name_and_unit(heading: str) -> tuple[str, str]:
 def _scale(heading: str, unit: str, known: dict[str, float]) -> float:
     if unit not in known:
         raise InputError(
-            f"{shown(heading)}: expected a unit among {', '.join(filter(None, known))}"
+            f"{quoted(heading)}: expected a unit among {', '.join(filter(None, known))}"
         )
     return known[unit]
 
@@ -206,5 +206,5 @@ def _number(cell: str, line: int, column: str) -> float:
     except ValueError:
         value = math.nan
     if not abs(value) < 1e15:
-        raise InputError(f"line {line}, {column}: got {shown(cell or None)}; expected a number")
+        raise InputError(f"line {line}, {column}: got {quoted(cell or None)}; expected a number")
     return value

@@ -9,7 +9,7 @@ import string
 import sys
 from pathlib import Path
 
-from cheetah.files.errors import InputError, shown
+from cheetah.files.errors import InputError, quoted
 from cheetah.files.kinds import head
 from cheetah.files.outputs import Kind, check_outputs, write_text
 from cheetah.files.shipped import user_path
@@ -66,7 +66,7 @@ def _module_name(name: str) -> str:
     """Return my_gait for MyGait or my-gait."""
     if not _NAME.fullmatch(name):
         raise InputError(
-            f"NAME: got {shown(name)}; expected a letter, then up to 63 letters, digits, - or _"
+            f"NAME: got {quoted(name)}; expected a letter, then up to 63 letters, digits, - or _"
         )
     module = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|[ -]", "_", name).lower()
     found = importlib.util.find_spec(module)

@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from cheetah.files.errors import InputError, choose, located, shown
+from cheetah.files.errors import InputError, choose, located, quoted
 from robot.panel.base_client import PanelClient
 from robot.panel.client import RobotClient
 from robot.panel.protocol import ROLE
@@ -26,7 +26,7 @@ _NEEDS = {"get": "NAME…", "set": "NAME=VALUE…", "load": "FILE…"}
 def run_param(action: str, words: list[str], lcm: str | None, original: str | None) -> None:
     """Do `action` on the robot at the URL `lcm`, or without one, on what runs on this computer."""
     if option := next((word for word in words if word.startswith("--")), None):
-        raise InputError(f"there is no option {shown(option)}. See cheetah-robot param --help")
+        raise InputError(f"there is no option {quoted(option)}. See cheetah-robot param --help")
     if action in _NEEDS and not words:
         raise InputError(f"expected: cheetah-robot param {action} {_NEEDS[action]}")
     if action == "save" and len(words) > 1:
@@ -71,7 +71,7 @@ def _list(client: PanelClient, schemas: Message, words: list[str]) -> None:
         if all(w.lower() in f"{name} {schema.get('description', '')}".lower() for w in words)
     ]
     if not found:
-        raise InputError(f"no parameter's name or help has {shown(' '.join(words))}")
+        raise InputError(f"no parameter's name or help has {quoted(' '.join(words))}")
     if len(found) == 1:
         print(help_text(found[0], schemas[found[0]]))
     width = max(map(len, found))

@@ -11,7 +11,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, ValidationError
 
-from cheetah.files.errors import InputError, choose, shown
+from cheetah.files.errors import InputError, choose, quoted
 from cheetah.files.schema import FileModel, validate
 from robot.core.events import NoticeKind
 from robot.panel.lcm import transport
@@ -191,7 +191,7 @@ class PanelServer:
 
     def _set(self, request: _Request) -> Message:
         if request.op not in ("set", "release"):
-            raise InputError(f"a robot takes no request {shown(request.op)}")
+            raise InputError(f"a robot takes no request {quoted(request.op)}")
         passive = {"values": {"control_mode": PASSIVE}}
         values = validate(_Set, request.arguments if request.op == "set" else passive).values
         known = self._publisher.values()

@@ -4,7 +4,7 @@ import collections
 import difflib
 from collections.abc import Collection, Sequence
 
-from cheetah.files.errors import match_name, shown
+from cheetah.files.errors import match_name, quoted
 from robot.parameters.legacy_keys import DEAD, LIVE, REPLACED
 
 _UNKNOWN = "unknown"
@@ -46,14 +46,14 @@ def _against_collection(keys: Collection[str], given: object, names: Collection[
     kind = match_name(given, LIVE)
     if kind is None or (held and kind not in held):
         expected = " or ".join(held or LIVE)
-        return f"the collection name is {shown(given)}, not {expected}, but keys load by name"
+        return f"the collection name is {quoted(given)}, not {expected}, but keys load by name"
     missing = [k for k in LIVE[kind].split() if match_name(k, names) and not match_name(k, keys)]
     return f"missing, so left unchanged: {_listed(missing)}" if missing else ""
 
 
 def _with_hint(key: str, names: Collection[str]) -> str:
     nearest = difflib.get_close_matches(key[:80].lower(), names, n=1, cutoff=0.8)
-    spelt = key if key.isidentifier() and len(key) <= _LONGEST_KEY else shown(key)
+    spelt = key if key.isidentifier() and len(key) <= _LONGEST_KEY else quoted(key)
     return f"{spelt} (did you mean {nearest[0]}?)" if nearest else spelt
 
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from cheetah.files.errors import InputError, choose, shown
+from cheetah.files.errors import InputError, choose, quoted
 from robot.parameters.paths import with_paths
 from robot.parameters.values import schemas_of, typed
 
@@ -26,7 +26,7 @@ def read_pairs(words: Sequence[str]) -> list[tuple[str, str]]:
             pairs[-1].append(word.removeprefix("="))
     for name, *value in pairs:
         if not value:
-            raise InputError(f"{shown(name)} has no value. Expected NAME=VALUE")
+            raise InputError(f"{quoted(name)} has no value. Expected NAME=VALUE")
     return [(name, " ".join(value)) for name, *value in pairs]
 
 

@@ -8,7 +8,7 @@ import socket
 import stat
 from pathlib import Path
 
-from cheetah.files.errors import InputError, shown
+from cheetah.files.errors import InputError, quoted
 from cheetah.files.folders import private_folder
 from robot.process.messages import LinkError
 
@@ -21,7 +21,7 @@ def simulator_name() -> str:
     name = os.environ.get(NAME_VARIABLE) or "default"
     if len(name) > _MAX_NAME:
         raise InputError(
-            f"{NAME_VARIABLE}: got {shown(name)}; expected at most {_MAX_NAME} characters"
+            f"{NAME_VARIABLE}: got {quoted(name)}; expected at most {_MAX_NAME} characters"
         )
     return name
 

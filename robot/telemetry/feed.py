@@ -9,7 +9,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from cheetah.files.errors import InputError, shown
+from cheetah.files.errors import InputError, quoted
 from robot.process.messages import LinkError
 from robot.process.ring import new_segment
 from robot.process.spawn import spawn
@@ -74,7 +74,7 @@ def _refusal(url: str, said: str) -> Exception:
     if "multicast route" in said:
         return LinkError(_NO_ROUTE)
     reason = said.strip().partition("\n")[0].removeprefix("Error: ")
-    return InputError(f"cannot open LCM at {shown(url)}: {reason}. Try {DEFAULT_URL}")
+    return InputError(f"cannot open LCM at {quoted(url)}: {reason}. Try {DEFAULT_URL}")
 
 
 def _finish(process: "subprocess.Popen[str]", ring: RowQueue) -> None:

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from cheetah.files.errors import InputError, shown
+from cheetah.files.errors import InputError, quoted
 from robot.panel.lcm.pairing import DEPLOYED, REMOTE, pair
 from scripts.deploy.bundle import run
 
@@ -29,7 +29,7 @@ class Target:
             self.folder = (remote[2] or DEPLOYED).removeprefix("~/")
         elif not given.strip() or re.fullmatch(r"[\d.]{7,}|[^/]*[@:].*", given):
             raise InputError(
-                f"TARGET: got {shown(given)}; expected user@host, or a folder such as ./robot"
+                f"TARGET: got {quoted(given)}; expected user@host, or a folder such as ./robot"
             )
         elif os.path.lexists(given) and not Path(given).is_dir():
             raise InputError(f"TARGET: {given} is a file; expected user@host, or a folder")

@@ -11,7 +11,7 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from cheetah.files.errors import InputError, choose, located, match_name, shown
+from cheetah.files.errors import InputError, choose, located, match_name, quoted
 from cheetah.files.reader import parse_yaml
 from sim.experiments.overrides import KEYS, Key
 from sim.experiments.runs import Run, Start, check_run, fingerprint
@@ -65,7 +65,7 @@ class Grid:
 
     def _axis(self, option: str) -> Axis:
         name, _, text = option.partition("=")
-        with located(f"--vary {shown(option)}"):
+        with located(f"--vary {quoted(option)}"):
             key, values = Key.parse(name), parse_values(text)
         folder = self.base.path.parent
         return Axis(key, values, [self.bundle.pack(from_here(value), folder) for value in values])

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Self
 
-from cheetah.files.errors import InputError, choose, located, shown
+from cheetah.files.errors import InputError, choose, located, quoted
 from sim.experiments.metrics import UNITS
 from sim.experiments.runs import Outcome, Run
 
@@ -46,7 +46,7 @@ def parse_weights(options: Sequence[str]) -> dict[str, float]:
     weights = {}
     for option in options:
         name, _, text = option.partition("=")
-        with located(f"--cost {shown(option)}"):
+        with located(f"--cost {quoted(option)}"):
             try:
                 weight = float(text or 1)
             except ValueError:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
-from cheetah.files.errors import InputError, choose, located, match_name, shown
+from cheetah.files.errors import InputError, choose, located, match_name, quoted
 from sim.scenario.format import Scenario
 
 SET = "set"  # before a parameter's name, it tells that from a scenario's key
@@ -25,7 +25,7 @@ class Key:
         """A name that is no scenario's key is taken for a parameter's."""
         steps = tuple(filter(None, map(str.strip, re.split(r"[.\[\]]", text))))
         if not steps:
-            raise InputError(f"got {shown(text)}; expected a name")
+            raise InputError(f"got {quoted(text)}; expected a name")
         if key := match_name(steps[0], KEYS):
             return cls((key, *steps[1:]), is_parameter=False)
         prefixed = len(steps) > 1 and match_name(steps[0], [SET])
@@ -87,5 +87,5 @@ def _replaced(whole: Any, steps: Sequence[str], value: Any) -> Any:
         changed[name] = _replaced(whole.get(name), steps[1:], value)
     else:
         advice = "Write it out in the scenario, or vary it whole"
-        raise InputError(f"{shown(whole)} has no part {step!r}. {advice}")
+        raise InputError(f"{quoted(whole)} has no part {step!r}. {advice}")
     return changed

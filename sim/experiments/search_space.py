@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from cheetah.files.errors import InputError, located, shown
+from cheetah.files.errors import InputError, located, quoted
 from cheetah.files.schema import accepted
 from robot.parameter_files import NEVER_SAVED
 from sim.experiments.grid import RANGE
@@ -49,7 +49,7 @@ def parse_variables(options: Sequence[str], start: Start) -> list[SearchVariable
     """Return the variables of `swing_height=0.03..0.1`, `kp_body[2]` or `kd_body`."""
     variables: list[SearchVariable] = []
     for option in options:
-        with located(f"--vary {shown(option)}"):
+        with located(f"--vary {quoted(option)}"):
             variables += _variables(option, start)
     if len(variables) > MAX_VARIABLES:
         raise InputError(
@@ -75,14 +75,16 @@ def _variables(option: str, start: Start) -> list[SearchVariable]:
         parts = {Key((name, str(i)), is_parameter=True): pair for i, pair in pairs}
     if entry:
         if key not in parts or not isinstance(value, list):
-            raise InputError(f"{name} is {shown(value)}, with no such entry. They count from 0")
+            raise InputError(f"{name} is {quoted(value)}, with no such entry. They count from 0")
         parts = {key: parts[key]}
     return [_variable(part, _not_null(own), now, span) for part, (own, now) in parts.items()]
 
 
 def _variable(key: Key, schema: Mapping[str, Any], value: Any, span: str) -> SearchVariable:
     if schema.get("type") not in ("number", "integer") or "enum" in schema:
-        raise InputError(f"{key} is {shown(value)}; only numbers can be tuned. A sweep can vary it")
+        raise InputError(
+            f"{key} is {quoted(value)}; only numbers can be tuned. A sweep can vary it"
+        )
     above = math.nextafter(schema.get("exclusiveMinimum", -math.inf), math.inf)
     below = math.nextafter(schema.get("exclusiveMaximum", math.inf), -math.inf)
     least, most = schema.get("minimum", above), schema.get("maximum", below)

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from cheetah.extras import import_extra
-from cheetah.files.errors import InputError, shown
+from cheetah.files.errors import InputError, quoted
 from sim.experiments.pool import LocalPool, ThisProcess
 from sim.scenario.file_bundle import FileBundle
 
@@ -83,7 +83,7 @@ def _cluster(bundle: FileBundle, address: str) -> Iterator[Workers]:
         client = distributed.Client(address, timeout=_CONNECT_TIME, set_as_default=False)
     except (ValueError, TypeError) as error:
         expected = "expected an address such as tcp://host:8786"
-        raise InputError(f"--scheduler: got {shown(address)}; {expected} ({error})") from None
+        raise InputError(f"--scheduler: got {quoted(address)}; {expected} ({error})") from None
     except OSError:
         raise ConnectionError(f"no Dask scheduler answers at {address}") from None
     with client:

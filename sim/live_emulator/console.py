@@ -9,7 +9,7 @@ import time
 
 import numpy as np
 
-from cheetah.files.errors import InputError, choose, match_name, shown
+from cheetah.files.errors import InputError, choose, match_name, quoted
 from robot.rig.format import JOINTS
 from sim.emulators.radio import MODES
 from sim.engine.simulation import Simulation
@@ -173,7 +173,7 @@ def _number(text: str, most: float = _FASTEST) -> float:
     except ValueError:
         value = math.nan
     if not abs(value) <= most:
-        raise InputError(f"got {shown(text)}; expected a number from {-most:g} to {most:g}")
+        raise InputError(f"got {quoted(text)}; expected a number from {-most:g} to {most:g}")
     return value
 
 

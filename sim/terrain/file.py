@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 
-from cheetah.files.errors import InputError, choose, located, match_name, shown
+from cheetah.files.errors import InputError, choose, located, match_name, quoted
 from cheetah.files.reader import read_yaml
 from cheetah.files.schema import FileModel, validate
 from cheetah.files.shipped import find_file
@@ -154,7 +154,7 @@ def _element(entries: Any, ignored: list[str]) -> _Element:
     """Return one checked element, and add the keys that it has no use for to `ignored`."""
     types = ", ".join(_TYPES)
     if not isinstance(entries, Mapping):
-        raise InputError(f"got {shown(entries)}; expected indented keys, with a `type`: {types}")
+        raise InputError(f"got {quoted(entries)}; expected indented keys, with a `type`: {types}")
     kind = next((value for key, value in entries.items() if match_name(key, ["type"])), None)
     if kind is None:
         raise InputError(f"type: is missing; expected one of {types}")
@@ -167,4 +167,4 @@ def _element(entries: Any, ignored: list[str]) -> _Element:
 
 def _listed(names: list[str]) -> str:
     names = list(dict.fromkeys(names))
-    return ", ".join(map(shown, names[:4])) + f" and {len(names) - 4} more" * (len(names) > 4)
+    return ", ".join(map(quoted, names[:4])) + f" and {len(names) - 4} more" * (len(names) > 4)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from cheetah.files.cells import without_comment
-from cheetah.files.errors import InputError, located, shown
+from cheetah.files.errors import InputError, located, quoted
 from cheetah.files.reader import read_bytes
 from cheetah.jit import Array
 
@@ -69,7 +69,7 @@ def _numbers(entries: Sequence[Any]) -> Array:
         row = np.array([_number(entry) for entry in entries])
     if (bad := np.flatnonzero(~(np.abs(row) <= MAX_HEIGHT))).size:
         raise InputError(
-            f"column {bad[0] + 1}: got {shown(entries[bad[0]])}; "
+            f"column {bad[0] + 1}: got {quoted(entries[bad[0]])}; "
             f"expected a finite number within ±{MAX_HEIGHT:g} (m). A comment starts with '# '"
         )
     return row

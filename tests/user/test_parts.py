@@ -45,6 +45,25 @@ class Checking(ConvexMpc):
         return super().plan(horizon)
 
 
+class Drawing(ConvexMpc):
+    def initialize(self):
+        super().initialize()
+        self.drawn_at = []
+
+    def draw_plan(self, horizon):
+        self.drawn_at.append(self.controller.time)
+
+
+class WalkAndDraw(MITController):
+    force_planner = Drawing
+
+
+def test_a_planner_may_draw_on_every_tick():
+    controller = trot(f"{__file__}:WalkAndDraw")
+    times = controller.fsm.current.locomotion.mpc.drawn_at
+    assert len(times) > 1000 and np.diff(times) == pytest.approx(controller.dt)
+
+
 class ByJacobians(WholeBodyController):
     class Parameters(WholeBodyController.Parameters):
         swing_stiffness: float = parameter(500.0, "Of a foot", "N/m")

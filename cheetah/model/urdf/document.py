@@ -5,7 +5,7 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
-from cheetah.files.errors import InputError, shown
+from cheetah.files.errors import InputError, quoted
 from cheetah.files.reader import MAX_BYTES, MAX_DEPTH, read_bytes
 
 MAX_ELEMENTS = 200_000
@@ -63,5 +63,5 @@ def read_document(path: Path) -> Element:
         raise InputError("declares an encoding that cannot be read. Save it as UTF-8") from None
     root = builder.tree.close()
     if root.tag != "robot":
-        raise InputError(f"begins with the element {shown(root.tag)}; expected a URDF's <robot>")
+        raise InputError(f"begins with the element {quoted(root.tag)}; expected a URDF's <robot>")
     return root

@@ -5,7 +5,7 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from cheetah.files.errors import InputError, choose, located, shown
+from cheetah.files.errors import InputError, choose, located, quoted
 from cheetah.jit import Array
 from cheetah.model.transforms import transform
 from cheetah.model.urdf.document import XACRO
@@ -65,20 +65,20 @@ def read_tree(robot: Element) -> Link:
     links = {name: _link(name, element) for name, element in _named(robot, "link").items()}
     parents: dict[str, str] = {}
     for name, element in _named(robot, "joint").items():
-        with located(f"joint {shown(name)}"):
+        with located(f"joint {quoted(name)}"):
             parent, child = (_end(element, tag, links) for tag in ("parent", "child"))
             if (other := parents.setdefault(child.name, name)) != name:
-                raise InputError(f"its child is also that of {shown(other)}. A URDF has no loops")
+                raise InputError(f"its child is also that of {quoted(other)}. A URDF has no loops")
             parent.joints.append(_joint(name, element, child))
     roots = [link for name, link in links.items() if name not in parents]
     if len(roots) != 1:
-        names = shown([link.name for link in roots])
+        names = quoted([link.name for link in roots])
         raise InputError(f"the links without a parent are {names}; expected one, the root")
     reached = list(roots)
     for link in reached:
         reached += [joint.child for joint in link.joints]
     if loop := sorted(links.keys() - {link.name for link in reached}):
-        raise InputError(f"the links {shown(loop)} form a loop that does not hang from the root")
+        raise InputError(f"the links {quoted(loop)} form a loop that does not hang from the root")
     return roots[0]
 
 
@@ -88,19 +88,19 @@ def _named(robot: Element, tag: str) -> dict[str, Element]:
         if not (name := element.get("name")):
             raise InputError(f"a <{tag}> has no name")
         if elements.setdefault(name, element) is not element:
-            raise InputError(f"{tag} {shown(name)} is given twice. Keep one")
+            raise InputError(f"{tag} {quoted(name)} is given twice. Keep one")
     return elements
 
 
 def _end(joint: Element, tag: str, links: dict[str, Link]) -> Link:
     name = _child(joint, tag).get("link")
     if name not in links:
-        raise InputError(f"<{tag} link>: got {shown(name)}; expected the name of a link")
+        raise InputError(f"<{tag} link>: got {quoted(name)}; expected the name of a link")
     return links[name]
 
 
 def _link(name: str, element: Element) -> Link:
-    with located(f"link {shown(name)}"):
+    with located(f"link {quoted(name)}"):
         shapes = _shapes(element, "collision") or _shapes(element, "visual")
         if (inertial := element.find("inertial")) is None:
             return Link(name, 0.0, np.zeros(3), np.zeros((3, 3)), shapes)
@@ -182,7 +182,7 @@ def _numbers(
 ) -> Array:
     text = element.get(key, default)
     if text and ("${" in text or "$(" in text):
-        raise InputError(f"<{element.tag} {key}>: got {shown(text)}, so this {XACRO}")
+        raise InputError(f"<{element.tag} {key}>: got {quoted(text)}, so this {XACRO}")
     try:
         values = np.array((text or "").split(), dtype=float)
     except ValueError:
@@ -190,7 +190,7 @@ def _numbers(
     if len(values) != count or not (np.abs(values) <= (np.inf if unbounded else _LARGEST)).all():
         expected = "a number" if count == 1 else f"{count} numbers with spaces between them"
         raise InputError(
-            f"<{element.tag} {key}>: got {shown(text)}; expected {expected}, "
+            f"<{element.tag} {key}>: got {quoted(text)}; expected {expected}, "
             f"such as 0.25, up to {_LARGEST:g}"
         )
     return values

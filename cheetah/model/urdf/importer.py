@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cheetah.files.errors import InputError, located, shown
+from cheetah.files.errors import InputError, located, quoted
 from cheetah.files.schema import validate
 from cheetah.jit import Array
 from cheetah.math import GRAVITY
@@ -87,7 +87,7 @@ def import_urdf(path: Path) -> Imported:
 def _check_masses(skeleton: Skeleton) -> None:
     needed = [skeleton.trunk, *(leg[2][1] for leg in skeleton.legs)]
     for part in [skeleton.trunk, *(part for leg in skeleton.legs for _, part in leg)]:
-        (mass, _, inertia), name = part.mass_properties(), shown(part.links[0][0].name)
+        (mass, _, inertia), name = part.mass_properties(), quoted(part.links[0][0].name)
         if part in needed and not (mass > 0 and inertia.any()):
             raise InputError(
                 f"link {name} has no {'inertia' if mass else 'mass or inertia'}, nor has any link "
@@ -120,7 +120,7 @@ def _feet(skeleton: Skeleton) -> list[FoundFoot]:
         (knee, shank), place = leg[2], skeleton.placements(i)[2]
         thigh = float(np.linalg.norm(np.cross(place[:3, :3] @ knee.axis, place[:3, 3])))
         if thigh < 1e-3:
-            raise InputError(f"joint {shown(knee.name)} is on the hip; expected a thigh between")
+            raise InputError(f"joint {quoted(knee.name)} is on the hip; expected a thigh between")
         feet.append(find_foot(shank, knee.axis, thigh))
     return feet
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cheetah.files.errors import InputError, shown
+from cheetah.files.errors import InputError, quoted
 from cheetah.jit import Array
 from cheetah.model.urdf.elements import Shape
 from cheetah.model.urdf.skeleton import Part
@@ -54,7 +54,7 @@ def find_foot(shank: Part, knee_axis: Array, thigh_length: float) -> FoundFoot:
     rod = FoundFoot(2 * com, 0.0, "a guess: twice the shank's centre of mass")
     if lever(rod) < 0.05 * thigh_length:
         raise InputError(
-            f"link {shown(shank.links[0][0].name)}: nothing shows where its foot is. "
+            f"link {quoted(shank.links[0][0].name)}: nothing shows where its foot is. "
             "Add a collision sphere there, or a link on a fixed joint"
         )
     if _SHORTEST_SHANK < lever(rod) / thigh_length < _LONGEST_SHANK:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from cheetah.files.errors import InputError, shown
+from cheetah.files.errors import InputError, quoted
 from cheetah.jit import Array
 from cheetah.model.chains import Chains
 from cheetah.model.transforms import transform_points
@@ -147,7 +147,7 @@ def _four_alike(
 
 
 def _no_quadruped(limbs: list[list[Joint]]) -> str:
-    found = ", ".join(f"{len(limb)} from {shown(limb[0].name)}" for limb in limbs[:_MAX_CHAINS])
+    found = ", ".join(f"{len(limb)} from {quoted(limb[0].name)}" for limb in limbs[:_MAX_CHAINS])
     legs = sum(len(limb) == 3 for limb in limbs)
     advice = ". Make a wheel, ankle or spine `fixed`" if any(len(c) > 3 for c in limbs) else ""
     return (

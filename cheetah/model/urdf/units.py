@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from cheetah.files.errors import InputError, shown
+from cheetah.files.errors import InputError, quoted
 from cheetah.model.description import LEG_NAMES
 from cheetah.model.plausibility import LONGEST_LEG
 from cheetah.model.urdf.skeleton import Skeleton
@@ -31,7 +31,7 @@ def check_lengths(skeleton: Skeleton) -> None:
         for (joint, _), place in zip(leg, skeleton.placements(index), strict=True):
             if (length := np.linalg.norm(place[:3, 3])) > LONGEST_LEG:
                 raise InputError(
-                    f"joint {shown(joint.name)}: its <origin> is {length:.4g} m from its parent; "
+                    f"joint {quoted(joint.name)}: its <origin> is {length:.4g} m from its parent; "
                     f"expected at most {LONGEST_LEG:g} m. {_UNITS}"
                 )
 
@@ -48,13 +48,13 @@ def in_urdf_terms(skeleton: Skeleton) -> Iterator[None]:
             raise
         leg, number, key, complaint = found.groups()
         key = re.sub(r"\[\d+\]", "", key)
-        place = f"link {shown(skeleton.trunk.links[0][0].name)}"
+        place = f"link {quoted(skeleton.trunk.links[0][0].name)}"
         if leg:
             index = int(number or (1 if key.endswith("thigh") else 2))
             joint, part = skeleton.legs[LEG_NAMES.index(leg)][index]
             of_joint = number and not key.startswith("link")
             link = part.links[0][0]
-            place = f"joint {shown(joint.name)}" if of_joint else f"link {shown(link.name)}"
+            place = f"joint {quoted(joint.name)}" if of_joint else f"link {quoted(link.name)}"
         is_shape = key.startswith(("foot", "shapes", "size", "box"))
         what = _WORDS.get(key, "the size of its <collision>" if is_shape else "<origin>")
         raise InputError(f"{place}: {what}: {complaint.rstrip('.')}. {_UNITS}") from None

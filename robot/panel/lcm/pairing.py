@@ -5,7 +5,7 @@ import shlex
 import subprocess
 from pathlib import Path
 
-from cheetah.files.errors import InputError, shown
+from cheetah.files.errors import InputError, quoted
 from robot.panel.lcm.keys import KEY_BYTES, hold_key, read_key
 from robot.process.messages import LinkError
 
@@ -25,7 +25,7 @@ def pair(robot: str) -> list[Path]:
         places = Path(robot), *(Path(robot, name) for name in _IN_FOLDER)
         keys = [read_key(path) for path in places if path.is_file()]
     else:
-        raise InputError(f"got {shown(robot)}; expected user@host, a folder or a key's file")
+        raise InputError(f"got {quoted(robot)}; expected user@host, a folder or a key's file")
     if not keys:
         raise InputError(f"found no key that you can read at {robot}. {_NO_KEY}")
     return [hold_key(key) for key in keys]

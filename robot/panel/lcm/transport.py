@@ -15,7 +15,7 @@ import zlib
 from collections.abc import Callable, Collection
 from typing import Any, Protocol, TypeAlias
 
-from cheetah.files.errors import InputError, shown
+from cheetah.files.errors import InputError, quoted
 from robot.panel.protocol import encode
 from robot.process.messages import LinkError, Message
 from robot.telemetry.subscriber import Subscriber
@@ -87,7 +87,7 @@ class LcmTransport:
         except (RuntimeError, OSError, ValueError):
             if url.startswith("udpm://"):
                 raise LinkError(_ROUTE.format(url=url)) from None
-            raise InputError(f"cannot open LCM at {shown(url)}. Try {NETWORK_URL}") from None
+            raise InputError(f"cannot open LCM at {quoted(url)}. Try {NETWORK_URL}") from None
 
     def send(self, channel: str, data: bytes) -> None:
         """Publish a message."""

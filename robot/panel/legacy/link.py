@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from cheetah.files.errors import InputError, shown
+from cheetah.files.errors import InputError, quoted
 from cheetah.files.schema import validate
 from cheetah.model.robot import Robot
 from cheetah.records import Operator, Report, Sensors
@@ -93,7 +93,7 @@ class OriginalLink:
             elif op == "release":
                 self._stopped = False
             else:
-                raise InputError(f"Cheetah-Software takes no request {shown(op)}")
+                raise InputError(f"Cheetah-Software takes no request {quoted(op)}")
             self._out.append({"id": number, "result": None})
         except InputError as error:
             self._out.append({"id": number, "refused": str(error)})

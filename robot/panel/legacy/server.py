@@ -8,7 +8,7 @@ it is admitted, it can only stop the robot.
 import math
 from collections.abc import Callable
 
-from cheetah.files.errors import InputError, match_name, shown
+from cheetah.files.errors import InputError, match_name, quoted
 from robot.panel.lcm.access import RobotAccess
 from robot.panel.lcm.authority import ABSENCE, Authority
 from robot.panel.lcm.transport import Clock, Transport
@@ -105,7 +105,7 @@ class OriginalPanel:
                 self._check_mode(request, retried or overtaken)
             self._authority.set(NAME, {name: request.value}, now)
         except (InputError, LinkError) as error:
-            self._say(f"Refused {shown(request.name)} from Cheetah-Software's panel: {error}")
+            self._say(f"Refused {quoted(request.name)} from Cheetah-Software's panel: {error}")
 
     def _check_mode(self, request: Exchange, late: bool) -> None:
         """Let anything stop the robot, and only what is surely fresh start or release it."""
