@@ -20,7 +20,7 @@ _POLL = 0.05  # [s]
 class Client(SocketClient):
     """A script's connection to a running `cheetah-sim`, or to a robot on the same computer.
 
-    >>> with Client() as sim:                                    # doctest: +SKIP
+    >>> with Client() as sim:  # doctest: +SKIP
     ...     sim.set(control_mode=4, body_height=0.25)
     ...     sim.drive(0.5)
     ...     print(sim.wait(3.0).position)
