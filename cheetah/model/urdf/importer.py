@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cheetah.files.errors import InputError, located, shown
+from cheetah.files.errors import InputError, located, quoted
 from cheetah.files.schema import validate
 from cheetah.jit import Array
 from cheetah.math import GRAVITY
@@ -17,7 +17,7 @@ from cheetah.model.statics import center_of_mass, check_strength
 from cheetah.model.transforms import matrix_rpy
 from cheetah.model.urdf.document import read_document
 from cheetah.model.urdf.elements import Joint, read_tree
-from cheetah.model.urdf.poses import Poser
+from cheetah.model.urdf.poses import PoseSolver
 from cheetah.model.urdf.shapes import FoundFoot, find_box, find_foot, find_radius
 from cheetah.model.urdf.skeleton import Part, Skeleton, find_skeleton
 from cheetah.model.urdf.trunk_frame import trunk_frame
@@ -58,11 +58,11 @@ def import_urdf(path: Path) -> Imported:
         }
         speeds = _speed_limits(skeleton, legs.lengths.mean(), notes)
         torque = _usual_torque(skeleton, notes)
-        poser = Poser(legs, _limits(skeleton), np.array([foot.radius for foot in feet]))
+        solver = PoseSolver(legs, _limits(skeleton), np.array([foot.radius for foot in feet]))
 
         def describe(shift: Array) -> tuple[Description, Array]:
-            height, stand = poser.stance(shift)
-            poses = np.stack([stand, poser.rest(stand, center[2] - size[2] / 2)], axis=1)
+            height, stand = solver.stance(shift)
+            poses = np.stack([stand, solver.rest(stand, center[2] - size[2] / 2)], axis=1)
             signs = _signs(legs.pose(stand).axes)
             described = {
                 name: _leg(skeleton, i, feet[i], signs[i], poses[i], torque, speeds)
@@ -87,7 +87,7 @@ def import_urdf(path: Path) -> Imported:
 def _check_masses(skeleton: Skeleton) -> None:
     needed = [skeleton.trunk, *(leg[2][1] for leg in skeleton.legs)]
     for part in [skeleton.trunk, *(part for leg in skeleton.legs for _, part in leg)]:
-        (mass, _, inertia), name = part.mass_properties(), shown(part.links[0][0].name)
+        (mass, _, inertia), name = part.mass_properties(), quoted(part.links[0][0].name)
         if part in needed and not (mass > 0 and inertia.any()):
             raise InputError(
                 f"link {name} has no {'inertia' if mass else 'mass or inertia'}, nor has any link "
@@ -120,7 +120,7 @@ def _feet(skeleton: Skeleton) -> list[FoundFoot]:
         (knee, shank), place = leg[2], skeleton.placements(i)[2]
         thigh = float(np.linalg.norm(np.cross(place[:3, :3] @ knee.axis, place[:3, 3])))
         if thigh < 1e-3:
-            raise InputError(f"joint {shown(knee.name)} is on the hip; expected a thigh between")
+            raise InputError(f"joint {quoted(knee.name)} is on the hip; expected a thigh between")
         feet.append(find_foot(shank, knee.axis, thigh))
     return feet
 
