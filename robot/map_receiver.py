@@ -32,8 +32,11 @@ class MapReceiver:
     def _forget(self) -> None:
         self._scan: Scan | None = None
         self._forbidden: Array | None = None
-        self._scan_time = self._forbidden_time = 0.0
-        self._yaw, self._origin = 0.0, np.zeros(3)  # of the sender's frame, in the estimator's
+        self._scan_time = 0.0
+        self._forbidden_time = 0.0
+        # Of the sender's frame, in the estimator's:
+        self._yaw = 0.0
+        self._origin = np.zeros(3)
         self._faulted: set[str] = set()
 
     def start(self) -> None:
@@ -49,7 +52,8 @@ class MapReceiver:
 
     def take(self) -> Scan | None:
         """Return the next map, once its traversability has come or is overdue."""
-        scan, now = self._scan, self._controller.time
+        scan = self._scan
+        now = self._controller.time
         if self._forbidden is not None and now - self._forbidden_time > _PAIRING:
             self._forbidden = None
             self._drop(TRAVERSABILITY, f"no height map came within {_PAIRING} s of it")
@@ -57,7 +61,8 @@ class MapReceiver:
             return None
         if self._forbidden is not None:
             scan = scan._replace(forbidden=self._forbidden != 0)
-        self._scan = self._forbidden = None
+        self._scan = None
+        self._forbidden = None
         return scan
 
     def _receive(self, channel: str, data: bytes) -> None:
@@ -71,7 +76,8 @@ class MapReceiver:
         elif channel == POSE:
             self._locate(*fields)
         else:
-            self._forbidden, self._forbidden_time = fields[0], self._controller.time
+            self._forbidden = fields[0]
+            self._forbidden_time = self._controller.time
 
     def _locate(self, position: Array, rpy: Array) -> None:
         """The robot's pose in both frames gives the one frame in the other."""

@@ -162,7 +162,8 @@ def _holding(names: Collection[str]) -> Callable[[Path], bool]:
     """Return a test for a file that says it holds parameters, or has mostly their names."""
 
     def recognises(path: Path) -> bool:
-        keys, known = yaml_keys(path), set(map(folded, [*names, *NEVER_SAVED, *ALL_KEYS]))
+        keys = yaml_keys(path)
+        known = set(map(folded, [*names, *NEVER_SAVED, *ALL_KEYS]))
         is_tuned = head(path).startswith(f"# {TUNED}".encode())
         return folded(COLLECTION) in keys or is_tuned or 2 * len(keys & known) > len(keys)
 

@@ -48,7 +48,8 @@ class Client(SocketClient):
             raise InputError("the simulator is paused. Use step(), or resume() first")
         while seconds > _ROUNDING:
             time.sleep(1 / MAX_RATE)
-            before, state = state["time"], self.request("state")
+            before = state["time"]
+            state = self.request("state")
             seconds -= max(state["time"] - before, 0.0)  # a reset turns the clock back
         return _namespace(state)
 

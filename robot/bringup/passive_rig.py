@@ -40,12 +40,16 @@ class PassiveRig(contextlib.ExitStack):
         clock: Clock = time,
     ) -> None:
         super().__init__()
-        self.rig, self.robot, self.clock = rig, robot, clock
+        self.rig = rig
+        self.robot = robot
+        self.clock = clock
         usual = RobotParameters.model_fields["controller_dt"].default
         self.period = float(robot.parameters.get("controller_dt", usual))  # [s]
         self.drivers = build_drivers(rig, self.period, ports)
         self.unopened: dict[str, str] = {}  # why, by the device's name
-        self.joint_time, self.q, self.qd = np.full(12, NEVER), np.zeros(12), np.zeros(12)
+        self.joint_time = np.full(12, NEVER)
+        self.q = np.zeros(12)
+        self.qd = np.zeros(12)
         self._opened: list[Driver] = []
         self._places = [
             (bus, [JOINTS.index(name) for name in bus.joints])

@@ -25,14 +25,17 @@ class SpeedCheck:
     def add(self, time: ArrayLike, angle: ArrayLike, speed: ArrayLike) -> None:
         """Take each motor's latest reading, and the time at which it came."""
         (t0, p0, v0), (t1, p1, v1) = self._last, np.array([time, angle, speed])
-        mean, gap, self._last = (v0 + v1) / 2, t1 - t0, (t1, p1, v1)
+        mean = (v0 + v1) / 2
+        gap = t1 - t0
+        self._last = (t1, p1, v1)
         counts = (np.abs(mean) > self._slowest) & (gap < _LONGEST_GAP)
         self.told += np.where(counts, np.abs(mean) * gap, 0.0)
         self.turned += np.where(counts, np.sign(mean) * (p1 - p0), 0.0)
 
     def factor(self, motor: int, least: float) -> float | None:
         """Return true speed ÷ told speed, once the motor has turned `least` [rad] by either."""
-        told, turned = self.told[motor], self.turned[motor]
+        told = self.told[motor]
+        turned = self.turned[motor]
         return float(turned / told) if max(told, turned) >= least else None
 
 

@@ -87,7 +87,8 @@ def plot(
     robot: str | None,
 ) -> None:
     """Plot a log, with OTHER laid over it."""
-    paths, out = [path, other] if other else [path], out or Path(f"{path.stem}.png")
+    paths = [path, other] if other else [path]
+    out = out or Path(f"{path.stem}.png")
     check_suffix(out, PLOTS)
     if len(runs) > 2:
         raise InputError("--run: at most two runs can be laid over each other")
@@ -97,7 +98,8 @@ def plot(
 
     series = []
     for i in range(max(len(paths), len(runs))):
-        each, run = paths[i % len(paths)], runs[i % len(runs)] if runs else None
+        each = paths[i % len(paths)]
+        run = runs[i % len(runs)] if runs else None
         label = str(each) if other and other.stem == path.stem else each.stem
         label += f", run {run}" if run else ""
         series.append(Series.of(open_recording(each, run, robot), label, COLOURS[i], start, end))

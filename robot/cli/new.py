@@ -22,7 +22,8 @@ _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_ -]{0,63}")
 def make_controller(name: str, kind: str, robot_name: str) -> None:
     """Write a controller, a scenario and a test into the folder `name`. Your edits are safe."""
     folder = user_path(name.removesuffix(".py"))
-    module, robot = _module_name(folder.name), load_robot(robot_name)
+    module = _module_name(folder.name)
+    robot = load_robot(robot_name)
     if Path(robot_name).is_file():
         robot_name = str(robot.path)
     fields = {

@@ -37,7 +37,8 @@ def doctor(rig: str | None, robot: str | None, seconds: float, file: Path | None
 
     The robot must be still and level, with its legs alike on both sides.
     """
-    passive, findings = _passive_rig(rig, robot), []
+    passive = _passive_rig(rig, robot)
+    findings = []
     from robot.bringup.doctor.computer import check_computer
     from robot.bringup.doctor.run import check_rig
 

@@ -11,7 +11,8 @@ MAX_SHAPES = 10_000  # of each kind, on one tick
 MAX_NUMBERS = 500_000  # in all the shapes of one tick
 
 _ORANGE = (0.93, 0.45, 0.13)
-_ONE, _THREE = (), (3,)
+_ONE = ()
+_THREE = (3,)
 
 
 class Drawing:
@@ -78,7 +79,10 @@ class Drawing:
 
     def take(self) -> dict[str, list[dict[str, Any]]]:
         """Return the shapes drawn, by kind, and stop watching."""
-        shapes, self._shapes, self._numbers, self.watched = self._shapes, {}, 0, False
+        shapes = self._shapes
+        self._shapes = {}
+        self._numbers = 0
+        self.watched = False
         return shapes
 
     def _add(self, kind: str, color: ArrayLike, **fields: tuple[Any, tuple[Any, ...]]) -> None:

@@ -69,7 +69,8 @@ class Outbox:
 
     def take(self) -> list[Event]:
         """Return the waiting events, and forget them."""
-        events, self.events = self.events, []
+        events = self.events
+        self.events = []
         return events
 
     def notify(self, text: str) -> None:
@@ -80,7 +81,8 @@ class Outbox:
     def record(self, name: str, value: ArrayLike) -> None:
         """Write a signal, which gets its place in the Report on first use."""
         if name not in self._slots:
-            shape, first = np.shape(value), len(self.signal_names)
+            shape = np.shape(value)
+            first = len(self.signal_names)
             names = [name + "".join(f"[{i}]" for i in at) for at in np.ndindex(shape)]
             if first + len(names) > MAX_SIGNALS:
                 raise ValueError(f"recording {name!r} passes the limit of {MAX_SIGNALS} numbers")

@@ -47,7 +47,8 @@ class RobotRunner:
         check_workable(self.robot)
         own = self.controller
         self.parameters = RunnerParameters(own.Parameters, own.modes, self.robot)
-        self.commands, self.report = LegCommands(), Report()
+        self.commands = LegCommands()
+        self.report = Report()
         self.outbox = Outbox(self.report)
         self.inbox = Inbox(self.outbox)
         for warning in filter(None, [self.parameters.warning, *warnings_about(self.robot)]):
@@ -55,7 +56,9 @@ class RobotRunner:
         self.stop_cause = StopCause.NONE
         self.ticks = 0
         self.observers: list[Observer] = []  # such as logs and telemetry
-        self._started = self.initialized = self._raise_next = False
+        self._started = False
+        self.initialized = False
+        self._raise_next = False
         self._initial_pose: JPosInitializer | None = None
         self._no_operator = Operator()
 
@@ -82,13 +85,19 @@ class RobotRunner:
         compile_kernels()
         self.parameters.freeze()
         own = self.controller
-        own.robot, own.dt, own.time = self.robot, self.dt, 0.0
-        own.report, own.outbox, own.operator = self.report, self.outbox, Operator()
-        own.draw, own.inbox = self.outbox.drawing, self.inbox
+        own.robot = self.robot
+        own.dt = self.dt
+        own.time = 0.0
+        own.report = self.report
+        own.outbox = self.outbox
+        own.operator = Operator()
+        own.draw = self.outbox.drawing
+        own.inbox = self.inbox
         own.legs = self._legs = LegController(self.robot)
         estimator = StateEstimatorContainer(self.robot, self.dt, self.parameters.robot.current)
         own.estimator = self._estimator = estimator
-        own.estimate, own.model = estimator.estimate, estimator.model
+        own.estimate = estimator.estimate
+        own.model = estimator.model
         estimator.use_estimators_of(own)
         self._takeover = Takeover(self._legs, estimator, self.dt)
         self._share_parameters()
@@ -136,7 +145,8 @@ class RobotRunner:
         if self.stop_cause or sensors.disabled:
             if self.initialized:
                 self._guarded(own.estop)
-            self._initial_pose, own.stop_request = None, StopCause.NONE
+            self._initial_pose = None
+            own.stop_request = StopCause.NONE
             self._takeover.reset()
             write_damping(self.commands, self._damping)
         _fill_report(own.estimate, own.time, own.active_mode, self.stop_cause, self.report)
@@ -144,7 +154,8 @@ class RobotRunner:
             self.outbox.events.append({"drawing": own.draw.take()})
         for observer in self.observers:
             observer.end_tick()
-        self.ticks, self._raise_next = self.ticks + 1, False
+        self.ticks = self.ticks + 1
+        self._raise_next = False
         return self.commands
 
     def _control(self) -> None:
@@ -155,7 +166,8 @@ class RobotRunner:
                     self.robot, self._legs.data.q, own.robot_parameters
                 )
             own.initialize()
-            self.initialized, self._first_time = True, own.time
+            self.initialized = True
+            self._first_time = own.time
         if self._raise_next:
             raise InjectedError("the fault controller_exception was injected")
         pose = self._initial_pose
@@ -201,8 +213,12 @@ class InjectedError(RuntimeError):
 
 @stage
 def _fill_report(e: StateEstimate, time: float, mode: int, stop_cause: int, report: Report) -> None:
-    report.time, report.control_mode, report.stop_cause = time, mode, stop_cause
-    report.position[:], report.rpy[:] = vec(e.position), vec(e.rpy)
-    report.v_world[:], report.omega_world[:] = vec(e.v_world), vec(e.omega_world)
+    report.time = time
+    report.control_mode = mode
+    report.stop_cause = stop_cause
+    report.position[:] = vec(e.position)
+    report.rpy[:] = vec(e.rpy)
+    report.v_world[:] = vec(e.v_world)
+    report.omega_world[:] = vec(e.omega_world)
     copy(e.quat, report.quat)
     copy(e.contact, report.contact)

@@ -61,9 +61,12 @@ class Driver:
 
     def __init__(self, device: Device, port: Any = None) -> None:
         """`port` is an open one, such as an emulator's, to use in place of the device's."""
-        self.device, self.port = device, port
+        self.device = device
+        self.port = port
         self.options: Any = validate(self.Options, device.options)
-        self.good = self.bad = 0  # frames that were taken, and that were refused as corrupt
+        # Frames that were taken, and that were refused as corrupt:
+        self.good = 0
+        self.bad = 0
 
     @property
     def address(self) -> object:
@@ -121,7 +124,9 @@ class MotorDriver(Driver):
     ) -> None:
         """`period` is the time between steps [s]."""
         super().__init__(device, port)
-        self.joints, self.period, count = joints, period, len(joints)
+        self.joints = joints
+        self.period = period
+        count = len(joints)
         self.commands = MotorCommands(np.zeros((5, count)), enable=False)
         self.is_enabled = False  # the motors have been through their sequence, and get `commands`
         self.readings = MotorReadings(

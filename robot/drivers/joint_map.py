@@ -44,7 +44,8 @@ class JointMap:
         precision: type = np.float64,
     ) -> None:
         """`precision` is that of the constants, and of every step of the arithmetic."""
-        self.names, each = list(joints), joints.values()
+        self.names = list(joints)
+        each = joints.values()
         scale = np.array([joint.sign * joint.belt for joint in each])
         offset = np.array([joint.offset for joint in each])
         gain = np.array([joint.gain_scale or joint.belt**2 for joint in each])
@@ -89,7 +90,8 @@ class JointMap:
 
     def to_joint(self, position: Array, velocity: Array) -> tuple[Array, Array]:
         """Return q [rad] and qd [rad/s], given the motors' own."""
-        q, qd = (position - self._offset) * self._scale, velocity * self._scale
+        q = (position - self._offset) * self._scale
+        qd = velocity * self._scale
         return q.astype(float, copy=False), qd.astype(float, copy=False)
 
     def to_joint_torque(self, torque: Array) -> Array:

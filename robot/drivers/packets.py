@@ -19,13 +19,17 @@ class PacketStream:
     """After a bad packet it looks again from the next byte, so no good one is lost."""
 
     def __init__(self, packets: PacketFormat) -> None:
-        self._format, self._rest = packets, b""
+        self._format = packets
+        self._rest = b""
         self.bad = 0  # times that bytes were thrown away
 
     def feed(self, data: bytes) -> list[bytes]:
         """Return the packets that `data` completes."""
         sync, size, is_valid, length_at = self._format
-        data, packets, used, start = self._rest + data, [], 0, 0
+        data = self._rest + data
+        packets = []
+        used = 0
+        start = 0
         while (found := data.find(sync, start)) >= 0:
             end = found + size
             if length_at is not None and end <= len(data):

@@ -69,7 +69,8 @@ def build_drivers(
                 raise InputError(f"buses.{name}: no joint is on it. Remove it, or give it joints")
             kind = _driver_class(rig, f"buses.{name}", device, MotorDriver)
             buses[name] = kind(device, joints, period, ports.get(name))
-        imu, radio = _driver_class(rig, "imu", rig.imu, ImuDriver)(rig.imu, ports.get("imu")), None
+        imu = _driver_class(rig, "imu", rig.imu, ImuDriver)(rig.imu, ports.get("imu"))
+        radio = None
         if rig.radio:
             radio = _driver_class(rig, "radio", rig.radio, RadioDriver)(
                 rig.radio, ports.get("radio")

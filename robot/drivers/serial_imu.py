@@ -53,23 +53,29 @@ class SerialImu(SerialDriver, ImuDriver):
     ) -> None:
         """Give any of rate [rad/s], specific force [m/s²] and (w, x, y, z), in sensor axes."""
         if omega is not None:
-            self.omega, self._omega_at = omega, self._now
+            self.omega = omega
+            self._omega_at = self._now
         if accel is not None:
-            self.accel, self._accel_at = accel, self._now
+            self.accel = accel
+            self._accel_at = self._now
         if quat is not None:
-            self.quat, self._quat_at = quat, self._now
+            self.quat = quat
+            self._quat_at = self._now
 
     def step(self, now: float) -> None:
         if not (data := self.receive()):
             return
-        self._now, packets = now, self._stream.feed(data)
+        self._now = now
+        packets = self._stream.feed(data)
         for packet in packets:
             self.take(packet)
-        self.good, self.bad = self.good + len(packets), self._stream.bad
+        self.good = self.good + len(packets)
+        self.bad = self._stream.bad
         oldest = min(self._omega_at, self._accel_at, now if self._filter else self._quat_at)
         if not packets or oldest == NEVER:
             return
-        omega, accel = rotated(self._mounting, self.omega), rotated(self._mounting, self.accel)
+        omega = rotated(self._mounting, self.omega)
+        accel = rotated(self._mounting, self.accel)
         if self._filter is None:
             quat = product(product(self._world, self.quat), inverse(self._mounting))
         else:

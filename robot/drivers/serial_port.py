@@ -47,7 +47,8 @@ class SerialDriver(Driver):
         """Send `request` until `find` sees its answer in the bytes that come within `wait` [s]."""
         for _ in range(tries):
             self.port.write(request)
-            heard, deadline = b"", time.monotonic() + wait
+            heard = b""
+            deadline = time.monotonic() + wait
             while True:
                 is_last = time.monotonic() > deadline
                 heard = heard[-_BACKLOG:] + (data := self.port.read(_BACKLOG))

@@ -66,11 +66,18 @@ class HardwareBridge:
             raise InputError(f"--torque-limit: got {torque_limit}; expected a torque above 0")
         build_drivers(rig, runner.dt)  # refuses a bad rig before the wait for the compiler
         runner.set_parameters({"sensor_timeout": rig.safety.sensor_timeout, "control_mode": 0})
-        self.runner, self.rig, self.controller_failed = runner, rig, False
-        self._lcm, self._dry_run, self._torque_limit = lcm_url(lcm or ""), dry_run, torque_limit
-        self._endpoint, self._timing = Endpoint(runner), realtime.Timing(runner.dt)
+        self.runner = runner
+        self.rig = rig
+        self.controller_failed = False
+        self._lcm = lcm_url(lcm or "")
+        self._dry_run = dry_run
+        self._torque_limit = torque_limit
+        self._endpoint = Endpoint(runner)
+        self._timing = realtime.Timing(runner.dt)
         self._log = str(log) if log else ""
-        self._sensors, self._operator, self._answer = Sensors(), Operator(), Answer()
+        self._sensors = Sensors()
+        self._operator = Operator()
+        self._answer = Answer()
 
     def run(self) -> None:
         """Serve until a signal ends it. Raise LinkError if the devices or the watchdog fail."""
@@ -118,7 +125,9 @@ class HardwareBridge:
         }
         front: Message = {"robot": str(runner.robot.path), "lcm": self._lcm, "log": self._log}
         front |= {"unsigned": self._unsigned}
-        to_watchdog, to_station, between = pipe_pair(), pipe_pair(), pipe_pair()
+        to_watchdog = pipe_pair()
+        to_station = pipe_pair()
+        between = pipe_pair()
         self._watchdog = PacketPipe(to_watchdog[0], self._sensors, self._operator)
         self._station = PacketPipe(to_station[0])
         self._station.send({"controller": self._endpoint.describe()})
@@ -149,7 +158,8 @@ class HardwareBridge:
 
     def _serve(self) -> None:
         """The watchdog's messages come first, so a tick that overran is made up at once."""
-        waiting, timed = [self._watchdog, self._station], 0.0
+        waiting = [self._watchdog, self._station]
+        timed = 0.0
         while True:
             ready = select.select(waiting, [], [])[0]
             if self._watchdog not in ready:
@@ -167,7 +177,10 @@ class HardwareBridge:
                 self._station.send({"timing": {"controller": self._timing.summary()}})
 
     def _tick(self) -> None:
-        runner, sensors, answer, began = self.runner, self._sensors, self._answer, time.monotonic()
+        runner = self.runner
+        sensors = self._sensors
+        answer = self._answer
+        began = time.monotonic()
         if began - sensors.time > self.rig.safety.command_timeout:
             return  # the watchdog would not take the answer
         if runner.initialized or sensors.disabled:
@@ -176,7 +189,8 @@ class HardwareBridge:
             realtime.drop_priority()
             runner.step(sensors, self._operator)
             realtime.set_priority(realtime.CONTROLLER)
-        answer.sampled, answer.stop_cause = sensors.time, runner.stop_cause
+        answer.sampled = sensors.time
+        answer.stop_cause = runner.stop_cause
         self._watchdog.send_records(answer, runner.commands)
         self._timing.add(sensors.time, began, time.monotonic())
         if events := runner.outbox.take():
@@ -196,7 +210,8 @@ def apply_edit(endpoint: Endpoint, changes: Mapping[str, Any]) -> Message:
     """Apply what a controller has of the watchdog's edit, and return the values in force."""
     runner = endpoint.runner
     names = runner.parameters.robot.names + runner.parameters.user.names
-    known, values = {name: changes[name] for name in changes if name in names}, Message()
+    known = {name: changes[name] for name in changes if name in names}
+    values = Message()
     with contextlib.suppress(InputError):
         return endpoint.set(known)["values"]
     for name in known:  # singly, so that a refused gait holds up no mode

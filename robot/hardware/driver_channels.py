@@ -52,11 +52,15 @@ class _Channels:
             update()
 
     def _add(self, channel: str, kind: str, fields: dict[str, Array]) -> None:
-        self.types[channel], self.sources[channel] = kind, fields
+        self.types[channel] = kind
+        self.sources[channel] = fields
 
     def _add_spine(self, boards: Sequence[SpineDriver]) -> None:
-        command, data = np.zeros((5, 12)), np.zeros((2, 12))
-        sent_flags, flags, status = np.zeros(4), np.zeros(4), np.zeros(1)
+        command = np.zeros((5, 12))
+        data = np.zeros((2, 12))
+        sent_flags = np.zeros(4)
+        flags = np.zeros(4)
+        status = np.zeros(1)
         self._add(
             "spi_command", "spi_command_t", _rows(_SPI_COMMAND, command) | {"flags": sent_flags}
         )
@@ -71,9 +75,12 @@ class _Channels:
         def update() -> None:
             for board, at, slot_of in zip(boards, columns, slots, strict=True):
                 readings = board.readings
-                command[:, at], data[0][at], data[1][at] = board.sent, readings.q, readings.qd
+                command[:, at] = board.sent
+                data[0][at] = readings.q
+                data[1][at] = readings.qd
                 for leg, slot in slot_of.items():
-                    sent_flags[leg], flags[leg] = board.sent_flag, board.flags[slot]
+                    sent_flags[leg] = board.sent_flag
+                    flags[leg] = board.flags[slot]
             status[0] = (status[0] + 2**16 + 2**31) % 2**32 - 2**31  # cycles × 65536, as an int32
 
         self._updates.append(update)
@@ -81,7 +88,8 @@ class _Channels:
     def _add_ethercat(self, chain: EthercatDriver) -> None:
         """The entries are the slaves in the order of the chain, as they are on the wire."""
         count = len(chain.inputs) // DATA.itemsize
-        command, data = np.zeros(4, COMMAND), np.zeros(4, DATA)
+        command = np.zeros(4, COMMAND)
+        data = np.zeros(4, DATA)
         fields = {name: command[name] for name in ("enable", "max_torque")}
         self._add(
             "ecat_cmd", "ecat_command_t", fields | _split(command, _ECAT_COMMAND, JOINT_KINDS)
@@ -90,10 +98,12 @@ class _Channels:
         fields = {name: low_halves[:, 2 * word_index(DATA, name, 0)] for name in _ECAT_COUNTERS}
         fields |= _split(data, _ECAT_AXES, "xyz") | _split(data, _ECAT_JOINTS, JOINT_KINDS)
         self._add("ecat_data", "ecat_data_t", fields)
-        sent, received = command[:count].view("u1").data, data[:count].view("u1").data
+        sent = command[:count].view("u1").data
+        received = data[:count].view("u1").data
 
         def update() -> None:
-            sent[:], received[:] = chain.outputs, chain.inputs
+            sent[:] = chain.outputs
+            received[:] = chain.inputs
 
         self._updates.append(update)
 

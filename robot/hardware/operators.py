@@ -7,7 +7,8 @@ from robot.drivers.base import NEVER, RadioDriver
 from robot.drivers.radio.taranis import Taranis
 from robot.rig.format import Safety
 
-RADIO, PANEL = "radio", "panel"
+RADIO = "radio"
+PANEL = "panel"
 _KNOB_STEPS = 10  # to each side, so that a trembling knob makes no stream of edits
 _KNOB_REACH = 0.25  # of the standing height
 
@@ -18,17 +19,25 @@ class Operators:
     def __init__(self, radio: RadioDriver | None, safety: Safety, stand_height: float) -> None:
         self.in_charge = ""
         self.operator = Operator()  # that of the one in charge
-        self.radio_heard = self.panel_heard = False
-        self._radio, self._safety, self._stand_height = radio, safety, stand_height
-        self._from_radio, self._from_panel, self._panel_time = Operator(), Operator(), NEVER
-        self._taranis, self._frame_time = Taranis(), NEVER
+        self.radio_heard = False
+        self.panel_heard = False
+        self._radio = radio
+        self._safety = safety
+        self._stand_height = stand_height
+        self._from_radio = Operator()
+        self._from_panel = Operator()
+        self._panel_time = NEVER
+        self._taranis = Taranis()
+        self._frame_time = NEVER
         self._asked: dict[str, Any] | None = None  # by the switches; None until they show "off"
-        self._radio_expected, self._knob_position = False, 0.0
+        self._radio_expected = False
+        self._knob_position = 0.0
 
     def hear_panel(self, operator: Operator, now: float) -> None:
         """Take a panel's sticks, which also show that it is alive."""
         self._from_panel.assign(operator)
-        self._panel_time, self.panel_heard = now, True
+        self._panel_time = now
+        self.panel_heard = True
 
     def listen(self, now: float) -> dict[str, Any]:
         """Renew `operator`. Return the parameters that the radio's switches have just changed."""
@@ -51,7 +60,8 @@ class Operators:
 
     def dismiss(self) -> None:
         """Leave nobody in charge. A run switch that is on must go off before it counts again."""
-        self.in_charge, self._radio_expected = "", False
+        self.in_charge = ""
+        self._radio_expected = False
         self.operator.clear()
         self._asked = None if self._asked else self._asked
 
@@ -62,7 +72,9 @@ class Operators:
             self._asked = None
         if not self.radio_heard or frame.time == self._frame_time:
             return {}
-        self._frame_time, request, before = frame.time, self._taranis.read(frame), self._asked
+        self._frame_time = frame.time
+        request = self._taranis.read(frame)
+        before = self._asked
         if not request.run:
             self._asked = {}
             return {"control_mode": 0} if before or self.in_charge == RADIO else {}
@@ -70,7 +82,8 @@ class Operators:
             return {}
         sticks = self._from_radio
         sticks.velocity[:] = request.velocity
-        sticks.left_stick[:], sticks.right_stick[:] = request.left_stick, request.right_stick
+        sticks.left_stick[:] = request.left_stick
+        sticks.right_stick[:] = request.right_stick
         asked = self._asked = dict(request.parameters)
         if "cmpc_gait" in asked:
             knob = self._knob(request.height)

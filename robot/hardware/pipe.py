@@ -7,7 +7,8 @@ from typing import Any
 from cheetah.jit import Record
 from robot.process.messages import LinkError, Message, json_default
 
-_RECORDS, _JSON = b"R", b"J"
+_RECORDS = b"R"
+_JSON = b"J"
 MAX_BYTES = 200_000  # of a message, which the kernel's default buffer holds
 
 
@@ -23,7 +24,8 @@ class PacketPipe:
         """`incoming` are the records that the other end sends."""
         self._socket = socket.socket(fileno=end) if isinstance(end, int) else end
         self._socket.setblocking(False)
-        self._incoming, self._buffer = incoming, memoryview(bytearray(MAX_BYTES))
+        self._incoming = incoming
+        self._buffer = memoryview(bytearray(MAX_BYTES))
 
     def fileno(self) -> int:
         """For `select`."""

@@ -31,7 +31,8 @@ class Readings:
         self, buses: Mapping[str, MotorDriver], imu: ImuDriver, safety: Safety, bodies: Multibody
     ) -> None:
         self.sensors = sensors = Sensors()
-        self.q, self.qd = np.reshape(sensors.q, 12), np.reshape(sensors.qd, 12)
+        self.q = np.reshape(sensors.q, 12)
+        self.qd = np.reshape(sensors.qd, 12)
         self.age = np.full(12, math.inf)  # [s] of those
         self.places = {
             name: np.array([JOINTS.index(joint) for joint in bus.joints])
@@ -40,8 +41,11 @@ class Readings:
         joints = {name: joint for bus in buses.values() for name, joint in bus.joints.items()}
         self.stiffening = np.array([joints[name].stiffening for name in JOINTS])
         self.windings = Windings(bodies, self.stiffening, safety.sensor_timeout)
-        self._buses, self._imu, self._safety = buses, imu, safety
-        self._time, self._temperature = np.zeros(12), np.zeros(12)
+        self._buses = buses
+        self._imu = imu
+        self._safety = safety
+        self._time = np.zeros(12)
+        self._temperature = np.zeros(12)
         self._tau = np.reshape(sensors.tau, 12)
         self._told_temperature = np.reshape(sensors.motor_temperature, 12)
         self._hottest = np.minimum(bodies.max_temperature.ravel(), safety.max_temperature)
@@ -51,15 +55,22 @@ class Readings:
 
         `sent` are the targets of this period, (5, 12).
         """
-        sensors, sample, reported = self.sensors, self._imu.sample, ""
-        sensors.time, sensors.imu_time = now, sample.time
+        sensors = self.sensors
+        sample = self._imu.sample
+        reported = ""
+        sensors.time = now
+        sensors.imu_time = sample.time
         sensors.quat[:], sensors.omega_body[:], sensors.accel_body[:] = sample[1:]
         # A controller takes the torques for measured if any is, so it gets all or none.
         measured = all(bus.torque is not None for bus in self._buses.values())
         for name, bus in self._buses.items():
-            at, readings = self.places[name], bus.readings
-            self._time[at], self._temperature[at] = readings.time, readings.temperature
-            self.q[at], self.qd[at], reported = readings.q, readings.qd, reported or readings.fault
+            at = self.places[name]
+            readings = bus.readings
+            self._time[at] = readings.time
+            self._temperature[at] = readings.temperature
+            self.q[at] = readings.q
+            self.qd[at] = readings.qd
+            reported = reported or readings.fault
             if measured:
                 self._tau[at] = bus.torque
             if bus.battery_voltage:

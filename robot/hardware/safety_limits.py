@@ -35,7 +35,8 @@ class SafetyLimits:
         from cheetah.dynamics.model import FloatingBaseModel, RobotState
 
         axes = np.reshape(robot.frames(robot.stand_pose).axis, (12, 3))
-        model, mobility = FloatingBaseModel(robot), np.zeros(12)
+        model = FloatingBaseModel(robot)
+        mobility = np.zeros(12)
         for pose in (robot.stand_pose, robot.rest_pose):
             model.set_state(RobotState(q=pose))
             mobility = np.maximum(mobility, np.diag(np.linalg.inv(model.mass_matrix()))[6:])
@@ -65,7 +66,8 @@ class SafetyLimits:
 
         A wrong sign, zero or ID puts a joint beyond its range, or makes left and right differ.
         """
-        q_min, q_max = self.bodies.q_min.ravel(), self.bodies.q_max.ravel()
+        q_min = self.bodies.q_min.ravel()
+        q_max = self.bodies.q_max.ravel()
         beyond = np.maximum(q_min - q, q - q_max)
         if beyond[j := int(beyond.argmax())] > tolerance:
             span = f"{q_min[j]:.2f} to {q_max[j]:.2f}"

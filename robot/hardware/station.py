@@ -51,17 +51,22 @@ class Station:
         """`unsigned` is what it obeys without a signature: "panel", "channels", or neither."""
         self._unsigned = unsigned
         self._ignored: set[str] = set()  # channels, of which the operator has been told
-        self.robot, self._log = robot, log
+        self.robot = robot
+        self._log = log
         self.signal_names: list[str] = []
-        self.sensors, self.operator = Sensors(), Operator()
-        self.commands, self.report = LegCommands(), Report()
+        self.sensors = Sensors()
+        self.operator = Operator()
+        self.commands = LegCommands()
+        self.report = Report()
         self.status: Message = {"motors": "off", "cause": "", "in_charge": "", "timing": {}}
         self.status |= {"radio": False, "dry_run": False}
         records = self.sensors, self.operator, self.commands, self.report
-        self._controller, self._watchdog = PacketPipe(controller, *records), PacketPipe(watchdog)
+        self._controller = PacketPipe(controller, *records)
+        self._watchdog = PacketPipe(watchdog)
         self._pipes = [self._watchdog, self._controller]
         self.controller: Message = (self._controller.receive() or {})["controller"]
-        self._numbers, self._answer = itertools.count(1), Message()
+        self._numbers = itertools.count(1)
+        self._answer = Message()
         self._listener = Subscriber(url) if url else None
         self._gateway = SocketGateway(_local_socket())
         self._server = PanelServer(
@@ -115,7 +120,8 @@ class Station:
             )
 
     def _ask(self, pipe: PacketPipe, **request: Any) -> None:
-        number, deadline = next(self._numbers), time.monotonic() + _ANSWER_TIMEOUT
+        number = next(self._numbers)
+        deadline = time.monotonic() + _ANSWER_TIMEOUT
         if not pipe.send(request | {"id": number}):
             raise LinkError("the robot cannot take the request")
         while self._answer.get("id") != number:

@@ -44,14 +44,17 @@ class TorqueCap:
 
     def __init__(self, safety_limits: SafetyLimits, stiffening: Array, period: float) -> None:
         """`stiffening` is each joint's gain_scale ÷ belt², and `period` that of the buses [s]."""
-        cap, bodies = _Cap(), safety_limits.bodies
-        own, peak = bodies.torque_limit.ravel(), bodies.peak_torque.ravel()
+        cap = _Cap()
+        bodies = safety_limits.bodies
+        own = bodies.torque_limit.ravel()
+        peak = bodies.peak_torque.ravel()
         given = safety_limits.torque_limit or math.inf
         binds = OVERSHOOT * given < np.where(np.isfinite(peak), peak, own)
         cap.limit = np.minimum(own, given)
         cap.ceiling = np.where(binds, _MARGIN * OVERSHOOT * given, math.inf)
         cap.top_speed = _OVERSPEED * safety_limits.top_speed
-        cap.inertia, cap.stiffening = safety_limits.inertia, stiffening
+        cap.inertia = safety_limits.inertia
+        cap.stiffening = stiffening
         cap.delay = _PERIODS * period + _WIRE_TIME
         self._cap = cap
         self.ceiling = cap.ceiling  # [N·m]
@@ -63,7 +66,10 @@ class TorqueCap:
     def capped(self, targets: Array, q: Array, qd: Array, age: Array) -> Array:
         """Return what to send for `targets`, given readings that are `age` seconds old."""
         cap = self._cap
-        cap.asked[:], cap.q[:], cap.qd[:], cap.age[:] = targets, q, qd, age
+        cap.asked[:] = targets
+        cap.q[:] = q
+        cap.qd[:] = qd
+        cap.age[:] = age
         _cap_joints(cap)
         return cap.sent.copy()  # the buses' threads read it while the next is made
 
@@ -73,7 +79,8 @@ def _cap_joints(cap: _Cap) -> None:
     for j in range(12):
         for row in range(5):
             cap.sent[row, j] = cap.asked[row, j]
-        kp, kd = cap.stiffening[j] * cap.asked[KP, j], cap.stiffening[j] * cap.asked[KD, j]
+        kp = cap.stiffening[j] * cap.asked[KP, j]
+        kd = cap.stiffening[j] * cap.asked[KD, j]
         tau = _law(cap, j, kp, kd)
         if math.isfinite(cap.ceiling[j]):
             _split_gains(cap, j, kp, kd, clip(tau, -cap.limit[j], cap.limit[j]))
@@ -84,14 +91,17 @@ def _cap_joints(cap: _Cap) -> None:
 
 @kernel
 def _law(cap: _Cap, j: int, kp: float, kd: float) -> float:
-    spring, damper = kp * (cap.asked[Q_DES, j] - cap.q[j]), kd * (cap.asked[QD_DES, j] - cap.qd[j])
+    spring = kp * (cap.asked[Q_DES, j] - cap.q[j])
+    damper = kd * (cap.asked[QD_DES, j] - cap.qd[j])
     return spring + damper + cap.asked[TAU_FF, j]
 
 
 @kernel
 def _split_gains(cap: _Cap, j: int, kp: float, kd: float, tau: float) -> None:
     """Send a law that is centred on the reading, with the boards' share of the gains."""
-    qd, limit, ceiling = cap.qd[j], cap.limit[j], cap.ceiling[j]
+    qd = cap.qd[j]
+    limit = cap.limit[j]
+    ceiling = cap.ceiling[j]
     speed = max(cap.top_speed[j], abs(qd))
     travel = speed * (cap.delay + cap.age[j])
     rise = kp * travel + kd * (speed + qd)  # [N·m] the most that the whole gains could add to τ,
@@ -101,8 +111,10 @@ def _split_gains(cap: _Cap, j: int, kp: float, kd: float, tau: float) -> None:
     # A delayed damper crosses over at kd / inertia, and a delayed spring undoes kp × delay of it.
     kd_whole = min(kd, share * kd + _CROSSOVER * cap.inertia[j] / cap.delay)
     kp_whole = min(kp, share * kp + _CROSSOVER * kd_whole / cap.delay)
-    least, most = max(-limit, share * fall - ceiling), min(limit, ceiling - share * rise)
+    least = max(-limit, share * fall - ceiling)
+    most = min(limit, ceiling - share * rise)
     cap.sent[TAU_FF, j] = clip(_law(cap, j, kp_whole, kd_whole), least, most)
-    cap.sent[Q_DES, j], cap.sent[QD_DES, j] = cap.q[j], qd
+    cap.sent[Q_DES, j] = cap.q[j]
+    cap.sent[QD_DES, j] = qd
     cap.sent[KP, j] *= share
     cap.sent[KD, j] *= share

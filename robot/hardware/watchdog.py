@@ -48,12 +48,17 @@ class Watchdog:
         self.operators = Operators(drivers.radio, safety, safety_limits.stand_height)
         self.edits: collections.deque[dict[str, Any]] = collections.deque()  # for the controller
         self.events: collections.deque[Event] = collections.deque(maxlen=100)  # for the operator
-        self._buses, self._safety, self._safety_limits = drivers.buses, safety, safety_limits
-        self._dry_run, self._pose_tolerance, self._ending = dry_run, safety.pose_tolerance, False
+        self._buses = drivers.buses
+        self._safety = safety
+        self._safety_limits = safety_limits
+        self._dry_run = dry_run
+        self._pose_tolerance = safety.pose_tolerance
+        self._ending = False
         self._now = self._since = self._answered = self._commanded = NEVER
         self._unfit: Fault | None = Fault(StopCause.JOINTS_SILENT, "all")  # of the readings
         self._cap = self._make_cap()
-        self._limp, self._damping = np.zeros((5, 12)), self._cap.damping
+        self._limp = np.zeros((5, 12))
+        self._damping = self._cap.damping
         self._targets = self._damping  # the controller's
         self._sent = self._limp
 
@@ -71,7 +76,8 @@ class Watchdog:
         else:
             if self.state is not State.DRIVEN and self.state is not State.STARTING:
                 self._enter(State.STARTING, f"Motors on, with the {who} in charge.")
-            self.operators.in_charge, self._pose_tolerance = who, None
+            self.operators.in_charge = who
+            self._pose_tolerance = None
         self.edits.append({"control_mode": control_mode})
 
     def answer(self, sampled: float, commands: LegCommands, stop_cause: int) -> None:
@@ -88,7 +94,8 @@ class Watchdog:
             self._stop(Fault(StopCause.COMMAND_INVALID))
         elif self._now - sampled <= oldest:
             self._targets = targets if commands.enable else self._limp
-            self.state, self._answered = State.DRIVEN, sampled
+            self.state = State.DRIVEN
+            self._answered = sampled
 
     def command(self, now: float) -> None:
         """Decide what the buses send in this period."""
@@ -117,7 +124,8 @@ class Watchdog:
 
     def sense(self, now: float) -> None:
         """Judge the readings and the operators, and fill in what the controller gets."""
-        self._now, self._unfit = now, self.readings.gather(now, self._sent)
+        self._now = now
+        self._unfit = self.readings.gather(now, self._sent)
         changes = self.operators.listen(now)
         if self._unfit:
             self._stop(self._unfit)
@@ -203,7 +211,8 @@ class Watchdog:
             self.events.append(estop_event(fault.cause, str(fault)))
 
     def _enter(self, state: State, notice: str = "") -> None:
-        self.state, self._since = state, self._now
+        self.state = state
+        self._since = self._now
         if notice:
             self.events.append({"notice": notice})
 

@@ -25,7 +25,8 @@ from robot.rig.format import make_rig
 
 _SENSE_PHASE = 0.5  # of a period: after the buses, and in time for the controller to answer
 _RADIO_PERIOD = 0.005  # [s]
-_STATUS_PERIOD, _TIMING_PERIOD = 0.05, 1.0  # [s]
+_STATUS_PERIOD = 0.05  # [s]
+_TIMING_PERIOD = 1.0  # [s]
 _LAST_CYCLES = 0.1  # [s] in which the buses repeat that the motors are off
 _MAX_BURST = 16  # messages taken from one pipe in a period
 
@@ -34,15 +35,19 @@ class Supervisor:
     """Joins a Watchdog to the other processes. One thread calls `command` and `sense`."""
 
     def __init__(self, watchdog: Watchdog, controller: int, station: int) -> None:
-        self.watchdog, self.ending = watchdog, StopCause.NONE
+        self.watchdog = watchdog
+        self.ending = StopCause.NONE
         self.after_sense: Callable[[], None] | None = None
-        self._answer, self._commands, self._panel = Answer(), LegCommands(), Operator()
+        self._answer = Answer()
+        self._commands = LegCommands()
+        self._panel = Operator()
         self.controller = PacketPipe(controller, self._answer, self._commands)
         self.station = PacketPipe(station, self._panel)
 
     def command(self, now: float) -> None:
         """Take what the controller has answered, and give the buses their commands."""
-        watchdog, answered = self.watchdog, False
+        watchdog = self.watchdog
+        answered = False
         try:
             for _ in range(_MAX_BURST):
                 if (message := self.controller.receive()) is None:
@@ -60,7 +65,8 @@ class Supervisor:
 
     def sense(self, now: float) -> None:
         """Give the controller a sample, and serve the station."""
-        watchdog, edits = self.watchdog, self.watchdog.edits
+        watchdog = self.watchdog
+        edits = self.watchdog.edits
         with contextlib.suppress(LinkError):  # the radio needs no station
             self._serve_station(now)
         watchdog.sense(now)
@@ -93,7 +99,9 @@ class Threads:
 
     def __init__(self, station: PacketPipe) -> None:
         self.timings: dict[str, realtime.Timing] = {}
-        self.running, self.failed, self._station = True, False, station
+        self.running = True
+        self.failed = False
+        self._station = station
         self._threads: list[threading.Thread] = []
 
     def start(
@@ -115,7 +123,8 @@ class Threads:
                 except Exception:
                     if not said:
                         self._station.send({"notice": f"{name} failed:\n{traceback.format_exc()}"})
-                    said = self.failed = True
+                    said = True
+                    self.failed = True
 
         self._threads.append(threading.Thread(target=run, name=name, daemon=True))
         self._threads[-1].start()
@@ -129,7 +138,8 @@ class Threads:
 
 def main(job: Message) -> None:
     """Open the devices, tell the controller how that went, and guard them to the end."""
-    rig, period = make_rig(job["rig"], Path(job["path"])), job["period"]
+    rig = make_rig(job["rig"], Path(job["path"]))
+    period = job["period"]
     drivers = build_drivers(rig, period)
     compile_kernels()
     watchdog = Watchdog(
@@ -189,7 +199,8 @@ def _start_threads(supervisor: Supervisor, drivers: Drivers, period: float) -> T
 
 def _report(supervisor: Supervisor, drivers: Drivers, threads: Threads) -> None:
     """Keep the station up to date, until the motors have gone off for good."""
-    timed, finished = 0.0, False
+    timed = 0.0
+    finished = False
     while not finished:
         if threads.failed:
             supervisor.ending = supervisor.ending or StopCause.SHUTDOWN
@@ -197,7 +208,8 @@ def _report(supervisor: Supervisor, drivers: Drivers, threads: Threads) -> None:
         time.sleep(_LAST_CYCLES if finished else _STATUS_PERIOD)
         supervisor.station.send({"status": supervisor.watchdog.status()})
         if finished or time.monotonic() > timed + _TIMING_PERIOD:
-            timed, bad = time.monotonic(), {name: {"bad": each.bad} for name, each in drivers}
+            timed = time.monotonic()
+            bad = {name: {"bad": each.bad} for name, each in drivers}
             for name, timing in threads.timings.items():
                 supervisor.station.send({"timing": {name: timing.summary() | bad.get(name, {})}})
             collect_if_due()

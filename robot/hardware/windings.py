@@ -28,7 +28,8 @@ class Windings:
 
     def __init__(self, bodies: Multibody, stiffening: Array, timeout: float) -> None:
         heat = self._heat = _Heat()
-        heat.stiffening, heat.timeout = stiffening, timeout
+        heat.stiffening = stiffening
+        heat.timeout = timeout
         heat.temperature[:] = AMBIENT_TEMPERATURE
         self.temperature = np.reshape(heat.temperature, 12)  # [°C] of each of JOINTS
         self._bodies = bodies
@@ -48,7 +49,9 @@ def _advance(bodies: Multibody, sensors: Sensors, dt: float, heat: _Heat) -> Non
     for leg in range(4):
         heard = sensors.time - sensors.leg_time[leg] <= heat.timeout
         for j in range(3):
-            i, tau, qd = 3 * leg + j, sensors.tau[leg, j], sensors.qd[leg, j]
+            i = 3 * leg + j
+            tau = sensors.tau[leg, j]
+            qd = sensors.qd[leg, j]
             if tau == 0.0:
                 spring = heat.acting[KP, i] * (heat.acting[Q_DES, i] - sensors.q[leg, j])
                 damper = heat.acting[KD, i] * (heat.acting[QD_DES, i] - qd)

@@ -31,7 +31,9 @@ class SimulationBridge:
     def __init__(
         self, runner: RobotRunner, parent: int | None = None, log: Path | None = None
     ) -> None:
-        self.runner, self._parent, self._quiet = runner, parent, parent is not None
+        self.runner = runner
+        self._parent = parent
+        self._quiet = parent is not None
         self.controller_failed = False  # it raised an exception of its own
         self._recorder = Recorder.to_file(log) if log else None
 
@@ -61,7 +63,8 @@ class SimulationBridge:
         raise LinkError("the simulator is gone")
 
     def _serve(self, channel: Channel, running: contextlib.ExitStack) -> None:
-        endpoint, recorder = Endpoint(self.runner), self._recorder
+        endpoint = Endpoint(self.runner)
+        recorder = self._recorder
         while True:
             request = channel.wait()
             if request is None:

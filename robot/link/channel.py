@@ -31,9 +31,12 @@ class Channel:
     """One end. The simulator's creates the shared objects, and the controller's opens them."""
 
     def __init__(self, connection: socket.socket, is_simulator: bool) -> None:
-        self._socket, self._lines = connection, connection.makefile("rb")
+        self._socket = connection
+        self._lines = connection.makefile("rb")
         self._peer = "controller" if is_simulator else "simulator"
-        self._sleeps = self._backoff = 0  # turns without polling: those left, and in all
+        # Turns without polling: those left, and in all:
+        self._sleeps = 0
+        self._backoff = 0
         self._inbox: collections.deque[Message | None] = collections.deque()
         try:
             memory, ours, theirs = self._create() if is_simulator else self._open()
@@ -41,8 +44,10 @@ class Channel:
             self._lines.close()
             connection.close()
             raise
-        self._wake, self.signal = ours, theirs.release
-        self.sensors, self.operator = Sensors(memory), Operator(memory, sum(_SIZES[:1]))
+        self._wake = ours
+        self.signal = theirs.release
+        self.sensors = Sensors(memory)
+        self.operator = Operator(memory, sum(_SIZES[:1]))
         self.commands = LegCommands(memory, sum(_SIZES[:2]))
         self.report = Report(memory, sum(_SIZES[:3]))
         self._reader = threading.Thread(target=self._read_messages, daemon=True)
@@ -132,7 +137,8 @@ class Channel:
         name = offer["name"]
         try:
             memory = _mapped(posix_ipc.SharedMemory(name))
-            ours, theirs = posix_ipc.Semaphore(name + "c"), posix_ipc.Semaphore(name + "s")
+            ours = posix_ipc.Semaphore(name + "c")
+            theirs = posix_ipc.Semaphore(name + "s")
         except posix_ipc.ExistentialError:
             raise LinkError("the simulator is gone") from None
         self.send({})

@@ -12,9 +12,12 @@ class DirectLink(Link):
     """Calls a RobotRunner."""
 
     def __init__(self, runner: RobotRunner) -> None:
-        self.runner, self._endpoint = runner, Endpoint(runner)
-        self.sensors, self.operator = Sensors(), Operator()
-        self.commands, self.report = runner.commands, runner.report
+        self.runner = runner
+        self._endpoint = Endpoint(runner)
+        self.sensors = Sensors()
+        self.operator = Operator()
+        self.commands = runner.commands
+        self.report = runner.report
 
     def tick(self) -> list[Event]:
         self.runner.step(self.sensors, self.operator)

@@ -23,7 +23,8 @@ class Endpoint:
 
     def describe(self) -> Message:
         """Say who the controller is, with the schemas and values of its parameters."""
-        controller, robot = self.runner.controller, self.runner.robot
+        controller = self.runner.controller
+        robot = self.runner.robot
         return {
             "controller": type(controller).__name__,
             "robot": robot.name,
@@ -69,7 +70,8 @@ class Endpoint:
 
     def restart(self) -> None:
         """Put a new controller of the same class and parameters in this one's place."""
-        old, new = self.runner, RobotRunner(type(self.runner.controller), self.runner.robot)
+        old = self.runner
+        new = RobotRunner(type(self.runner.controller), self.runner.robot)
         new.parameters.robot.current = old.parameters.robot.current
         new.parameters.user.current = old.parameters.user.current
         self.runner = new

@@ -13,8 +13,10 @@ class SharedMemoryLink(Link):
 
     def __init__(self, connection: socket.socket) -> None:
         self._channel = channel = Channel(connection, is_simulator=True)
-        self.sensors, self.operator = channel.sensors, channel.operator
-        self.commands, self.report = channel.commands, channel.report
+        self.sensors = channel.sensors
+        self.operator = channel.operator
+        self.commands = channel.commands
+        self.report = channel.report
 
     def tick(self) -> list[Event]:
         self._channel.signal()

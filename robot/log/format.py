@@ -29,11 +29,16 @@ def json_event(stamp: int, channel: bytes, content: Any) -> bytes:
 
 def renumber(events: bytearray, number: int) -> tuple[int, int]:
     """Number whole events from `number`. Return the next number, and the last one's time."""
-    at, end, stamp, unpack, pack = 0, len(events), 0, HEAD.unpack_from, _NUMBER.pack_into
+    at = 0
+    end = len(events)
+    stamp = 0
+    unpack = HEAD.unpack_from
+    pack = _NUMBER.pack_into
     while at < end:
         _, _, stamp, channel_size, size = unpack(events, at)
         pack(events, at + 4, number)
-        at, number = at + HEAD.size + channel_size + size, number + 1
+        at = at + HEAD.size + channel_size + size
+        number = number + 1
     return number, stamp
 
 

@@ -70,7 +70,8 @@ class Header(pydantic.BaseModel):
 
 def make_header(runner: RobotRunner) -> Header:
     """Describe a runner before its first tick."""
-    kind, parameters = type(runner.controller), runner.parameters
+    kind = type(runner.controller)
+    parameters = runner.parameters
     return Header(
         format=1,
         controller=Controller(

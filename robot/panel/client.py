@@ -37,8 +37,10 @@ class RobotClient(PanelClient):
         original: str | None = None,
     ) -> None:
         super().__init__()
-        self._link, self._timeout = Attachment(url, original).open(drives), timeout
-        self._numbers, self._answers = itertools.count(), dict[int, Message]()
+        self._link = Attachment(url, original).open(drives)
+        self._timeout = timeout
+        self._numbers = itertools.count()
+        self._answers = dict[int, Message]()
         began = time.monotonic()
         self._until(lambda: time.monotonic() > began + _DISCOVERY)
         if not original:  # which is silent until it has its parameters

@@ -24,11 +24,13 @@ class Connection:
         self.due = 0.0  # [s] when it gets the next, on the real clock
         self.signals: list[str] = []  # that it streams
         self.sees_drawings = False
-        self._socket, self._inbox = connection, inbox
+        self._socket = connection
+        self._inbox = inbox
         self._latest: dict[str, Message] = {}
         self._queued: collections.deque[Message] = collections.deque(maxlen=_BACKLOG)
         self._answers: collections.deque[Message] = collections.deque(maxlen=_BACKLOG)
-        self._changed, self._answered = threading.Condition(), threading.Semaphore(0)
+        self._changed = threading.Condition()
+        self._answered = threading.Semaphore(0)
         self._open = True
         self._writer = threading.Thread(target=self._write, daemon=True)
 
@@ -117,7 +119,8 @@ class Connections:
         self._listener = SocketServer(name, ROLE, owner)
         self._inbox: queue.Queue[Request] = queue.Queue()
         self._kept: dict[str, Any] = {}
-        self._lock, self._closed = threading.Lock(), False
+        self._lock = threading.Lock()
+        self._closed = False
         self._acceptor = threading.Thread(target=self._admit, daemon=True)
         self._acceptor.start()
 

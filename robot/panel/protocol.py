@@ -77,8 +77,10 @@ class Drive(FileModel):
         """Set all of an Operator but its e-stop, or raise InputError."""
         held = [choose("button", name, BUTTONS) for name in self.buttons]
         operator.velocity[:] = self.velocity
-        operator.left_stick[:], operator.right_stick[:] = self.left_stick, self.right_stick
-        operator.left_trigger, operator.right_trigger = self.left_trigger, self.right_trigger
+        operator.left_stick[:] = self.left_stick
+        operator.right_stick[:] = self.right_stick
+        operator.left_trigger = self.left_trigger
+        operator.right_trigger = self.right_trigger
         for name in BUTTONS:
             setattr(operator, name, name in held)
 

@@ -77,7 +77,9 @@ class PanelServer:
         clock: transport.Clock = time.monotonic,
     ) -> None:
         """Raise InputError for a bad URL, and LinkError if there is no multicast route."""
-        self._robot, self._clock, self._key = robot, clock, key
+        self._robot = robot
+        self._clock = clock
+        self._key = key
         self._bus = open_bus(url, (transport.TO_ROBOT, original.GAMEPAD, original.REQUESTS))
         self._authority = Authority(robot, clock)
         self._publisher = RobotPublisher(robot, self._authority, self._bus, clock, key)
@@ -170,7 +172,8 @@ class PanelServer:
 
     def _edit(self, request: _Request) -> None:
         panel = self._panels[request.panel]
-        panel.last["edit"], panel.outcome = request.id, None
+        panel.last["edit"] = request.id
+        panel.outcome = None
 
         def finish(work: Any, *arguments: Any) -> None:
             try:

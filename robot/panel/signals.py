@@ -18,7 +18,8 @@ class SignalBuffer:
         """`records` has the first word of each one's signals. One of them is "report"."""
         self._tick = np.dtype([(name, record.dtype) for name, record in records.items()])
         self._fixed = _fixed_places(self._tick)
-        self._bytes, self._times = bytearray(), list[float]()
+        self._bytes = bytearray()
+        self._times = list[float]()
         self.name_recorded(())
 
     def name_recorded(self, names: Iterable[str]) -> None:
@@ -34,12 +35,14 @@ class SignalBuffer:
 
     def take(self, names: Iterable[str]) -> dict[str, Array]:
         """Return `t` and those of `names` that exist, for every tick since the last call."""
-        ticks, columns = np.frombuffer(self._bytes, self._tick), {"t": np.array(self._times)}
+        ticks = np.frombuffer(self._bytes, self._tick)
+        columns = {"t": np.array(self._times)}
         for name in self.places.keys() & names:
             record, field, index = self.places[name]
             at: Any = (slice(None), *index)
             columns[name] = ticks[record][field][at].astype(float)
-        self._bytes, self._times = bytearray(), []
+        self._bytes = bytearray()
+        self._times = []
         return columns
 
 

@@ -16,13 +16,16 @@ class SocketClient(PanelClient):
     """Each request waits for its answer. sim.Client adds the simulator's own requests."""
 
     def __init__(self, name: str | None = None, timeout: float = 90.0) -> None:
-        name, deadline = name or simulator_name(), time.monotonic() + min(timeout, 15.0)
+        name = name or simulator_name()
+        deadline = time.monotonic() + min(timeout, 15.0)
         while (connection := connect(name, ROLE)) is None:
             if time.monotonic() > deadline:
                 raise LinkError(f"no simulator named {name!r} is running. Start it: cheetah-sim")
             time.sleep(0.05)
         connection.settimeout(timeout)
-        self._socket, self._lines, self._timeout = connection, connection.makefile("rb"), timeout
+        self._socket = connection
+        self._lines = connection.makefile("rb")
+        self._timeout = timeout
         self._number = 0
         self._samples: list[Message] = []
         super().__init__()

@@ -84,7 +84,8 @@ class RunnerParameters:
 
     def freeze(self) -> None:
         """Fix the parameters that can be set only at the start."""
-        self.robot.started = self.user.started = True
+        self.robot.started = True
+        self.user.started = True
 
     def describe(self) -> dict[str, Any]:
         """Return each set's JSON Schema and values."""

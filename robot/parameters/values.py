@@ -47,7 +47,8 @@ def written(value: Any) -> str:
 
 def typed(text: str, schema: Message) -> Any:
     """Return what a cell's text stands for. Numbers stay text, which their owner reads."""
-    kinds, text = {each.get("type") for each in schema.get("anyOf", [schema])}, text.strip()
+    kinds = {each.get("type") for each in schema.get("anyOf", [schema])}
+    text = text.strip()
     if "null" in kinds and text.lower() in ("", "null", "none", "~"):
         return None
     if "string" not in kinds:

@@ -5,7 +5,8 @@ import contextlib
 import gc
 from collections.abc import Iterator
 
-_YOUNG_AT_START, _USUAL = 50_000, gc.get_threshold()  # objects made, before a collection
+_YOUNG_AT_START = 50_000  # objects made, before a collection
+_USUAL = gc.get_threshold()  # objects made, before a collection
 
 
 def spare_start_and_exit() -> None:
@@ -33,6 +34,7 @@ def collect_if_due() -> None:
 
     Our own ticks leave no reference cycles, but a user's may, and memory must stay flat.
     """
-    counts, thresholds = gc.get_count(), gc.get_threshold()
+    counts = gc.get_count()
+    thresholds = gc.get_threshold()
     if counts[0] > thresholds[0]:
         gc.collect(max(age for age in range(3) if counts[age] > thresholds[age]))

@@ -77,7 +77,8 @@ class SocketServer:
 
 def connect(name: str, role: str) -> socket.socket | None:
     """Return a connection to a simulator, or None if it is not there."""
-    path, connection = socket_path(name, role), socket.socket(socket.AF_UNIX)
+    path = socket_path(name, role)
+    connection = socket.socket(socket.AF_UNIX)
     try:
         connection.connect(str(path))
     except (FileNotFoundError, ConnectionRefusedError):

@@ -11,11 +11,17 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 # SCHED_FIFO priorities. The kernel's threaded interrupts are at 50.
-WATCHDOG, BUS, IMU, RADIO, STATUS, CONTROLLER = 82, 80, 78, 76, 74, 45
+WATCHDOG = 82
+BUS = 80
+IMU = 78
+RADIO = 76
+STATUS = 74
+CONTROLLER = 45
 ENDING_SIGNALS = signal.SIGINT, signal.SIGTERM, signal.SIGHUP
 _LEAST_NICE = -20
 _MCL_CURRENT_AND_FUTURE = 3
-_BIN, _BINS = 5e-6, 4000  # [s] of the histograms
+_BIN = 5e-6  # [s] of the histograms
+_BINS = 4000
 _TIMES = [f"{kind}_{part}" for kind in ("jitter", "work") for part in ("p50", "p99", "max")]
 TABLE_COLUMNS = {"cycles": 8, **dict.fromkeys(_TIMES, 6), "missed": 7, "bad": 4}  # and widths
 
@@ -77,14 +83,17 @@ class Timing:
     """How late some periodic work began, and how long it took."""
 
     def __init__(self, period: float) -> None:
-        self.period, self.missed = period, 0
+        self.period = period
+        self.missed = 0
         self._counts = np.zeros((2, _BINS), np.int64)
         self._jitter, self._work = (row.data for row in self._counts)
-        self._most_jitter = self._most_work = 0.0
+        self._most_jitter = 0.0
+        self._most_work = 0.0
 
     def add(self, due: float, began: float, ended: float) -> None:
         """Count one cycle. It missed its deadline if it ended after the next was due."""
-        jitter, work = max(began - due, 0.0), ended - began
+        jitter = max(began - due, 0.0)
+        work = ended - began
         self._jitter[min(int(jitter / _BIN), _BINS - 1)] += 1
         self._work[min(int(work / _BIN), _BINS - 1)] += 1
         self._most_jitter = max(self._most_jitter, jitter)
@@ -124,7 +133,8 @@ def run_periodically(
             work(began := time.monotonic())
             timing.add(due, began, ended := time.monotonic())
         skipped = max(int(ended / period) - cycle - 1, 0)
-        timing.missed, cycle = timing.missed + skipped, cycle + 1 + skipped
+        timing.missed = timing.missed + skipped
+        cycle = cycle + 1 + skipped
 
 
 def timing_table(timings: dict[str, dict[str, float]]) -> str:

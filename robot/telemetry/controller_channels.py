@@ -42,12 +42,18 @@ class ControllerTelemetry(Observer):
 
     def __init__(self, runner: RobotRunner, url: str) -> None:
         compile_kernels()
-        self._runner, own = runner, runner.controller
-        self._command, self._damping = own.legs.command, LegCommand()
+        self._runner = runner
+        own = runner.controller
+        self._command = own.legs.command
+        self._damping = LegCommand()
         self._wbc: object = None  # the one that the feed points at
         self._attitude = _Attitude()
-        self._frame, self._frame_due, self._wbc_due = -1, np.zeros(1), np.zeros(1)
-        legs, e, dynamics = own.legs.data, own.estimate, own.model.dynamics
+        self._frame = -1
+        self._frame_due = np.zeros(1)
+        self._wbc_due = np.zeros(1)
+        legs = own.legs.data
+        e = own.estimate
+        dynamics = own.model.dynamics
         sources = {
             "leg_control_command": _command_fields(self._command),
             "leg_control_data": {
@@ -92,7 +98,8 @@ class ControllerTelemetry(Observer):
 
     def end_tick(self) -> None:
         """Take this tick's sample."""
-        runner, own = self._runner, self._runner.controller
+        runner = self._runner
+        own = self._runner.controller
         command = self._damping if runner.stop_cause else own.legs.command
         if runner.stop_cause:  # the legs damp, whatever the controller wrote
             command.kd_joint = runner.commands.kd
@@ -100,8 +107,10 @@ class ControllerTelemetry(Observer):
             self._command = command
             self.feed.point("leg_control_command", _command_fields(command))
         frame = int(own.time * _FRAME_RATE + 1e-9)
-        self._frame_due[0], self._frame = frame != self._frame, frame
-        wbc, own.wbc_in_use = own.wbc_in_use, None
+        self._frame_due[0] = frame != self._frame
+        self._frame = frame
+        wbc = own.wbc_in_use
+        own.wbc_in_use = None
         self._wbc_due[0] = wbc is not None
         if wbc is not None:
             if wbc is not self._wbc:

@@ -7,7 +7,9 @@ from numpy.typing import ArrayLike
 
 from lcm_types import heightmap_t, localization_lcmt, traversability_map_t
 
-HEIGHTS, TRAVERSABILITY, POSE = "local_heightmap", "traversability", "global_to_robot"
+HEIGHTS = "local_heightmap"
+TRAVERSABILITY = "traversability"
+POSE = "global_to_robot"
 _LARGEST = 1e6  # [m]
 _FIELDS: dict[str, tuple[Any, list[Any]]] = {
     HEIGHTS: (heightmap_t, [("map", ">f8", (100, 100)), ("robot_loc", ">f8", 3)]),
@@ -25,7 +27,8 @@ def encode(channel: str, *values: ArrayLike) -> bytes:
 def decode(channel: str, data: bytes) -> list[Any]:
     """Return a message's fields in order, or raise ValueError with what is wrong."""
     kind, fields = _FIELDS[channel]
-    layout, fingerprint = np.dtype(fields), kind._get_packed_fingerprint()
+    layout = np.dtype(fields)
+    fingerprint = kind._get_packed_fingerprint()
     if not data.startswith(fingerprint) or len(data) != len(fingerprint) + layout.itemsize:
         raise ValueError(f"its {len(data)} bytes are not a {kind.__name__}")
     message = np.frombuffer(data, layout, 1, len(fingerprint))[0]

@@ -37,7 +37,8 @@ def drain(ring: RowQueue, types: Mapping[str, str], bus: lcm.LCM) -> int:
 
 def _encoded(channel: str, kind: str, rows: Columns) -> Iterator[tuple[str, bytes] | None]:
     """Yield the channel and its message for each row, or None. Fields without a column are zero."""
-    message, fields = getattr(lcm_types, kind)(), {}
+    message = getattr(lcm_types, kind)()
+    fields = {}
     declared = zip(message.__slots__, message.__typenames__, message.__dimensions__, strict=True)
     for name, element, shape in declared:
         if (column := rows.get(f"{channel}.{name}")) is not None:
@@ -56,9 +57,11 @@ def _encoded(channel: str, kind: str, rows: Columns) -> Iterator[tuple[str, byte
 def main(job: str) -> None:
     """Serve a Feed. A line of output tells it that LCM is open."""
     url, descriptor, sizes, types = json.loads(job)
-    bus, ring = lcm.LCM(url), RowQueue(descriptor, sizes)
+    bus = lcm.LCM(url)
+    ring = RowQueue(descriptor, sizes)
     print("open", flush=True)
-    refused, closed = 0, False
+    refused = 0
+    closed = False
     while not closed:
         closed = bool(select.select([sys.stdin], [], [], _POLL_PERIOD)[0])
         refused += drain(ring, types, bus)

@@ -29,7 +29,8 @@ class Subscriber:
         for _ in range(_MAX_BURST):
             if not (self._subscriptions and self.bus.handle_timeout(0)):
                 break
-        heard, self._heard = self._heard, []
+        heard = self._heard
+        self._heard = []
         return heard
 
     def _hear(self, channel: str, data: bytes) -> None:

@@ -13,7 +13,8 @@ from cheetah.model.robot import Robot
 
 Calls: TypeAlias = dict[str, Callable[[], None]]
 
-_BATCH, _BATCHES = 100, 15
+_BATCH = 100
+_BATCHES = 15
 _WAVE = np.sin(1.0 + np.arange(18))  # makes a tilted, moving state
 
 
@@ -24,12 +25,15 @@ def time_call(call: Callable[[], None]) -> float:
 
 def our_calls(robot: Robot) -> Calls:
     """Return our kernels, which include the rotors."""
-    model, work = FloatingBaseModel(robot), Workspace()
+    model = FloatingBaseModel(robot)
+    work = Workspace()
     q = robot.stand_pose.ravel() + 0.1 * _WAVE[6:]
     quat = (1.0, *0.05 * _WAVE[3:6])
     model.set_state(RobotState(0.1 * _WAVE[:3], quat, _WAVE[3:6], _WAVE[:3], q, _WAVE[6:]))
     work.tau = 3.0 * _WAVE[4:16]
-    bodies, frames, d = robot.bodies, model.frames, model.dynamics
+    bodies = robot.bodies
+    frames = model.frames
+    d = model.dynamics
 
     def equation_of_motion() -> None:
         update_equation_of_motion(bodies, frames, d)
@@ -52,11 +56,15 @@ def pinocchio_calls(robot: Robot) -> Calls:
     from sim.bench.pinocchio_model import pinocchio_model
 
     model = pinocchio_model(robot)
-    data, axes = model.createData(), pin.LOCAL_WORLD_ALIGNED
+    data = model.createData()
+    axes = pin.LOCAL_WORLD_ALIGNED
     feet = [model.getFrameId(f"foot{leg}") for leg in range(4)]
     stance = np.r_[0.0, 0.0, robot.stand_height, np.zeros(3), robot.stand_pose.ravel()]
     q = pin.integrate(model, pin.neutral(model), stance + 0.1 * _WAVE)
-    v, a, tau, rest = _WAVE, 2.0 * np.roll(_WAVE, 1), 3.0 * np.roll(_WAVE, 2), np.zeros(18)
+    v = _WAVE
+    a = 2.0 * np.roll(_WAVE, 1)
+    tau = 3.0 * np.roll(_WAVE, 2)
+    rest = np.zeros(18)
 
     def equation_of_motion() -> None:
         pin.crba(model, data, q)

@@ -17,7 +17,8 @@ def pinocchio_model(robot: Robot) -> Any:
     for i, leg in enumerate(robot.legs):
         parent = trunk
         for j, joint in enumerate(leg.joints):
-            kind, placement = _revolute(joint.axis), _placement(joint.position, joint.rpy)
+            kind = _revolute(joint.axis)
+            placement = _placement(joint.position, joint.rpy)
             parent = model.addJoint(parent, kind, placement, robot.joint_names[3 * i + j])
             model.appendBodyToJoint(parent, _inertia(joint.link), pin.SE3.Identity())
         foot = _placement(leg.foot.position, (0.0, 0.0, 0.0))

@@ -38,7 +38,8 @@ def measure_real_time(rig_name: str, seconds: int) -> dict[str, Any]:
         spent = _processor_times() - before
         stops = [line for line in host.output.splitlines() if line.startswith("E-stop")]
         host.end()
-        timing, world = _timing(host.output), emulator.results()
+        timing = _timing(host.output)
+        world = emulator.results()
     mishaps = tqdm(FAULTS_TRIED.items(), "Mishaps", leave=False, disable=None)
     return {
         "rig": rig_name,

@@ -25,4 +25,6 @@ class StallingController(RobotController):
 
     def run(self) -> None:
         command = self.legs.command
-        command.q_des[:], command.kp_joint[:], command.kd_joint[:] = self._pose, 20.0, 0.5
+        command.q_des[:] = self._pose
+        command.kp_joint[:] = 20.0
+        command.kd_joint[:] = 0.5

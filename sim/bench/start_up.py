@@ -18,7 +18,8 @@ def measure_start_up() -> dict[str, float]:
     with tempfile.TemporaryDirectory() as folder:
         scenario = Path(folder, "short.yaml")
         scenario.write_text("{duration: 0.01, events: [{set: {control_mode: 4}}]}", "utf-8")
-        command, times = [sys.executable, "-Pm", "sim", "run", str(scenario)], []
+        command = [sys.executable, "-Pm", "sim", "run", str(scenario)]
+        times = []
         own_cache = os.environ | {"XDG_CACHE_HOME": folder}
         for _ in trange(1 + _LATER_STARTS, desc="Timing starts", leave=False, disable=None):
             began = perf_counter()

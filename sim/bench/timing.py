@@ -54,8 +54,10 @@ def measure_times(repeats: int, start_up: bool = True) -> dict[str, Any]:
         mujoco = stack.enter_context(trotting(physics="mujoco")) if _has("mujoco") else None
         variations = start_variations(stack, _STRETCH)
         robot = direct.simulation.robot
-        ours, theirs = our_calls(robot), pinocchio_calls(robot) if _has("pinocchio") else {}
-        times, peers = [], []
+        ours = our_calls(robot)
+        theirs = pinocchio_calls(robot) if _has("pinocchio") else {}
+        times = []
+        peers = []
         for _ in trange(repeats, desc="Timing", unit="repeat", leave=False, disable=None):
             time = {"closed_loop": direct.advance(_STRETCH) / _STRETCH}
             time |= direct.time_ticks(_STRETCH)
@@ -104,7 +106,8 @@ def format_times(result: dict[str, Any]) -> str:
     one, two = (1e6 / stages[name]["time_us"] for name in ("closed_loop", "two_processes"))
     lines.append(f"\nThat is {one:.1f}× real time in one process, and {two:.1f}× in two.")
     if starts := result.get("start_up"):
-        first, later = starts["first_s"], starts["later_s"]
+        first = starts["first_s"]
+        later = starts["later_s"]
         lines.append(f"A first run takes {first:.1f} s, with compiling, and a later {later:.2f} s.")
     if yardstick := result["yardstick_us"]:
         lines.append(

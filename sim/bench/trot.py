@@ -41,7 +41,9 @@ class Trot:
     def time_ticks(self, duration: float) -> dict[str, float]:
         """Time the runner's whole step, with no clock inside it."""
         runner, locomotion = self._controller()
-        step, times, solves = runner.step, [], [locomotion.mpc.solves]
+        step = runner.step
+        times = []
+        solves = [locomotion.mpc.solves]
 
         def timed_step(*arguments: Any) -> Any:
             began = perf_counter()
@@ -52,7 +54,8 @@ class Trot:
 
         with patch.object(runner, "step", timed_step):
             self.advance(duration)
-        ticks, solved = np.array(times), np.diff(solves) > 0
+        ticks = np.array(times)
+        solved = np.diff(solves) > 0
         return {
             "tick_without_solve": float(np.median(ticks[~solved])),
             "tick_with_solve": float(np.median(ticks[solved])),
@@ -83,14 +86,17 @@ class Trot:
 
     def time_physics(self, duration: float) -> float:
         """Return the mean time of one physics step."""
-        physics, steps, elapsed = self.simulation.physics, 0, 0.0
+        physics = self.simulation.physics
+        steps = 0
+        elapsed = 0.0
         step = physics.step
 
         def timed_step(commands: Any, dt: float, count: int) -> None:
             nonlocal steps, elapsed
             began = perf_counter()
             step(commands, dt, count)
-            elapsed, steps = perf_counter() - began + elapsed, steps + count
+            elapsed = perf_counter() - began + elapsed
+            steps = steps + count
 
         with patch.object(physics, "step", timed_step):
             self.advance(duration)

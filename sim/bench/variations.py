@@ -14,7 +14,9 @@ from sim.bench.trot import Trot, trotting
 HORIZONS = (10, 30, 100)
 MAP_NODES = (65, 2049)  # along each side
 _TURN = 1.0  # [rad/s] which keeps the trot on a circle of 1 m about (0, 1)
-_GRID, _BUMP, _WAVELENGTH = 0.0625, 0.02, 1.0  # [m]
+_GRID = 0.0625  # [m]
+_BUMP = 0.02  # [m]
+_WAVELENGTH = 1.0  # [m]
 _STAIRS = {"steps": 20, "rise": 0.04, "run": 0.28, "width": 8, "position": [-2.8, 1, 0]}
 
 
@@ -41,7 +43,8 @@ def _solve_time(trot: Trot, duration: float) -> float:
 
 def _height_map(folder: Path, nodes: int) -> dict[str, Any]:
     """Write the same bumps, however large the map is."""
-    along, period = _GRID * np.arange(nodes), round(_WAVELENGTH / _GRID)
+    along = _GRID * np.arange(nodes)
+    period = round(_WAVELENGTH / _GRID)
     wave = np.sin(2 * np.pi * along / _WAVELENGTH)
     rows = [" ".join(f"{_BUMP * each * other:.3f}" for other in wave) for each in wave[:period]]
     (path := folder / f"{nodes}.txt").write_text("\n".join(rows[i % period] for i in range(nodes)))

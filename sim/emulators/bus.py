@@ -11,7 +11,8 @@ class Shaft:
     """A motor's output, where the firmware meets the physics."""
 
     def __init__(self) -> None:
-        self.angle = self.speed = 0.0  # [rad], [rad/s] the truth
+        self.angle = 0.0  # [rad] the truth
+        self.speed = 0.0  # [rad/s] the truth
         self.current: float | None = None  # [N·m] as it measures it; None: what its law asks for
         self.zero = 0.0  # [rad] the angle that its encoder calls 0
         self.plugged = True
@@ -37,13 +38,16 @@ class Bus:
     def __init__(self, motors: dict[int, Shaft]) -> None:
         self.motors = motors  # by their ID in the rig
         self.received = 0  # frames from the host
-        self.silent = self.corrupt = False  # of its replies
+        # Of its replies:
+        self.silent = False
+        self.corrupt = False
         # The IDs of the motors that `motor_fault` and `motor_hot` strike, if it can report them.
         self.struck_by: dict[str, list[int]] = {}
 
     def advance(self, now: float, faults: Container[str]) -> None:
         """Let the firmware's clock reach `now` [s], with the shafts already there."""
-        self.silent, self.corrupt = "bus_silent" in faults, "bus_corrupt" in faults
+        self.silent = "bus_silent" in faults
+        self.corrupt = "bus_corrupt" in faults
 
     def close(self) -> None:
         """Let the host go. The devices stay powered."""

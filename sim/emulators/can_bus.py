@@ -41,8 +41,10 @@ class CanBus(Bus):
             "motor_hot": [motor.id for motor in motors if motor.family != "mit"],
         }
         self.struck_by = {fault: ids[:1] for fault, ids in telling.items() if ids}
-        self._faulty = self._hot = False
-        self._now = self._temperature_before = 0.0
+        self._faulty = False
+        self._hot = False
+        self._now = 0.0
+        self._temperature_before = 0.0
         self._unread: collections.deque[Frame] = collections.deque()
 
     def advance(self, now: float, faults: Container[str]) -> None:
@@ -57,7 +59,8 @@ class CanBus(Bus):
             self._hot = not self._hot
             for motor in map(self._motors.__getitem__, self.struck_by.get("motor_hot", ())):
                 temperature = _OVERHEATED if self._hot else self._temperature_before
-                self._temperature_before, motor.temperature = motor.temperature, temperature
+                self._temperature_before = motor.temperature
+                motor.temperature = temperature
         for motor in self._motors.values():
             motor.advance(now)
 

@@ -7,26 +7,50 @@ import struct
 
 from sim.emulators.ti_board import INPUT_SIZE, OUTPUT_SIZE, TiBoard, TiChain
 
-INIT, PRE_OP, SAFE_OP, OP, ERROR = 1, 2, 4, 8, 0x10
+INIT = 1
+PRE_OP = 2
+SAFE_OP = 4
+OP = 8
+ERROR = 0x10
 _ONE_STEP_UP = {INIT: PRE_OP, PRE_OP: SAFE_OP, SAFE_OP: OP, OP: OP}
 # AL status codes.
-_UNSPECIFIED, _BAD_CHANGE, _NO_OUTPUTS, _BAD_OUTPUTS, _BAD_INPUTS = 0x01, 0x11, 0x19, 0x1D, 0x1E
+_UNSPECIFIED = 0x01
+_BAD_CHANGE = 0x11
+_NO_OUTPUTS = 0x19
+_BAD_OUTPUTS = 0x1D
+_BAD_INPUTS = 0x1E
 
 # Registers, and the process data.
-_FEATURES, _STATION, _LINKS, _CONTROL, _STATUS, _CODE = 0x8, 0x10, 0x110, 0x120, 0x130, 0x134
-_EEPROM_COMMAND, _EEPROM_ADDRESS, _EEPROM_DATA = 0x502, 0x504, 0x508
-_FMMUS, _SYNC_MANAGERS, _OUTPUTS, _INPUTS, _MEMORY = 0x600, 0x800, 0x1000, 0x1200, 0x2000
-_HAS_CLOCK, _EEPROM_READ, _EEPROM_IDLE = 0x04, 0x0100, 0x0040
-_PASSES_ON, _END_OF_CHAIN = 0x5A31, 0x5611  # of _LINKS: port 1 is open, or closed
+_FEATURES = 0x8
+_STATION = 0x10
+_LINKS = 0x110
+_CONTROL = 0x120
+_STATUS = 0x130
+_CODE = 0x134
+_EEPROM_COMMAND = 0x502
+_EEPROM_ADDRESS = 0x504
+_EEPROM_DATA = 0x508
+_FMMUS = 0x600
+_SYNC_MANAGERS = 0x800
+_OUTPUTS = 0x1000
+_INPUTS = 0x1200
+_MEMORY = 0x2000
+_HAS_CLOCK = 0x04
+_EEPROM_READ = 0x0100
+_EEPROM_IDLE = 0x0040
+_PASSES_ON = 0x5A31  # of _LINKS: port 1 is open
+_END_OF_CHAIN = 0x5611  # port 1 is closed
 _FMMU = struct.Struct("<IH2xHxBB3x")  # logical start, size, physical start, access, active
 
 # How each command picks its slaves, and its access.
-_READ, _WRITE = 1, 2
+_READ = 1
+_WRITE = 2
 _POSITION, _STATION_ADDRESS, _ALL, _LOGICAL = range(4)
 _COMMANDS = {3 * mode + access: (mode, access) for mode in range(4) for access in (1, 2, 3)}
 _SHARE_CLOCK = {13: _POSITION, 14: _STATION_ADDRESS}  # one slave is read, and the rest written
 _HEADER = struct.Struct("<BxHHH2x")  # command, slave, register, size and flags
-_FIRST_DATAGRAM, _MORE = 16, 0x8000
+_FIRST_DATAGRAM = 16
+_MORE = 0x8000
 
 
 def _category(kind: int, data: bytes) -> bytes:
@@ -58,7 +82,8 @@ class SlaveController:
     """One board's registers, and its state machine."""
 
     def __init__(self, board: TiBoard, is_last: bool) -> None:
-        self._board, self._memory = board, bytearray(_MEMORY)
+        self._board = board
+        self._memory = bytearray(_MEMORY)
         self._maps: list[tuple[int, ...]] = []
         self._has_outputs = False
         self._put(_FEATURES, _HAS_CLOCK)
@@ -78,7 +103,8 @@ class SlaveController:
 
     def access(self, register: int, data: memoryview, access: int, merge: bool = False) -> int:
         """Read into `data`, write it, or both. Return what the working counter gains."""
-        span, given = slice(register, register + len(data)), bytes(data)
+        span = slice(register, register + len(data))
+        given = bytes(data)
         if span.stop > _MEMORY:
             return 0
         if access & _READ:
@@ -97,9 +123,11 @@ class SlaveController:
             if len(part) != size or not way & access:
                 continue
             if (buffer, size, way) == (_INPUTS, INPUT_SIZE, _READ):
-                part[:], done = self._board.read(), done | _READ
+                part[:] = self._board.read()
+                done = done | _READ
             elif (buffer, size, way) == (_OUTPUTS, OUTPUT_SIZE, _WRITE) and not self._code:
-                self._has_outputs, done = True, done | _WRITE
+                self._has_outputs = True
+                done = done | _WRITE
                 if self.state == OP:
                     self._board.write(bytes(part))
         return done if access == _READ | _WRITE else int(bool(done))
@@ -116,7 +144,8 @@ class SlaveController:
         self._maps = [each for each in maps if each[4] & 1]
 
     def _request(self, control: int) -> None:
-        wanted, acknowledged = control & 0xF, control & ERROR
+        wanted = control & 0xF
+        acknowledged = control & ERROR
         if self._code and not acknowledged and wanted != INIT:
             return
         refusal = self._refusal(wanted)
@@ -135,7 +164,8 @@ class SlaveController:
         return _UNSPECIFIED if wanted == OP and self._board.tripped else 0
 
     def _enter(self, state: int, code: int = 0) -> None:
-        self.state, self._code = state, code
+        self.state = state
+        self._code = code
         self._has_outputs &= state >= SAFE_OP
         self._put(_STATUS, state | (ERROR if code else 0))
         self._put(_CODE, code)
@@ -153,12 +183,15 @@ class Segment:
     """A chain of boards, as an Ethernet frame passes through it."""
 
     def __init__(self, chain: TiChain) -> None:
-        self._chain, last = chain, chain.boards[-1]
+        self._chain = chain
+        last = chain.boards[-1]
         self.slaves = [SlaveController(board, board is last) for board in chain.boards]
 
     def process(self, sent: bytes) -> bytes | None:
         """Return the frame that comes back. An adapter drops a corrupt one."""
-        frame, at, flags = memoryview(bytearray(sent)), _FIRST_DATAGRAM, _MORE
+        frame = memoryview(bytearray(sent))
+        at = _FIRST_DATAGRAM
+        flags = _MORE
         for slave in self.slaves:
             slave.notice_trip()
         while flags & _MORE:

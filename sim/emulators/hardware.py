@@ -41,7 +41,8 @@ class EmulatedHardware:
 
     def __init__(self, rig: Rig, robot: Robot, unplugged: Iterable[str] = ()) -> None:
         """`rig` is how the robot is truly wired, whatever the drivers are told."""
-        self.rig, self.transmitter = rig, Transmitter()
+        self.rig = rig
+        self.transmitter = Transmitter()
         self.unplugged = {choose("joint", name, JOINTS) for name in unplugged}  # may change
         with located(rig.path):
             self.buses = {name: _make_bus(rig, name) for name in rig.buses}
@@ -78,7 +79,8 @@ class EmulatedHardware:
 
     def sense(self, sensors: Sensors, faults: Container[str] = ()) -> None:
         """Bring every device to `sensors.time`, with these of FAULTS in force."""
-        now, active = sensors.time, {fault for fault in FAULTS if fault in faults}
+        now = sensors.time
+        active = {fault for fault in FAULTS if fault in faults}
         self._turn_shafts(sensors.q, sensors.qd)
         currents = (sensors.tau * self._ratio).ravel().tolist()
         for motor, current in zip(self.motors.values(), currents, strict=True):
@@ -96,8 +98,11 @@ class EmulatedHardware:
         laws = np.array([motor.law() for motor in motors]).T.reshape(5, 4, 3)
         laws[0] -= self._offset
         laws *= self._to_joint
-        commands.q_des[:], commands.qd_des[:], commands.kp[:] = laws[0], laws[1], laws[2]
-        commands.kd[:], commands.tau_ff[:] = laws[3], laws[4]
+        commands.q_des[:] = laws[0]
+        commands.qd_des[:] = laws[1]
+        commands.kp[:] = laws[2]
+        commands.kd[:] = laws[3]
+        commands.tau_ff[:] = laws[4]
         commands.enable = any(motor.enabled for motor in motors)
 
     def _warm(self, windings: Array, is_hot: bool) -> None:
@@ -112,11 +117,13 @@ class EmulatedHardware:
         for (name, motor), angle, speed in zip(self.motors.items(), angles, speeds, strict=True):
             motor.plugged = name not in self.unplugged
             if abs(angle) + abs(speed) < _DIVERGED:
-                motor.angle, motor.speed = angle, speed
+                motor.angle = angle
+                motor.speed = speed
 
 
 def _make_bus(rig: Rig, name: str) -> Bus:
-    device, joints = rig.buses[name], rig.joints_on(name)
+    device = rig.buses[name]
+    joints = rig.joints_on(name)
     driver = _emulated(f"buses.{name}", device.driver, _HIGHEST_ID)
     if not joints:
         raise InputError(f"buses.{name}: no joint is on it")

@@ -10,14 +10,18 @@ from cheetah.records import Sensors
 from sim.emulators.serial_device import RateTimer, SerialDevice
 
 _NED_FROM_ENU = (0.0, -math.sqrt(0.5), -math.sqrt(0.5), 0.0)
-QUAT, GYRO, ACCELEROMETER = slice(0, 4), slice(4, 7), slice(7, 10)  # the parts of a reading
+QUAT = slice(0, 4)  # the parts of a reading
+GYRO = slice(4, 7)
+ACCELEROMETER = slice(7, 10)
 
 
 class Stream:
     """Readings at one rate. Acceleration is the mean since the last, so that no impact is lost."""
 
     def __init__(self, period: float) -> None:
-        self._timer, self._sum, self._count = RateTimer(period), np.zeros(3), 0
+        self._timer = RateTimer(period)
+        self._sum = np.zeros(3)
+        self._count = 0
 
     def take(self, now: float, reading: Array) -> Array | None:
         """Take a new reading, and return the one to send, if one is due."""
@@ -27,7 +31,8 @@ class Stream:
             return None
         sent = reading.copy()
         sent[ACCELEROMETER] = self._sum / self._count
-        self._sum[:], self._count = 0.0, 0
+        self._sum[:] = 0.0
+        self._count = 0
         return sent
 
 
@@ -60,7 +65,8 @@ class Imu(SerialDevice):
 
     def sense(self, sensors: Sensors, faults: Container[str] = ()) -> None:
         """Take the simulator's sample, if it is a new one, and send what is due."""
-        self._silent, sampled = "imu_silent" in faults, sensors.imu_time
+        self._silent = "imu_silent" in faults
+        sampled = sensors.imu_time
         if self.streaming and sampled != self._sampled:
             self._sampled = sampled
             in_trunk = np.concatenate((sensors.quat, sensors.omega_body, sensors.accel_body))

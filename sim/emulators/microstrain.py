@@ -10,9 +10,14 @@ from sim.emulators.imu import ACCELEROMETER, GYRO, QUAT, Imu, Stream
 _SYNC = b"\x75\x65"
 _BASE_RATE = 500  # [Hz]
 _G = 9.81  # [m/s²]
-_IMU, _FILTER = 0x80, 0x82
+_IMU = 0x80
+_FILTER = 0x82
 _OFFERED = {_IMU: (0x04, 0x05), _FILTER: (0x03,)}
-_ACCEPTED, _UNKNOWN_COMMAND, _BAD_CHECKSUM, _BAD_PARAMETER, _UNKNOWN_SET = 0, 1, 2, 3, 6
+_ACCEPTED = 0
+_UNKNOWN_COMMAND = 1
+_BAD_CHECKSUM = 2
+_BAD_PARAMETER = 3
+_UNKNOWN_SET = 6
 _NAMES = (b"3DM-GX5", b"emulated", b"0", b"0", b"")
 # The commands that change nothing here, with the field that follows their acknowledgement.
 _FIXED_ANSWERS = {
@@ -57,7 +62,8 @@ class Microstrain(Imu):
             del request[: len(packet) if intact else 2]
             fields = packet[4:-2]
             while len(fields) >= 2 and fields[0] >= 2:
-                field, fields = fields[: fields[0]], fields[fields[0] :] if intact else b""
+                field = fields[: fields[0]]
+                fields = fields[fields[0] :] if intact else b""
                 code, more = (
                     self._obey(packet[2], field[1], field[2:]) if intact else (_BAD_CHECKSUM, b"")
                 )

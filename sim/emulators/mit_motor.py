@@ -7,7 +7,8 @@ from robot.rig.format import MotorRanges
 from sim.emulators.bus import Law, Shaft
 
 ENTER, EXIT, SET_ZERO = (b"\xff" * 7 + bytes([last]) for last in (0xFC, 0xFD, 0xFE))
-KP_RANGE, KD_RANGE = 500.0, 5.0
+KP_RANGE = 500.0
+KD_RANGE = 5.0
 _ROUNDING = 1e-9  # [s]
 
 
@@ -16,14 +17,16 @@ class MitMotor(Shaft):
 
     def __init__(self, identifier: int, kind: MotorRanges) -> None:
         super().__init__()
-        self.id, self.family = identifier, kind.family
+        self.id = identifier
+        self.family = kind.family
         self.ranges = kind.position_range, kind.velocity_range, kind.torque_range
         # Nobody has confirmed that the other makers' motors time out, so here they never do.
         self.timeout = 0.025 if self.family == "mit" else math.inf  # [s]
         self.temperature = 30.0  # [°C]
         self.fault_code = 0  # the maker's. A motor with a fault leaves motor mode
         self.volts: float | None = None  # with a value, a "mit" reply has the later 7th byte
-        self._now = self._heard = 0.0  # [s]
+        self._now = 0.0  # [s]
+        self._heard = 0.0  # [s]
 
     def advance(self, now: float) -> None:
         """Let its clock reach `now` [s]. After a time-out it stays in motor mode."""
@@ -52,7 +55,8 @@ class MitMotor(Shaft):
         p = int((self.angle - self.zero + P) * 0xFFFF / (2 * P)) & 0xFFFF
         v = int((self.speed + V) * 0xFFF / (2 * V)) & 0xFFF
         t = int((min(max(-T, torque), T) + T) * 0xFFF / (2 * T))
-        first, degrees = self.id, round(self.temperature)
+        first = self.id
+        degrees = round(self.temperature)
         if self.family == "mit":
             last = b"" if self.volts is None else _bytes(int(self.volts * 255 / 40))
         elif self.family == "cubemars":

@@ -5,7 +5,10 @@ from collections.abc import Container, Sequence
 from cheetah.files.errors import InputError
 from sim.emulators.serial_device import RateTimer, SerialDevice
 
-UP, MIDDLE, DOWN = 172, 992, 1811  # a switch's counts, which are also a stick's ends and centre
+# A switch's counts, which are also a stick's ends and centre:
+UP = 172
+MIDDLE = 992
+DOWN = 1811
 LEFT_Y, RIGHT_X, RIGHT_Y, LEFT_X, SELECT, A, GO, B, RUN, _UNUSED, SPEED_KNOB, HEIGHT_KNOB = range(
     12
 )
@@ -29,7 +32,8 @@ _SWITCHES = {
     8: (DOWN, DOWN, 1),
     9: (DOWN, MIDDLE, None),
 }
-_WALKING, _BACKFLIP = (4, 8), 9
+_WALKING = (4, 8)
+_BACKFLIP = 9
 _PERIOD = 0.01  # [s] between frames
 _FRAMES_TO_FIRE = 5  # for which the go switch is seen up, before it is flicked down
 _FRAME_LOST_AND_FAILSAFE = 0x0C
@@ -41,7 +45,9 @@ class Transmitter:
     def __init__(self) -> None:
         self.on = True
         self.channels = [UP if SELECT <= i < SPEED_KNOB else MIDDLE for i in range(16)]
-        self._mode, self._gait, self._frames_to_fire = 0, 0, 0
+        self._mode = 0
+        self._gait = 0
+        self._frames_to_fire = 0
 
     def request(
         self,
@@ -55,12 +61,14 @@ class Transmitter:
         Without `gait_number` the gait stays.
         """
         self.check(control_mode, gait_number)
-        channels, self._gait = self.channels, self._gait if gait_number is None else gait_number
+        channels = self.channels
+        self._gait = self._gait if gait_number is None else gait_number
         channels[RUN], channels[SELECT], selector = _SWITCHES[control_mode]
         positions = divmod(GAIT_NUMBERS[self._gait] if selector is None else selector, 3)
         channels[A], channels[B] = ((UP, MIDDLE, DOWN)[position] for position in positions)
         if control_mode != self._mode:
-            channels[GO], self._mode = UP, control_mode
+            channels[GO] = UP
+            self._mode = control_mode
             self._frames_to_fire = _FRAMES_TO_FIRE * (control_mode == _BACKFLIP)
         vx, vy, yaw_rate = velocity if control_mode in _WALKING else (0.0, 0.0, 0.0)
         sticks = {LEFT_Y: vx, LEFT_X: -2 * vy, RIGHT_X: -yaw_rate / 2}
@@ -94,7 +102,8 @@ class SbusReceiver(SerialDevice):
 
     def __init__(self, transmitter: Transmitter) -> None:
         super().__init__()
-        self._transmitter, self._timer = transmitter, RateTimer(_PERIOD)
+        self._transmitter = transmitter
+        self._timer = RateTimer(_PERIOD)
         self._channels = list(transmitter.channels)
 
     def advance(self, now: float, faults: Container[str] = ()) -> None:

@@ -12,12 +12,17 @@ from sim.emulators.bus import LIMP, Bus, Law
 from sim.emulators.mit_motor import ENTER, EXIT, KD_RANGE, KP_RANGE, MitMotor
 
 TRANSFER_SIZE = 132  # [bytes]
-_P, _V, _T = 12.5, 65.0, 18.0
+_P = 12.5
+_V = 65.0
+_T = 18.0
 _MOTOR = MotorRanges(position_range=_P, velocity_range=_V, torque_range=_T)
 _SOFT_STOPS = (1.5, 5.0, math.inf)  # ± [rad] at the ab/ad, hip and knee motors
-_SOFT_KP, _SOFT_KD = 100.0, 0.4
+_SOFT_KP = 100.0
+_SOFT_KD = 0.4
 _ESTOP_FLAGS = 0xDEAD
-_COMMAND, _REPLY, _WORDS = struct.Struct("<30fI"), struct.Struct("<12f2I"), struct.Struct("<14I")
+_COMMAND = struct.Struct("<30fI")
+_REPLY = struct.Struct("<12f2I")
+_WORDS = struct.Struct("<14I")
 
 
 class SpineBoard(Bus):
@@ -30,8 +35,11 @@ class SpineBoard(Bus):
         self.estop = False  # its e-stop input is low
         # Each motor with its column: in every field of a frame, 2 × joint + slot.
         self._columns = [(2 * ((i - 1) % 3) + (i - 1) // 3, motor) for i, motor in motors.items()]
-        self._enabled = self._faulty = False
-        self._positions, self._velocities = [0.0] * 6, [0.0] * 6  # as each motor last said
+        self._enabled = False
+        self._faulty = False
+        # As each motor last said:
+        self._positions = [0.0] * 6
+        self._velocities = [0.0] * 6
         self._prepared = bytes(TRANSFER_SIZE)
 
     def advance(self, now: float, faults: Container[str]) -> None:
@@ -58,12 +66,16 @@ class SpineBoard(Bus):
     def _act(self, fields: tuple[float, ...]) -> None:
         enable = bool(int(fields[30]) & 1)  # slot 0's flag switches both legs
         stopped = self.estop or self._faulty
-        flags, frames = [_ESTOP_FLAGS * stopped] * 2, []
+        flags = [_ESTOP_FLAGS * stopped] * 2
+        frames = []
         for column, _ in self._columns:
             p, v, kp, kd, t = LIMP if stopped else fields[column:30:6]
-            position, stop = self._positions[column], _SOFT_STOPS[column // 2]
+            position = self._positions[column]
+            stop = _SOFT_STOPS[column // 2]
             if abs(position) >= stop and not stopped:
-                v, kp, kd = 0.0, 0.0, _SOFT_KD
+                v = 0.0
+                kp = 0.0
+                kd = _SOFT_KD
                 t += _SOFT_KP * (math.copysign(stop, position) - position)
                 flags[column % 2] |= 1 << column // 2
             frames.append(command_frame((p, v, kp, kd, t)))

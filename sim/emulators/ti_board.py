@@ -8,8 +8,12 @@ from collections.abc import Container, Iterable, Sequence
 from sim.emulators.bus import LIMP, Bus, Shaft
 
 _OUTPUTS = struct.Struct("<12f2I22f")
-OUTPUT_SIZE, INPUT_SIZE = _OUTPUTS.size, 96  # [bytes]
-_A, _B, _C = 0.045, 0.342, 0.345  # [m] the links, which are built into the firmware
+OUTPUT_SIZE = _OUTPUTS.size  # [bytes]
+INPUT_SIZE = 96  # [bytes]
+# [m] the links, which are built into the firmware:
+_A = 0.045
+_B = 0.342
+_C = 0.345
 
 _Triple = Sequence[float]
 
@@ -19,26 +23,33 @@ class TiBoard:
 
     def __init__(self, side: int) -> None:
         """`side` is −1 for a right leg, and 1 for a left one."""
-        self.shafts, self._side = (Shaft(), Shaft(), Shaft()), side
+        self.shafts = (Shaft(), Shaft(), Shaft())
+        self._side = side
         self.tripped = False  # a fault of its own keeps it out of OP
         self._outputs = _OUTPUTS.unpack(bytes(OUTPUT_SIZE))
-        self._q, self._qd = [0.0] * 3, [0.0] * 3
-        self._loops = self._frames = self._microseconds = 0
+        self._q = [0.0] * 3
+        self._qd = [0.0] * 3
+        self._loops = 0
+        self._frames = 0
+        self._microseconds = 0
         self._iterate()
 
     def advance(self, now: float) -> None:
         """Read the encoders, and run the control loop once."""
         for j, shaft in enumerate(self.shafts):
             if shaft.plugged:
-                self._q[j], self._qd[j] = shaft.angle - shaft.zero, shaft.speed
-        self._loops, self._microseconds = self._loops + 1, round(now * 1e6)
+                self._q[j] = shaft.angle - shaft.zero
+                self._qd[j] = shaft.speed
+        self._loops = self._loops + 1
+        self._microseconds = round(now * 1e6)
         if self.tripped:
             self.drop_outputs()
         self._iterate()
 
     def write(self, outputs: bytes) -> None:
         """Take a command."""
-        self._outputs, self._frames = _OUTPUTS.unpack(outputs), self._frames + 1
+        self._outputs = _OUTPUTS.unpack(outputs)
+        self._frames = self._frames + 1
         if self._outputs[13] == 1:
             for shaft in self.shafts:
                 shaft.zero = shaft.angle
@@ -55,19 +66,22 @@ class TiBoard:
         return array.array("f", self._inputs).tobytes() + struct.pack("<3I", *counters)
 
     def _iterate(self) -> None:
-        out, q, qd = self._outputs, self._q, self._qd
+        out = self._outputs
+        q = self._q
+        qd = self._qd
         foot, J = _kinematics(self._side, q)
         velocity = [row[0] * qd[0] + row[1] * qd[1] + row[2] * qd[2] for row in J]
-        force, torque, limit = [0.0] * 3, [0.0] * 3, out[35]
+        force = [0.0] * 3
+        torque = [0.0] * 3
+        limit = out[35]
         active = out[12] == 1 and limit > 1e-9
         for i in range(3 * active):
-            spring, damper = (
-                out[6 + i] * (out[i] - foot[i]),
-                out[9 + i] * (out[3 + i] - velocity[i]),
-            )
+            spring = out[6 + i] * (out[i] - foot[i])
+            damper = out[9 + i] * (out[3 + i] - velocity[i])
             force[i] = spring + damper + out[14 + i]
         for j, shaft in enumerate(self.shafts):
-            shaft.enabled, shaft.command = active, LIMP
+            shaft.enabled = active
+            shaft.command = LIMP
             if active:
                 q_des, qd_des, kp, kd = out[23 + j : 35 : 3]
                 push = J[0][j] * force[0] + J[1][j] * force[1] + J[2][j] * force[2] + out[17 + j]
@@ -108,8 +122,12 @@ class TiChain(Bus):
 
 def _kinematics(side: int, q: _Triple) -> tuple[_Triple, tuple[_Triple, _Triple, _Triple]]:
     """Return the foot's position [m] in the hip frame, and its Jacobian."""
-    sin, cos = math.sin(q[0]), math.cos(q[0])
-    shin_x, shin_r = _C * math.sin(q[1] + q[2]), _C * math.cos(q[1] + q[2])
-    x, r = _B * math.sin(q[1]) + shin_x, _B * math.cos(q[1]) + shin_r
-    y, z = side * _A * cos + r * sin, side * _A * sin - r * cos
+    sin = math.sin(q[0])
+    cos = math.cos(q[0])
+    shin_x = _C * math.sin(q[1] + q[2])
+    shin_r = _C * math.cos(q[1] + q[2])
+    x = _B * math.sin(q[1]) + shin_x
+    r = _B * math.cos(q[1]) + shin_r
+    y = side * _A * cos + r * sin
+    z = side * _A * sin - r * cos
     return (x, y, z), ((0.0, r, shin_r), (-z, -x * sin, -shin_x * sin), (y, x * cos, shin_x * cos))

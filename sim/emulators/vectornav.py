@@ -13,15 +13,15 @@ _BASE_RATE = 800  # [Hz]
 _HEADER = b"\x01\x30\x01"  # the common group: quaternion, rate and acceleration
 _PACKET_BITS = 460
 _ORDER = [1, 2, 3, 0, 4, 5, 6, 7, 8, 9]  # the quaternion's scalar comes last
-_MODEL, _BAUD, _BINARY_OUTPUT = 1, 5, 75
-_BAD_CHECKSUM, _BAD_COMMAND, _BAD_PARAMETER, _BAD_REGISTER, _READ_ONLY, _TOO_FAST = (
-    3,
-    4,
-    7,
-    8,
-    9,
-    12,
-)
+_MODEL = 1
+_BAUD = 5
+_BINARY_OUTPUT = 75
+_BAD_CHECKSUM = 3
+_BAD_COMMAND = 4
+_BAD_PARAMETER = 7
+_BAD_REGISTER = 8
+_READ_ONLY = 9
+_TOO_FAST = 12
 _LONGEST_LINE = 256  # [bytes]
 
 
@@ -51,7 +51,8 @@ class VectorNav(Imu):
         self._request = rest[-_LONGEST_LINE:]
         for line in lines:
             if found := re.search(rb"\$([ -#%-)+-~]*)\*(\w\w)\r?$", line[-_LONGEST_LINE:]):
-                body, checksum = found[1].decode(), found[2].decode().upper()
+                body = found[1].decode()
+                checksum = found[2].decode().upper()
                 intact = checksum in (_checksum(body), "XX")
                 answer = self._obey(body) if intact else _error(_BAD_CHECKSUM)
                 self._send(f"${answer}*{_checksum(answer)}\r\n".encode())
@@ -61,7 +62,8 @@ class VectorNav(Imu):
         found = re.fullmatch(r"VNRRG,(\d+)|VNWRG,(\d+),(.+)", body)
         if not found:
             return _error(_BAD_COMMAND)
-        register, value = int(found[1] or found[2]), found[3]
+        register = int(found[1] or found[2])
+        value = found[3]
         if register not in self._registers:
             return _error(_BAD_REGISTER)
         if value and register == _MODEL:

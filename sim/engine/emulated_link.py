@@ -38,16 +38,24 @@ class EmulatedLink(Link):
         """`hardware` may be wired otherwise than `rig` says. `torque_limit` is in N·m."""
         self._torque_limit = torque_limit
         runner.set_parameters({"sensor_timeout": rig.safety.sensor_timeout})
-        self.runner, self.hardware = runner, hardware or EmulatedHardware(rig, runner.robot)
-        self.sensors, self.operator = Sensors(), Operator()
-        self.commands, self.report = LegCommands(), Report()
-        self._rig, self._faults, self._endpoint = rig, faults, Endpoint(runner)
-        self._shifted, self._running = Sensors(), False
+        self.runner = runner
+        self.hardware = hardware or EmulatedHardware(rig, runner.robot)
+        self.sensors = Sensors()
+        self.operator = Operator()
+        self.commands = LegCommands()
+        self.report = Report()
+        self._rig = rig
+        self._faults = faults
+        self._endpoint = Endpoint(runner)
+        self._shifted = Sensors()
+        self._running = False
         in_devices = set(FAULTS) - self.hardware.unsupported_faults
         self.emulated_faults = frozenset({"controller_stall", "panel_lost", *in_devices})
 
     def tick(self) -> list[Event]:
-        faults, runner, watchdog = self._faults(), self.runner, self.watchdog
+        faults = self._faults()
+        runner = self.runner
+        watchdog = self.watchdog
         if not self._running:
             self._warm_up()
         self._cycle(2 * _WARM_UP, faults)
@@ -92,7 +100,8 @@ class EmulatedLink(Link):
 
     def _warm_up(self) -> None:
         """Run the devices while the world stands still, so that time 0 finds them ready."""
-        dt, cycles = self.runner.dt, round(_WARM_UP / self.runner.dt)
+        dt = self.runner.dt
+        cycles = round(_WARM_UP / self.runner.dt)
         mode = self.runner.parameters.robot.current.control_mode
         for cycle in range(2 * cycles):
             if cycle == cycles and (mode or not self.runner.controller.modes):
@@ -108,7 +117,8 @@ class EmulatedLink(Link):
 
     def _cycle(self, shift: float, faults: Container[str]) -> None:
         """Run one period of the watchdog's process, on a clock `shift` seconds ahead."""
-        sensors, watchdog = self._shifted, self.watchdog
+        sensors = self._shifted
+        watchdog = self.watchdog
         sensors.assign(self.sensors)
         now = sensors.time = sensors.time + shift
         sensors.imu_time += shift

@@ -33,7 +33,8 @@ class EventPlayer:
     """Applies each event at its time: edits, velocities, pushes and faults."""
 
     def __init__(self, simulation: Playable) -> None:
-        self._simulation, self._dt = simulation, simulation.dt
+        self._simulation = simulation
+        self._dt = simulation.dt
         due = [(first_tick(event.at, self._dt), event) for event in simulation.scenario.events]
         self._events = collections.deque(sorted(due, key=lambda pair: pair[0]))
         self._ramp: tuple[int, float, Array, Array] | None = None  # tick, duration, from, to
@@ -80,8 +81,10 @@ class EventPlayer:
     def _follow_ramp(
         self, tick: int, began: int, duration: float, start: Array, end: Array
     ) -> None:
-        elapsed, velocity = (tick - began) * self._dt, self._simulation.operator.velocity
+        elapsed = (tick - began) * self._dt
+        velocity = self._simulation.operator.velocity
         if elapsed < duration:
             velocity[:] = start + (end - start) * (elapsed / duration)
         else:
-            velocity[:], self._ramp = end, None
+            velocity[:] = end
+            self._ramp = None

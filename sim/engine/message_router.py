@@ -21,7 +21,9 @@ class MessageRouter:
     def __init__(self, mapper: HeightMapSensor, lcm_url: str | None) -> None:
         self.channels: list[str] = []
         self.listener: Subscriber | None = None
-        self._mapper, self._url, self._mapped_outside = mapper, lcm_url, False
+        self._mapper = mapper
+        self._url = lcm_url
+        self._mapped_outside = False
 
     def note(self, events: list[Event]) -> None:
         """Follow the controller's wishes."""

@@ -62,7 +62,8 @@ class ParameterRouter:
     def check(self, edits: Sequence[tuple[str, Mapping[str, Any]]], folder: Path) -> None:
         """Raise now the InputError that `set_stored` would raise for each (label, changes)."""
         self.store.started = True
-        values, for_controller = self.store.current, []
+        values = self.store.current
+        for_controller = []
         for label, changes in edits:
             with located(label):
                 ours, theirs = self._split(brought_in_range(changes, self.schemas)[0], folder)

@@ -73,7 +73,8 @@ def run_scenario(
     simulation = Simulation(scenario, lcm=lcm)
     with logging_to(simulation, log), started_controller(simulation) as link:
         simulation.attach(link)
-        began, ticks = time.perf_counter(), first_tick(scenario.duration, simulation.dt) + 1
+        began = time.perf_counter()
+        ticks = first_tick(scenario.duration, simulation.dt) + 1
         bar = tqdm(total=ticks, unit="tick", leave=False, delay=1, disable=None)
         with bar, tracing(simulation, trace):
             simulation.trace.sinks.append(lambda rows: bar.update(len(rows)))

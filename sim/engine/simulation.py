@@ -49,7 +49,8 @@ class Simulation:
         lcm: str | None = None,
     ) -> None:
         """With `lcm`, a URL or "" for the default one, it and its controllers publish there."""
-        self.scenario, self.on_events = scenario, on_events
+        self.scenario = scenario
+        self.on_events = on_events
         with located(f"{scenario.path}: robot"):
             self.robot = load_robot(scenario.robot, scenario.folder)
             check_workable(self.robot)
@@ -76,7 +77,8 @@ class Simulation:
         self.trace.sinks.append(self.summary)
         self.link: Link | None = None
         self.log: SimulationLog | None = None
-        self.operator, self.report = Operator(), Report()
+        self.operator = Operator()
+        self.report = Report()
         self.faults: set[str] = set()
         self.dt = 0.0  # [s] of a tick
         self.controller_failed = False  # it raised an exception of its own
@@ -129,13 +131,15 @@ class Simulation:
         if self.telemetry:
             link.request("publish", url=self.telemetry.url)
         link.sensors.leg_time[:] = -math.inf  # a bus that is silent from the start has said nothing
-        self.link, self.report = link, link.report
+        self.link = link
+        self.report = link.report
 
     def detach(self, refusal: str | None = None) -> None:
         """Let the controller go. Without one, the boards' watchdog damps the legs."""
         if self.link:
             self.link.close(refusal)
-        self.link, self.report = None, Report()
+        self.link = None
+        self.report = Report()
         self.parameters.connect(None, {})
         self.messages.want([])
 
@@ -216,7 +220,8 @@ class Simulation:
                 with located(labels[id(event)]):
                     self.parameters.set_stored(event.set, scenario.folder)
         self.dt = self._controller_dt()
-        self._player, self._last_tick = EventPlayer(self), first_tick(scenario.duration, self.dt)
+        self._player = EventPlayer(self)
+        self._last_tick = first_tick(scenario.duration, self.dt)
         self.parameters.check(
             [(labels[id(e)], e.set) for e in self._player.edits()], scenario.folder
         )

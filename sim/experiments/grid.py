@@ -66,7 +66,8 @@ class Grid:
     def _axis(self, option: str) -> Axis:
         name, _, text = option.partition("=")
         with located(f"--vary {quoted(option)}"):
-            key, values = Key.parse(name), parse_values(text)
+            key = Key.parse(name)
+            values = parse_values(text)
         folder = self.base.path.parent
         return Axis(key, values, [self.bundle.pack(from_here(value), folder) for value in values])
 

@@ -34,8 +34,11 @@ class Metrics:
     """Sums over a trace, block by block, beside what its Summary gathers."""
 
     def __init__(self, summary: Summary, mass: float) -> None:
-        self._summary, self._mass = summary, mass
-        self._ticks, self._power, self._peak_torque = 0, 0.0, 0.0
+        self._summary = summary
+        self._mass = mass
+        self._ticks = 0
+        self._power = 0.0
+        self._peak_torque = 0.0
         self._squares: dict[str, float] = {}
 
     @np.errstate(all="ignore")  # physics that diverged is reported by the Summary
@@ -59,7 +62,8 @@ class Metrics:
 
     def figures(self) -> Figures:
         """Return a value for each of UNITS."""
-        summary, power = self._summary, self._power / self._ticks
+        summary = self._summary
+        power = self._power / self._ticks
         figures = vars(summary) | {
             "fell": float(summary.fell_at is not None),
             **{name: math.sqrt(total / self._ticks) for name, total in self._squares.items()},

@@ -27,7 +27,8 @@ class Score:
     @classmethod
     def of(cls, results: Sequence[tuple[Run, Outcome]], weights: Mapping[str, float]) -> Self:
         """Score some runs, in whatever order they finished."""
-        mishaps, costs = [], []
+        mishaps = []
+        costs = []
         for run, outcome in results:
             terms = [(outcome.figures.get(name), weight) for name, weight in weights.items()]
             if known := [figure * weight for figure, weight in terms if figure is not None]:

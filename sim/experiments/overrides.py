@@ -75,7 +75,8 @@ def _replaced(whole: Any, steps: Sequence[str], value: Any) -> Any:
     """Return a copy of `whole` with `value` at the end of `steps`."""
     if not steps:
         return value
-    step, changed = steps[0], copy.copy(whole)
+    step = steps[0]
+    changed = copy.copy(whole)
     if isinstance(whole, list):
         if not (step.isdecimal() and len(step) < 10 and int(step) < len(whole)):
             raise InputError(f"there is no entry {step}: the list has {len(whole)}, counted from 0")

@@ -46,7 +46,8 @@ class Results:
 
     def __init__(self, path: Path, varied: Mapping[str, Mapping[str, Any]]) -> None:
         """`varied` has the values of every run of the sweep, by its fingerprint and then column."""
-        self.path, self.varied = path, varied
+        self.path = path
+        self.varied = varied
         self.outcomes: dict[str, Outcome] = {}
         self._columns = [*next(iter(varied.values())), *OWN_COLUMNS]
         self._notes: dict[str, dict[str, str]] = {}  # columns that the user added, then by run
@@ -93,7 +94,8 @@ class Results:
                 raise InputError(f"is not CSV: {error}. Give another name as --out") from None
         garbled = text.rstrip(_UNREADABLE).count(_UNREADABLE) > content.count(_UNREADABLE.encode())
         if self._outdated:
-            copy, self._outdated = keep_copy(self.path, ".bak"), False
+            copy = keep_copy(self.path, ".bak")
+            self._outdated = False
             print(
                 f"{self.path} has runs of an earlier release, whose simulated robot was ideal. "
                 f"{copy} keeps them, and they are run again.",

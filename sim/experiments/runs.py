@@ -75,7 +75,8 @@ class Start:
 
 def perform(bundle: FileBundle, run: Run) -> Outcome:
     """Simulate a run. Whatever goes wrong in it is in the Outcome."""
-    code, events = code_version(), list[TickEvent]()
+    code = code_version()
+    events = list[TickEvent]()
     try:
         with _attached(bundle, run, events) as simulation:
             return Outcome(_measure(simulation, events), code=code)
@@ -113,7 +114,8 @@ def _attached(bundle: FileBundle, run: Run, events: list[TickEvent]) -> Iterator
     with bundle.opened(run.path.parent) as folder:
         path = folder / run.path.name
         try:
-            content, in_force = with_keys(run.content, run.settings), {}
+            content = with_keys(run.content, run.settings)
+            in_force = {}
             if any(key.is_parameter and key.steps[1:] for key, _ in run.settings):
                 with _simulation(make_scenario(content, path), []) as unchanged:
                     in_force = unchanged.parameters.values()

@@ -30,7 +30,8 @@ class SearchVariable:
 
     def value(self, place: float) -> float:
         """Return the value at a place from 0 to 1."""
-        low, high = self.low, self.high
+        low = self.low
+        high = self.high
         value = low * (high / low) ** place if low > 0 else low + (high - low) * place
         digits = _DIGITS + max(0, math.floor(math.log10(max(-low, high) / (high - low))))
         if self.whole:
@@ -41,7 +42,9 @@ class SearchVariable:
         """Return the place nearest to the start, or the middle if there is none."""
         if self.start is None:
             return 0.5
-        low, high, start = self.low, self.high, min(max(self.start, self.low), self.high)
+        low = self.low
+        high = self.high
+        start = min(max(self.start, self.low), self.high)
         return math.log(start / low, high / low) if low > 0 else (start - low) / (high - low)
 
 
@@ -67,7 +70,8 @@ def _variables(option: str, start: Start) -> list[SearchVariable]:
     name, *entry = key.steps
     if not key.is_parameter or name in (*start.simulators, *NEVER_SAVED):
         raise InputError(f"{name} is not a setting of the controller. A sweep can vary it")
-    schema, value = _not_null(start.schemas[name]), start.values[name]
+    schema = _not_null(start.schemas[name])
+    value = start.values[name]
     parts = {key: (schema, value)}
     if isinstance(value, list):
         schemas = schema.get("prefixItems") or [schema.get("items", {})] * len(value)
@@ -87,7 +91,8 @@ def _variable(key: Key, schema: Mapping[str, Any], value: Any, span: str) -> Sea
         )
     above = math.nextafter(schema.get("exclusiveMinimum", -math.inf), math.inf)
     below = math.nextafter(schema.get("exclusiveMaximum", math.inf), -math.inf)
-    least, most = schema.get("minimum", above), schema.get("maximum", below)
+    least = schema.get("minimum", above)
+    most = schema.get("maximum", below)
     if span:
         found = RANGE.fullmatch(span.replace(",", ".."))
         if not found or found[3] or not (low := float(found[1])) < (high := float(found[2])):
@@ -96,7 +101,8 @@ def _variable(key: Key, schema: Mapping[str, Any], value: Any, span: str) -> Sea
             raise InputError(f"the range is too wide: {key} takes {accepted(schema)}")
     elif value:
         low, high = sorted([value / _REACH, value * _REACH])
-        low, high = max(low, least), min(high, most)
+        low = max(low, least)
+        high = min(high, most)
     if not (span or value) or low >= high:
         raise InputError(f"{key} is {json.dumps(value)}, so give it a range: {key}=LOW..HIGH")
     return SearchVariable(key, low, high, value, whole=schema["type"] == "integer")

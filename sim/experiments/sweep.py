@@ -45,7 +45,8 @@ def sweep(
 
 def summary(results: Results, metrics: list[str]) -> str:
     """Return a short table of the rows, and what went wrong."""
-    rows, varied = results.rows(), list(next(iter(results.varied.values())))
+    rows = results.rows()
+    varied = list(next(iter(results.varied.values())))
     table = [
         [cell(written(row[name])) for name in varied]
         + ["–" if row[name] is None else f"{row[name]:.3g}" for name in metrics]

@@ -55,7 +55,8 @@ class Tuner:
         weights: Mapping[str, float],
     ) -> None:
         self._cma = import_extra("cma", "tune")
-        self.weights, self.bundle = weights, FileBundle()
+        self.weights = weights
+        self.bundle = FileBundle()
         files = [find_file("parameter", name).absolute() for name in parameter_files]
         self._runs = [Run.of(_laid_over(each, files), self.bundle) for each in scenarios]
         with located(scenarios[0].path):
@@ -76,11 +77,13 @@ class Tuner:
         """Keep the best parameters so far in `out`, and return them with their scores."""
         seeds = range(effort.seeds)
         (before,) = self._scores(workers, [{}], seeds)
-        best, after = {}, before
+        best = {}
+        after = before
         with progress("Tuning", effort.generations, "generation") as bar:
             for changes, score in self._search(workers, effort, seeds):
                 if score < after:
-                    best, after = changes, score
+                    best = changes
+                    after = score
                     self._save(out, best, f"On the seeds of the search: {after}.")
                 bar.set_postfix_str(str(after), refresh=False)
                 bar.update()

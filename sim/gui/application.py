@@ -45,7 +45,8 @@ def run_window(application: QApplication, renderer: Renderer, options: WindowOpt
         application.exit(window.save_picture(options.screenshot or "") if drawn else 0)
 
     def finish_if_due() -> None:
-        latest, at = connection.latest, options.screenshot_at
+        latest = connection.latest
+        at = options.screenshot_at
         if window.view.image and (
             latest["status"]["phase"] in ("waiting", "running")
             if at is None

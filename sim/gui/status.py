@@ -21,9 +21,12 @@ class StatusLine(QStatusBar):
         self.setSizeGripEnabled(False)
         self._connection = connection
         self._heard = time.monotonic()
-        self._remark, self._remark_until = ("", INK), 0.0
-        self._light, self._color = label(" ●"), ""
-        self.text, self.figures = label(), label("", "hint")
+        self._remark = ("", INK)
+        self._remark_until = 0.0
+        self._light = label(" ●")
+        self._color = ""
+        self.text = label()
+        self.figures = label("", "hint")
         self.text.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Preferred)
         self.addWidget(self._light)
         self.addWidget(self.text, 1)
@@ -34,7 +37,8 @@ class StatusLine(QStatusBar):
     def refresh(self, frame_rate: float | None) -> tuple[str, str]:
         """Show how things stand, and return the banner's text and colour."""
         latest = self._connection.latest
-        status, state = latest.get("status", {}), latest.get("state", {})
+        status = latest.get("status", {})
+        state = latest.get("state", {})
         text, color = self._situation(status, state)
         self.text.setText(text)
         if color != self._color:
@@ -52,7 +56,8 @@ class StatusLine(QStatusBar):
 
     def mention(self, text: str, color: str = INK) -> None:
         """Put a remark on the banner for a few seconds."""
-        self._remark, self._remark_until = (text, color), time.monotonic() + _REMARK_SHOWN
+        self._remark = (text, color)
+        self._remark_until = time.monotonic() + _REMARK_SHOWN
 
     def _figures(self, status: Message, state: Message) -> list[str]:
         figures = [f"{state.get('time', 0):.{3 if status.get('paused') else 1}f} s"]

@@ -6,9 +6,17 @@ from PyQt5.QtCore import Qt
 from PyQt5.QtGui import QColor, QFont, QPalette
 from PyQt5.QtWidgets import QApplication, QLabel, QLayout, QPushButton
 
-INK, MUTED, LINE = "#26313d", "#667383", "#d3d9e0"
-PANEL, PAPER, SKY = "#f2f4f7", "#ffffff", "#eef2f7"
-BLUE, ORANGE, GREEN, RED, PURPLE = "#2f6fc1", "#e8762b", "#2e9468", "#cf3b35", "#8659b5"
+INK = "#26313d"
+MUTED = "#667383"
+LINE = "#d3d9e0"
+PANEL = "#f2f4f7"
+PAPER = "#ffffff"
+SKY = "#eef2f7"
+BLUE = "#2f6fc1"
+ORANGE = "#e8762b"
+GREEN = "#2e9468"
+RED = "#cf3b35"
+PURPLE = "#8659b5"
 CURVES = (BLUE, ORANGE, GREEN, PURPLE, RED, "#1f9bab", "#a08420", INK)
 
 _STYLE = f"""

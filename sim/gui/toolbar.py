@@ -45,7 +45,9 @@ class Toolbar(MenuToolbar):
 
     def __init__(self, connection: Connection, keyboard: Keyboard) -> None:
         super().__init__("Simulation")
-        self._connection, self._keyboard, ask = connection, keyboard, connection.ask
+        self._connection = connection
+        self._keyboard = keyboard
+        ask = connection.ask
         self._usual_speed: float | None = None  # while a key holds another
         self.start = self._button("Start controller", self._start_or_stop, "", "Ctrl+Enter")
         self.start.setObjectName("primary")
@@ -77,7 +79,8 @@ class Toolbar(MenuToolbar):
     def refresh(self) -> None:
         """Show how things stand, and act on the keys that hold a speed."""
         latest = self._connection.latest
-        status, values = latest.get("status", {}), latest.get("values", {})
+        status = latest.get("status", {})
+        values = latest.get("values", {})
         self.start.setText("Stop controller" if self._has_controller() else "Start controller")
         style = "" if self._has_controller() else "primary"
         if self.start.objectName() != style:
@@ -90,7 +93,8 @@ class Toolbar(MenuToolbar):
             each.setEnabled(
                 status.get("phase") == "running" or latest.get("state", {}).get("time", 0) > 0
             )
-        speed, factor = values.get("simulation_speed", 1), self._keyboard.axis("T", "Y")
+        speed = values.get("simulation_speed", 1)
+        factor = self._keyboard.axis("T", "Y")
         self._speeds.parent().setText(f"{speed:g}×")
         if factor and self._usual_speed is None:
             self._usual_speed = speed
@@ -163,7 +167,8 @@ def _add(menu: QMenu, text: str, action: Callable[[], object]) -> None:
 
 
 def _kick_fields(menu: QMenu) -> list[QDoubleSpinBox]:
-    form, fields = QWidget(), [QDoubleSpinBox() for _ in range(6)]
+    form = QWidget()
+    fields = [QDoubleSpinBox() for _ in range(6)]
     grid = QGridLayout(form)
     for column, title in enumerate(("In trunk axes", "x", "y", "z")):
         grid.addWidget(label(title, "heading"), 0, column)

@@ -51,13 +51,17 @@ class MainWindow(QMainWindow):
     def __init__(self, connection: Connection, renderer: Renderer) -> None:
         super().__init__()
         self.setWindowTitle("Cheetah simulator")
-        self._connection, self._renderer, self.keyboard = connection, renderer, Keyboard()
+        self._connection = connection
+        self._renderer = renderer
+        self.keyboard = Keyboard()
         self.view = View(connection, renderer)
         self.view.layers = set(self.layers)
         self.toolbar, self.status = self._make_bars()
         self.driving = DrivingPanel(connection, self.keyboard, Gamepad())
-        self.parameters, self.joints = ParameterPanel(connection, self.view), JointPanel(connection)
-        self.plots, self.messages = PlotPanel(connection), QPlainTextEdit()
+        self.parameters = ParameterPanel(connection, self.view)
+        self.joints = JointPanel(connection)
+        self.plots = PlotPanel(connection)
+        self.messages = QPlainTextEdit()
         self.messages.setReadOnly(True)
         self.messages.setMaximumBlockCount(2000)
         self.messages.setFont(QFontDatabase.systemFont(QFontDatabase.FixedFont))
@@ -72,9 +76,12 @@ class MainWindow(QMainWindow):
         connection.notified.connect(self._log)
         connection.on("refusal", self.messages.appendPlainText)
         connection.on("controller", self._take_controller)
-        self._frames, self._last_frame = 0, time.perf_counter()
+        self._frames = 0
+        self._last_frame = time.perf_counter()
         self._recent = collections.deque[float](maxlen=FRAME_RATE)  # [s] between frames
-        self._played_frames, self._played_time = 0, 0.0  # while a scenario ran
+        # While a scenario ran:
+        self._played_frames = 0
+        self._played_time = 0.0
         self.clock = QTimer(self)
         self.clock.setTimerType(Qt.PreciseTimer)
         self.clock.timeout.connect(self._next_frame)
@@ -86,7 +93,8 @@ class MainWindow(QMainWindow):
         self.show()
         self.windowHandle().installEventFilter(self.keyboard)
         QApplication.instance().installEventFilter(self.keyboard.stop_key)
-        docks, wide = self.docks, size.width() >= _WIDE_SCREEN
+        docks = self.docks
+        wide = size.width() >= _WIDE_SCREEN
         if size.height() >= _TALL_SCREEN:  # the driving panel can spare its foot
             self.setCorner(Qt.BottomLeftCorner, Qt.BottomDockWidgetArea)
         sides = [docks["Drive"], docks["Parameters"]]
@@ -184,7 +192,8 @@ class MainWindow(QMainWindow):
             self.status.mention(text)
 
     def _take_controller(self, controller: Message) -> None:
-        dock, suited = self.docks["Joints"], JointPanel.suits(controller)
+        dock = self.docks["Joints"]
+        suited = JointPanel.suits(controller)
         dock.toggleViewAction().setEnabled(suited)
         if suited and dock.isHidden():
             self._usual_width = self.docks["Parameters"].width()
@@ -195,8 +204,10 @@ class MainWindow(QMainWindow):
             self.resizeDocks([self.docks["Parameters"]], [self._usual_width], Qt.Horizontal)
 
     def _next_frame(self) -> None:
-        now, keys = time.perf_counter(), self.keyboard
-        elapsed, self._last_frame = now - self._last_frame, now
+        now = time.perf_counter()
+        keys = self.keyboard
+        elapsed = now - self._last_frame
+        self._last_frame = now
         self.driving.poll()
         if any(flight := (keys.axis("I", "K"), keys.axis("J", "L"), keys.axis("O", "U"))):
             self.view.camera.move(*(elapsed * way for way in flight))

@@ -25,7 +25,8 @@ class Keyboard:
 
     def __init__(self) -> None:
         signal.signal(signal.SIGTTIN, signal.SIG_IGN)  # or typing would stop a background job
-        self._typed, self._ended = b"", False
+        self._typed = b""
+        self._ended = False
 
     def line(self) -> str:
         """Return the next whole line, or "" if there is none."""
@@ -34,7 +35,8 @@ class Keyboard:
                 more = os.read(0, _LONGEST_LINE)
             except OSError:  # the terminal is somebody else's at present
                 return ""
-            self._typed, self._ended = self._typed[-_LONGEST_LINE:] + (more or b"\n"), not more
+            self._typed = self._typed[-_LONGEST_LINE:] + (more or b"\n")
+            self._ended = not more
         if b"\n" not in self._typed:
             return ""
         line, _, self._typed = self._typed.partition(b"\n")
@@ -46,9 +48,11 @@ class Console:
 
     def __init__(self, simulation: Simulation, link: LiveLink) -> None:
         self.finished = False
-        self._simulation, self._link = simulation, link
+        self._simulation = simulation
+        self._link = link
         self._held: dict[int, tuple[float, float]] = {}  # by joint: its angle, and its goal [rad]
-        self._q, self._qd = simulation.truth.q.reshape(12), simulation.truth.qd.reshape(12)
+        self._q = simulation.truth.q.reshape(12)
+        self._qd = simulation.truth.qd.reshape(12)
         self._commands = {n[3:]: getattr(self, n) for n in vars(Console) if n.startswith("do_")}
 
     def obey(self, line: str) -> str:
@@ -73,7 +77,8 @@ class Console:
         dt = self._simulation.dt
         for joint, (angle, goal) in self._held.items():
             speed = min(max((goal - angle) / dt, -_SPEED), _SPEED)
-            self._q[joint], self._qd[joint] = angle, speed
+            self._q[joint] = angle
+            self._qd[joint] = speed
             self._held[joint] = angle + speed * dt, goal
 
     def do_mode(self, mode: str) -> None:
@@ -137,9 +142,11 @@ class Console:
 
     def do_status(self) -> str:
         """: show what the motors are doing, and the true angles."""
-        truth, angles = self._simulation.truth, zip(JOINTS, self._q, strict=True)
+        truth = self._simulation.truth
+        angles = zip(JOINTS, self._q, strict=True)
         cells = [f"{name:>9} {angle:6.3f}" for name, angle in angles]
-        speed, height = math.hypot(*truth.v_world[:2]), truth.position[2]
+        speed = math.hypot(*truth.v_world[:2])
+        height = truth.position[2]
         head = f"Motors {self._link.motors}; trunk {height:.3f} m high, at {speed:.2f} m/s."
         return "\n".join([head, *("".join(cells[i : i + 3]) for i in range(0, 12, 3))])
 
@@ -153,7 +160,8 @@ class Console:
         self.finished = True
 
     def _connect(self, name: str, plugged: bool) -> None:
-        wires, unplugged = self._link.harness.wires, self._link.hardware.unplugged
+        wires = self._link.harness.wires
+        unplugged = self._link.hardware.unplugged
         if joint := match_name(name, JOINTS):
             (unplugged.discard if plugged else unplugged.add)(joint)
         else:

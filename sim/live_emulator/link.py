@@ -47,23 +47,32 @@ class LiveLink(Link):
     def __init__(
         self, hardware: EmulatedHardware, robot: Robot, faults: Callable[[], set[str]]
     ) -> None:
-        self.hardware, self._robot, self._faults = hardware, robot, faults
+        self.hardware = hardware
+        self._robot = robot
+        self._faults = faults
         self.emulated_faults = frozenset(FAULTS) - hardware.unsupported_faults
-        self.sensors, self.operator = Sensors(), Operator()
-        self.commands, self.report = LegCommands(), Report()
+        self.sensors = Sensors()
+        self.operator = Operator()
+        self.commands = LegCommands()
+        self.report = Report()
         self.radio = ParameterStore(RadioParameters, robot)
         self.hands_off = False  # the operator leaves the radio at "off" for now
         self.typed_faults: dict[str, float] = {}  # with the monotonic time at which each ends
         self.motors = "off"  # or "limp", "damping" or "driven"
         self.changes: collections.deque[dict[str, Any]] = collections.deque(maxlen=_MOST_CHANGES)
-        self.cycles = self.lost = 0  # periods that ran, and that passed while it was held up
-        self._gait, self._requested = 0, (0, [0.0] * 3, 0)
-        self._shifted, self._slot = Sensors(), 0
+        # Periods that ran, and that passed while it was held up:
+        self.cycles = 0
+        self.lost = 0
+        self._gait = 0
+        self._requested = (0, [0.0] * 3, 0)
+        self._shifted = Sensors()
+        self._slot = 0
         self._in_force: set[str] = set()
         self._least_torque = _NO_TORQUE * robot.bodies.torque_limit
 
     def tick(self) -> list[Event]:
-        dt, sensors = self.radio.current.controller_dt, self._shifted
+        dt = self.radio.current.controller_dt
+        sensors = self._shifted
         sensors.assign(self.sensors)  # the devices' clock also runs while the world stands still
         sensors.imu_time += self.cycles * dt - sensors.time
         sensors.time = self.cycles * dt
@@ -94,7 +103,8 @@ class LiveLink(Link):
         mode = 0 if self.hands_off else self.radio.current.control_mode
         if (wanted := (mode, self.operator.velocity.tolist(), self._gait)) != self._requested:
             self.hardware.transmitter.request(*wanted)
-            self._requested, self.report.control_mode = wanted, mode
+            self._requested = wanted
+            self.report.control_mode = mode
 
     def _renew_faults(self) -> None:
         typed = {name for name, end in self.typed_faults.items() if end > time.monotonic()}
@@ -138,7 +148,8 @@ class LiveLink(Link):
 
     def _preview(self, changes: Mapping[str, Any]) -> tuple[RadioParameters, int]:
         """Return the parameters and the gait's number after an edit, or raise InputError."""
-        values, gait = self.radio.preview(changes), self._gait
+        values = self.radio.preview(changes)
+        gait = self._gait
         if "gait" in changes:
             gait = GAITS[choose("gait on the radio", values.gait, GAITS)]
         elif "cmpc_gait" in changes and values.cmpc_gait is not None:

@@ -17,7 +17,8 @@ def emulate_bench(name: str, identifier: int, load: Load) -> dict[str, Any]:
     """Serve until interrupted, and return the results."""
     with located("--bench"):
         motor = BenchMotor(identifier, preset(name), load)
-    bus, began = CanBus([motor]), time.monotonic()
+    bus = CanBus([motor])
+    began = time.monotonic()
 
     def catch_up() -> None:
         bus.advance(time.monotonic() - began, ())

@@ -37,22 +37,22 @@ class Emulation:
         hardware = EmulatedHardware(wiring, simulation.robot)
         hardware.windings = simulation.truth.motor_temperature
         self.link = LiveLink(hardware, simulation.robot, lambda: simulation.faults)
-        self._stand, self._console, self._keyboard = (
-            stand,
-            Console(simulation, self.link),
-            Keyboard(),
-        )
+        self._stand = stand
+        self._console = Console(simulation, self.link)
+        self._keyboard = Keyboard()
         self._unwritten: collections.deque[Rows] = collections.deque()
         self._trace: CsvTrace | None = None
 
     def run(self, rig: Rig, path: Path, endless: bool, trace: CsvTrace | None) -> dict[str, Any]:
         """Write `rig` to `path`, serve whoever opens it, and return the results."""
-        simulation, link = self.simulation, self.link
+        simulation = self.simulation
+        link = self.link
         with PortServer(str(path.resolve())) as board, contextlib.ExitStack() as ending:
             ending.callback(self._write_the_rest)
             link.harness = Wiring(link.hardware, board)
             self._prepare(trace)
-            began, used = time.monotonic(), time.process_time()
+            began = time.monotonic()
+            used = time.process_time()
             with in_real_time() as fifo:
                 link.harness.write_rig(rig, simulation.robot, path)
                 print(self._greeting(rig, path, endless), flush=True)
@@ -95,11 +95,16 @@ class Emulation:
 
     def _await_host(self) -> None:
         """Hold the world at time 0, until a host runs its buses and has obeyed the radio."""
-        link, dt, buses = self.link, self.simulation.dt, self.link.hardware.buses.values()
-        link.hands_off, heard, frames = True, 0.0, 0
+        link = self.link
+        dt = self.simulation.dt
+        buses = self.link.hardware.buses.values()
+        link.hands_off = True
+        heard = 0.0
+        frames = 0
         while heard < _GREETING and not self._console.finished:
             self._tick_frozen()
-            before, frames = frames, sum(bus.received for bus in buses)
+            before = frames
+            frames = sum(bus.received for bus in buses)
             heard += dt * (frames > before)
         link.hands_off = False
         for _ in range(round(_ENABLING / dt) if link.radio.current.control_mode else 0):

@@ -19,8 +19,11 @@ from sim.emulators.spine_board import SpineBoard
 
 _CHUNK = 4096  # [bytes]
 # python-can's `serial` interface: start, time [ms], size, identifier and flags; data; end.
-_CAN_HEADER, _CAN_START, _CAN_END = struct.Struct("<BIBI"), 0xAA, 0xBB
-_CAN_ERROR, _HIGHEST_STANDARD_ID = 0x20000000, 0x7FF
+_CAN_HEADER = struct.Struct("<BIBI")
+_CAN_START = 0xAA
+_CAN_END = 0xBB
+_CAN_ERROR = 0x20000000
+_HIGHEST_STANDARD_ID = 0x7FF
 
 
 class PortServer(contextlib.ExitStack):
@@ -74,7 +77,8 @@ class _Terminal(Line):
         os.set_blocking(self._ours, False)
         link = board.path(role)
         link.symlink_to(os.ttyname(theirs))
-        self.port, self.options = str(link), {}
+        self.port = str(link)
+        self.options = {}
         board.readers[self._ours] = self._read
 
     def _read(self) -> None:
@@ -115,7 +119,8 @@ class CanLine(_Terminal):
         super().__init__(board, role)
         self.options = {"interface": "serial", "timeout": 0}
         self.before_frames: Callable[[], None] = lambda: None
-        self._bus, self._heard = bus, bytearray()
+        self._bus = bus
+        self._heard = bytearray()
 
     def _hear(self, data: bytes) -> None:
         self.before_frames()
@@ -134,7 +139,8 @@ class CanLine(_Terminal):
         heard = self._heard
         while len(heard) > _CAN_HEADER.size:
             start, _, size, identifier = _CAN_HEADER.unpack_from(heard)
-            end, plausible = _CAN_HEADER.size + size, start == _CAN_START and size <= 8
+            end = _CAN_HEADER.size + size
+            plausible = start == _CAN_START and size <= 8
             if plausible and end >= len(heard):
                 return
             whole = plausible and heard[end] == _CAN_END
@@ -147,8 +153,10 @@ class SpiLine(Line):
     """A socket in place of the device file: each message is a transfer. The last host has it."""
 
     def __init__(self, board: PortServer, role: str, spine: SpineBoard) -> None:
-        self._readers, self._spine = board.readers, spine
-        self.port, self.options = str(board.path(role)), {}
+        self._readers = board.readers
+        self._spine = spine
+        self.port = str(board.path(role))
+        self.options = {}
         self._listener = board.enter_context(socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET))
         self._listener.bind(self.port)
         self._listener.listen()

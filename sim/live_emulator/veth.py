@@ -21,9 +21,12 @@ class EthercatLine(Line):
     """For pysoem, which opens one adapter. The slaves are behind the other."""
 
     def __init__(self, board: PortServer, role: str, chain: TiChain) -> None:
-        digest, number = board.path(role).stem[:7], role.removeprefix("bus")
-        self.port, self.options = f"ecat{digest}m{number}", {}
-        ours, self._segment = f"ecat{digest}s{number}", Segment(chain)
+        digest = board.path(role).stem[:7]
+        number = role.removeprefix("bus")
+        self.port = f"ecat{digest}m{number}"
+        self.options = {}
+        ours = f"ecat{digest}s{number}"
+        self._segment = Segment(chain)
         try:
             self._socket = board.enter_context(socket.socket(socket.AF_PACKET, socket.SOCK_RAW))
         except PermissionError:

@@ -50,13 +50,15 @@ class Wiring:
         if rig.robot != robot.name:
             content["robot"] = os.path.realpath(str(robot.path))
         for name, device in content["buses"].items():
-            wire, options = self._buses[name], device.pop("options", {})
+            wire = self._buses[name]
+            options = device.pop("options", {})
             if isinstance(wire, CanLine):
                 options = {k: v for k, v in options.items() if k.lower() in _CAN_OPTIONS}
             device["port"] = wire.port
             if options or wire.options:
                 device["options"] = options | wire.options
-        content["imu"]["port"], content["radio"]["port"] = self._imu.port, self._radio.port
+        content["imu"]["port"] = self._imu.port
+        content["radio"]["port"] = self._radio.port
         text = yaml.safe_dump({"format": 1} | content, sort_keys=False, default_flow_style=None)
         if path.is_file() and path.read_bytes() != (TITLE + text).encode():
             print(f"{path} was different. It is kept as {keep_copy(path).name}.", flush=True)

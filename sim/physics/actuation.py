@@ -14,8 +14,10 @@ from sim.physics.base import Stand, Truth
 from sim.physics.motors import Motors, current_limit, update_heat_and_battery, voltage_line
 
 # However far or stiff the stand is, it does no more than these, which a step can integrate.
-_STAND_SPEED, _STAND_SPIN = 12.0, 20.0  # [m/s], [rad/s]
-_STAND_FORCE, _STAND_MOMENT = 1000.0, 100.0  # [N], [N·m] per kg of the robot
+_STAND_SPEED = 12.0  # [m/s]
+_STAND_SPIN = 20.0  # [rad/s]
+_STAND_FORCE = 1000.0  # [N] per kg of the robot
+_STAND_MOMENT = 100.0  # [N·m] per kg of the robot
 _CREEP = 1e-5  # [rad/s] of a joint that sticks, just before it slips
 # What sets a motor's current. The last is the board's limit, far beyond the no-load speed.
 _COMMAND, _BOARD, _SUPPLY, _BRAKING = range(4)
@@ -65,11 +67,15 @@ def request_forces(
             reach = (1.0 - kept) * current_limit(bodies, motors, leg, j)
             drive.current[leg, j] = drive.request[leg, j] = rest + (1.0 - kept) * request[j]
             drive.slope[leg, j] = drive.gain[leg, j] = (1.0 - kept) * on * c.kd[leg, j]
-            drive.least[leg, j], drive.most[leg, j] = rest - reach, rest + reach
-            drive.limited_by[leg, j], drive.releases[leg, j] = _COMMAND, 0
+            drive.least[leg, j] = rest - reach
+            drive.most[leg, j] = rest + reach
+            drive.limited_by[leg, j] = _COMMAND
+            drive.releases[leg, j] = 0
             load = motors.load_friction * abs(motors.strength[leg, j] * motors.current[leg, j])
             drive.friction[leg, j] = bodies.friction[leg, j] + load
-            drive.sticks[leg, j], drive.stops[leg, j], drive.direction[leg, j] = 0, 0, 0.0
+            drive.sticks[leg, j] = 0
+            drive.stops[leg, j] = 0
+            drive.direction[leg, j] = 0.0
             _sum_joint(bodies, motors, truth, leg, j, drive)
     _hold_and_push(bodies, stand, truth, dt, drive)
 
@@ -101,9 +107,11 @@ def stick_and_slip(
             if drive.sticks[leg, j]:
                 if not abs(qd) > _CREEP:
                     continue
-                drive.sticks[leg, j], drive.direction[leg, j] = 0, math.copysign(1.0, qd)
+                drive.sticks[leg, j] = 0
+                drive.direction[leg, j] = math.copysign(1.0, qd)
             elif qd * drive.direction[leg, j] < 0.0 and drive.stops[leg, j] < _RETURNS:
-                drive.sticks[leg, j], drive.stops[leg, j] = 1, drive.stops[leg, j] + 1
+                drive.sticks[leg, j] = 1
+                drive.stops[leg, j] = drive.stops[leg, j] + 1
             else:
                 continue
             _sum_joint(bodies, motors, truth, leg, j, drive)
@@ -133,27 +141,40 @@ def _limit(
     bodies: Multibody, motors: Motors, qd: float, step: float, leg: int, j: int, drive: Actuation
 ) -> bool:
     """Move a motor to the next piece of its law, unless this one holds at the rate qd + step."""
-    by, given = drive.limited_by[leg, j], drive.current[leg, j] - drive.slope[leg, j] * step
+    by = drive.limited_by[leg, j]
+    given = drive.current[leg, j] - drive.slope[leg, j] * step
     asked = drive.request[leg, j] - drive.gain[leg, j] * step
     allowed = clip(asked, drive.least[leg, j], drive.most[leg, j])
     stall, slope = voltage_line(bodies, motors, leg, j)
-    needed, side = allowed + slope * (qd + step), drive.side[leg, j]  # of the supply, as a torque
+    # Of the supply, as a torque:
+    needed = allowed + slope * (qd + step)
+    side = drive.side[leg, j]
     limit = current_limit(bodies, motors, leg, j)
     needless = side * ((asked if by == _BOARD else allowed) - given) < 0.0
     if _COMMAND < by < _BRAKING and needless and drive.releases[leg, j] < _RETURNS:
-        by, current, slope = _COMMAND, drive.request[leg, j], drive.gain[leg, j]
+        by = _COMMAND
+        current = drive.request[leg, j]
+        slope = drive.gain[leg, j]
         drive.releases[leg, j] += 1
     elif by == _COMMAND and abs(allowed - asked) > 0.0:
-        by, current, slope, side = _BOARD, allowed, 0.0, math.copysign(1.0, asked - allowed)
+        by = _BOARD
+        current = allowed
+        slope = 0.0
+        side = math.copysign(1.0, asked - allowed)
     elif by < _SUPPLY and abs(needed) > stall:
-        by, side = _SUPPLY, math.copysign(1.0, needed)
+        by = _SUPPLY
+        side = math.copysign(1.0, needed)
         current = side * stall - slope * qd
     elif by == _SUPPLY and abs(given) > limit:
-        by, current, slope = _BRAKING, math.copysign(limit, given), 0.0
+        by = _BRAKING
+        current = math.copysign(limit, given)
+        slope = 0.0
     else:
         return False
-    drive.limited_by[leg, j], drive.side[leg, j] = by, side
-    drive.current[leg, j], drive.slope[leg, j] = current, slope
+    drive.limited_by[leg, j] = by
+    drive.side[leg, j] = side
+    drive.current[leg, j] = current
+    drive.slope[leg, j] = slope
     return True
 
 
@@ -164,7 +185,8 @@ def finish_actuation(
     """Take the currents of the step that stands, once `truth` has its velocities."""
     for leg in range(4):
         current = drive.current[leg] - drive.slope[leg] * vec(change[6 + 3 * leg :])
-        motors.current[leg], truth.tau[leg] = current, motors.strength[leg] * current
+        motors.current[leg] = current
+        truth.tau[leg] = motors.strength[leg] * current
     update_heat_and_battery(bodies, truth.qd, dt, motors)
     for leg in range(4):
         truth.motor_temperature[leg] = vec(motors.temperature[leg])
@@ -175,10 +197,13 @@ def finish_actuation(
 def _sum_joint(
     bodies: Multibody, motors: Motors, truth: Truth, leg: int, j: int, drive: Actuation
 ) -> None:
-    i, strength = 6 + 3 * leg + j, motors.strength[leg, j]
-    viscous, dry = bodies.damping[leg, j], drive.friction[leg, j] * drive.direction[leg, j]
+    i = 6 + 3 * leg + j
+    strength = motors.strength[leg, j]
+    viscous = bodies.damping[leg, j]
+    dry = drive.friction[leg, j] * drive.direction[leg, j]
     if drive.sticks[leg, j]:
-        viscous, dry = viscous + drive.friction[leg, j] / _CREEP, 0.0
+        viscous = viscous + drive.friction[leg, j] / _CREEP
+        dry = 0.0
     drive.force[i] = strength * drive.current[leg, j] - viscous * truth.qd[leg, j] - dry
     drive.damping[i] = strength * drive.slope[leg, j] + viscous
 
@@ -187,17 +212,21 @@ def _sum_joint(
 def _hold_and_push(
     bodies: Multibody, stand: Stand, truth: Truth, dt: float, drive: Actuation
 ) -> None:
-    R, angular, linear = rotation_from_quat(truth.quat), 0.0, 0.0
+    R = rotation_from_quat(truth.quat)
+    angular = 0.0
+    linear = 0.0
     force = R.T @ truth.push
     moment = cross(bodies.trunk_com, force)
     if stand.on:
-        turn, shift = rotation_log(R.T @ mat(stand.rotation)), vec(stand.position) - truth.position
+        turn = rotation_log(R.T @ mat(stand.rotation))
+        shift = vec(stand.position) - truth.position
         kp_ang = min(stand.kp_ang, _STAND_MOMENT * stand.mass / max(norm(turn), 1e-12))
         kp_lin = min(stand.kp_lin, _STAND_FORCE * stand.mass / max(norm(shift), 1e-12))
         angular = max(stand.kd_ang + dt * kp_ang, kp_ang * norm(turn) / _STAND_SPIN)
         linear = max(stand.kd_lin + dt * kp_lin, kp_lin * norm(shift) / _STAND_SPEED)
         moment = moment + kp_ang * turn - angular * vec(truth.omega_body)
         force = force + R.T @ (kp_lin * shift - linear * vec(truth.v_world))
-    drive.force[:3], drive.force[3:] = moment, force
+    drive.force[:3] = moment
+    drive.force[3:] = force
     drive.damping[:3] = vec3(angular, angular, angular)
     drive.damping[3:] = vec3(linear, linear, linear)

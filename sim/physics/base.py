@@ -46,18 +46,25 @@ class Physics:
     """A robot in a world."""
 
     def __init__(self, true: TrueRobot, terrain: Terrain) -> None:
-        self.bodies, self.motors, self.terrain = true.bodies, true.motors, terrain
-        self.truth, self.stand = Truth(), Stand()
+        self.bodies = true.bodies
+        self.motors = true.motors
+        self.terrain = terrain
+        self.truth = Truth()
+        self.stand = Stand()
         self.mass = self.stand.mass = float(self.bodies.trunk_mass + self.bodies.mass.sum())  # [kg]
         self.notices: list[str] = []  # what the user should know of how it was built
 
     def configure(self, parameters: SimulatorParameters) -> None:
         """Take new parameters."""
-        stand, p = self.stand, parameters
-        stand.on, stand.rotation = p.go_home, rpy_matrix(p.home_rpy)
+        stand = self.stand
+        p = parameters
+        stand.on = p.go_home
+        stand.rotation = rpy_matrix(p.home_rpy)
         stand.position[:] = p.home_pos
-        stand.kp_lin, stand.kd_lin = p.home_kp_lin, p.home_kd_lin
-        stand.kp_ang, stand.kd_ang = p.home_kp_ang, p.home_kd_ang
+        stand.kp_lin = p.home_kp_lin
+        stand.kd_lin = p.home_kd_lin
+        stand.kp_ang = p.home_kp_ang
+        stand.kd_ang = p.home_kd_ang
 
     def lift_clear(self) -> None:
         """Raise a robot that was just placed, if it has shapes that its description lacks."""

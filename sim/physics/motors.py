@@ -56,7 +56,8 @@ def update_heat_and_battery(bodies: Multibody, qd: Array, dt: float, motors: Mot
     power = 0.0
     for leg in range(4):
         for j in range(3):
-            tau, loss = motors.current[leg, j], bodies.copper_loss[leg, j]
+            tau = motors.current[leg, j]
+            loss = bodies.copper_loss[leg, j]
             power += tau * qd[leg, j] + loss * _resistance(motors, leg, j) * tau**2
     motors.drawn += (power / motors.voltage - motors.drawn) * dt / (dt + _SUPPLY_TIME)
     used = min(motors.spent / bodies.battery_capacity, 1.0)

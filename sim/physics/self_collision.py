@@ -29,7 +29,10 @@ from cheetah.model.kinematics import LegFrames
 from cheetah.model.multibody import Multibody
 from cheetah.model.robot import Robot
 
-THIGH, SHIN, FOOT, BOXES = 0, 1, 2, 12
+THIGH = 0
+SHIN = 1
+FOOT = 2
+BOXES = 12
 SHAPES = BOXES + MAX_TRUNK_BOXES
 MAX_SELF_CONTACTS = 24
 SELF_FRICTION = 0.3
@@ -98,8 +101,10 @@ def find_self_contacts(bodies: Multibody, frames: LegFrames, m: SelfContacts) ->
     for leg in range(4):
         _place_leg(bodies, frames, leg, m)
     for box in range(bodies.trunk_boxes):
-        center, half = vec(bodies.trunk_box_center[box]), vec(bodies.trunk_box_half[box])
-        m.bounds[BOXES + box, 0], m.bounds[BOXES + box, 1] = center - half, center + half
+        center = vec(bodies.trunk_box_center[box])
+        half = vec(bodies.trunk_box_half[box])
+        m.bounds[BOXES + box, 0] = center - half
+        m.bounds[BOXES + box, 1] = center + half
         for a in range(BOXES):
             if m.solid[a, BOXES + box] and _overlap(m.bounds[a], m.bounds[BOXES + box]):
                 _collide_box(m, a, BOXES + box, center, half)
@@ -115,7 +120,9 @@ def find_self_contacts(bodies: Multibody, frames: LegFrames, m: SelfContacts) ->
 
 @kernel
 def _place_leg(bodies: Multibody, frames: LegFrames, leg: int, m: SelfContacts) -> None:
-    hip, knee, foot = vec(frames.pivot[leg, 1]), vec(frames.pivot[leg, 2]), vec(frames.foot[leg])
+    hip = vec(frames.pivot[leg, 1])
+    knee = vec(frames.pivot[leg, 2])
+    foot = vec(frames.foot[leg])
     i = 3 * leg
     _place(m, i + THIGH, hip, knee, bodies.thigh_radius[leg])
     _place(m, i + SHIN, knee, foot, bodies.shin_radius[leg])
@@ -131,7 +138,9 @@ def _place_leg(bodies: Multibody, frames: LegFrames, leg: int, m: SelfContacts) 
 
 @kernel
 def _place(m: SelfContacts, i: int, start: Vec3, end: Vec3, radius: float) -> None:
-    m.ends[i, 0], m.ends[i, 1], m.radius[i] = start, end, radius
+    m.ends[i, 0] = start
+    m.ends[i, 1] = end
+    m.radius[i] = radius
     reach = radius + m.margin[i // 3]
     for k in range(3):
         m.bounds[i, 0, k] = min(start[k], end[k]) - reach
@@ -140,16 +149,23 @@ def _place(m: SelfContacts, i: int, start: Vec3, end: Vec3, radius: float) -> No
 
 @kernel
 def _overlap(a: Array, b: Array) -> bool:
-    one, other = vec(a[0]) - b[1], vec(b[0]) - a[1]
+    one = vec(a[0]) - b[1]
+    other = vec(b[0]) - a[1]
     return max(one[0], one[1], one[2], other[0], other[1], other[2]) < 0.0
 
 
 @kernel
 def _collide_legs(m: SelfContacts, a: int, b: int) -> None:
     """The nearest points of two segments (Ericson, Real-Time Collision Detection, 5.1.9)."""
-    p, q = vec(m.ends[a, 0]), vec(m.ends[b, 0])
-    u, v, w = m.ends[a, 1] - p, m.ends[b, 1] - q, p - q
-    uu, uv, vv, across = dot(u, u) + 1e-18, dot(u, v), dot(v, v) + 1e-18, cross(u, v)
+    p = vec(m.ends[a, 0])
+    q = vec(m.ends[b, 0])
+    u = m.ends[a, 1] - p
+    v = m.ends[b, 1] - q
+    w = p - q
+    uu = dot(u, u) + 1e-18
+    uv = dot(u, v)
+    vv = dot(v, v) + 1e-18
+    across = cross(u, v)
     s = clip((uv * dot(v, w) - vv * dot(u, w)) / (dot(across, across) + 1e-24), 0.0, 1.0)
     t = clip((s * uv + dot(v, w)) / vv, 0.0, 1.0)
     s = clip((t * uv - dot(u, w)) / uu, 0.0, 1.0)
@@ -165,12 +181,16 @@ def _collide_legs(m: SelfContacts, a: int, b: int) -> None:
 @kernel
 def _collide_box(m: SelfContacts, a: int, b: int, center: Vec3, half: Vec3) -> None:
     """The distance to a box is convex along a segment, so its slope is bisected."""
-    start, along, s, step = m.ends[a, 0] - center, vec(m.ends[a, 1]) - m.ends[a, 0], 0.5, 0.25
+    start = m.ends[a, 0] - center
+    along = vec(m.ends[a, 1]) - m.ends[a, 0]
+    s = 0.5
+    step = 0.25
     for _ in range(_BISECTIONS):
         slope = dot(_beyond(start + s * along, half), along)
         if slope == 0.0:
             break
-        s, step = s - math.copysign(step, slope), step / 2
+        s = s - math.copysign(step, slope)
+        step = step / 2
     p = start + s * along
     normal = _beyond(p, half)
     distance = norm(normal)
@@ -202,5 +222,9 @@ def _note(m: SelfContacts, a: int, b: int, on_axis: Vec3, normal: Vec3, gap: flo
             i = each if m.gap[each] > m.gap[i] else i
         if gap >= m.gap[i]:
             return
-    m.count, m.pair[i, 0], m.pair[i, 1], m.gap[i] = max(m.count, i + 1), a, b, gap
-    m.point[i], m.normal[i] = on_axis - (m.radius[a] + gap / 2) * normal, normal
+    m.count = max(m.count, i + 1)
+    m.pair[i, 0] = a
+    m.pair[i, 1] = b
+    m.gap[i] = gap
+    m.point[i] = on_axis - (m.radius[a] + gap / 2) * normal
+    m.normal[i] = normal

@@ -25,7 +25,8 @@ _LOAD_FRICTION = 0.04  # of the torque
 _TYPICAL_ROTOR = 8e-6
 _TYPICAL_GEARS = 6.0
 _STRONGEST = 0.75  # × weight × leg length: a limit beyond that says nothing of a motor's size
-_IDEAL, _NO_PAYLOAD = Condition(like="ideal"), Payload()
+_IDEAL = Condition(like="ideal")
+_NO_PAYLOAD = Payload()
 
 
 class TrueRobot:
@@ -40,10 +41,14 @@ class TrueRobot:
         mass_scale: float = 1.0,
         mjcf: Path | None = None,
     ) -> None:
-        self.robot, self.mjcf, self.seed, self.mass_scale = robot, mjcf, seed, mass_scale
+        self.robot = robot
+        self.mjcf = mjcf
+        self.seed = seed
+        self.mass_scale = mass_scale
         self.ideal = condition.like == "ideal"  # so it has no fault that `errors` does not name
         self.errors = errors = condition.values(robot.mass)
-        self.bodies, self.motors = Multibody(), Motors()
+        self.bodies = Multibody()
+        self.motors = Motors()
         self.bodies.assign(robot.bodies)
         random = np.random.default_rng([seed, _STREAM])
         # [m] of the trunk's centre of mass
@@ -69,22 +74,28 @@ class TrueRobot:
 
     def _set_masses(self) -> None:
         """The payload is a point mass."""
-        bodies, scale = self.bodies, self.mass_scale
+        bodies = self.bodies
+        scale = self.mass_scale
         bodies.mass *= scale
         bodies.inertia[:, :, LINK] *= scale
-        trunk, com = scale * bodies.trunk_mass, bodies.trunk_com + self.com_error
-        arm, share = self.payload_position - com, self.payload_mass / (trunk + self.payload_mass)
+        trunk = scale * bodies.trunk_mass
+        com = bodies.trunk_com + self.com_error
+        arm = self.payload_position - com
+        share = self.payload_mass / (trunk + self.payload_mass)
         spread = trunk * share * (arm @ arm * np.eye(3) - np.outer(arm, arm))
         bodies.trunk_inertia = scale * bodies.trunk_inertia + spread
-        bodies.trunk_mass, bodies.trunk_com = trunk + self.payload_mass, com + share * arm
+        bodies.trunk_mass = trunk + self.payload_mass
+        bodies.trunk_com = com + share * arm
 
     def _set_rotors(self) -> None:
         """What a rotor gains is a flat disc. A missing one gets gears too, or it would be huge."""
         bodies = self.bodies
-        axis, gears = bodies.axis[:, :, LINK], bodies.ratio[:, :, ROTOR]
+        axis = bodies.axis[:, :, LINK]
+        gears = bodies.ratio[:, :, ROTOR]
         spin = bodies.axis[:, :, ROTOR]
         own = np.vecdot(spin, np.matvec(bodies.inertia[:, :, ROTOR], spin))
-        true, missing = self.rotor_inertia(gears**2 * own), own <= 0
+        true = self.rotor_inertia(gears**2 * own)
+        missing = own <= 0
         bodies.inertia[~missing, ROTOR] *= self.errors["rotor_inertia"]
         added = missing & (true > 0)
         gears[added & (gears == 1)] = _TYPICAL_GEARS
@@ -93,20 +104,25 @@ class TrueRobot:
         bodies.axis[added, ROTOR] = axis[added]
 
     def _set_motors(self, random: np.random.Generator) -> None:
-        motors, errors = self.motors, self.errors
+        motors = self.motors
+        errors = self.errors
         alike = self.ideal and errors["strength"] == 1
         spread = random.uniform(-1, 1, (4, 3)) * (0.0 if alike else _STRENGTH_SPREAD)
         motors.strength = errors["strength"] * (1 + spread)
         motors.zero_error = errors["joint_offset"] * random.uniform(-1, 1, (4, 3))
-        motors.lag, motors.derates = errors["torque_lag"], not self.ideal
+        motors.lag = errors["torque_lag"]
+        motors.derates = not self.ideal
         motors.load_friction = _LOAD_FRICTION if errors["friction"] else 0.0
-        motors.temperature[:], motors.voltage = AMBIENT_TEMPERATURE, self.bodies.battery_voltage
+        motors.temperature[:] = AMBIENT_TEMPERATURE
+        motors.voltage = self.bodies.battery_voltage
         self.bodies.friction = np.maximum(self.bodies.friction, errors["friction"])
 
 
 def load_true_robot(scenario: Scenario, described: Robot) -> TrueRobot:
     """Return the robot that a scenario simulates, while its controller is given `described`."""
-    robot, mjcf, name = described, None, scenario.true_robot
+    robot = described
+    mjcf = None
+    name = scenario.true_robot
     if name and (mjcf := _mjcf_path(name, scenario.folder)):
         if scenario.physics != "mujoco":
             raise InputError(

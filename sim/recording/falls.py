@@ -25,7 +25,9 @@ class Falls:
         self.stood_at: float | None = None  # [s]
         self.fell_at: float | None = None
         self.touched_at: float | None = None  # the trunk's first touch since it stood
-        self._robot, self._floor, self._sure = robot, floor, False
+        self._robot = robot
+        self._floor = floor
+        self._sure = False
 
     def add(self, rows: Rows) -> None:
         """Take a block."""
@@ -59,7 +61,8 @@ class Falls:
     def _is_low(self, rows: Rows) -> Any:
         robot = self._robot
         q = np.nan_to_num(np.column_stack([rows[f"q{joint}"] for joint in range(12)]))
-        roll, pitch = rows["roll"], rows["pitch"]
+        roll = rows["roll"]
+        pitch = rows["pitch"]
         up = np.array([-np.sin(pitch), np.cos(pitch) * np.sin(roll), np.cos(pitch) * np.cos(roll)])
         hips = (robot.hip_positions @ up).T  # [m] (n, 4) above the trunk's origin
         feet = np.einsum("nlk,kn->nl", robot.foot_positions(q), up) - robot.bodies.foot_radius

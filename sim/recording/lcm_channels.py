@@ -30,8 +30,10 @@ class SimulatorTelemetry:
 
     def __init__(self, bodies: Multibody, truth: Truth, url: str) -> None:
         self.url = lcm_url(url)
-        self._bodies, self._truth = bodies, truth
-        self._frames, self._derived = LegFrames(), _Derived()
+        self._bodies = bodies
+        self._truth = truth
+        self._frames = LegFrames()
+        self._derived = _Derived()
         fields = {name: self._derived.array[name] for name in _Derived.dtype.names or ()}
         fields |= {"p": truth.position, "quat": truth.quat, "v": truth.v_world, "q": truth.q}
         fields |= {"omegab": truth.omega_body, "tau": truth.tau, "f_foot": truth.foot_force}
@@ -48,12 +50,18 @@ def _derive(
     tick: int, dt: float, bodies: Multibody, truth: Truth, frames: LegFrames, out: _Derived
 ) -> None:
     R = rotation_from_quat(truth.quat)
-    vb, rate = R.T @ truth.v_world, 1.0 / dt if tick > 0 else 0.0
-    out.timesteps, out.time = tick, tick * dt
-    out.rpy[:], out.R[:], out.omega[:] = rpy_from_rotation(R), R.T, R @ truth.omega_body
-    out.vbd[:], out.vb[:] = rate * (vb - out.vb), vb
+    vb = R.T @ truth.v_world
+    rate = 1.0 / dt if tick > 0 else 0.0
+    out.timesteps = tick
+    out.time = tick * dt
+    out.rpy[:] = rpy_from_rotation(R)
+    out.R[:] = R.T
+    out.omega[:] = R @ truth.omega_body
+    out.vbd[:] = rate * (vb - out.vb)
+    out.vb[:] = vb
     pose_legs(bodies, truth.q, frames)
     for leg in range(4):
         qd = vec(truth.qd[leg])
-        out.qdd[leg], out.qd[leg] = rate * (qd - out.qd[leg]), qd
+        out.qdd[leg] = rate * (qd - out.qd[leg])
+        out.qd[leg] = qd
         out.p_foot[leg] = truth.position + R @ frames.foot[leg]

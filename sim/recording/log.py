@@ -23,7 +23,8 @@ class SimulationLog:
 
     def edit(self, parameters: SimulatorParameters) -> None:
         """Note those of the simulator's parameters that have changed."""
-        before, self._values = self._values, parameters.model_dump(mode="json")
+        before = self._values
+        self._values = parameters.model_dump(mode="json")
         if changes := {
             name: value for name, value in self._values.items() if value != before.get(name)
         }:

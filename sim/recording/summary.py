@@ -25,26 +25,29 @@ class Summary:
         self.touched_at: float | None = None
         self.estop_at: float | None = None
         self.diverged_at: float | None = None
-        self._robot, self._falls, self._travel = robot, Falls(robot, floor), Travel(robot)
+        self._robot = robot
+        self._falls = Falls(robot, floor)
+        self._travel = Travel(robot)
         self._yaw: float | None = None
 
     @np.errstate(all="ignore")  # physics that diverged is reported as that
     def __call__(self, rows: Rows) -> None:
         tau, qd = (np.column_stack([rows[f"{n}{j}"] for j in range(12)]) for n in ("tau", "qd"))
-        velocity, travel = np.column_stack([rows["vx"], rows["vy"]]), self._travel
+        velocity = np.column_stack([rows["vx"], rows["vy"]])
+        travel = self._travel
         travel.add(rows["t"], velocity, rows["yaw"], spent_power(self._robot, tau, qd))
-        self.distance, self.top_speed = travel.distance, travel.top_speed
+        self.distance = travel.distance
+        self.top_speed = travel.top_speed
         yaws = np.unwrap(np.append(rows["yaw"][0] if self._yaw is None else self._yaw, rows["yaw"]))
         self.turned += float(yaws[-1] - yaws[0])
         self._yaw = float(rows["yaw"][-1])
-        self.duration, self.final_height = float(rows["t"][-1]), float(rows["z"][-1]) - self.floor
+        self.duration = float(rows["t"][-1])
+        self.final_height = float(rows["z"][-1]) - self.floor
         falls = self._falls
         falls.add(rows)
-        self.stood_at, self.fell_at, self.touched_at = (
-            falls.stood_at,
-            falls.fell_at,
-            falls.touched_at,
-        )
+        self.stood_at = falls.stood_at
+        self.fell_at = falls.fell_at
+        self.touched_at = falls.touched_at
         if self.estop_at is None:
             self.estop_at = first_time(rows, rows["estop"] == 1)
         if self.diverged_at is None:

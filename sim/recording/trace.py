@@ -64,25 +64,36 @@ class TraceRecorder:
 
 @stage
 def _begin_row(time: float, truth: Truth, report: Report, block: _Block) -> None:
-    row, R = block.rows[block.count], rotation_from_quat(truth.quat)
-    row[0], row[_MODE] = time, report.control_mode
-    row[_X:], row[_X + 3 :] = vec(truth.position), rpy_from_rotation(R)
-    row[_X + 6 :], row[_X + 9 :] = vec(truth.v_world), R @ truth.omega_body
-    row[_EST_X:], row[_EST_X + 3 :] = vec(report.position), vec(report.rpy)
-    row[_EST_X + 6 :], row[_EST_X + 9 :] = vec(report.v_world), vec(report.omega_world)
-    truth.trunk_touched = truth.self_touched = False
+    row = block.rows[block.count]
+    R = rotation_from_quat(truth.quat)
+    row[0] = time
+    row[_MODE] = report.control_mode
+    row[_X:] = vec(truth.position)
+    row[_X + 3 :] = rpy_from_rotation(R)
+    row[_X + 6 :] = vec(truth.v_world)
+    row[_X + 9 :] = R @ truth.omega_body
+    row[_EST_X:] = vec(report.position)
+    row[_EST_X + 3 :] = vec(report.rpy)
+    row[_EST_X + 6 :] = vec(report.v_world)
+    row[_EST_X + 9 :] = vec(report.omega_world)
+    truth.trunk_touched = False
+    truth.self_touched = False
     for leg in range(4):
-        row[_Q + 3 * leg :], row[_QD + 3 * leg :] = vec(truth.q[leg]), vec(truth.qd[leg])
+        row[_Q + 3 * leg :] = vec(truth.q[leg])
+        row[_QD + 3 * leg :] = vec(truth.qd[leg])
         truth.foot_touched[leg] = 0
 
 
 @stage
 def _end_row(truth: Truth, stopped: bool, block: _Block) -> bool:
     row = block.rows[block.count]
-    row[_MODE + 1], row[_CONTACT + 4] = stopped, truth.trunk_touched
-    row[_CONTACT + 5], hottest = truth.self_touched, -np.inf
+    row[_MODE + 1] = stopped
+    row[_CONTACT + 4] = truth.trunk_touched
+    row[_CONTACT + 5] = truth.self_touched
+    hottest = -np.inf
     for leg in range(4):
-        row[_TAU + 3 * leg :], row[_CONTACT + leg] = vec(truth.tau[leg]), truth.foot_touched[leg]
+        row[_TAU + 3 * leg :] = vec(truth.tau[leg])
+        row[_CONTACT + leg] = truth.foot_touched[leg]
         for j in range(3):
             hottest = max(hottest, truth.motor_temperature[leg, j])
     row[_CONTACT + 6] = hottest

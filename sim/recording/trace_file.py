@@ -15,7 +15,8 @@ class CsvTrace:
     """A sink that writes CSV to ten digits, and yaw in full, which must not round past π."""
 
     def __init__(self, path: Path) -> None:
-        self._path, self._file = path, open_output(path, TRACE)
+        self._path = path
+        self._file = open_output(path, TRACE)
         self._size = 0  # [bytes] of whole rows
         self._write(",".join(COLUMNS) + "\n")
 
@@ -28,7 +29,8 @@ class CsvTrace:
             self._file.close()
 
     def _write(self, lines: str) -> None:
-        data, done = lines.encode(), 0
+        data = lines.encode()
+        done = 0
         with naming(self._path):
             try:
                 while done < len(data):

@@ -54,7 +54,8 @@ class Condition(FileModel):
 
     def values(self, mass: float) -> dict[str, float]:
         """Return every value for a robot of this mass [kg]. One that was given is not scaled."""
-        column, size = NAMES.index(self.like), relative_size(mass)
+        column = NAMES.index(self.like)
+        size = relative_size(mass)
         usual = {
             key: row[column] * size ** _POWER_OF_MASS.get(key, 0) for key, row in _TABLE.items()
         }

@@ -77,7 +77,8 @@ class FileBundle:
             if len(self.files) > MAX_FILES or sum(map(len, self.files.values())) > MAX_BYTES:
                 limit = f"{MAX_FILES} files and {MAX_BYTES // 2**20} MB"
                 raise InputError(f"with this, the files to send pass the limit of {limit}")
-        self._hashes[path], self._needs[path] = hashlib.sha256(content).digest(), []
+        self._hashes[path] = hashlib.sha256(content).digest()
+        self._needs[path] = []
         if path.suffix == ".py":
             self._walk(_named_in_python(content, path.parent), path.parent, self._needs[path])
         elif (document := _mapping(content)) is not None:
@@ -141,7 +142,8 @@ def _unpacked(files: tuple[tuple[Path, bytes], ...]) -> "tempfile.TemporaryDirec
 @contextlib.contextmanager
 def _imports_undone(files: set[str]) -> Iterator[None]:
     """Forget a controller's neighbours, so that no run finds another's state or version of them."""
-    search_path, before = list(sys.path), set(sys.modules)
+    search_path = list(sys.path)
+    before = set(sys.modules)
     try:
         yield
     finally:

@@ -10,7 +10,11 @@ from sim.score import crossings, trials
 from sim.score.size import Size
 from sim.score.trials import Content, Trial, robot_of
 
-FORWARD, BACKWARD, LEFT, RIGHT, TURN = (1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0), (0, 0, 1)
+FORWARD = (1, 0, 0)
+BACKWARD = (-1, 0, 0)
+LEFT = (0, 1, 0)
+RIGHT = (0, -1, 0)
+TURN = (0, 0, 1)
 
 
 @dataclass(frozen=True)
@@ -116,12 +120,15 @@ def find_limit(name: str, shared: Content) -> float | None:
 
     A value's figure is the worst of its trials'.
     """
-    test, found = TESTS[name], []
+    test = TESTS[name]
+    found = []
     best, worst = (min, max) if test.lower_is_better else (max, min)
     factor = Size.of(robot_of(shared)).factor(test.unit) if test.scales else 1.0
-    passed, failed = -1, len(test.values)
+    passed = -1
+    failed = len(test.values)
     while failed - passed > 1:
-        middle, figures = (passed + failed) // 2, []
+        middle = (passed + failed) // 2
+        figures = []
         for trial in test.trials(round(factor * test.values[middle], 6)):
             if (result := trial(shared)) is None:
                 failed = middle

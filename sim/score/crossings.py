@@ -8,7 +8,9 @@ from sim.score.size import Size
 from sim.score.trials import FLOOR, SEEDS, WALKING_SPEED, Content, Trial, robot_of, run_until_fall
 
 STAIR_RUN = 0.28  # [m] for a Mini Cheetah, like every distance here
-_APPROACH, _FARTHER = 0.8, 0.027  # [m] to the obstacle, and more for each seed: a stride in all
+# [m] to the obstacle, and more for each seed: a stride in all:
+_APPROACH = 0.8
+_FARTHER = 0.027
 _HALF_LENGTH = 0.4  # [m] from the trunk's centre to well behind the hind feet
 _SLAB = 20.0  # [m] long
 
@@ -24,7 +26,8 @@ def stairs(centimetres: float) -> Iterator[Trial]:
     """Up five stairs, onto a landing."""
 
     def terrain(x: float, scale: float) -> Content:
-        rise, run = centimetres / 100, scale * STAIR_RUN
+        rise = centimetres / 100
+        run = scale * STAIR_RUN
         flight = {"type": "stairs", "mu": 0.5, "steps": 4, "rise": rise, "run": run, "width": 10}
         flight |= {"position": [x, 0, 0], "orientation": [0, 0, 0]}
         return {"floor": FLOOR, "flight": flight, "landing": _box(x + 4 * run, 5 * rise)}
@@ -48,7 +51,8 @@ def _cross(
 
     def trial(seed: int, shared: Content) -> float | None:
         size = Size.of(robot_of(shared))
-        start, speed = size.length * (_APPROACH + _FARTHER * seed), size.speed * WALKING_SPEED
+        start = size.length * (_APPROACH + _FARTHER * seed)
+        speed = size.speed * WALKING_SPEED
         goal = start + size.length * (length + _HALF_LENGTH)
         events = [{"at": 1, "velocity": [speed, 0, 0], "ramp": speed}]
         keys = {"terrain": terrain(start, size.length), "duration": 3 + 1.3 * goal / speed}
@@ -60,7 +64,10 @@ def _cross(
 
 def _box(start: float, top: float, pitch: float = 0.0) -> Content:
     """Return a slab whose top face begins at x = `start`, z = `top`, and is pitched by `pitch`."""
-    c, s, length, thickness = math.cos(pitch), math.sin(pitch), _SLAB, 1.0
+    c = math.cos(pitch)
+    s = math.sin(pitch)
+    length = _SLAB
+    thickness = 1.0
     center = [start + (length * c - thickness * s) / 2, 0, top - (length * s + thickness * c) / 2]
     size = {"depth": length, "width": 10, "height": thickness}
     return {"type": "box", "mu": 0.5, "position": center, "orientation": [0, pitch, 0], **size}

@@ -13,7 +13,8 @@ from sim.score.run import Card
 from sim.score.size import Size
 from sim.score.trials import MOST_SAG
 
-_GREY, _COLOURS = "#b0b6bd", ("#1f6fb5", "#e08a2e", "#7db7e8", "#f3c48b", "#2e8b57", "#9467bd")
+_GREY = "#b0b6bd"
+_COLOURS = ("#1f6fb5", "#e08a2e", "#7db7e8", "#f3c48b", "#2e8b57", "#9467bd")
 
 
 def table(card: Card) -> str:
@@ -32,10 +33,12 @@ def draw(card: Card, path: Path) -> None:
     """Save a bar chart, with each test scaled to its own longest bar."""
     from matplotlib.figure import Figure
 
-    scores, series = card.scores, {"original": _GREY} if card.usual_robot else {}
+    scores = card.scores
+    series = {"original": _GREY} if card.usual_robot else {}
     series |= zip(next(iter(scores.values())), itertools.cycle(_COLOURS))
     figure = Figure(figsize=(8, 0.8 + 0.14 * len(scores) * (len(series) + 0.5)), layout="tight")
-    axes, thickness = figure.add_subplot(), 0.85 / len(series)
+    axes = figure.add_subplot()
+    thickness = 0.85 / len(series)
     everything = [{"original": TESTS[name].original} | ours for name, ours in scores.items()]
     rows = [{label: row[label] for label in series} for row in everything]
     for i, (label, colour) in enumerate(series.items()):

@@ -62,7 +62,8 @@ def run_card(
     if impossible := [name for name in named if name not in possible]:
         raise InputError(f"the test {impossible[0]} needs a controller with the parameter `gait`")
     names = named or [name for name in possible if name != "cheetah_3" or (usual and has_gaits)]
-    bundle, folder = FileBundle(), Path.cwd()
+    bundle = FileBundle()
+    folder = Path.cwd()
     packed, _ = bundle.pack(shared, folder)
     jobs = {
         (name, column): (name, packed, own, folder)

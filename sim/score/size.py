@@ -6,7 +6,8 @@ from typing import Self
 
 from cheetah.model.robot import Robot
 
-_HEIGHT, _MASS = 0.29, 8.9  # [m], [kg] of the Mini Cheetah, for which the trials are written
+_HEIGHT = 0.29  # [m] of the Mini Cheetah, for which the trials are written
+_MASS = 8.9  # [kg] of the Mini Cheetah, for which the trials are written
 
 
 @dataclass(frozen=True)

@@ -72,8 +72,10 @@ def robot_of(shared: Content) -> Robot:
 
 def mean_velocity(rows: Rows) -> Array:
     """Return the true mean vx and vy in the heading frame, and yaw rate."""
-    c, s = np.cos(rows["yaw"]), np.sin(rows["yaw"])
-    forward, left = c * rows["vx"] + s * rows["vy"], c * rows["vy"] - s * rows["vx"]
+    c = np.cos(rows["yaw"])
+    s = np.sin(rows["yaw"])
+    forward = c * rows["vx"] + s * rows["vy"]
+    left = c * rows["vy"] - s * rows["vx"]
     return np.array([forward.mean(), left.mean(), rows["wz"].mean()])
 
 

@@ -69,11 +69,9 @@ class _Loop:
     """Shares one thread between the ticks, which keep to the clock, and the requests."""
 
     def __init__(self, session: Session) -> None:
-        self._session, self._publisher, self._requests = (
-            session,
-            session.publisher,
-            Requests(session),
-        )
+        self._session = session
+        self._publisher = session.publisher
+        self._requests = Requests(session)
         self._due = self._heard = time.perf_counter()  # of the next tick; from the controller
         self._measured_from = self._due, 0.0  # real and simulated time [s]
         self._began: float | None = None
@@ -97,7 +95,8 @@ class _Loop:
 
     def report_end(self) -> None:
         """Print the summary, when a scenario has just come to its end."""
-        session, simulation = self._session, self._session.simulation
+        session = self._session
+        simulation = self._session.simulation
         playing = not (self._reported or (session.endless and not simulation.scenario.events))
         if playing and self._began and simulation.finished:
             simulation.trace.flush()
@@ -109,7 +108,9 @@ class _Loop:
         return self._session.started and not self._session.paused
 
     def _run_ticks(self) -> None:
-        session, simulation, now = self._session, self._session.simulation, time.perf_counter()
+        session = self._session
+        simulation = self._session.simulation
+        now = time.perf_counter()
         if simulation.ticks == 0 or not self._began:
             self._began = self._due = now
         if not self._running():
@@ -122,13 +123,15 @@ class _Loop:
                 if simulation.finished and not beyond:
                     break
                 self._publisher.tick(simulation)
-                self._due, self._heard = self._due + period, now
+                self._due = self._due + period
+                self._heard = now
         if simulation.link and now > self._heard + _IDLE:
             simulation.link.request("ping")  # to notice its death while time stands still
             self._heard = now
 
     def _measure(self) -> None:
-        now, simulated = time.perf_counter(), self._session.simulation.time
+        now = time.perf_counter()
+        simulated = self._session.simulation.time
         then, before = self._measured_from
         if simulated < before or not self._running():
             self._measured_from = now, simulated  # paused, or reset

@@ -21,12 +21,16 @@ class SimulatorPublisher:
     """Ticks the simulation under watch, and publishes what has changed."""
 
     def __init__(self, connections: Connections) -> None:
-        self.connections, self.signal_buffer = connections, SimulatorSignals()
+        self.connections = connections
+        self.signal_buffer = SimulatorSignals()
         self._recorded: list[str] = []
         self._values: Message = {}
         self._status: Message = {}
-        self._samples_due = self._drawing_due = 0.0
-        self._streaming = self._drawing = self._drew = False
+        self._samples_due = 0.0
+        self._drawing_due = 0.0
+        self._streaming = False
+        self._drawing = False
+        self._drew = False
 
     def new_world(self, simulation: Simulation) -> None:
         """Announce a robot and a terrain."""
@@ -60,7 +64,8 @@ class SimulatorPublisher:
     def tick(self, simulation: Simulation) -> None:
         """Run one tick, keeping what the watchers want of it."""
         if self._drawing and simulation.link:
-            began, self._drawing = time.perf_counter(), False
+            began = time.perf_counter()
+            self._drawing = False
             simulation.link.request("watch_drawing")
             simulation.tick()
             cost = min(time.perf_counter() - began, 0.5)  # a breakpoint is not a cost
@@ -86,7 +91,8 @@ class SimulatorPublisher:
 
     def refresh(self, simulation: Simulation) -> float:
         """Send whatever is due, and return the real time at which more will be."""
-        now, peers = time.perf_counter(), self.connections.peers
+        now = time.perf_counter()
+        peers = self.connections.peers
         if peers and (values := simulation.parameters.values()) != self._values:
             self._values = values
             self.connections.publish("values", values)
@@ -103,7 +109,8 @@ class SimulatorPublisher:
 
     def send_samples(self) -> None:
         """Send each watcher its signals, for every tick since the last time."""
-        self._samples_due, peers = time.perf_counter() + _STREAM_PERIOD, self.connections.peers
+        self._samples_due = time.perf_counter() + _STREAM_PERIOD
+        peers = self.connections.peers
         if not self._streaming:
             return
         columns = self.signal_buffer.take({name for peer in peers for name in peer.signals})

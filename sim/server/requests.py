@@ -36,7 +36,8 @@ class Requests:
     """Carries out requests on a Session."""
 
     def __init__(self, session: Session) -> None:
-        self._session, self._publisher = session, session.publisher
+        self._session = session
+        self._publisher = session.publisher
         self._driver: Connection | None = None  # who last gave the operator's input
 
     def handle(self, peer: Connection, request: Message | None) -> None:

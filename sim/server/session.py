@@ -26,9 +26,13 @@ class Session:
     def __init__(
         self, simulation: Simulation, name: str, publisher: SimulatorPublisher, endless: bool
     ) -> None:
-        self.simulation, self.publisher, self.endless = simulation, publisher, endless
-        self.paused = self._compiled = False
-        self._name, self._listener = name, SocketServer(name, "controller")
+        self.simulation = simulation
+        self.publisher = publisher
+        self.endless = endless
+        self.paused = False
+        self._compiled = False
+        self._name = name
+        self._listener = SocketServer(name, "controller")
         self._own = contextlib.ExitStack()
         self._announced = "", ""
         self._controller: str | None = None  # that it last started
@@ -118,14 +122,18 @@ class Session:
         new.parameters.set({k: v for k, v in store.current if v != getattr(store.defaults, k)})
         new.place()
         old.trace.flush()
-        new.trace, new.log = old.trace, old.log  # their files go on
+        # Their files go on:
+        new.trace = old.trace
+        new.log = old.log
         new.trace.sinks[old.trace.sinks.index(old.summary)] = new.summary
-        own, link = self._process is not None, old.link
+        own = self._process is not None
+        link = old.link
         if new.robot.description != old.robot.description:
             self._release(f"the simulator has changed its robot to {new.robot.name}")
             link = None
         self.publisher.send_samples()
-        self.simulation, old.telemetry = new, None  # which ends its publisher
+        self.simulation = new
+        old.telemetry = None  # which ends its publisher
         try:
             if link:
                 new.link = link  # so that it is let go, if it fails now
@@ -166,7 +174,8 @@ class Session:
         robot = self.simulation.scenario.robot
         command = f"mit-ctrl {_SHORT_NAMES.get(robot, shlex.quote(robot))} s"
         phase = "running" if self.simulation.link else "starting" if self._process else "waiting"
-        before, self._announced = self._announced, (phase, command)
+        before = self._announced
+        self._announced = (phase, command)
         if phase == "waiting" and before != self._announced:
             print(f"Waiting for a controller. Start one with: {command}", file=sys.stderr)
         self.publisher.status(phase=phase if self._compiled else "compiling", command=command)

@@ -55,7 +55,8 @@ class _Box(_Element):
     orientation: _Point = (0.0, 0.0, 0.0)  # [rad] roll, pitch, yaw
 
     def shapes(self, name: str, folder: Path) -> list[Shape]:
-        size, R = np.array([self.depth, self.width, self.height]), rpy_matrix(self.orientation)
+        size = np.array([self.depth, self.width, self.height])
+        R = rpy_matrix(self.orientation)
         return [Box(center=np.array(self.position), size=size, rotation=R, **self.common(name))]
 
 

@@ -44,7 +44,8 @@ class Box(Shape):
         origin = (np.stack([x, y, np.zeros_like(x)], axis=-1) - self.center) @ self.rotation
         up = np.where(np.abs(self.rotation[2]) < 1e-100, 1e-100, self.rotation[2])
         half = np.copysign(self.size / 2 + 1e-12, up)
-        bottom, top = ((-half - origin) / up).max(axis=-1), ((half - origin) / up).min(axis=-1)
+        bottom = ((-half - origin) / up).max(axis=-1)
+        top = ((half - origin) / up).min(axis=-1)
         return np.where(bottom <= top, top, -np.inf)
 
 
@@ -63,11 +64,13 @@ class HeightMap(Shape):
     def height_at(self, x: Array, y: Array) -> Array:
         """Return the surface's height [m], or −inf beyond its border."""
         H, (last_i, last_j) = self.heights, np.subtract(self.heights.shape, 1)
-        u, v = (x - self.corner[0]) / self.grid, (y - self.corner[1]) / self.grid
+        u = (x - self.corner[0]) / self.grid
+        v = (y - self.corner[1]) / self.grid
         inside = (u > -1e-9) & (u < last_i + 1e-9) & (v > -1e-9) & (v < last_j + 1e-9)
         i = np.where(inside, np.minimum(u, last_i - 1), 0).astype(int)
         j = np.where(inside, np.minimum(v, last_j - 1), 0).astype(int)
-        u, v = u - i, v - j
+        u = u - i
+        v = v - j
         off_diagonal = np.where(u >= v, H[i + 1, j], H[i, j + 1])
         z = (1 - np.maximum(u, v)) * H[i, j] + np.minimum(u, v) * H[i + 1, j + 1]
         return np.where(inside, self.corner[2] + z + np.abs(u - v) * off_diagonal, -np.inf)

@@ -27,13 +27,15 @@ class Boards:
         seed: int = 0,
         working_torques: Array | None = None,
     ) -> None:
-        self._physics, self._tick = physics, tick
+        self._physics = physics
+        self._tick = tick
         self._steps_per_tick = math.ceil(tick / longest_step - 1e-9)
         self._step = tick / self._steps_per_tick  # [s]
         self._delay = 1 + round(delay / self._step)  # [steps]
         self._travel = travel_times(latency, tick, np.random.default_rng([seed, _STREAM]))
         self._owed = 0.0  # [steps] lost to rounding, which the next commands make up
-        self._now = self._silent_ticks = 0
+        self._now = 0
+        self._silent_ticks = 0
         self._on_wire: collections.deque[tuple[int, LegCommands]] = collections.deque()
         self._spare: list[LegCommands] = []
         self._damping = LegCommands()
@@ -45,7 +47,8 @@ class Boards:
     def advance(self, commands: LegCommands | None, timeout: float) -> None:
         """Take this tick's commands, if there are any, and run the physics to the next tick."""
         if commands is not None:
-            self._silent_ticks, self.stop_cause = 0, StopCause.NONE
+            self._silent_ticks = 0
+            self.stop_cause = StopCause.NONE
             sent = self._spare.pop() if self._spare else LegCommands()
             sent.assign(commands)
             travel = next(self._travel) / self._step + self._owed
@@ -63,6 +66,7 @@ class Boards:
             arrival, arrived = self._on_wire.popleft()
             self._physics.step(self.active, self._step, arrival - self._now)
             self._spare.append(self.active)
-            self._now, self.active = arrival, arrived
+            self._now = arrival
+            self.active = arrived
         self._physics.step(self.active, self._step, end - self._now)
         self._now = end

@@ -26,7 +26,8 @@ class HeightMapSensor:
     """
 
     def __init__(self, terrain: Terrain, truth: Truth, seed: int) -> None:
-        self._terrain, self._truth = terrain, truth
+        self._terrain = terrain
+        self._truth = truth
         self._random = np.random.default_rng([seed, 8])
         self._centers = np.array([box.center[:2] for box in terrain.boxes]).reshape(-1, 2)
         self._radii = np.array([np.linalg.norm(box.size) / 2 for box in terrain.boxes])
@@ -65,13 +66,16 @@ class HeightMapSensor:
 
     def _heights(self, center: Array, axes: Array) -> Array:
         """Return the terrain's height in each cell. A box is tried only on the cells near it."""
-        terrain, places = self._terrain, center + _OFFSETS @ axes.T
-        x, y = places[..., 0], places[..., 1]
+        terrain = self._terrain
+        places = center + _OFFSETS @ axes.T
+        x = places[..., 0]
+        y = places[..., 1]
         heights = Terrain(terrain.planes, (), terrain.height_maps).height_at(x, y)
         middles = (self._centers - center) @ axes / CELL + MIDDLE
         near = np.abs(middles - MIDDLE).max(axis=1) < MIDDLE + self._radii / CELL
         for index in np.flatnonzero(near):
-            box, middle = terrain.boxes[index], middles[index]
+            box = terrain.boxes[index]
+            middle = middles[index]
             extent = np.abs(axes.T @ box.rotation[:2]) @ box.size / (2 * CELL)
             low, high = np.clip([middle - extent, middle + extent + 2], 0, SIDE).astype(int)
             cells = np.s_[low[0] : high[0], low[1] : high[1]]

@@ -14,7 +14,8 @@ def travel_times(latency: float, period: float, random: np.random.Generator) -> 
     It is uniform about half the latency. It wanders by less than a period from one message to the
     next, so that none overtakes another.
     """
-    least, width = (1 - _JITTER) * latency / 2, _JITTER * latency
+    least = (1 - _JITTER) * latency / 2
+    width = _JITTER * latency
     phase = random.uniform(0, 2 * width)
     while True:
         phases = phase + np.cumsum(random.uniform(-period, period, _BLOCK))

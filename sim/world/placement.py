@@ -22,7 +22,9 @@ _STEEPEST = 0.6  # [rad] the most that the trunk leans with the ground
 def place_robot(robot: Robot, terrain: Terrain, start: Start, seed: int, truth: Truth) -> None:
     """Set `truth` to the robot at rest on the terrain, or for a drop, above it."""
     position, R = _stance_frame(robot, terrain, start)
-    q, clearance = robot.rest_pose * (1.25 if start.pose == "lying" else 1, 1, 1), 0.0  # legs sag
+    # Legs sag:
+    q = robot.rest_pose * (1.25 if start.pose == "lying" else 1, 1, 1)
+    clearance = 0.0
     if start.pose == "standing":
         feet = position + _footprint(robot, R)
         feet[:, 2] = _ground(terrain, feet) + robot.bodies.foot_radius / R[2, 2]
@@ -32,7 +34,8 @@ def place_robot(robot: Robot, terrain: Terrain, start: Start, seed: int, truth: 
         roll, yaw = random.uniform(-math.pi, math.pi, 2)
         pitch = math.asin(random.uniform(-1, 1))  # every attitude alike
         R = rpy_matrix((roll, pitch, start.yaw + yaw))
-        q, clearance = _random_pose(robot, random), 0.5 * robot.stand_height
+        q = _random_pose(robot, random)
+        clearance = 0.5 * robot.stand_height
     else:
         R = R @ rpy_matrix((_ROLL.get(start.pose, 0.0), 0.0, 0.0))
     _put_robot(robot, position, R, q, truth)
@@ -41,7 +44,8 @@ def place_robot(robot: Robot, terrain: Terrain, start: Start, seed: int, truth: 
 
 def place_at_home(robot: Robot, terrain: Terrain, truth: Truth) -> None:
     """Set `truth` to the robot in its stance, level and at rest, a little above the origin."""
-    position, level = np.zeros(3), np.eye(3)
+    position = np.zeros(3)
+    level = np.eye(3)
     position[2] = _HOME_DROP * robot.stand_height
     position[2] -= _height_above(robot, terrain, np.zeros(3), level, robot.stand_pose)
     _put_robot(robot, position, level, robot.stand_pose, truth)
@@ -49,7 +53,8 @@ def place_at_home(robot: Robot, terrain: Terrain, truth: Truth) -> None:
 
 def _random_pose(robot: Robot, random: np.random.Generator) -> Array:
     """Return joint angles within 1 rad of the stance, at which the robot does not touch itself."""
-    pairs, bodies = solid_pairs(robot), robot.bodies
+    pairs = solid_pairs(robot)
+    bodies = robot.bodies
     for _ in range(_DRAWS):
         q = np.clip(robot.stand_pose + random.uniform(-1, 1, (4, 3)), bodies.q_min, bodies.q_max)
         if not touches_itself(robot, q, pairs):
@@ -60,7 +65,8 @@ def _random_pose(robot: Robot, random: np.random.Generator) -> Array:
 def _put_robot(robot: Robot, position: Array, R: Array, q: Array, truth: Truth) -> None:
     """Set `truth` to the robot at rest in a pose."""
     truth.clear()
-    truth.position, truth.q = position, np.clip(q, robot.bodies.q_min, robot.bodies.q_max)
+    truth.position = position
+    truth.q = np.clip(q, robot.bodies.q_min, robot.bodies.q_max)
     # Davenport's matrix, plus the identity, is 4 q qᵀ.
     spin = (R - R.T)[(2, 0, 1), (1, 2, 0)]
     K = np.block([[np.trace(R), spin], [spin[:, None], R + R.T - np.trace(R) * np.eye(3)]])
@@ -70,7 +76,8 @@ def _put_robot(robot: Robot, position: Array, R: Array, q: Array, truth: Truth) 
 
 def _height_above(robot: Robot, terrain: Terrain, position: Array, R: Array, q: Array) -> float:
     """Return how far [m] the robot in a pose could be lowered before it touches the terrain."""
-    frames, corners = robot.frames(q), robot.bodies.trunk_corners
+    frames = robot.frames(q)
+    corners = robot.bodies.trunk_corners
     pairs = [(i, i | bit) for bit in (1, 2, 4) for i in range(8) if not i & bit]
     starts = np.vstack([corners[[i for i, _ in pairs]], frames.foot])
     ends = np.vstack([corners[[j for _, j in pairs]], frames.pivot[:, 2]])
@@ -86,7 +93,8 @@ def _height_above(robot: Robot, terrain: Terrain, position: Array, R: Array, q: 
 
 def _stance_frame(robot: Robot, terrain: Terrain, start: Start) -> tuple[Array, Array]:
     """Return the trunk's pose at nominal height over the plane that fits the ground at the feet."""
-    position, heading = np.array([*start.position, 0.0]), rpy_matrix((0.0, 0.0, start.yaw))
+    position = np.array([*start.position, 0.0])
+    heading = rpy_matrix((0.0, 0.0, start.yaw))
     R = heading
     for _ in range(3):  # leaning moves the feet
         feet = _footprint(robot, R)

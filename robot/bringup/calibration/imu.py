@@ -17,15 +17,19 @@ _POSES = (
     ("Raise its nose by about 30°, and hold it.", "tilt 0 -30deg"),
     ("Make it level again, raise its left side by about 30°, and hold it.", "tilt 30deg"),
 )
-_LEAST_TILT, _MOST_TILT = 10.0, 120.0  # [°]
-_LEVEL_BY_EYE, _HEADING_BY_EYE = 5.0, 15.0  # [°] within which a simpler mounting is believed
+_LEAST_TILT = 10.0  # [°]
+_MOST_TILT = 120.0  # [°]
+# [°] within which a simpler mounting is believed:
+_LEVEL_BY_EYE = 5.0
+_HEADING_BY_EYE = 15.0
 _QUARTERS = (0.0, math.pi, math.pi / 2, -math.pi / 2)
 _UPSIDE_DOWN = -0.9  # the cosine between the z axes
 
 
 def calibrate_imu(passive: PassiveRig, person: Person) -> tuple[tuple[float, ...], Finding]:
     """Return the true roll, pitch and yaw of the IMU [rad], and how they differ from the rig's."""
-    given, retry_hint = passive.rig.imu.mounting, ""
+    given = passive.rig.imu.mounting
+    retry_hint = ""
     old = Rotation.from_euler("xyz", given)
     while (axes := _trunk_axes(passive, person, retry_hint)) is None:
         retry_hint = "Those were not a tilt to the front and one to the left. Once more. "
@@ -45,10 +49,8 @@ def _trunk_axes(passive: PassiveRig, person: Person, retry_hint: str) -> Array |
     """Return the trunk's x, y and z in the axes that the rig takes for the trunk's, if they fit."""
     ups = []
     for request, emulator_command in _POSES:
-        held, retry_hint = (
-            have_held(passive, person, f"{retry_hint}imu: {request}", emulator_command),
-            "",
-        )
+        held = have_held(passive, person, f"{retry_hint}imu: {request}", emulator_command)
+        retry_hint = ""
         require_fresh(held, ["imu"])
         ups.append(np.median(held.accel_body, axis=0))
     z, *tilted = (up / np.linalg.norm(up) for up in ups)

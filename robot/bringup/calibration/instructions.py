@@ -47,7 +47,8 @@ def move_of(robot: Robot, joint: int) -> Move:
     """Return a move of one of JOINTS: toward its resting angle, if there is room that way."""
     (leg, kind), pose, bodies = divmod(joint, 3), reference_pose(robot), robot.bodies
     room = {1: bodies.q_max.flat[joint] - pose[joint], -1: pose[joint] - bodies.q_min.flat[joint]}
-    way, wanted = 1 if robot.rest_pose.flat[joint] >= pose[joint] else -1, _WANTED[kind]
+    way = 1 if robot.rest_pose.flat[joint] >= pose[joint] else -1
+    wanted = _WANTED[kind]
     way = way if room[way] >= min(math.radians(wanted), room[-way]) else -way
     degrees = min(wanted, 15 * int(math.degrees(room[way]) / 15) or math.degrees(room[way]))
     frames = robot.frames(pose)

@@ -40,7 +40,9 @@ class JointCalibration:
 
     def __init__(self, passive: PassiveRig, person: Person, keep: float) -> None:
         """An offset that is within `keep` [rad] of the rig's is left as it is."""
-        self._passive, self._person, self._keep = passive, person, keep
+        self._passive = passive
+        self._person = person
+        self._keep = keep
         self._old = old = list(passive.rig.joints.values())
         self._motors = [motor_of(joint) if joint.motor else None for joint in old]
         self._scale = np.array([joint.sign * joint.belt for joint in old])
@@ -57,7 +59,8 @@ class JointCalibration:
             start = self._held(request, "pose zero")
             for joint in reversed(range(3 * leg, 3 * leg + 3)):
                 self._seen[joint] = self._observe(joint, start)
-        joints, findings = {}, []
+        joints = {}
+        findings = []
         for joint, name in enumerate(JOINTS):
             joints[name], changes = self._conclude(joint)
             findings += changes
@@ -76,7 +79,9 @@ class JointCalibration:
 
     def _observe(self, joint: int, start: Array) -> _Seen:
         """Ask until one motor clearly turns: by the angle asked for, or twice by the same other."""
-        move, name, retry_hint = move_of(self._passive.robot, joint), JOINTS[joint], ""
+        move = move_of(self._passive.robot, joint)
+        name = JOINTS[joint]
+        retry_hint = ""
         emulator_command = f"move {name} {math.degrees(self._reference[joint] + move.turn):.0f}deg"
         earlier: _Seen | None = None
         while True:
@@ -100,12 +105,16 @@ class JointCalibration:
 
     def _rescaling(self, joint: int, place: int, motor: MotorRanges | None = None) -> float:
         """Return what turns an angle that was decoded for `place` into one of `joint`'s motor."""
-        own, decoded_as = motor or self._motors[joint], self._motors[place]
+        own = motor or self._motors[joint]
+        decoded_as = self._motors[place]
         return own.position_range / decoded_as.position_range if own and decoded_as else 1.0
 
     def _conclude(self, joint: int) -> tuple[JointWiring, list[Finding]]:
-        name, old, seen = JOINTS[joint], self._old[joint], self._seen[joint]
-        wired, sign = self._old[seen.place], 1 if seen.ratio > 0 else -1
+        name = JOINTS[joint]
+        old = self._old[joint]
+        seen = self._seen[joint]
+        wired = self._old[seen.place]
+        sign = 1 if seen.ratio > 0 else -1
         preset, findings = self._check_ranges(joint)
         angle = seen.at_reference * self._rescaling(joint, seen.place, PRESETS.get(preset))
         offset = round(float(angle - self._reference[joint] / (sign * old.belt)), 4)
@@ -118,7 +127,8 @@ class JointCalibration:
         if sign != old.sign:
             findings.append(Finding("fixed", name, f"wrong sign: it is {sign:+}, not {old.sign:+}"))
         if (error := abs(offset - old.offset) * old.belt) > self._keep:
-            changes["offset"], degrees = offset, math.degrees(error)
+            changes["offset"] = offset
+            degrees = math.degrees(error)
             text = f"wrong offset, by {degrees:.1f}°: it is {offset:g}, not {old.offset:.4g}"
             findings.append(Finding("fixed", name, text))
         changed = {key: value for key, value in changes.items() if value != getattr(old, key)}
@@ -128,7 +138,8 @@ class JointCalibration:
         """Return the preset to use in place of the rig's motor, if any, and what was wrong."""
         name, motor, (place, _, ratio) = JOINTS[joint], self._motors[joint], self._seen[joint]
         scale = 1 / abs(ratio) / self._rescaling(joint, place)
-        speed, decoded_as = self._speeds.factor(place, _LEAST_PATH), self._motors[place]
+        speed = self._speeds.factor(place, _LEAST_PATH)
+        decoded_as = self._motors[place]
         if speed and motor and decoded_as:
             speed *= (
                 self._rescaling(joint, place) * decoded_as.velocity_range / motor.velocity_range

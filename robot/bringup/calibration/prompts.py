@@ -13,8 +13,10 @@ from robot.bringup.passive_rig import PassiveRig, Recording
 from robot.drivers.base import DeviceError
 from robot.rig.format import JOINTS
 
-_STILL_FOR, _MOST_WAITS = 0.25, 20  # [s], and how often that is tried
-_STILL_JOINT, _STILL_TRUNK = 0.02, 0.15  # [rad] of play in that time, and [rad/s]
+_STILL_FOR = 0.25  # [s]
+_MOST_WAITS = 20  # how often that is tried
+_STILL_JOINT = 0.02  # [rad] of play in that time
+_STILL_TRUNK = 0.15  # [rad/s]
 
 
 class Person(Protocol):

@@ -41,7 +41,9 @@ def check_computer(rig: Rig, period: float, seconds: float) -> Iterator[Finding]
 
 def judge_latency(timing: dict[str, float], timeout: float) -> Finding:
     """Judge the summary of a Timing. A wake-up later than `timeout` [s] would stop a robot."""
-    usual, worst, period = timing["jitter_p99"], timing["jitter_max"], timing["period"]
+    usual = timing["jitter_p99"]
+    worst = timing["jitter_max"]
+    period = timing["period"]
     text = f"99 % of wake-ups were within {usual:g} µs, and the worst {worst:g} µs late"
     if worst > 1e6 * timeout:
         return Finding("failure", "latency", f"{text}, which would stop the robot", _CALM_DOWN)
@@ -58,7 +60,8 @@ def judge_route(table: str, url: str, has_radio: bool) -> Finding:
         group = ipaddress.IPv4Address(urlsplit(url).hostname or "239.255.76.67")
     except ValueError:
         return Finding("failure", "multicast", f"{url} has no address", "Mend LCM_DEFAULT_URL.")
-    number, routes = int.from_bytes(group.packed, sys.byteorder), []
+    number = int.from_bytes(group.packed, sys.byteorder)
+    routes = []
     for adapter, destination, _, _, _, _, metric, mask, *_ in map(
         str.split, table.splitlines()[1:]
     ):
@@ -76,7 +79,8 @@ def judge_route(table: str, url: str, has_radio: bool) -> Finding:
 
 def _time_wake_ups(period: float, seconds: float) -> tuple[bool, dict[str, float]]:
     realtime.take_cores(is_watchdog=True)
-    has_priority, timing = realtime.set_priority(realtime.BUS), realtime.Timing(period)
+    has_priority = realtime.set_priority(realtime.BUS)
+    timing = realtime.Timing(period)
     end = time.monotonic() + seconds
     realtime.run_periodically([(0.0, lambda _: None)], timing, lambda: time.monotonic() < end)
     return has_priority, timing.summary()

@@ -83,7 +83,8 @@ def _check_identities(bus: CanDriver, found: dict[int, Found]) -> Iterator[Findi
         identifiers = can_codec.reply_identifiers(motor, joint.id, bus.options.master_id)
         is_old_cubemars = (true.family, motor.family) == ("mit", "cubemars")
         if true.motors > 1:
-            text, remedy = f"{true.motors} motors have ID {joint.id}", "Give each an ID of its own."
+            text = f"{true.motors} motors have ID {joint.id}"
+            remedy = "Give each an ID of its own."
         elif true.family not in ("", motor.family) and not is_old_cubemars:
             text = f"it answers as a {true.family} motor, and the rig has a {motor.family} one"
             remedy = "Correct its `motor` in the rig file."
@@ -94,7 +95,8 @@ def _check_identities(bus: CanDriver, found: dict[int, Found]) -> Iterator[Findi
             text = f"its replies have the identifier {true.identifier}"
             remedy = f"Add {true.identifier} to `master_id` in its bus's `options`."
         elif reply is None:
-            text, remedy = "its replies are not understood", "Check its `motor` in the rig file."
+            text = "its replies are not understood"
+            remedy = "Check its `motor` in the rig file."
         else:
             continue
         yield Finding("failure", name, text, remedy)

@@ -9,7 +9,8 @@ from robot.bringup.passive_rig import PassiveRig, Recording
 from robot.drivers.base import NEVER
 from robot.hardware.safety_limits import SafetyLimits
 
-_SETTLING, _LISTENING = 0.3, 1.0  # [s]
+_SETTLING = 0.3  # [s]
+_LISTENING = 1.0  # [s]
 
 
 def check_devices(passive: PassiveRig) -> tuple[list[Finding], Recording]:

@@ -13,9 +13,13 @@ from robot.drivers.base import NEVER, Array, RadioDriver
 from robot.drivers.radio.taranis import Taranis
 
 _UP = np.array([0.0, 0.0, 1.0])
-_LEAST_RATE, _GOOD_RATE = 90.0, 180.0  # [Hz] which leave a margin below 100 and 200
+# [Hz] which leave a margin below 100 and 200:
+_LEAST_RATE = 90.0
+_GOOD_RATE = 180.0
 _GRAVITY_TOLERANCE = 0.05
-_LEVEL, _TILTED, _AGREEING = 10.0, 30.0, 10.0  # [°]
+_LEVEL = 10.0  # [°]
+_TILTED = 30.0  # [°]
+_AGREEING = 10.0  # [°]
 _MOST_DRIFT = 0.05  # [rad/s]
 
 
@@ -26,7 +30,8 @@ def degrees_between(a: Array, b: Array) -> float:
 
 def check_imu(passive: PassiveRig, recording: Recording) -> Iterator[Finding]:
     """Judge its rate and the size of gravity, which hold however it is mounted."""
-    imu, times = passive.drivers.imu, np.unique(recording.imu_time[recording.imu_time > NEVER])
+    imu = passive.drivers.imu
+    times = np.unique(recording.imu_time[recording.imu_time > NEVER])
     numbers = recording.quat, recording.omega_body, recording.accel_body
     if len(times) < 2:
         text = f"no whole samples come, in {imu.good} good packets and {imu.bad} bad"
@@ -42,10 +47,8 @@ def check_imu(passive: PassiveRig, recording: Recording) -> Iterator[Finding]:
     if recording.time[-1] - times[-1] > max(0.25, 2 / rate):
         yield Finding("failure", "imu", "it has fallen silent", "Check its cable and its power.")
     elif rate < _GOOD_RATE:
-        verdict, remedy = (
-            rate < _LEAST_RATE,
-            "Set it to 200 Hz or more, at a baud that carries that.",
-        )
+        verdict = rate < _LEAST_RATE
+        remedy = "Set it to 200 Hz or more, at a baud that carries that."
         yield Finding("failure" if verdict else "warning", "imu", f"only {rate:.0f} Hz", remedy)
     else:
         yield Finding("ok", "imu", f"{rate:.0f} new samples a second")
@@ -61,7 +64,8 @@ def check_imu(passive: PassiveRig, recording: Recording) -> Iterator[Finding]:
 def check_attitude(recording: Recording) -> Iterator[Finding]:
     """Judge a working IMU's mounting, orientation and gyro, on a trunk that is level and still."""
     accel = _mean(recording, recording.accel_body)
-    tilt, size = degrees_between(accel, _UP), np.linalg.norm(accel)
+    tilt = degrees_between(accel, _UP)
+    size = np.linalg.norm(accel)
     if tilt > _LEVEL:
         how = "upside down" if tilt > 180 - _TILTED else f"tilted by {tilt:.0f}°"
         remedy = (

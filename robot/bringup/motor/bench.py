@@ -19,9 +19,13 @@ from robot.rig.format import MotorRanges
 PERIOD = 0.002  # [s]
 _SILENCE = 0.1  # [s]
 _HOTTEST = 80.0  # [°C]
-_BRAKE, _BRAKING, _STILL = 1.0, (0.1, 2.0), 0.1  # [N·m·s/rad], least and most [s], [rad/s]
+_BRAKE = 1.0  # [N·m·s/rad]
+_BRAKING = (0.1, 2.0)  # [s] the least and the most
+_STILL = 0.1  # [rad/s]
 _ZEROING = 3.0  # [s] as some motors write to their flash
-_FIRST_LOOK, _FAR_OFF = 0.05, 2.5  # [rad] after which speeds that far off end a run
+# [rad] after which speeds that far off end a run:
+_FIRST_LOOK = 0.05
+_FAR_OFF = 2.5
 _AT_ZERO = 0.01  # [rad]
 
 
@@ -69,7 +73,10 @@ class Bench:
     """
 
     def __init__(self, line: Line, motor_id: int, motor: MotorRanges, limits: Limits) -> None:
-        self.line, self.id, self.motor, self.limits = line, motor_id, motor, limits
+        self.line = line
+        self.id = motor_id
+        self.motor = motor
+        self.limits = limits
         self.speeds = SpeedCheck([SLOWEST * motor.velocity_range])
         self._latest = self._expect(codec.NEUTRAL)
         self.origin = self._latest.position  # [rad]
@@ -102,22 +109,29 @@ class Bench:
 
     def follow(self, path: Callable[[float], float], gains: Gains, duration: float) -> Run:
         """Pull toward `path`, an angle [rad] for each time [s], within the limits."""
-        clock, gains, rows = self.line.clock, gains.on_wire(), []
-        reach, travel = self.limits.torque / gains.kp, self.limits.travel
+        clock = self.line.clock
+        gains = gains.on_wire()
+        rows = []
+        reach = self.limits.torque / gains.kp
+        travel = self.limits.travel
         count = 2 * self.motor.position_range / 0xFFFF  # [rad]
         nudged = gains.kp + 1e-6, gains.kd + 1e-6  # as the encoding rounds down
-        began, missed = clock.monotonic(), 0.0
+        began = clock.monotonic()
+        missed = 0.0
         for now in ticks(clock, PERIOD, duration):
-            at, wanted = self._latest.position - self.origin, path(now - began)
+            at = self._latest.position - self.origin
+            wanted = path(now - began)
             target = min(max(wanted, at - reach, -travel), at + reach, travel)
             target = count * round(target / count)
             frame = codec.encode_command(
                 self.motor, self.origin + target + count / 2, 0, *nudged, 0
             )
-            sent, reply = clock.monotonic(), self._exchange(frame)
+            sent = clock.monotonic()
+            reply = self._exchange(frame)
             middle = (sent + clock.monotonic()) / 2
             if reply:
-                self._latest, missed = reply, 0.0
+                self._latest = reply
+                missed = 0.0
                 self._guard(middle, reply)
                 rows.append((middle - began, target, reply.position - self.origin, *reply[2:4]))
             elif (missed := missed + clock.monotonic() - now) > _SILENCE:
@@ -141,7 +155,8 @@ class Bench:
 
     def _guard(self, now: float, reply: codec.Reply) -> None:
         self.speeds.add([now], [reply.position], [reply.velocity])
-        factor, turned = self.speeds.factor(0, _FIRST_LOOK), abs(reply.position - self.origin)
+        factor = self.speeds.factor(0, _FIRST_LOOK)
+        turned = abs(reply.position - self.origin)
         if reply.fault or reply.is_enabled is False:
             raise BenchError(f"motor {self.id} reports: {reply.fault or 'it is not enabled'}")
         if reply.temperature > _HOTTEST:
@@ -156,7 +171,8 @@ class Bench:
     def _stop(self) -> None:
         brake = codec.encode_command(self.motor, 0, 0, 0, _BRAKE, 0)
         clock, (least, most) = self.line.clock, _BRAKING
-        began, slowest = clock.monotonic(), _STILL + 2 * self.motor.velocity_range / 0xFFF
+        began = clock.monotonic()
+        slowest = _STILL + 2 * self.motor.velocity_range / 0xFFF
         reply = self._exchange(brake)
         for now in ticks(clock, PERIOD, most):
             reply = self._exchange(brake)

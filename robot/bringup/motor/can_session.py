@@ -11,7 +11,8 @@ from robot.drivers.can import codec
 from robot.drivers.ports import CanPort
 
 _POLL_PERIOD = 1e-4  # [s] between looks for a reply
-_QUICK, _PATIENT = 0.002, 0.05  # [s] for a reply: when trying every ID, and when asking one
+_QUICK = 0.002  # [s] for a reply, when trying every ID
+_PATIENT = 0.05  # [s] and when asking one
 _MOST_FRAMES = 256  # read at once, so that a babbling bus cannot hold us
 _FULL_FRAME = 8  # [bytes]
 
@@ -30,7 +31,8 @@ class Line:
     """It sends nothing by itself that could enable a motor."""
 
     def __init__(self, port: CanPort, clock: Clock) -> None:
-        self.port, self.clock = port, clock
+        self.port = port
+        self.clock = clock
         self._sent = b""
 
     def send(self, identifier: int, data: bytes) -> None:
@@ -69,7 +71,8 @@ class Line:
 
     def scan(self, ids: Iterable[int] = range(1, 256)) -> list[Found]:
         """Return the motors that answer a command of no torque."""
-        asked, likely = [], set[int]()
+        asked = []
+        likely = set[int]()
         for motor_id in ids:
             asked.append(motor_id)
             self.send(motor_id, codec.NEUTRAL)
@@ -97,7 +100,8 @@ class Line:
     def _examine(self, motor_id: int) -> Found | None:
         if not (replies := list(self.ask(motor_id, codec.NEUTRAL))):
             return None
-        identifier, is_long = replies[0].arbitration_id, len(replies[0].data) == _FULL_FRAME
+        identifier = replies[0].arbitration_id
+        is_long = len(replies[0].data) == _FULL_FRAME
         ranges = self.ranges(motor_id) if is_long else None
         by_identifier = {motor_id: "cubemars", 0xFD: "robstride"}.get(identifier, "")
         family = "damiao" if ranges else by_identifier if is_long else "mit"

@@ -15,7 +15,9 @@ _GENTLE_KD = 0.3  # [N·m·s/rad] for a load that is not known yet
 _JOG_SPEED = 1.5  # [rad/s]
 _PROBE = 1.5, 4.0, 2.0  # from and to [Hz], in [s]
 _FREQUENCIES = (0.15, 0.3, 0.6, 1.0)  # of the natural one: slow for friction, fast for inertia
-_FASTEST, _SWING, _TORQUE = 10.0, 0.5, 0.8  # [rad/s], and shares of the travel and of the torque
+_FASTEST = 10.0  # [rad/s]
+_SWING = 0.5  # of the travel
+_TORQUE = 0.8  # of the torque
 _LONGEST_GAP = 0.01  # [s] between samples that a fit uses
 _MIN_ROWS = 20
 _LEAST_MOTION = 0.005  # [rad]
@@ -65,7 +67,8 @@ def identify(bench: Bench) -> tuple[Load, list[Run]]:
 
 def sine(bench: Bench, load: Load, gains: Gains, frequency: float) -> Run:
     """Follow the largest sine of this `frequency` [Hz] that `load` keeps within the limits."""
-    response, rate = load.transfer(gains, frequency), math.tau * frequency
+    response = load.transfer(gains, frequency)
+    rate = math.tau * frequency
     fastest = min(_FASTEST, 0.6 * bench.motor.velocity_range)
     amplitude = min(
         _SWING * bench.limits.travel / max(abs(response), 1.0),
@@ -102,7 +105,8 @@ def _check_ranges(bench: Bench, runs: Sequence[Run]) -> None:
 
 def _torque_factor(runs: Sequence[Run], speed_factor: float) -> float | None:
     """Return the torque that kp and kd must give ÷ the one that the motor tells."""
-    rows, told = [], np.concatenate([run.torque[1:] for run in runs])
+    rows = []
+    told = np.concatenate([run.torque[1:] for run in runs])
     for (kp, kd), _, target, position, velocity, *_ in runs:
         law = (kp * (target - position) - kd * speed_factor * velocity)[1:]
         # A reply may date from just before the new target, or from just after.
@@ -135,7 +139,8 @@ def _fit(runs: Sequence[Run], window: int) -> Load:
 
 def _windows(run: Run, size: int) -> Array:
     (kp, kd), time, target, position, velocity, *_ = run
-    gaps, middle = np.diff(time), (position[1:] + position[:-1]) / 2
+    gaps = np.diff(time)
+    middle = (position[1:] + position[:-1]) / 2
     impulse = np.cumsum([0.0, *(kp * (target[:-1] - middle) * gaps)]) - kd * position
     way = np.sign(velocity) * (np.abs(velocity) > 0.1 * np.abs(velocity).max())
     breaks = np.cumsum([0, *((np.diff(way) != 0) | (gaps > _LONGEST_GAP))])

@@ -49,7 +49,8 @@ class Load(NamedTuple):
     def predict(self, run: Run) -> Array:
         """Return the angles [rad] that follow from a run's first state and its targets."""
         (J, friction, damping), (kp, kd) = self, run.gains
-        angle, speed = float(run.position[0]), float(run.velocity[0])
+        angle = float(run.position[0])
+        speed = float(run.velocity[0])
         angles = [angle]
         for target, gap in zip(run.target.tolist(), np.diff(run.time).tolist(), strict=False):
             steps = max(math.ceil(gap / _STEP), 1)

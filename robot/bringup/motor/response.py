@@ -14,7 +14,8 @@ from robot.bringup.motor.load import Load
 from robot.drivers.base import Array
 
 _SHARES = (0.2, 0.35, 0.5, 0.7, 0.85, 1.0, 1.2, 1.5, 2.0, 3.0)  # of the bandwidth
-_LOWEST, _HIGHEST = 0.3, 0.2 / PERIOD  # [Hz]
+_LOWEST = 0.3  # [Hz]
+_HIGHEST = 0.2 / PERIOD  # [Hz]
 
 
 class Curves(NamedTuple):
@@ -88,7 +89,8 @@ class Trials(NamedTuple):
         """Return the responses, measured and as `load` predicts them for the same targets."""
         run = self.step
         jump = int(np.abs(np.diff(run.target)).argmax()) + 1
-        start, size = run.position[jump], float(run.target[-1] - run.position[jump])
+        start = run.position[jump]
+        size = float(run.target[-1] - run.position[jump])
         curves = [
             Curves(
                 (angles(run) - start) / size,
@@ -96,7 +98,8 @@ class Trials(NamedTuple):
             )
             for angles in (lambda run: run.position, load.predict)
         ]
-        time, frequency = run.time - run.time[jump], np.array(list(self.sines))
+        time = run.time - run.time[jump]
+        frequency = np.array(list(self.sines))
         return Response(run.gains, abs(size), time, frequency, *curves)
 
 

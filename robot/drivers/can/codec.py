@@ -6,12 +6,14 @@ from typing import NamedTuple
 
 from robot.rig.format import MotorRanges
 
-KP_RANGE, KD_RANGE = 500.0, 5.0  # [N·m/rad], [N·m·s/rad] in every known firmware
+KP_RANGE = 500.0  # [N·m/rad] in every known firmware
+KD_RANGE = 5.0  # [N·m·s/rad]
 ENTER = bytes.fromhex("fffffffffffffffc")  # motor mode
 EXIT = bytes.fromhex("fffffffffffffffd")
 SET_ZERO = bytes.fromhex("fffffffffffffffe")
 NEUTRAL = bytes.fromhex("7fff7ff0000007ff")  # eight zeros would be full negative torque
-REGISTERS, RANGE_REGISTERS = 0x7FF, (21, 22, 23)  # Damiao's; of position, velocity and torque
+REGISTERS = 0x7FF  # Damiao's
+RANGE_REGISTERS = (21, 22, 23)  # of position, velocity and torque
 
 REPLY_SIZES = {"mit": (6, 7), "cubemars": (8, 6), "damiao": (8,), "robstride": (8,)}  # usual first
 _CUBEMARS_ERRORS = {
@@ -55,7 +57,9 @@ def encode_command(
 
     Raise ValueError for NaN.
     """
-    P, V, T = motor.position_range, motor.velocity_range, motor.torque_range
+    P = motor.position_range
+    V = motor.velocity_range
+    T = motor.torque_range
     word = (
         _code(position, -P, P, 0xFFFF) << 48
         | _code(velocity, -V, V, 0xFFF) << 36

@@ -33,7 +33,8 @@ class CanDriver(MotorDriver):
         self, device: Device, joints: Mapping[str, JointWiring], period: float, port: Any = None
     ) -> None:
         super().__init__(device, joints, period, port)
-        self._ids, self.motors = [joint.id for joint in joints.values()], []
+        self._ids = [joint.id for joint in joints.values()]
+        self.motors = []
         for name, joint in joints.items():
             with located(f"joints.{name}.motor"):
                 self.motors.append(motor_of(joint))
@@ -43,16 +44,20 @@ class CanDriver(MotorDriver):
             )
             for motor in self.motors
         ]
-        self._map, count = JointMap(joints, ranges), len(joints)
+        self._map = JointMap(joints, ranges)
+        count = len(joints)
         self._senders = self._find_senders()
         self._identifiers = {identifier for identifier, _ in self._senders}
         self.load = self._checked_load()  # the share of the bus's time, in the worst case
         self.replies: list[codec.Reply | None] = [None] * count  # the last of each joint's motor
         self._reply_counts = [0] * count
         self._heard = [[NEVER, 0.0, 0.0, 0.0, np.nan] for _ in joints]  # time, and the reply
-        self._faults, self._has_entered = [""] * count, [False] * count
+        self._faults = [""] * count
+        self._has_entered = [False] * count
         self._sent: Sequence[bytes] = [b""] * count
-        self._enable, self._switched_at, self._steps = False, NEVER, 0
+        self._enable = False
+        self._switched_at = NEVER
+        self._steps = 0
         self._sequence: Iterator[bytes] = iter(())
 
     @property
@@ -67,7 +72,8 @@ class CanDriver(MotorDriver):
         """Return the index of the joint that a reply is from, by its identifier and first byte."""
         senders: dict[tuple[int, int], int] = {}
         for index, (name, joint) in enumerate(self.joints.items()):
-            motor, place = self.motors[index], f"joints.{name}.id: got {joint.id}"
+            motor = self.motors[index]
+            place = f"joints.{name}.id: got {joint.id}"
             identifiers = codec.reply_identifiers(motor, joint.id, self.options.master_id)
             if joint.id in self.options.master_id:
                 raise InputError(f"{place}, the bus's master_id. It would obey the others' replies")
@@ -83,7 +89,8 @@ class CanDriver(MotorDriver):
         times = [codec.exchange_bits(motor) / self.options.bitrate for motor in self.motors]
         load = sum(times) / self.period
         if load > MOST_LOAD:
-            bus, terms = next(iter(self.joints.values())).bus, [f"{1e6 * t:.0f}" for t in times]
+            bus = next(iter(self.joints.values())).bus
+            terms = [f"{1e6 * t:.0f}" for t in times]
             raise InputError(
                 f"buses.{bus}: overloaded. Its {len(times)} motors need {' + '.join(terms)} = "
                 f"{1e6 * sum(times):.0f} µs of every {1e6 * self.period:.0f} µs, which is "
@@ -95,7 +102,8 @@ class CanDriver(MotorDriver):
     def open(self) -> None:
         import can
 
-        self._message, self._errors = can.Message, (can.CanError, OSError)
+        self._message = can.Message
+        self._errors = (can.CanError, OSError)
         if self.port is None:
             self.port = open_can(self.device.port, self.options)
         self._disable_now()  # an earlier run may have left them enabled
@@ -103,9 +111,12 @@ class CanDriver(MotorDriver):
     def step(self, now: float) -> None:
         targets, enable = self.commands
         if enable != self._enable:
-            self._enable, self._sequence = enable, iter(_ENABLING if enable else _DISABLING)
-            self._switched_at, self._has_entered = now, [False] * len(self._ids)
-        frame, fault = next(self._sequence, None), ""
+            self._enable = enable
+            self._sequence = iter(_ENABLING if enable else _DISABLING)
+            self._switched_at = now
+            self._has_entered = [False] * len(self._ids)
+        frame = next(self._sequence, None)
+        fault = ""
         self._steps += 1
         self.is_enabled = enable and frame is None
         if self.is_enabled:
@@ -127,7 +138,8 @@ class CanDriver(MotorDriver):
             if hasattr(self, "_message"):  # it was opened
                 self._disable_now()
             self.port.shutdown()
-            self.port, self.is_enabled = None, False
+            self.port = None
+            self.is_enabled = False
 
     def _disable_now(self) -> None:
         for frame in _DISABLING:
@@ -154,7 +166,8 @@ class CanDriver(MotorDriver):
         return messages
 
     def _take(self, message: Any, now: float) -> None:
-        identifier, data = message.arbitration_id, message.data
+        identifier = message.arbitration_id
+        data = message.data
         if message.is_error_frame:
             self.bad += 1
             return
@@ -164,7 +177,9 @@ class CanDriver(MotorDriver):
         if index is None or not (reply := codec.decode_reply(self.motors[index], data)):
             self.bad += identifier not in self._ids  # which would be a late echo
             return
-        self.good, self.replies[index], fault = self.good + 1, reply, reply.fault
+        self.good = self.good + 1
+        self.replies[index] = reply
+        fault = reply.fault
         self._reply_counts[index] += 1
         self._heard[index] = [now, reply.position, reply.velocity, reply.torque, reply.temperature]
         if reply.is_enabled:

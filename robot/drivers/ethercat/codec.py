@@ -2,7 +2,8 @@
 
 import numpy as np
 
-_TRIPLE, _COUNT = ("<f4", (3,)), "<u4"  # a triple is x, y, z or ab/ad, hip, knee
+_TRIPLE = ("<f4", (3,))  # a triple is x, y, z or ab/ad, hip, knee
+_COUNT = "<u4"
 
 COMMAND = np.dtype(
     [

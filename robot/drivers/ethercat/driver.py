@@ -33,14 +33,17 @@ class EthercatDriver(MotorDriver):
         check_ids(joints, 12, "3 × slave + joint + 1, each counted from 0")
         self._map = JointMap(joints, [Ranges(*_RANGES, self.options.max_torque)] * len(joints))
         places = [divmod(joint.id - 1, 3) for joint in joints.values()]
-        self._slave_of, self._count = [slave for slave, _ in places], max(places)[0] + 1
+        self._slave_of = [slave for slave, _ in places]
+        self._count = max(places)[0] + 1
         self._targets = np.array([[word_index(COMMAND, f, *at) for at in places] for f in TARGETS])
         self._states = np.array([[word_index(DATA, f, *at) for at in places] for f in _STATES])
         self._counters = np.array([word_index(DATA, "loop_count_ti", s) for s in self._slave_of])
         command = np.zeros(self._count, COMMAND)
         command["max_torque"] = self.options.max_torque
-        self._words, self._enable = command.view("<f4"), command["enable"]
-        self._loops, self._stalls = np.zeros(len(joints), "<u4"), np.zeros(len(joints))
+        self._words = command.view("<f4")
+        self._enable = command["enable"]
+        self._loops = np.zeros(len(joints), "<u4")
+        self._stalls = np.zeros(len(joints))
         self._chain: Chain | None = None
         self._is_whole = True  # the last cycle reached every slave
         self.outputs = command.tobytes()  # the last images sent, and the last that came back
@@ -48,7 +51,8 @@ class EthercatDriver(MotorDriver):
 
     def open(self) -> None:
         if self.port is None:
-            sizes, timeout = (COMMAND.itemsize, DATA.itemsize), self.options.timeout
+            sizes = (COMMAND.itemsize, DATA.itemsize)
+            timeout = self.options.timeout
             self.port = self._chain = Chain(self.device.port, self._count, sizes, timeout)
 
     def step(self, now: float) -> None:
@@ -70,10 +74,12 @@ class EthercatDriver(MotorDriver):
                 self._exchange(self._map.neutral)
                 time.sleep(self.period)
             self.port.close()
-            self.port = self._chain = None
+            self.port = None
+            self._chain = None
 
     def _exchange(self, targets: Array) -> list[bytes] | None:
-        self._words[self._targets], self._enable[:] = self._map.to_motor(targets), self.is_enabled
+        self._words[self._targets] = self._map.to_motor(targets)
+        self._enable[:] = self.is_enabled
         self.outputs = outputs = self._words.tobytes()
         if self._chain:
             self._chain.may_recover = not self.is_enabled
@@ -91,10 +97,12 @@ class EthercatDriver(MotorDriver):
         if state is None or np.count_nonzero(np.isfinite(state)) < state.size:
             self.bad += 1
             return old.time, old.q, old.qd
-        self.good, self.inputs = self.good + 1, inputs
+        self.good = self.good + 1
+        self.inputs = inputs
         self.torque = self._map.to_joint_torque(state[2])
         loops = np.frombuffer(inputs, "<u4")[self._counters]
-        has_run, self._loops = loops != self._loops, loops
+        has_run = loops != self._loops
+        self._loops = loops
         self._stalls = np.where(has_run, 0.0, self._stalls + self.period)
         return np.where(has_run, now, old.time), *self._map.to_joint(state[0], state[1])
 

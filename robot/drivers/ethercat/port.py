@@ -6,9 +6,14 @@ from collections.abc import Sequence
 
 from robot.drivers.base import DeviceError
 
-_INIT, _SAFE_OP, _OP, _ERROR = 1, 4, 8, 0x10  # the error flag is also its acknowledgement
+_INIT = 1
+_SAFE_OP = 4
+_OP = 8
+_ERROR = 0x10  # this flag is also its acknowledgement
 _STATES = {0: "not answering", 1: "in INIT", 2: "in PRE-OP", 4: "in SAFE-OP", 8: "in OP"}
-_SAFE_OP_WAIT, _OP_WAIT, _OP_ROUNDS = 8_000_000, 50_000, 41  # [µs], [µs] in each round
+_SAFE_OP_WAIT = 8_000_000  # [µs]
+_OP_WAIT = 50_000  # [µs] in each round
+_OP_ROUNDS = 41
 _LOOK_EVERY = 50  # short cycles between two looks at the states, which hold the GIL
 
 
@@ -21,7 +26,9 @@ class Chain:
 
         self.trouble: tuple[int, str] | None = None  # a slave that has left OP, and its state
         self.may_recover = False  # whether the outputs are harmless, so that it may return
-        self._adapter, self._timeout, self._short_cycles = adapter, round(1e6 * timeout), 0
+        self._adapter = adapter
+        self._timeout = round(1e6 * timeout)
+        self._short_cycles = 0
         self._master = master = pysoem.Master()
         master.always_release_gil = True
         try:
@@ -50,7 +57,8 @@ class Chain:
             master.config_map()
         except Exception as error:  # pysoem's have no common base
             raise DeviceError(f"{self._adapter}: cannot map the process data: {error!r}") from None
-        self._slaves, self._expected = list(master.slaves), master.expected_wkc
+        self._slaves = list(master.slaves)
+        self._expected = master.expected_wkc
         for index, slave in enumerate(self._slaves):
             if (given := (len(slave.output), len(slave.input))) != sizes:
                 raise DeviceError(

@@ -39,7 +39,9 @@ _TRY_AGAIN = (2, 5)  # the request was damaged, or timed out
 class Microstrain(SerialImu):
     """Streams rate, acceleration and its filter's quaternion, each at its base rate."""
 
-    baud, packets, world = 921600, mip.PACKETS, "ned"
+    baud = 921600
+    packets = mip.PACKETS
+    world = "ned"
 
     def set_up(self) -> None:
         for purpose, request in _SET_UP.items():

@@ -5,9 +5,16 @@ from itertools import accumulate
 
 from robot.drivers.packets import PacketFormat
 
-BASE, SENSOR, FILTER, SYSTEM = 0x01, 0x0C, 0x0D, 0x7F  # sets of commands
-IMU_DATA, FILTER_DATA = 0x80, 0x82  # sets of data
-ACCEL, GYRO, QUATERNION, ACK = 0x04, 0x05, 0x03, 0xF1  # fields
+BASE = 0x01  # sets of commands
+SENSOR = 0x0C
+FILTER = 0x0D
+SYSTEM = 0x7F
+IMU_DATA = 0x80  # sets of data
+FILTER_DATA = 0x82
+ACCEL = 0x04  # fields
+GYRO = 0x05
+QUATERNION = 0x03
+ACK = 0xF1
 _SYNC = b"\x75\x65"
 
 
@@ -19,7 +26,8 @@ def encode(descriptor_set: int, descriptor: int, data: bytes = b"") -> bytes:
 
 def fields(packet: bytes) -> Iterator[tuple[int, bytes]]:
     """Yield each field's descriptor and data, as far as their lengths make sense."""
-    start, end = 4, len(packet) - 2
+    start = 4
+    end = len(packet) - 2
     while start < end and 2 <= (length := packet[start]) <= end - start:
         yield packet[start + 1], packet[start + 2 : start + length]
         start += length

@@ -19,7 +19,9 @@ class VectorNav(SerialImu):
         sensor_port: Literal[1, 2] = 2  # which of the sensor's own serial ports is wired
         divisor: int = Field(4, ge=1, le=16)  # of 800 Hz. Below 4, it needs a higher baud
 
-    baud, packets, world = 115200, codec.PACKETS, "ned"
+    baud = 115200
+    packets = codec.PACKETS
+    world = "ned"
 
     def set_up(self) -> None:
         self._command("VNRRG,01")  # the model

@@ -14,7 +14,9 @@ _OUTDATED = 0.2  # [s] after which earlier frames have no vote
 class Sbus(SerialDriver, RadioDriver):
     """Each channel is the median of three frames, so that a damaged one cannot move a switch."""
 
-    baud, parity, stop_bits = 100000, "E", 2
+    baud = 100000
+    parity = "E"
+    stop_bits = 2
 
     def __init__(self, device: Device, port: Any = None) -> None:
         super().__init__(device, port)

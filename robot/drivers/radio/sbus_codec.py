@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 SIZE = 25  # bytes
-_HEADER, _FOOTERS = 0x0F, (0x00, 0x04, 0x14, 0x24, 0x34)  # the last four are those of SBUS2
+_HEADER = 0x0F
+_FOOTERS = (0x00, 0x04, 0x14, 0x24, 0x34)  # the last four are those of SBUS2
 _WINDOW = 3 * SIZE - 1  # holds two frames, wherever they begin
 _FLAGS_END = 0x10  # only the low four bits are flags
 
@@ -20,7 +21,8 @@ class Frame(NamedTuple):
 
 def decode(frame: bytes) -> Frame:
     """Return the content of 25 bytes."""
-    bits, flags = int.from_bytes(frame[1:23], "little"), frame[23]
+    bits = int.from_bytes(frame[1:23], "little")
+    flags = frame[23]
     channels = tuple([bits >> shift & 0x7FF for shift in range(0, 176, 11)])
     return Frame(channels, bool(flags & 1), bool(flags & 2), bool(flags & 4), bool(flags & 8))
 
@@ -39,7 +41,8 @@ class FrameStream:
 
     def __init__(self) -> None:
         self.bad = 0  # times that bytes were thrown away
-        self._rest, self._is_in_step = b"", False
+        self._rest = b""
+        self._is_in_step = False
         self._pauses: list[int] = []  # how many bytes ago the line was silent
 
     def feed(self, data: bytes) -> list[Frame]:
@@ -53,14 +56,17 @@ class FrameStream:
                 frames.append(decode(self._rest[:SIZE]))
                 self._rest = self._rest[SIZE:]
             else:
-                self._is_in_step, self._pauses, self.bad = False, [], self.bad + 1
+                self._is_in_step = False
+                self._pauses = []
+                self.bad = self.bad + 1
                 self._rest = self._rest[SIZE:]
         return frames
 
     def _search(self, added: int) -> None:
         self._pauses = [ago + added for ago in self._pauses if 0 < ago + added <= SIZE]
         if len(self._rest) > _WINDOW:
-            self._rest, self.bad = self._rest[-_WINDOW:], self.bad + 1
+            self._rest = self._rest[-_WINDOW:]
+            self.bad = self.bad + 1
         start = None
         if not added:
             if SIZE in self._pauses and self._has_frame_at(len(self._rest) - SIZE):
@@ -71,7 +77,8 @@ class FrameStream:
             if len(starts) == 2 and starts[1] - starts[0] == SIZE:
                 start = starts[0]
         if start is not None:
-            self._rest, self._is_in_step = self._rest[start:], True
+            self._rest = self._rest[start:]
+            self._is_in_step = True
 
     def _has_frame_at(self, at: int) -> bool:
         data = self._rest

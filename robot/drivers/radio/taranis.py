@@ -4,11 +4,20 @@ from typing import NamedTuple
 
 from robot.drivers.base import RadioFrame
 
-_UP, _MIDDLE, _DOWN = 0, 1, 2
-_PASSIVE, _BALANCE_STAND, _LOCOMOTION, _RECOVERY_STAND, _VISION, _BACK_FLIP = 0, 3, 4, 6, 8, 9
+_UP = 0
+_MIDDLE = 1
+_DOWN = 2
+_PASSIVE = 0
+_BALANCE_STAND = 3
+_LOCOMOTION = 4
+_RECOVERY_STAND = 6
+_VISION = 8
+_BACK_FLIP = 9
 _GAITS = (0, 0, 1, 2, 3, 5, 6, 7, 8)  # cmpc_gait, by 3 × switch A + switch B
 _DEAD_BAND = 0.1  # of a stick
-_SPEED, _SPEED_KNOB = 2.0, 1.5  # [m/s] at full stick, and what the knob adds or takes away
+# [m/s] at full stick, and what the knob adds or takes away:
+_SPEED = 2.0
+_SPEED_KNOB = 1.5
 _SWITCHED = 0.5  # a channel beyond this is a switch at one of its ends
 
 
@@ -36,12 +45,15 @@ class Taranis:
         left_y, right_x, right_y, left_x = (0.0 if abs(x) < _DEAD_BAND else x for x in channels[:4])
         select, a, go, b, run = map(_position, channels[4:9])
         speed_knob, height = channels[10:12]
-        run, choice = _UP if frame.failsafe else run, 3 * a + b
+        run = _UP if frame.failsafe else run
+        choice = 3 * a + b
         if run == _DOWN:
             mode = self._running_mode(select, go, choice)
         else:  # a go switch left down must be raised again after this
-            mode, self._latch = _RECOVERY_STAND if run == _MIDDLE else _PASSIVE, _DOWN
-        parameters, velocity = {"control_mode": mode}, (0.0, 0.0, 0.0)
+            mode = _RECOVERY_STAND if run == _MIDDLE else _PASSIVE
+            self._latch = _DOWN
+        parameters = {"control_mode": mode}
+        velocity = (0.0, 0.0, 0.0)
         if mode in (_LOCOMOTION, _VISION):
             speed = _SPEED + _SPEED_KNOB * speed_knob
             parameters["cmpc_gait"] = _GAITS[choice]

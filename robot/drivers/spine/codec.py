@@ -12,7 +12,8 @@ from robot.drivers.base import Array
 FRAME_SIZE = 132  # bytes, each way
 REPLY_SIZE = 60  # the rest of a reply means nothing
 ESTOP = (0xDEAD, 0xDEAD)  # the flags of a board whose e-stop input is low
-_COMMAND_WORDS, _REPLY_WORDS = struct.Struct("<32I"), struct.Struct("<15I")
+_COMMAND_WORDS = struct.Struct("<32I")
+_REPLY_WORDS = struct.Struct("<15I")
 
 
 class Reply(NamedTuple):

@@ -24,7 +24,8 @@ _REPLY_AGE = 2  # transfers
 _MOVING = 1.0  # [rad/s] at which a motor's position changes by several counts in every step
 # Past a soft stop the board replaces a motor's gains with its own, whatever it is sent.
 _SOFT_STOPS = (1.5, 5.0, np.inf)  # ± [rad] at the ab/ad, hip and knee motors
-_SOFT_KP, _SOFT_KD = 100.0, 0.4  # [N·m/rad], [N·m·s/rad]
+_SOFT_KP = 100.0  # [N·m/rad]
+_SOFT_KD = 0.4  # [N·m·s/rad]
 _FORESIGHT = 6  # periods from a motor's reading until the board can have switched it off
 
 
@@ -48,7 +49,9 @@ class SpineDriver(MotorDriver):
         self._at_stop = ""  # a fault, while a soft stop would pass `ceiling`
         self._enable = False
         self._sequence: Iterator[int] = iter(())
-        self.sent, self.sent_flag = self._map.neutral, 0  # the last command, in joint coordinates
+        # The last command, in joint coordinates:
+        self.sent = self._map.neutral
+        self.sent_flag = 0
         self.flags: tuple[int, ...] = (0, 0)  # of the last reply
 
     def open(self) -> None:
@@ -59,18 +62,22 @@ class SpineDriver(MotorDriver):
     def step(self, now: float) -> None:
         targets, enable = self.commands
         if enable and self._at_stop:  # only switching off ends a soft stop, and it cannot wait
-            enable = self._enable = False
+            enable = False
+            self._enable = False
             self._sequence = iter(())
         if enable != self._enable:
-            self._enable, self._sequence = enable, iter(_ENABLING if enable else _DISABLING)
+            self._enable = enable
+            self._sequence = iter(_ENABLING if enable else _DISABLING)
         flag = next(self._sequence, None)
         self.is_enabled = enable and flag is None
         targets, fault = self._map.checked(targets) if self.is_enabled else (self._map.neutral, "")
         frame = self._transfer(targets, int(enable) if flag is None else flag)
         times, q, qd, temperature, _ = self.readings
         if reply := codec.decode_reply(frame):
-            self.good, self.flags = self.good + 1, reply.flags
-            position, velocity = reply.position[self._places], reply.velocity[self._places]
+            self.good = self.good + 1
+            self.flags = reply.flags
+            position = reply.position[self._places]
+            velocity = reply.velocity[self._places]
             last_q, (q, qd) = q, self._map.to_joint(position, velocity)
             # The board repeats a silent motor's last words. No motor can say exactly 0, which is
             # what the board starts with, nor turn fast and stay where it was.
@@ -88,7 +95,8 @@ class SpineDriver(MotorDriver):
         if self.port is not None:
             self._send_neutral(_DISABLING if self.sent_flag else (0, 0))
             self.port.close()
-            self.port, self.is_enabled = None, False
+            self.port = None
+            self.is_enabled = False
 
     def _soft_stop(self, position: Array, velocity: Array, ceiling: Array) -> str:
         """Name a joint that the board is about to push back with more than `ceiling`, if any."""
@@ -109,7 +117,8 @@ class SpineDriver(MotorDriver):
             time.sleep(self.period)
 
     def _transfer(self, targets: Array, flag: int) -> bytes:
-        self.sent, self.sent_flag = targets, flag
+        self.sent = targets
+        self.sent_flag = flag
         self._wire[:, self._places] = self._map.to_motor(targets)
         try:
             return bytes(self.port.xfer2(list(codec.encode_command(self._wire, (flag, flag)))))

@@ -33,7 +33,9 @@ def _open_device(path: str, speed: int) -> SpiPort:
         raise DeviceError(f"{path} needs spidev. Install it with: {advice}") from None
     device = spidev.SpiDev()
     device.open_path(path)
-    device.mode, device.bits_per_word, device.max_speed_hz = 0, 8, speed
+    device.mode = 0
+    device.bits_per_word = 8
+    device.max_speed_hz = speed
     return device
 
 
@@ -56,7 +58,8 @@ class SocketSpi:
     """An emulated board: each transfer is one message out and one back."""
 
     def __init__(self, path: str, timeout: float) -> None:
-        self._socket, self._timeout = socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET), timeout
+        self._socket = socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+        self._timeout = timeout
         self._socket.settimeout(1.0)
         try:
             self._socket.connect(path)

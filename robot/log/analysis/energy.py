@@ -14,8 +14,11 @@ WINDOW = 1.0  # [s] over which power and velocity are averaged
 
 def envelope(robot: Robot, leg: int, joint: int, qd: Array) -> tuple[Array, Array]:
     """Return the least and the most torque [N·m] at the rates qd, as `delivered_torque` has it."""
-    bodies, at = robot.bodies, (leg, joint)
-    stall, peak, limit = bodies.stall_torque[at], bodies.peak_torque[at], bodies.torque_limit[at]
+    bodies = robot.bodies
+    at = (leg, joint)
+    stall = bodies.stall_torque[at]
+    peak = bodies.peak_torque[at]
+    limit = bodies.torque_limit[at]
     back_emf = qd / bodies.no_load_speed[at]
     least, most = (
         np.clip(request, stall * (-1 - back_emf), stall * (1 - back_emf)).clip(-peak, peak)

@@ -17,7 +17,8 @@ def describe(log: Log) -> dict[str, Any]:
     """Return what a log holds, as plain data."""
     channels = {}
     for name, stream in log.streams.items():
-        kind, span = type_of(log.data, stream), (stream.stamps[-1] - stream.stamps[0]) / 1e6
+        kind = type_of(log.data, stream)
+        span = (stream.stamps[-1] - stream.stamps[0]) / 1e6
         channels[name] = {
             "type": kind.__name__ if kind else None,
             "events": len(stream.stamps),
@@ -33,7 +34,8 @@ def describe(log: Log) -> dict[str, Any]:
 
 
 def _describe_run(run: Run) -> dict[str, Any]:
-    header, names = run.header, run.read(slice(0))
+    header = run.header
+    names = run.read(slice(0))
     events = [(note.time, text) for note in run.notes if (text := str(note.content))]
     events = sorted(events + _changes_of_state(run), key=lambda event: event[0])
     began = datetime.datetime.fromtimestamp(run.epoch / 1e6, datetime.UTC)
@@ -59,16 +61,21 @@ def _describe_run(run: Run) -> dict[str, Any]:
 
 def _changes_of_state(run: Run) -> list[tuple[float, str]]:
     """Return when the mode changed, and when an e-stop ended. A notice says that one began."""
-    changes, mode, stop = [], 0, 0
+    changes = []
+    mode = 0
+    stop = 0
     with progress("Reading", len(run.times), " ticks") as bar:
         for block in run.ticks.blocks(range(len(run.times))):
-            t, modes, stops = block["t"], block["report.control_mode"], block["report.stop_cause"]
+            t = block["t"]
+            modes = block["report.control_mode"]
+            stops = block["report.stop_cause"]
             for row in np.flatnonzero(np.diff(modes, prepend=mode)):
                 name = run.header.controller.modes.get(modes[row], "")
                 changes.append((float(t[row]), f"In mode {modes[row]} {name}".strip()))
             released = (np.diff(stops, prepend=stop) != 0) & (stops == StopCause.NONE)
             changes += [(time, "The e-stop is released") for time in t[released].tolist()]
-            mode, stop = modes[-1], stops[-1]
+            mode = modes[-1]
+            stop = stops[-1]
             bar.update(len(t))
     return changes
 

@@ -14,7 +14,12 @@ from cheetah.files.errors import InputError
 from robot.log.read.selection import Selection, identifier
 
 _MAX_BYTES = 2**31 - 2**10  # of a variable
-_INT8, _INT32, _UINT32, _DOUBLE, _MATRIX, _DOUBLE_CLASS = 1, 5, 6, 9, 14, 6  # the format's numbers
+_INT8 = 1  # the format's numbers
+_INT32 = 5
+_UINT32 = 6
+_DOUBLE = 9
+_MATRIX = 14
+_DOUBLE_CLASS = 6
 
 
 def write_matlab(tables: list[Selection], texts: dict[str, str], path: Path) -> None:
@@ -23,7 +28,8 @@ def write_matlab(tables: list[Selection], texts: dict[str, str], path: Path) -> 
     with path.open("wb") as file:
         scipy.io.savemat(file, texts)
         for table in tables:
-            count, starts = len(table.rows), {}
+            count = len(table.rows)
+            starts = {}
             for field, example in ({"t": np.empty(0)} | table.examples).items():
                 name = _unused(identifier(table.prefix + field), taken)
                 starts[field] = _reserve(file, name, (count, *(example.shape[1:] or [1])))
@@ -50,7 +56,8 @@ def variable_names(path: Path) -> list[str]:
 def _write_at(file: BinaryIO, data: memoryview, offset: int) -> None:
     while data:
         written = os.pwrite(file.fileno(), data, offset)
-        data, offset = data[written:], offset + written
+        data = data[written:]
+        offset = offset + written
 
 
 def _unused(name: str, taken: set[str]) -> str:

@@ -39,7 +39,8 @@ def motion_of(fields: Fields, robot: Robot) -> Motion:
 
     quat = first((4,), "true.quat", "report.quat")
     v_world = first((3,), "true.v_world", "report.v_world")
-    q, qd = first((4, 3), "true.q", "sensors.q"), first((4, 3), "true.qd", "sensors.qd")
+    q = first((4, 3), "true.q", "sensors.q")
+    qd = first((4, 3), "true.qd", "sensors.qd")
     w, x, y, z = quat.T
     yaw = np.arctan2(2 * (w * z + x * y), 1 - 2 * (y * y + z * z))
     yaw_rate = first((3,), "report.omega_world")[:, 2]

@@ -62,8 +62,10 @@ class Series:
             raise InputError(
                 f"{label}: nothing to plot there. It has from {span[0]} to {span[1]} s"
             )
-        part, robot = slice(rows.start, rows.stop, -(-len(rows) // MAX_SAMPLES)), recording.robot
-        motion, mass = motion_of(recording.read(part), robot), recording.world.get("mass")
+        part = slice(rows.start, rows.stop, -(-len(rows) // MAX_SAMPLES))
+        robot = recording.robot
+        motion = motion_of(recording.read(part), robot)
+        mass = recording.world.get("mass")
         return cls(label, colour, recording.times[part], motion, robot, mass or robot.mass)
 
     def named(self, true: str, otherwise: str) -> str:
@@ -87,7 +89,9 @@ def _velocity(figure: SubFigure, runs: Sequence[Series]) -> list[Any]:
 
 
 def _gait(figure: SubFigure, runs: Sequence[Series]) -> list[Any]:
-    axes, lane, keys = figure.subplots(), 0.84 / len(runs), []
+    axes = figure.subplots()
+    lane = 0.84 / len(runs)
+    keys = []
     for i, run in enumerate(runs):
         kinds = (
             (run.motion.contact, 0.5, 1.0, run.named("contact", "estimated contact")),
@@ -133,7 +137,8 @@ def _torque(figure: SubFigure, runs: Sequence[Series]) -> list[Any]:
     columns = figure.subplots(1, 3)
     for joint, (axes, name) in enumerate(zip(columns, ("Ab/ad", "Hip", "Knee"), strict=True)):
         for run in runs:
-            qd, tau = run.motion.qd[..., joint].ravel(), run.motion.tau[..., joint].ravel()
+            qd = run.motion.qd[..., joint].ravel()
+            tau = run.motion.tau[..., joint].ravel()
             axes.plot(qd, tau, ".", ms=1.2, mew=0, alpha=0.4, color=run.colour, rasterized=True)
             free = run.robot.bodies.no_load_speed[:, joint].max()
             fastest = np.abs(qd[np.isfinite(qd)]).max(initial=1.0)
@@ -151,7 +156,9 @@ def _torque(figure: SubFigure, runs: Sequence[Series]) -> list[Any]:
 
 
 def _cost(figure: SubFigure, runs: Sequence[Series]) -> list[Any]:
-    axes, keys, means = figure.subplots(), [], []
+    axes = figure.subplots()
+    keys = []
+    means = []
     for run in runs:
         cost, mean = cost_of_transport(run.t, run.motion, run.robot, run.mass)
         axes.plot(run.t, cost, color=run.colour)

@@ -60,7 +60,8 @@ def rerun_log(
     with located(log.path):
         kinds = {each: given or _installed(log.runs[each - 1].header) for each in numbers}
     for each, kind in kinds.items():
-        run, label = log.runs[each - 1], f"Run {each}: " if len(log.runs) > 1 else ""
+        run = log.runs[each - 1]
+        label = f"Run {each}: " if len(log.runs) > 1 else ""
         rerun = Rerun(log, run, kind, values or {})
         if difference := rerun.compare(tolerance):
             print(label + str(difference))
@@ -79,7 +80,9 @@ class Rerun:
         self, log: Log, run: Run, controller: type[RobotController], values: Mapping[str, Any]
     ) -> None:
         self.runner = runner = RobotRunner(controller, run.robot)
-        self._log, self._run, self._doubt = log, run, ""
+        self._log = log
+        self._run = run
+        self._doubt = ""
         self._missing: set[str] = set()
         self._schemas = runner.parameters.schemas()
         if run.header.simulated:
@@ -96,14 +99,15 @@ class Rerun:
 
     def compare(self, tolerance: float = 0.0) -> Difference | None:
         """Return the first difference. After one that is in doubt, the rest is still fed."""
-        log, run, runner, found = self._log, self._run, self.runner, None
+        log = self._log
+        run = self._run
+        runner = self.runner
+        found = None
         tick = np.zeros(1, run.ticks.dtype)
-        raw, sensors, operator, logged = (
-            tick.view(np.uint8).data,
-            Sensors(),
-            Operator(),
-            LegCommands(),
-        )
+        raw = tick.view(np.uint8).data
+        sensors = Sensors()
+        operator = Operator()
+        logged = LegCommands()
         records = {"sensors": sensors, "operator": operator, "command": logged}
         copies = [_copier(tick[name], record) for name, record in records.items()]
         with progress("Running again", len(run.times), " ticks") as bar:
@@ -128,7 +132,8 @@ class Rerun:
 
     def _first_values(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """A default is a part of the controller, so what nobody had set takes today's."""
-        header, today = self._run.header, self.runner.parameters.values()
+        header = self._run.header
+        today = self.runner.parameters.values()
         values = dict(header.parameters)
         for name, then in header.defaults.items():
             if today.get(name, then) != then and name not in given:
@@ -179,13 +184,15 @@ class Rerun:
 def _copier(logged: Any, record: Record) -> Callable[[], None]:
     """Copy by name, since a later release's records may have more fields."""
     names = [name for name in record.dtype.names or () if name in logged.dtype.names]
-    source, target = logged[names], record.array[names]
+    source = logged[names]
+    target = record.array[names]
     return lambda: target.__setitem__(..., source)
 
 
 def _installed(header: Header) -> type[RobotController]:
     """A log is data: it may name an installed controller, but never a file to run."""
-    who, points = header.controller, importlib.metadata.entry_points(group=GROUP)
+    who = header.controller
+    points = importlib.metadata.entry_points(group=GROUP)
     if who.entry_point in points.names:
         return points[who.entry_point or ""].load()
     raise InputError(

@@ -43,7 +43,9 @@ class Travel:
         rates = np.column_stack([v_world, along.real, along.imag, np.broadcast_to(watts, len(t))])
         rates[~np.isfinite(rates).all(axis=1)] = 0.0
         if not len(self._times):
-            self._times, self._integrals, self._counted_to = t[:1].copy(), np.zeros((1, 5)), t[0]
+            self._times = t[:1].copy()
+            self._integrals = np.zeros((1, 5))
+            self._counted_to = t[0]
         steps = np.diff(t, prepend=self._times[-1])[:, None] * rates
         self._integrals = np.vstack([self._integrals, self._integrals[-1] + steps.cumsum(axis=0)])
         self._times = np.concatenate([self._times, t])
@@ -51,9 +53,11 @@ class Travel:
         self.top_speed = max(self.top_speed, float(fastest))
         edges = np.arange(self._counted_to, t[-1], self._stride)
         if len(edges) > 1:
-            self._sums, self._counted_to = self._sums + self._count(edges), edges[-1]
+            self._sums = self._sums + self._count(edges)
+            self._counted_to = edges[-1]
         first = max(int(np.searchsorted(self._times, t[-1] - 2 * self._stride)) - 1, 0)
-        self._times, self._integrals = self._times[first:], self._integrals[first:]
+        self._times = self._times[first:]
+        self._integrals = self._integrals[first:]
 
     @property
     def distance(self) -> float:

@@ -40,7 +40,8 @@ _OURS = {  # for each type, our names for its fields. A later type is preferred
 
 def type_of(source: Source, stream: Stream) -> Any:
     """Return the class in lcm_types that a channel's messages have, or None."""
-    fingerprint, sizes = source(stream.offsets[0], 8), set(stream.sizes)
+    fingerprint = source(stream.offsets[0], 8)
+    sizes = set(stream.sizes)
     for kind in ORIGINAL_TYPES:
         if kind._get_packed_fingerprint() == fingerprint:
             return kind if sizes == {_dtype(kind).itemsize} else None
@@ -57,7 +58,9 @@ class OriginalRun(Recording):
     """Its rows are the busiest channel's. Each has the latest message of the others."""
 
     def __init__(self, source: Source, streams: dict[str, Stream], robot: Robot) -> None:
-        self.robot, self.notes, self.tables = robot, [], []
+        self.robot = robot
+        self.notes = []
+        self.tables = []
         epoch = min(stream.stamps[0] for stream in streams.values())
         by_type = {}
         for channel, stream in streams.items():
@@ -70,7 +73,8 @@ class OriginalRun(Recording):
 
     def read(self, rows: slice | ArrayLike = slice(None)) -> Fields:
         at: Any = rows
-        times, fields = self.times[at], {}
+        times = self.times[at]
+        fields = {}
         for table, names in self._sources:
             latest = np.searchsorted(table.times, times, "right").clip(1) - 1
             theirs = table.read(latest)

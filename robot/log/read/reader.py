@@ -52,7 +52,8 @@ class Log:
 
     def events(self, start: int, end: int) -> Iterator[tuple[int, bytes, int, int]]:
         """Yield the time, channel, and the data's offset and size, of each whole event."""
-        seek, read = self._file.seek, self._file.read
+        seek = self._file.seek
+        read = self._file.read
         while start + HEAD.size <= end:
             seek(start)
             sync, _, stamp, named, size = HEAD.unpack(read(HEAD.size))
@@ -81,12 +82,15 @@ class Log:
 
     def _index(self) -> int:
         """Return where the last whole event ends."""
-        run, end, shown = None, 0, 0
+        run = None
+        end = 0
+        shown = 0
         with progress(f"Opening {self.path.name}", self.size, "B") as bar:
             for stamp, channel, offset, size in self.events(0, self.size):
                 end = offset + size
                 if run and channel == TICK:
-                    stream, run.end = run.stream, end
+                    stream = run.stream
+                    run.end = end
                 elif channel == HEADER:
                     self.runs.append(run := Run(_header(self.data(offset, size)), stamp, end))
                     continue

@@ -64,9 +64,13 @@ class Run(Recording):
     header: Header
 
     def __init__(self, header: Header, epoch: int, offset: int) -> None:
-        self.header, self.epoch, self.notes = header, epoch, []  # the epoch is in µs since 1970
+        self.header = header
+        self.epoch = epoch  # [µs] since 1970
+        self.notes = []
         self.start = self.end = offset  # [bytes] of its events after the header
-        self.stream, self.messages = Stream(), dict[str, int]()  # a count for each channel
+        # A count for each channel:
+        self.stream = Stream()
+        self.messages = dict[str, int]()
 
     @functools.cached_property
     def robot(self) -> Robot:  # type: ignore[override]
@@ -79,7 +83,8 @@ class Run(Recording):
         dtype = np.dtype([(name, np.dtype(dict(layout))) for name, layout in layouts])  # type: ignore[call-overload]
         names = [note.content.signals for note in self.notes if note.content.signals]
         self.ticks = TickTable(source, self.stream, dtype, self.epoch, names[-1] if names else [])
-        self.times, self.tables = self.ticks.times, [self.ticks]
+        self.times = self.ticks.times
+        self.tables = [self.ticks]
         del self.stream
 
     @property

@@ -12,10 +12,13 @@ class Selection:
     def __init__(
         self, table: Table, rows: range, only: Sequence[str], count: Callable[[int], object]
     ) -> None:
-        self.rows, self.epoch, self.labels = rows, table.epoch, table.labels
+        self.rows = rows
+        self.epoch = table.epoch
+        self.labels = table.labels
         self.identifier = identifier(table.name)
         self.prefix = "" if isinstance(table, TickTable) else f"{table.name}."  # of its fields
-        self._table, self._count = table, count
+        self._table = table
+        self._count = count
         self.choices: list[str] = []  # that `only` may have
         self.examples: Fields = {}  # each chosen field, with no rows
         for name, example in table.read(slice(0)).items():

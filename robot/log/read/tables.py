@@ -21,7 +21,9 @@ class Stream:
     """Where a channel's events are in the file."""
 
     def __init__(self) -> None:
-        self.stamps, self.offsets, self.sizes = array("q"), array("q"), array("I")
+        self.stamps = array("q")
+        self.offsets = array("q")
+        self.sizes = array("I")
 
 
 class Table:
@@ -30,15 +32,20 @@ class Table:
     def __init__(
         self, name: str, source: Source, stream: Stream, dtype: np.dtype[np.void], epoch: int
     ) -> None:
-        self.name, self.dtype, self.epoch = name, dtype, epoch
+        self.name = name
+        self.dtype = dtype
+        self.epoch = epoch
         self.times: Array = (np.asarray(stream.stamps) - epoch) / 1e6
-        self._source, self._blank = source, bytes(dtype.itemsize)
-        self._offsets, self._sizes = np.asarray(stream.offsets), np.asarray(stream.sizes)
+        self._source = source
+        self._blank = bytes(dtype.itemsize)
+        self._offsets = np.asarray(stream.offsets)
+        self._sizes = np.asarray(stream.sizes)
 
     def read(self, rows: slice | ArrayLike = slice(None)) -> Fields:
         """Return each field of these rows. All of an hour's ticks take 4 GB."""
         at: Any = rows
-        offsets, width = self._offsets[at].tolist(), self.dtype.itemsize
+        offsets = self._offsets[at].tolist()
+        width = self.dtype.itemsize
         sizes = np.minimum(self._sizes[at], width).tolist()
         data = bytearray(self._blank) * len(offsets)
         view = memoryview(data)
@@ -74,14 +81,17 @@ class TickTable(Table):
         super().__init__("ticks", source, stream, dtype, epoch)
         blank = np.zeros(1, dtype)
         blank["report"]["signals"] = np.nan
-        self._blank, self._signals, self.has_truth = blank.tobytes(), names, True
+        self._blank = blank.tobytes()
+        self._signals = names
+        self.has_truth = True
         self.has_truth = bool(self.read(slice(1))["sensors.has_truth"].any())
 
     def labels(self, field: str, shape: tuple[int, ...]) -> list[str]:
         return record_labels(field, shape)
 
     def _fields(self, records: NDArray[np.void]) -> Fields:
-        fields, truth = {}, {}
+        fields = {}
+        truth = {}
         for record in self.dtype.names or ():
             for name in self.dtype[record].names or ():
                 if not name.startswith("true_"):

@@ -12,7 +12,8 @@ from platformdirs import user_state_path
 from robot.log.format import HEAD, HEADER, NOTE, TICK, event, json_event, renumber, split
 from robot.log.write.files import BackgroundFile, Warn
 
-BEFORE, AFTER = 30, 3  # [s] about a fault that are saved
+BEFORE = 30  # [s] about a fault that are saved
+AFTER = 3  # [s] about a fault that are saved
 MAX_FILES = 50  # the oldest go, so that a robot's disk does not fill
 _MAX_BYTES = 2**28 - 2**24  # within a BackgroundFile's backlog, whatever messages come
 _PATTERN = "fault-????????T??????Z*.lcmlog"
@@ -29,14 +30,19 @@ class BlackBox:
     def __init__(self, say: Warn) -> None:
         self._say = say
         self._batches = collections.deque[tuple[int, bytes]]()  # each with its first event's time
-        self._size = self._now = self._until = self._number = 0
-        self._header, self._earlier = b"", dict[str, Any](set={})
+        self._size = 0
+        self._now = 0
+        self._until = 0
+        self._number = 0
+        self._header = b""
+        self._earlier = dict[str, Any](set={})
         self._files: list[BackgroundFile] = []
         self._saving = False
 
     def write(self, events: bytearray) -> None:
         """Take whole events."""
-        self._now, batches = HEAD.unpack_from(events)[2], self._batches
+        self._now = HEAD.unpack_from(events)[2]
+        batches = self._batches
         batches.append((self._now, bytes(events)))
         self._size += len(events)
         while len(batches) > 1 and (
@@ -56,7 +62,8 @@ class BlackBox:
         if self._saving or TICK not in channels:
             return
         self._files.append(BackgroundFile(path := _new_path(), self._say))
-        self._saving, self._number = True, 0
+        self._saving = True
+        self._number = 0
         if self._header:
             self._append(self._header + json_event(self._batches[0][0], NOTE, self._earlier))
         for _, batch in self._batches:
@@ -84,7 +91,8 @@ class BlackBox:
 
 
 def _new_path() -> Path:
-    folder, name = faults_folder(), time.strftime("fault-%Y%m%dT%H%M%SZ", time.gmtime())
+    folder = faults_folder()
+    name = time.strftime("fault-%Y%m%dT%H%M%SZ", time.gmtime())
     with contextlib.suppress(OSError):  # the file's own failure will say why
         folder.mkdir(parents=True, exist_ok=True)
         for old in sorted(folder.glob(_PATTERN))[: 1 - MAX_FILES]:

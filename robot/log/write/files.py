@@ -22,9 +22,12 @@ class LogFile:
     """Opens the file on the first write. A failure ends the log with a warning, never raises."""
 
     def __init__(self, path: Path, warn: Warn) -> None:
-        self.path, self._warn = path, warn
+        self.path = path
+        self._warn = warn
         self._file: BinaryIO | None = None
-        self._broken = self._ended = False  # the disk has refused; the warning has been given
+        # The disk has refused; the warning has been given:
+        self._broken = False
+        self._ended = False
 
     def write(self, events: bytes | bytearray) -> None:
         """Append whole events."""
@@ -59,7 +62,8 @@ class BackgroundFile(LogFile):
     def __init__(self, path: Path, warn: Warn) -> None:
         super().__init__(path, warn)
         self._queue = queue.SimpleQueue[bytes | bytearray | None]()
-        self._queued = self._written = 0  # [bytes]
+        self._queued = 0  # [bytes]
+        self._written = 0  # [bytes]
         self._thread = threading.Thread(target=self._work, daemon=True)
         self._thread.start()
 

@@ -29,8 +29,11 @@ class Recorder:
     """Gives its sinks the runs that it follows, one after another."""
 
     def __init__(self, *sinks: Sink, ring: ByteRing | None = None) -> None:
-        self._sinks, self._ring = sinks, ring
-        self._number = self._stamp = self._ticks = 0
+        self._sinks = sinks
+        self._ring = ring
+        self._number = 0
+        self._stamp = 0
+        self._ticks = 0
 
     @classmethod
     def to_file(cls, path: Path) -> "Recorder":

@@ -25,7 +25,8 @@ class RingMemory(Record):
 @kernel
 def append_unbroken(ring: RingMemory, data: Bytes) -> bool:
     """Do as `ByteRing.put`, but refuse also what would wrap around."""
-    at, size = ring.written % CAPACITY, len(data)
+    at = ring.written % CAPACITY
+    size = len(data)
     if max(at, ring.written - ring.read) + size > CAPACITY:
         return False
     place = ring.data[at:]
@@ -67,7 +68,8 @@ class TickEvent(Record):
 def send_tick(event: TickEvent, sensors: Sensors, ring: RingMemory, lost: int) -> bool:
     """Stamp the event. Return whether it is in the ring, which takes none after `lost` ones."""
     if not event.begun:
-        event.origin, event.begun = sensors.time, True
+        event.origin = sensors.time
+        event.begun = True
     elapsed = sensors.time - event.origin
     if 0.0 <= elapsed < _LONGEST_RUN:  # whatever a faulty clock says
         event.stamp = event.epoch + int(1e6 * elapsed + 0.5)

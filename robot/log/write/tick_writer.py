@@ -25,7 +25,9 @@ class TickWriter(Observer):
 
     def __init__(self, runner: RobotRunner, ring: ByteRing, epoch: int) -> None:
         compile_kernels()
-        self._runner, self._ring, self._event = runner, ring, TickEvent()
+        self._runner = runner
+        self._ring = ring
+        self._event = TickEvent()
         self._event.epoch = self._event.stamp = epoch
         self._ring_memory = RingMemory(ring.memory)
         self._lost = 0  # events that found the ring full
@@ -37,7 +39,8 @@ class TickWriter(Observer):
 
     def parameters_set(self, names: Collection[str]) -> None:
         """Note the parameters that were set, and those that changed with them."""
-        before, self._values = self._values, self._runner.parameters.values()
+        before = self._values
+        self._values = self._runner.parameters.values()
         changes = {k: v for k, v in self._values.items() if v != before[k] or match_name(k, names)}
         if changes:
             self._note({"set": changes})
@@ -70,7 +73,8 @@ class TickWriter(Observer):
 
     def _note_events(self, events: list[Event]) -> None:
         """An event waits in the outbox for as many ticks as nobody takes it."""
-        said, self._said = set(map(id, self._said)), list(events)
+        said = set(map(id, self._said))
+        self._said = list(events)
         for each in events:
             if id(each) not in said and each.keys() & {"notice", "traceback", "signals"}:
                 self._note(dict(each))
@@ -78,7 +82,8 @@ class TickWriter(Observer):
 
     def _fit_signals(self) -> None:
         """Leave out the signals that are not in use, which would be a third of a tick."""
-        used, whole = 8 * len(self._runner.outbox.signal_names), self._runner.report.raw
+        used = 8 * len(self._runner.outbox.signal_names)
+        whole = self._runner.report.raw
         self._used_report = whole[: len(whole) - _SIGNALS + used]
         self._commands, self._report = self._event.fit_outputs(len(self._used_report))
 

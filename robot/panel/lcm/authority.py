@@ -23,7 +23,9 @@ class Authority:
     def __init__(self, robot: RobotAccess, clock: Clock) -> None:
         self.driver = ""  # the panel whose sticks and heartbeat count
         self.stopped = False  # by a panel's e-stop
-        self._robot, self._clock, self._input = robot, clock, Operator()
+        self._robot = robot
+        self._clock = clock
+        self._input = Operator()
         self._beats: dict[str, float] = {}  # [s] of each present panel's last heartbeat
         self._damping = False
         self._stopped_at = -math.inf  # [s] of the last e-stop or fault
@@ -31,7 +33,8 @@ class Authority:
 
     def refresh(self) -> None:
         """Notice faults, and panels that have gone."""
-        now, motors = self._clock(), self._robot.status["motors"]
+        now = self._clock()
+        motors = self._robot.status["motors"]
         if motors == "damping" and not self._damping:
             self._stopped_at = now
         self._damping = motors == "damping"
@@ -41,7 +44,8 @@ class Authority:
 
     def drive(self, panel: str, wanted: Drive) -> None:
         """Take a fresh heartbeat. Only the driver's keeps the motors on."""
-        self._beats[panel], self.driver = self._clock(), self.driver or panel
+        self._beats[panel] = self._clock()
+        self.driver = self.driver or panel
         if panel == self.driver:
             wanted.write(self._input)
             self._send(self.stopped)

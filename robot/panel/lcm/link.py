@@ -16,7 +16,9 @@ from robot.panel.topics import world_around
 from robot.process.messages import Message
 
 SILENCE = 0.5  # [s] without a message, after which a robot counts as silent
-_HEARTBEAT, _WATCH, _RETRY = 0.02, 0.2, 0.08  # [s] between sendings of each kind
+_HEARTBEAT = 0.02  # [s] between sendings of each kind
+_WATCH = 0.2  # [s] between sendings of each kind
+_RETRY = 0.08  # [s] between sendings of each kind
 _KEY_SEARCH = 1.0  # [s] between looks at the settings, so that pairing needs no restart
 _PULSES = 90  # over which losses are counted
 _MESSAGE_KEYS = {"robot", "time", "topic", "data"}
@@ -80,12 +82,17 @@ class RobotLink:
         open_bus: transport.TransportOpener = transport.LcmTransport,
         clock: transport.Clock = time.monotonic,
     ) -> None:
-        self._url, self._drives, self._clock = url, drives, clock
+        self._url = url
+        self._drives = drives
+        self._clock = clock
         self._bus = open_bus(url, (transport.TO_PANELS, POSE))
-        self._name, self._ids, self._run = secrets.token_hex(4), itertools.count(1), _Run()
+        self._name = secrets.token_hex(4)
+        self._ids = itertools.count(1)
+        self._run = _Run()
         self._input: Message = {}
         self._signals: list[str] = []
-        self._edits, self._stops = collections.deque[_Pending](), list[_Pending]()
+        self._edits = collections.deque[_Pending]()
+        self._stops = list[_Pending]()
         self._out: list[Message] = []
         self._beat = self._watched = self._rival = self._pose = -math.inf  # [s] of the last
         self._watches = collections.deque[tuple[int, float]](maxlen=10)  # id, and when sent
@@ -98,9 +105,11 @@ class RobotLink:
             self._out.append({"id": number, "refused": HOW_TO_PAIR})
             return
         if op == "drive":
-            self._input, self._beat = arguments, -math.inf
+            self._input = arguments
+            self._beat = -math.inf
         elif op == "watch":
-            self._signals, self._watched = list(arguments.get("signals", ())), -math.inf
+            self._signals = list(arguments.get("signals", ()))
+            self._watched = -math.inf
         if op in ("drive", "watch"):
             self._out.append({"id": number, "result": None})
             return
@@ -126,7 +135,8 @@ class RobotLink:
             elif isinstance(message := transport.unpack(data, transport.MAX_TOPIC_BYTES), dict):
                 self._take(message, self._signer(data))
         self._send_due()
-        out, self._out = self._out, []
+        out = self._out
+        self._out = []
         return [{"topic": "status", "data": self._status()}, *out]
 
     def heartbeat(self) -> None:
@@ -148,7 +158,8 @@ class RobotLink:
 
     def _packed(self, message: Message) -> bytes:
         """Sign a request when made, so that its stamp comes from a message with the same key."""
-        data, key = transport.pack(message), self._run.key
+        data = transport.pack(message)
+        key = self._run.key
         return transport.sign(key, transport.TO_ROBOT, data) if key else data
 
     def _signer(self, message: bytes) -> bytes | None:
@@ -201,9 +212,12 @@ class RobotLink:
                 return
             self._run = _Run(message["robot"], key)
             self._watched = self._rival = -math.inf
-        run, topic, data = self._run, message["topic"], message["data"]
+        run = self._run
+        topic = message["topic"]
+        data = message["data"]
         if message["time"] >= run.time:
-            run.time, run.heard = message["time"], self._clock()
+            run.time = message["time"]
+            run.heard = self._clock()
         if topic == "pulse":
             self._take_pulse(data)
         elif topic == "answer" and data["panel"] == self._name:
@@ -268,7 +282,8 @@ class RobotLink:
         return "running" if self._clock() < self._run.heard + SILENCE else "silent"
 
     def _status(self) -> Message:
-        run, now = self._run, self._clock()
+        run = self._run
+        now = self._clock()
         warning = _TWO_ROBOTS if self._has_rival() else ""
         if not run.name and now < self._pose + SILENCE:
             warning = _ONLY_POSES

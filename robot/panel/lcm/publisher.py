@@ -18,9 +18,12 @@ from robot.panel.signals import SignalBuffer
 from robot.panel.topics import RECORDS, describe_estimate, describe_shape
 from robot.process.messages import Message
 
-_PULSE, _IDLE_PULSE = 1 / 30, 0.1  # [s] between pulses, with a panel and without
+# [s] between pulses, with a panel and without:
+_PULSE = 1 / 30
+_IDLE_PULSE = 0.1
 _REPEAT = 0.1  # [s] at least, between two sendings of a topic
-_NOTICES, _NOTICE_LENGTH = 20, 4000  # that are kept; characters of each
+_NOTICES = 20  # that are kept
+_NOTICE_LENGTH = 4000  # characters
 _MAX_TICKS = 500  # in a batch of samples
 
 
@@ -32,16 +35,22 @@ class RobotPublisher:
     ) -> None:
         self.run = secrets.token_hex(16)  # tells this start of this robot from any other
         self._key = key
-        self._robot, self._authority, self._bus, self._clock = robot, authority, bus, clock
+        self._robot = robot
+        self._authority = authority
+        self._bus = bus
+        self._clock = clock
         self._shape = describe_shape(robot.robot, robot.robot.bodies)
-        self._signal_buffer, self._recorded, self._buffered = SignalBuffer(RECORDS), list[str](), 0
+        self._signal_buffer = SignalBuffer(RECORDS)
+        self._recorded = list[str]()
+        self._buffered = 0
         self._streams: Collection[str] = ()
         self._kept: Message = {}
         self._versions: dict[str, int] = collections.Counter()
         self._sent_at: dict[str, float] = collections.defaultdict(lambda: -math.inf)
         self._notices = collections.deque[tuple[int, str]](maxlen=_NOTICES)
         self._kinds = collections.deque[NoticeKind](maxlen=_NOTICES)  # of each notice
-        self._pulses, self._pulse_due = 0, 0.0
+        self._pulses = 0
+        self._pulse_due = 0.0
 
     def send(self, topic: str, data: Any, **envelope: Any) -> None:
         """Send a topic, stamped with the time."""
@@ -58,7 +67,8 @@ class RobotPublisher:
     def on_tick(self) -> None:
         """Note the latest tick, if anybody plots it."""
         if self._streams and self._buffered < _MAX_TICKS:
-            own, self._buffered = self._robot, self._buffered + 1
+            own = self._robot
+            self._buffered = self._buffered + 1
             self._signal_buffer.add(
                 own.report.time, own.sensors, own.report, own.commands, own.operator
             )
@@ -76,14 +86,16 @@ class RobotPublisher:
         if now < self._pulse_due:
             return
         period = _PULSE if watched else _IDLE_PULSE
-        self._pulses, self._pulse_due = self._pulses + 1, max(self._pulse_due + period, now)
+        self._pulses = self._pulses + 1
+        self._pulse_due = max(self._pulse_due + period, now)
         self._describe()
         self.values()
         status = self._robot.status | {"driver": self._authority.driver}
         state = self._state(status["cause"]) if watched else None
         self.send("pulse", {"count": self._pulses, "status": status, "state": state})
         if self._buffered:
-            self._buffered, columns = 0, self._signal_buffer.take(streams)
+            self._buffered = 0
+            columns = self._signal_buffer.take(streams)
             self.send("samples", {name: np.round(each, 5) for name, each in columns.items()})
 
     def values(self) -> Message:

@@ -22,11 +22,13 @@ from robot.telemetry.subscriber import Subscriber
 
 Clock: TypeAlias = Callable[[], float]
 
-TO_ROBOT, TO_PANELS = "panel_requests", "panel_news"
+TO_ROBOT = "panel_requests"
+TO_PANELS = "panel_news"
 POSE = "main_cheetah_visualization"  # on which Cheetah-Software sends its poses
 NETWORK_URL = "udpm://239.255.76.67:7667?ttl=1"  # the default group, as far as the next router
 REQUEST_LIFE = 2.0  # [s] after which a robot no longer acts on a request
-MAX_REQUEST_BYTES, MAX_TOPIC_BYTES = 2**16, 2**21  # of JSON
+MAX_REQUEST_BYTES = 2**16  # of JSON
+MAX_TOPIC_BYTES = 2**21  # of JSON
 _MAGIC = b"cheetah\x01"  # where an LCM type has its fingerprint. The last byte is the version
 _SIGNATURE_BYTES = 32  # of HMAC-SHA256
 _ROUTE = """LCM cannot use {url}. It needs a multicast route, through the adapter that leads to \

@@ -27,8 +27,10 @@ from robot.panel.signals import SignalBuffer
 from robot.panel.topics import describe_estimate, describe_shape, world_around
 from robot.process.messages import Message
 
-_GAMEPAD, _RETRY = 1 / 60, 0.1  # [s] between sendings
-_LEGS, _ESTIMATE = "leg_control_data", "state_estimator"
+_GAMEPAD = 1 / 60  # [s] between sendings
+_RETRY = 0.1  # [s] between sendings
+_LEGS = "leg_control_data"
+_ESTIMATE = "state_estimator"
 _KNOWN = ("position", "quat", "rpy", "v_world", "omega_world", "omega_body", "q", "qd")
 _STOPPED = "this panel has asked for Passive"
 
@@ -54,18 +56,27 @@ class OriginalLink:
         open_bus: transport.TransportOpener = transport.LcmTransport,
         clock: transport.Clock = time.monotonic,
     ) -> None:
-        self._url, self._names, self._drives, self._clock = url, names, drives, clock
+        self._url = url
+        self._names = names
+        self._drives = drives
+        self._clock = clock
         self._bus = open_bus(url, (original.RESPONSES, POSE, _LEGS, _ESTIMATE))
         self._edits = collections.deque[_Edit]()
         self._start = _Edit(None, start | {"control_mode": 0}, math.inf) if start else None
         self._values: Message = {}  # that it has echoed
-        self._input, self._stopped, self._signals = Drive(), False, list[str]()
+        self._input = Drive()
+        self._stopped = False
+        self._signals = list[str]()
         self._flight: Exchange | None = None  # the last request, until it is echoed,
         self._carried = _Edit(None, {}, 0.0)  # and the edit that it is of
-        self._numbered, self._round_trip = 0, math.nan
+        self._numbered = 0
+        self._round_trip = math.nan
         self._sent = self._beat = self._heard = -math.inf  # [s] of the last of each
-        self._began, self._posed = clock(), False
-        self._sensors, self._report, self._operator = Sensors(), Report(), Operator()
+        self._began = clock()
+        self._posed = False
+        self._sensors = Sensors()
+        self._report = Report()
+        self._operator = Operator()
         self._signal_buffer = SignalBuffer(
             {"sensors": Sensors, "report": Report, "operator": Operator}
         )
@@ -105,7 +116,8 @@ class OriginalLink:
                 self._take_response(original.decode_exchange(data))
         self._take_telemetry(dict(heard))
         self._send_due()
-        out, self._out = self._out, []
+        out = self._out
+        self._out = []
         return [{"topic": "status", "data": self._status()}, *out]
 
     def close(self) -> None:
@@ -121,7 +133,8 @@ class OriginalLink:
         self._stopped &= "control_mode" not in values
 
     def _stop(self, number: int) -> None:
-        self._stopped, reason = True, "an e-stop came first"
+        self._stopped = True
+        reason = "an e-stop came first"
         self._out += [{"id": edit.number, "refused": reason} for edit in self._edits]
         self._edits = collections.deque([_Edit(number, {"control_mode": 0.0}, math.inf)])
         self._flight = None
@@ -145,11 +158,13 @@ class OriginalLink:
     def _send_due(self) -> None:
         now = self._clock()
         if self._drives and now >= self._beat + _GAMEPAD:
-            self._beat, wanted = now, Drive() if self._stopped else self._input
+            self._beat = now
+            wanted = Drive() if self._stopped else self._input
             wanted.write(self._operator)
             self._bus.send(original.GAMEPAD, original.encode_gamepad(wanted))
         if (edit := self._current()) and (self._flight is None or now >= self._sent + _RETRY):
-            self._numbered, self._sent = self._numbered + 1, now
+            self._numbered = self._numbered + 1
+            self._sent = now
             self._flight = self._names.exchange(self._numbered, *next(iter(edit.values.items())))
             self._carried = edit
             self._bus.send(original.REQUESTS, original.encode_exchange(self._flight))
@@ -168,16 +183,23 @@ class OriginalLink:
             self._tell("values", dict(self._values))
 
     def _take_telemetry(self, latest: dict[str, bytes]) -> None:
-        sensors, report = self._sensors, self._report
+        sensors = self._sensors
+        report = self._report
         if legs := original.decoded(leg_control_data_lcmt, latest.get(_LEGS, b"")):
             sensors.qd = np.reshape(legs.qd, (4, 3))
         if estimate := original.decoded(state_estimator_lcmt, latest.get(_ESTIMATE, b"")):
-            report.rpy, report.v_world = estimate.rpy, estimate.vWorld
-            report.omega_world, sensors.omega_body = estimate.omegaWorld, estimate.omegaBody
+            report.rpy = estimate.rpy
+            report.v_world = estimate.vWorld
+            report.omega_world = estimate.omegaWorld
+            sensors.omega_body = estimate.omegaBody
         if pose := original.decoded(cheetah_visualization_lcmt, latest.get(POSE, b"")):
-            self._heard, self._posed = self._clock(), True
-            report.time, report.position, report.quat = self._heard - self._began, pose.x, pose.quat
-            sensors.q, sensors.quat = np.reshape(pose.q, (4, 3)), pose.quat
+            self._heard = self._clock()
+            self._posed = True
+            report.time = self._heard - self._began
+            report.position = pose.x
+            report.quat = pose.quat
+            sensors.q = np.reshape(pose.q, (4, 3))
+            sensors.quat = pose.quat
             self._signal_buffer.add(report.time, sensors, report, self._operator)
             self._tell(
                 "samples",

@@ -9,9 +9,16 @@ import numpy as np
 from lcm_types import control_parameter_request_lcmt, gamepad_lcmt
 from robot.panel.protocol import Drive
 
-GAMEPAD, REQUESTS, RESPONSES = "interface", "interface_request", "interface_response"
-SET_ROBOT, SET_USER = 1, 3  # kinds of request. The other two are gets, which kill the original
-NUMBER, WHOLE, VECTOR = 1, 2, 3  # the kinds of parameter that its controllers have
+GAMEPAD = "interface"
+REQUESTS = "interface_request"
+RESPONSES = "interface_response"
+# Kinds of request. The other two are gets, which kill the original:
+SET_ROBOT = 1
+SET_USER = 3
+# The kinds of parameter that its controllers have:
+NUMBER = 1
+WHOLE = 2
+VECTOR = 3
 _LAYOUTS = ("<f", "<d", "<q", "<3d", "<3f")  # of each kind's value
 _BUTTONS = {
     **{name: name for name in ("a", "b", "x", "y", "back", "start")},
@@ -36,7 +43,8 @@ def encode_exchange(exchange: Exchange) -> bytes:
     value = exchange.value if isinstance(exchange.value, list | tuple) else [exchange.value]
     message.name = _signed(exchange.name.encode("ascii", "replace")[:63])
     message.value = _signed(struct.pack(_LAYOUTS[exchange.kind], *value))
-    message.requestNumber, message.requestKind = exchange.number, exchange.request_kind
+    message.requestNumber = exchange.number
+    message.requestKind = exchange.request_kind
     message.parameterKind = exchange.kind
     return message.encode()
 

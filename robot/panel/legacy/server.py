@@ -42,8 +42,11 @@ class OriginalPanel:
     ) -> None:
         self._admitted = admitted
         self._told = False  # that it is not admitted
-        self._robot, self._authority, self._bus = robot, authority, bus
-        self._clock, self._say = clock, say
+        self._robot = robot
+        self._authority = authority
+        self._bus = bus
+        self._clock = clock
+        self._say = say
         self._appeared = self._heard = -math.inf  # [s] its gamepad's first and last message
         self._highest = 0  # of its requests' numbers
         self._previous: Exchange | None = None
@@ -65,7 +68,9 @@ class OriginalPanel:
         if wanted := original.decode_gamepad(data):
             now = self._clock()
             if now - self._heard > ABSENCE:
-                self._appeared, self._highest = now, 0  # it may have started again
+                # It may have started again:
+                self._appeared = now
+                self._highest = 0
             self._heard = now
             if "back" in wanted.buttons:
                 self._authority.estop()
@@ -87,12 +92,14 @@ class OriginalPanel:
             self._say(_NOT_ADMITTED)
 
     def _take_request(self, request: Exchange) -> None:
-        now, before = self._clock(), self._previous
+        now = self._clock()
+        before = self._previous
         alike = before is not None and str(before[1:]) == str(request[1:])  # also for a NaN
         repeated = alike and now - self._previous_at < _REPEAT
         retried = before is not None and alike and request.number > before.number + 1
         overtaken = request.number <= self._highest
-        self._previous, self._previous_at = request, now
+        self._previous = request
+        self._previous_at = now
         self._highest = max(self._highest, request.number)
         sets = self._robot.controller["parameters"].values()
         name = match_name(request.name, [name for each in sets for name in each["values"]])
@@ -109,7 +116,8 @@ class OriginalPanel:
 
     def _check_mode(self, request: Exchange, late: bool) -> None:
         """Let anything stop the robot, and only what is surely fresh start or release it."""
-        motors, stopped = self._robot.status["motors"], self._authority.stopped
+        motors = self._robot.status["motors"]
+        stopped = self._authority.stopped
         if request.value == PASSIVE and motors != "damping" and not stopped:
             return
         now = self._clock()

@@ -19,8 +19,10 @@ class Choices(QWidget):
         super().__init__()
         self.names: dict[Any, str] = {}  # of the values on offer
         self.buttons: dict[Any, QPushButton] = {}
-        self._connection, self._parameter = connection, parameter
-        self._columns, self._most = columns, most
+        self._connection = connection
+        self._parameter = parameter
+        self._columns = columns
+        self._most = most
         self._grid, column = QGridLayout(), QVBoxLayout(self)
         self._grid.setSpacing(4)
         self._more: QPushButton | None = None
@@ -36,7 +38,8 @@ class Choices(QWidget):
         empty(self._grid)
         values = list(names)
         own = len(values) if len(values) <= self._most else self._most - 1
-        self.names, self._more = names, None
+        self.names = names
+        self._more = None
         self.buttons = {value: self._add(names[value], value) for value in values[:own]}
         if values[own:]:
             self._more = self._add("", None)
@@ -55,7 +58,8 @@ class Choices(QWidget):
 
     def shift(self, step: int, wrap: bool = False) -> None:
         """Ask for the next value, or the one before."""
-        values, current = list(self.names), self._current()
+        values = list(self.names)
+        current = self._current()
         if current in values:
             index = values.index(current) + step
             if wrap or 0 <= index < len(values):
@@ -63,17 +67,16 @@ class Choices(QWidget):
 
     def point(self, step: int) -> None:
         """Move a mark without asking for anything, so that the way to a mode starts no other."""
-        values, start = (
-            list(self.names),
-            self._current() if self._pointed is None else self._pointed,
-        )
+        values = list(self.names)
+        start = self._current() if self._pointed is None else self._pointed
         if start in values:
             self._pointed = values[min(max(values.index(start) + step, 0), len(values) - 1)]
             self._light()
 
     def confirm(self) -> None:
         """Ask for the marked value."""
-        value, self._pointed = self._pointed, None
+        value = self._pointed
+        self._pointed = None
         self.choose(value)
 
     def _add(self, text: str, value: Any) -> QPushButton:

@@ -15,7 +15,8 @@ from sim.gui.input.gamepad import Gamepad, PadState
 from sim.gui.input.keyboard import Keyboard
 from sim.gui.theme import button, label
 
-_SIDEWAYS, _TURNING = 0.5, 1.5  # top sideways speed ÷ top speed; top yaw rate [rad/s]
+_SIDEWAYS = 0.5  # top sideways speed ÷ top speed
+_TURNING = 1.5  # [rad/s] the top yaw rate
 _D_PAD = {"up": 1, "down": -1, "right": 1, "left": -1}
 _PAD_HELP = (
     "Left stick walks, right stick turns. The d-pad picks a gait, or points at a mode "
@@ -28,14 +29,18 @@ class DrivingPanel(QWidget):
 
     def __init__(self, connection: Connection, keyboard: Keyboard, gamepad: Gamepad) -> None:
         super().__init__()
-        self._connection, self._keyboard, self._gamepad = connection, keyboard, gamepad
+        self._connection = connection
+        self._keyboard = keyboard
+        self._gamepad = gamepad
         self._pad = PadState()
         self.estop = button("", self._press_or_release, "Damp the legs at once (Space)", "estop")
         self.estop.setCheckable(True)
         self.modes = Choices(connection, "Mode", "control_mode", 2, 10)
         self.gaits = Choices(connection, "Gait", "gait", 3, 9)
-        self._keys, self._command = KeyMap(), label("", "hint")
-        self.speed, self._speed_text = QSlider(Qt.Horizontal), label()
+        self._keys = KeyMap()
+        self._command = label("", "hint")
+        self.speed = QSlider(Qt.Horizontal)
+        self._speed_text = label()
         self.speed.setFocusPolicy(Qt.NoFocus)
         self.speed.setRange(1, 40)  # [0.1 m/s]
         self.speed.setValue(8)
@@ -64,7 +69,8 @@ class DrivingPanel(QWidget):
 
     def poll(self) -> None:
         """Read the gamepad, and act on it."""
-        before, self._pad = self._pad, self._gamepad.read()
+        before = self._pad
+        self._pad = self._gamepad.read()
         for name in self._pad.buttons - before.buttons:
             if name == "back":
                 self._connection.ask("estop")
@@ -85,7 +91,8 @@ class DrivingPanel(QWidget):
 
     def refresh(self) -> None:
         """Bring its words up to date."""
-        state, pad = self._connection.latest.get("state", {}), self._gamepad
+        state = self._connection.latest.get("state", {})
+        pad = self._gamepad
         self.estop.setChecked(bool(state.get("estop")))
         self.estop.setText("Release e-stop" if state.get("estop") else "E-STOP  (Space)")
         self._speed_text.setText(f"Top speed {self.speed.value() / 10:.1f} m/s")
@@ -95,7 +102,9 @@ class DrivingPanel(QWidget):
         self._pad_text.setText(f"{pad.name}. {_PAD_HELP}" if pad.name else idle)
 
     def _input(self) -> Message:
-        keys, pad, top = self._keyboard, self._pad, self.speed.value() / 10
+        keys = self._keyboard
+        pad = self._pad
+        top = self.speed.value() / 10
         right = keys.axis("E", "Q") or pad.left_stick[0]
         ahead = keys.axis("W", "S") or pad.left_stick[1]
         clockwise = keys.axis("D", "A") or pad.right_stick[0]

@@ -11,7 +11,8 @@ from sim.gui.theme import BLUE, MUTED, PAPER
 
 _LEGS = ("FL", "FR", "HL", "HR")
 _PLANNED = "report.planned_contact.{}"
-_TRUE, _TRUSTED = ("true.foot_touched.{}", "true contact"), ("report.contact.{}", "trusted")
+_TRUE = ("true.foot_touched.{}", "true contact")
+_TRUSTED = ("report.contact.{}", "trusted")
 _SPAN = 2.0  # [s]
 _PALE = "#c6d9f1"
 
@@ -37,7 +38,8 @@ class GaitDiagram(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         area = QRectF(self.rect()).adjusted(28, 24, -8, -20)
-        lane, per_second = area.height() / len(_LEGS), area.width() / _SPAN
+        lane = area.height() / len(_LEGS)
+        per_second = area.width() / _SPAN
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(PAPER))
             painter.setPen(QColor(MUTED))
@@ -52,7 +54,8 @@ class GaitDiagram(QWidget):
                 painter.drawText(QRectF(4, top, 24, lane), Qt.AlignVCenter, leg)
                 for signal, color, inset in ((_PLANNED, _PALE, 0.1), (self._down, BLUE, 0.34)):
                     for on, off in stances(self._history, signal.format(leg)):
-                        left, width = area.right() + on * per_second, (off - on) * per_second
+                        left = area.right() + on * per_second
+                        width = (off - on) * per_second
                         bar = QRectF(
                             left, top + inset * lane, max(width, 1), (1 - 2 * inset) * lane
                         )

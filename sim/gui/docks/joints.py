@@ -82,7 +82,8 @@ class JointPanel(QWidget):
         latest = self._connection.latest
         if self._unanswered or not self.suits(latest["controller"]):
             return
-        self._asked, robot = dict(latest["values"]), latest["world"]["robot"]
+        self._asked = dict(latest["values"])
+        robot = latest["world"]["robot"]
         schemas = schemas_of(latest["controller"])
         for name, editors in self.editors.items():
             for joint, (editor, value) in enumerate(zip(editors, self._asked[name], strict=True)):

@@ -31,15 +31,18 @@ class KeyMap(QWidget):
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        width, height = self.width() / 3, self.height() / 2
+        width = self.width() / 3
+        height = self.height() / 2
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.Antialiasing)
-            bold, small = self.font(), self.font()
+            bold = self.font()
+            small = self.font()
             bold.setBold(True)
             small.setPixelSize(10)
             for i, (key, meaning) in enumerate(_KEYS.items()):
                 cap = QRectF(i % 3 * width, i // 3 * height, width, height).adjusted(2, 2, -2, -2)
-                glow, lit = QColor(BLUE), self._pressed[key] > 0.6
+                glow = QColor(BLUE)
+                lit = self._pressed[key] > 0.6
                 glow.setAlphaF(self._pressed[key])
                 painter.setPen(QColor(LINE))
                 for fill in (QColor(PAPER), glow):

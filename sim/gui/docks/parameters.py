@@ -39,7 +39,8 @@ class ParameterPanel(QWidget):
         super().__init__()
         self.schemas: dict[str, Message] = {}
         self.rows: dict[str, QTreeWidgetItem] = {}
-        self._connection, self._view = connection, view
+        self._connection = connection
+        self._view = view
         self.search = QLineEdit()
         self.search.setPlaceholderText("Search all parameters (Ctrl+F)")
         self.search.setClearButtonEnabled(True)
@@ -102,7 +103,8 @@ class ParameterPanel(QWidget):
 
     def save(self, path: Path) -> None:
         """Save the table that is in front."""
-        owner, values = _OWNERS[self.tabs.currentIndex()], self._connection.latest["values"]
+        owner = _OWNERS[self.tabs.currentIndex()]
+        values = self._connection.latest["values"]
         names = [name for name in values if self.schemas[name]["owner"] == owner]
         try:
             save_parameter_file(path, {name: values[name] for name in names}, owner, others=values)
@@ -135,7 +137,8 @@ class ParameterPanel(QWidget):
     def _take_schemas(self, controller: Message) -> None:
         had_users = any(schema["owner"] == "user" for schema in self.schemas.values())
         self.table.clear()
-        self.schemas, self.rows = schemas_of(controller), {}
+        self.schemas = schemas_of(controller)
+        self.rows = {}
         for name, schema in sorted(self.schemas.items(), key=lambda pair: pair[0].lower()):
             row = self.rows[name] = QTreeWidgetItem(self.table, [name, "", schema.get("unit", "")])
             row.setData(_VALUE, Qt.UserRole, name)
@@ -150,14 +153,16 @@ class ParameterPanel(QWidget):
 
     def _take_values(self, values: Message) -> None:
         for name in self.rows.keys() & values.keys():
-            row, changed = self.rows[name], values[name] != self.schemas[name].get("default")
+            row = self.rows[name]
+            changed = values[name] != self.schemas[name].get("default")
             row.setText(0, f"● {name}" if changed else name)
             row.setText(_VALUE, written(values[name]))
             for column in (0, _VALUE):
                 row.setForeground(column, QColor(ORANGE if changed else INK))
 
     def _filter(self) -> None:
-        words, owner = self.search.text().lower().split(), _OWNERS[self.tabs.currentIndex()]
+        words = self.search.text().lower().split()
+        owner = _OWNERS[self.tabs.currentIndex()]
         shown = []
         for name, row in self.rows.items():
             text = f"{name} {self.schemas[name].get('description', '')}".lower()

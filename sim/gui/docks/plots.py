@@ -32,9 +32,12 @@ class PlotPanel(QWidget):
         super().__init__()
         self.history = History()
         self.curves: dict[str, pyqtgraph.PlotCurveItem] = {}
-        self._connection, self._colors = connection, dict[str, str]()
-        self._range, self._stale = (0.0, 0.0), False
-        self.search, self.names = QLineEdit(), QListWidget()
+        self._connection = connection
+        self._colors = dict[str, str]()
+        self._range = (0.0, 0.0)
+        self._stale = False
+        self.search = QLineEdit()
+        self.names = QListWidget()
         self.search.setPlaceholderText("Find a signal")
         self.search.setClearButtonEnabled(True)
         self.search.textChanged.connect(self._list_names)
@@ -46,7 +49,8 @@ class PlotPanel(QWidget):
         self.names.itemClicked.connect(lambda item: self.toggle(item.text()))
         self._plot = _make_plot()
         self._diagram = GaitDiagram(self.history, connection.has_truth)
-        chooser, row = QVBoxLayout(), QHBoxLayout(self)
+        chooser = QVBoxLayout()
+        row = QHBoxLayout(self)
         for part in (self.search, self.names):
             part.setFixedWidth(190)
             chooser.addWidget(part)
@@ -81,7 +85,8 @@ class PlotPanel(QWidget):
         """Draw the samples that have come."""
         if not self._stale:
             return
-        self._stale, shown = False, [np.zeros(1)]
+        self._stale = False
+        shown = [np.zeros(1)]
         for name, curve in self.curves.items():
             t, values = _envelope(*self.history.series(name), self._plot.width() // 2)
             curve.setData(t, values, connect="finite")
@@ -106,10 +111,8 @@ class PlotPanel(QWidget):
         self._stale = True
 
     def _list_names(self) -> None:
-        words, known = (
-            self.search.text().lower().split(),
-            self._connection.latest.get("signals", []),
-        )
+        words = self.search.text().lower().split()
+        known = self._connection.latest.get("signals", [])
         others = [n for n in known if n not in self.curves and all(w in n.lower() for w in words)]
         self.names.clear()
         for name in [*self.curves, *others]:

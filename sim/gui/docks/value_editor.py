@@ -17,7 +17,8 @@ class ValueEditor(QStyledItemDelegate):
         self, parent: QWidget, schema: Callable[[str], Message], edit: Callable[[str, Any], None]
     ) -> None:
         super().__init__(parent)
-        self._schema, self._edit = schema, edit
+        self._schema = schema
+        self._edit = edit
 
     def createEditor(self, parent: QWidget, option: object, index: QModelIndex) -> QWidget:
         choices = choices_of(self._schema(index.data(Qt.UserRole)))

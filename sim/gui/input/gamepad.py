@@ -49,7 +49,8 @@ class Gamepad:
         """Return the pad's state, or one at rest if there is no pad."""
         if self.problem or not self._find():
             return PadState()
-        sdl, pad = self._sdl, self._pad
+        sdl = self._sdl
+        pad = self._pad
         lx, ly, rx, ry, left, right = (sdl.SDL_GameControllerGetAxis(pad, i) for i in range(6))
         held = frozenset(
             name
@@ -65,7 +66,8 @@ class Gamepad:
         sdl.SDL_FlushEvents(sdl.SDL_FIRSTEVENT, sdl.SDL_LASTEVENT)
         if self._pad and not sdl.SDL_GameControllerGetAttached(self._pad):
             sdl.SDL_GameControllerClose(self._pad)
-            self._pad = self.name = None
+            self._pad = None
+            self.name = None
         for index in range(sdl.SDL_NumJoysticks()):
             if not self._pad and (pad := sdl.SDL_GameControllerOpen(index)):
                 self._pad = pad

@@ -76,7 +76,8 @@ class Keyboard(QObject):
 
 def _name(event: QKeyEvent) -> str | None:
     """Return a pressed key's name, or None if it is meant for a widget."""
-    focus, code = QApplication.focusWidget(), event.key()
+    focus = QApplication.focusWidget()
+    code = event.key()
     typing = isinstance(focus, QLineEdit | QAbstractSpinBox) or QApplication.activePopupWidget()
     if typing or int(event.modifiers() & _COMMAND):
         return None

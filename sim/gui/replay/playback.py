@@ -24,11 +24,13 @@ class Playback(Connection):
 
     def __init__(self, recording: Recording, start: float | None, end: float | None) -> None:
         super().__init__()
-        self.recording, times = recording, recording.times
+        self.recording = recording
+        times = recording.times
         if not (rows := rows_between(times, start, end)):
             span = f"from {times[0]:g} to {times[-1]:g} s" if len(times) else "no pose or joints"
             raise InputError(f"there is nothing to show there. The log has {span}")
-        self.rows, self.row = rows, rows.start
+        self.rows = rows
+        self.row = rows.start
         self.clock = float(times[self.row])  # [s] which may be between two rows
         examples = recording.read(slice(1))
         self.has_truth = "true.position" in examples
@@ -47,7 +49,8 @@ class Playback(Connection):
 
     def announce(self) -> None:
         """Tell of the robot, the terrain, the signals and the first state."""
-        robot, terrain = self.recording.robot, self.recording.world.get("terrain")
+        robot = self.recording.robot
+        terrain = self.recording.world.get("terrain")
         terrain = terrain if terrain and self.has_truth else _PLANE  # an estimate is elsewhere
         self._tell("world", {"robot": describe_shape(robot, robot.bodies), "terrain": terrain})
         self._tell("signals", list(self._places))
@@ -68,13 +71,15 @@ class Playback(Connection):
 
     def send_samples(self) -> None:
         """Bring the plots up to the row that is shown."""
-        times, sampled = self.recording.times, self._sampled
+        times = self.recording.times
+        sampled = self._sampled
         if sampled == self.row:
             return
         first = int(np.searchsorted(times, times[self.row] - SPAN))
         afresh = sampled is None or not first <= sampled < self.row
         rows = slice(first if afresh or sampled is None else sampled + 1, self.row + 1)
-        fields, samples = self.recording.read(rows), {"t": times[rows]}
+        fields = self.recording.read(rows)
+        samples = {"t": times[rows]}
         for name in self._places.keys() & self._watched:
             field, column = self._places[name]
             samples[name] = fields[field].reshape(len(samples["t"]), -1)[:, column]
@@ -86,7 +91,8 @@ class Playback(Connection):
     def _send(self, line: bytes) -> None:
         """The only request is the plots', for other signals."""
         request = json.loads(line)
-        self._watched, self._sampled = request["arguments"]["signals"], None
+        self._watched = request["arguments"]["signals"]
+        self._sampled = None
         self.receive({"id": request["id"], "result": None})
 
     def _tell(self, topic: str, data: Any) -> None:
@@ -100,7 +106,8 @@ class Playback(Connection):
         }
         report["position"] = _known(fields.get("report.position"), np.zeros(3))
         report["quat"] = _known(fields.get("report.quat"), np.zeros(4))
-        quat, cause = _known(motion.quat, np.zeros(4)), fields.get("report.stop_cause", [0])[0]
+        quat = _known(motion.quat, np.zeros(4))
+        cause = fields.get("report.stop_cause", [0])[0]
         planned = np.array(report["planned_contact"]) > IN_CONTACT
         return {
             "time": self.clock,

@@ -18,7 +18,8 @@ from sim.gui.replay.window import make_view
 from sim.gui.scene.renderer import Renderer
 from sim.gui.theme import MUTED, RED
 
-_VIDEO, _GIF = ((1280, 720), 30), ((640, 360), 25)  # the usual size [px], and frames a second
+_VIDEO = ((1280, 720), 30)  # the usual size [px], and frames a second
+_GIF = ((640, 360), 25)  # the usual size [px], and frames a second
 MAX_GIF_PIXELS = 4 * 10**8  # in all frames, which Pillow holds: 69 s at the usual size
 
 
@@ -54,7 +55,8 @@ def _frames(
     period: float,
     speed: float,
 ) -> Iterator[Image.Image]:
-    view, font = make_view(playback, renderer), QFont()
+    view = make_view(playback, renderer)
+    font = QFont()
     font.setPixelSize(max(size[1] // 32, 11))
     playback.announce()
     with progress("Rendering", count, " frames") as bar:

@@ -53,10 +53,15 @@ class ReplayWindow(QWidget):
     def __init__(self, playback: Playback, renderer: Renderer, title: str, speed: float) -> None:
         super().__init__()
         self.setWindowTitle(f"{title} – Cheetah replay")
-        self.playback, self.playing = playback, True
-        self.view, self.plots = make_view(playback, renderer), PlotPanel(playback)
-        self.slider, self.speed, self.events = _Slider(Qt.Horizontal), QComboBox(), QListWidget()
-        self._play, self.readout = button("Pause", self.toggle, "Space", "primary"), label()
+        self.playback = playback
+        self.playing = True
+        self.view = make_view(playback, renderer)
+        self.plots = PlotPanel(playback)
+        self.slider = _Slider(Qt.Horizontal)
+        self.speed = QComboBox()
+        self.events = QListWidget()
+        self._play = button("Pause", self.toggle, "Space", "primary")
+        self.readout = label()
         self.slider.setRange(playback.rows[0], playback.rows[-1])
         self.slider.valueChanged.connect(playback.seek)
         for each in sorted({*_SPEEDS, speed}):
@@ -94,7 +99,8 @@ class ReplayWindow(QWidget):
 
     def refresh(self, elapsed: float) -> None:
         """Show the playback's row, `elapsed` seconds after the last call."""
-        playback, header = self.playback, self.playback.recording.header
+        playback = self.playback
+        header = self.playback.recording.header
         state = playback.latest["state"]
         self.view.advance(elapsed)
         self.view.show_banner(f"E-stop: {state['estop']}" if state["estop"] else "", RED)
@@ -110,7 +116,8 @@ class ReplayWindow(QWidget):
 
     def _next_frame(self) -> None:
         now = time.perf_counter()
-        elapsed, self._last_frame = now - self._last_frame, now
+        elapsed = now - self._last_frame
+        self._last_frame = now
         if self.playing and not self.slider.isSliderDown():
             self.playback.advance(elapsed * self.speed.currentData())
             self.playing = not self.playback.finished
@@ -130,8 +137,12 @@ class ReplayWindow(QWidget):
         self.playback.advance(item.data(Qt.UserRole) - self.playback.clock)
 
     def _lay_out(self) -> None:
-        side, self._across, self._down = QWidget(), QSplitter(), QSplitter(Qt.Vertical)
-        listing, bar, whole = QVBoxLayout(side), QHBoxLayout(), QVBoxLayout(self)
+        side = QWidget()
+        self._across = QSplitter()
+        self._down = QSplitter(Qt.Vertical)
+        listing = QVBoxLayout(side)
+        bar = QHBoxLayout()
+        whole = QVBoxLayout(self)
         listing.addWidget(label("Events: click to go there", "title"))
         listing.addWidget(self.events)
         self._across.addWidget(self.view)

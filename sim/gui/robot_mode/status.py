@@ -7,7 +7,8 @@ from sim.gui.status import StatusLine
 from sim.gui.theme import GREEN, INK, MUTED, ORANGE, RED, button, label
 from sim.gui.toolbar import MenuToolbar
 
-_POOR_LOSS, _POOR_ROUND_TRIP = 0.1, 0.15  # share of messages; [s]
+_POOR_LOSS = 0.1  # share of messages
+_POOR_ROUND_TRIP = 0.15  # [s]
 _MOTORS = {"off": MUTED, "on": GREEN, "damping": RED}
 
 
@@ -105,7 +106,9 @@ def _silent(status: Message) -> str:
 def _link(status: Message) -> tuple[str, str]:
     if status.get("phase") != "running":
         return "● No link", RED
-    trip, loss, words = status["round_trip"], status.get("loss"), ["● Link"]
+    trip = status["round_trip"]
+    loss = status.get("loss")
+    words = ["● Link"]
     words += [] if trip is None else [f"{1000 * trip:.0f} ms"]
     words += [] if loss is None else [f"{loss:.0%} lost"]
     poor = (trip or 0) > _POOR_ROUND_TRIP or (loss or 0) > _POOR_LOSS

@@ -10,9 +10,14 @@ from sim.gui.scene.shapes import Shapes
 from sim.gui.scene.solids import Array
 from sim.gui.theme import BLUE, GREEN, PURPLE, RED, rgba
 
-GHOST, FORCES, SUPPORT = "Estimate", "Contact forces", "Centre of mass and support"
-PLAN, DRAWINGS = "Footholds and swings", "Controller's drawings"
-ROBOT, FLOOR, ANCHORED = "Robot", "Floor", "Take the estimate's drift out of plans"
+GHOST = "Estimate"
+FORCES = "Contact forces"
+SUPPORT = "Centre of mass and support"
+PLAN = "Footholds and swings"
+DRAWINGS = "Controller's drawings"
+ROBOT = "Robot"
+FLOOR = "Floor"
+ANCHORED = "Take the estimate's drift out of plans"
 LEGEND = {GHOST: BLUE, FORCES: RED, SUPPORT: GREEN, PLAN: PURPLE}
 LAYERS = (ROBOT, FLOOR, *LEGEND, DRAWINGS, ANCHORED)
 
@@ -30,7 +35,8 @@ def annotate(
     `scale` has the robot's `size` [m] and `weight` [N].
     """
     shapes: Shapes = collections.defaultdict(list)
-    size, touching = scale["size"], np.array(state["foot_touched"], bool)
+    size = scale["size"]
+    touching = np.array(state["foot_touched"], bool)
     lift = np.array([0, 0, 0.008 * size])  # keeps a line out of the ground
     if FORCES in shown:
         vectors = np.array(state["foot_force"]) * (size / scale["weight"])

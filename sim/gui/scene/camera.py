@@ -20,9 +20,12 @@ class Camera:
 
     def frame(self, size: float) -> None:
         """Take the usual view of a robot with legs of `size` [m]."""
-        self.azimuth, self.elevation = math.radians(-108), math.radians(19)
-        self.distance, self._size = 5.0 * size, size  # [m]
-        self.focus, self._placed = np.zeros(3), False  # [m]
+        self.azimuth = math.radians(-108)
+        self.elevation = math.radians(19)
+        self.distance = 5.0 * size  # [m]
+        self._size = size  # [m]
+        self.focus = np.zeros(3)  # [m]
+        self._placed = False
 
     def follow(self, position: ArrayLike, elapsed: float) -> None:
         """Keep up with the trunk, if it is following. `elapsed` [s] is since the last call."""
@@ -30,7 +33,8 @@ class Camera:
             gap = np.subtract(position, (0, 0, 0.2 * self._size)) - self.focus
             left = math.exp(-elapsed / _LAG) if self._placed else 0.0
             left = min(left, 0.6 * self._size / max(float(np.linalg.norm(gap)), 1e-9))
-            self.focus, self._placed = self.focus + (1 - left) * gap, True
+            self.focus = self.focus + (1 - left) * gap
+            self._placed = True
 
     def orbit(self, right: float, down: float) -> None:
         """Turn by a drag [px]."""
@@ -43,26 +47,32 @@ class Camera:
 
     def move(self, ahead: float, left: float, up: float) -> None:
         """Leave the robot, and move level with the ground, in parts of the distance to `focus`."""
-        c, s = math.cos(self.azimuth), math.sin(self.azimuth)
+        c = math.cos(self.azimuth)
+        s = math.sin(self.azimuth)
         step = np.array([-c * ahead + s * left, -s * ahead - c * left, up])
-        self.following, self.focus = False, self.focus + self.distance * step
+        self.following = False
+        self.focus = self.focus + self.distance * step
 
     def matrix(self, aspect: float) -> Array:
         """Return world to clip coordinates, (4, 4), for a view of width ÷ height `aspect`."""
         level = math.cos(self.elevation)
         back = [level * math.cos(self.azimuth), level * math.sin(self.azimuth)]
         toward_eye = np.array([*back, math.sin(self.elevation)])
-        near, far = 0.05 * self.distance, 60 + 4 * self.distance
+        near = 0.05 * self.distance
+        far = 60 + 4 * self.distance
         f = min(1.0, aspect / 1.2) / math.tan(_HALF_VIEW)
         lens = np.zeros((4, 4))
-        lens[0, 0], lens[1, 1], lens[3, 2] = f / aspect, f, -1
+        lens[0, 0] = f / aspect
+        lens[1, 1] = f
+        lens[3, 2] = -1
         lens[2, 2:] = (far + near) / (near - far), 2 * far * near / (near - far)
         return lens @ seen_from(self.focus + self.distance * toward_eye, toward_eye)
 
 
 def seen_from(eye: Array, back: Array) -> Array:
     """Return world to eye coordinates, (4, 4), for an upright eye that looks against `back`."""
-    right, view = unit(np.array([-back[1], back[0], 0.0])), np.eye(4)
+    right = unit(np.array([-back[1], back[0], 0.0]))
+    view = np.eye(4)
     view[:3, :3] = right, np.cross(back, right), back
     view[:3, 3] = -view[:3, :3] @ eye
     return view

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 import OpenGL
 
-OpenGL.ERROR_CHECKING = OpenGL.CONTEXT_CHECKING = False  # read on import; each doubles every call
+OpenGL.ERROR_CHECKING = False  # read on import; each doubles every call
+OpenGL.CONTEXT_CHECKING = False  # read on import; each doubles every call
 
 from OpenGL import GL  # noqa: E402
 from PyQt5 import QtGui  # noqa: E402
@@ -46,7 +47,8 @@ class Renderer:
     """Owns an OpenGL context that belongs to no window."""
 
     def __init__(self) -> None:
-        self._context, self._surface = QtGui.QOpenGLContext(), QtGui.QOffscreenSurface()
+        self._context = QtGui.QOpenGLContext()
+        self._surface = QtGui.QOffscreenSurface()
         if not self._context.create():
             raise NoOpenGLError("this display offers none")
         self._surface.setFormat(self._context.format())
@@ -75,13 +77,15 @@ class Renderer:
         """Return the picture. `samples` per pixel smooth its edges."""
         self._context.makeCurrent(self._surface)
         target, resolved = self._framebuffers(width, height, samples)
-        flip, shrink = np.diag([1.0, -1, 1, 1]), np.diag([*[1 / scene.radius] * 2, 0.1, 1])
+        flip = np.diag([1.0, -1, 1, 1])
+        shrink = np.diag([*[1 / scene.radius] * 2, 0.1, 1])
         self._sun = shrink @ seen_from(scene.center, _TOWARD_SUN)
         if scene.truth is not None:
             self._begin(self._outline, self._sun, (0, 0, 0, 0))
             self._use(self._plain, scene.truth)
             self._draw("robot", scene.robot)
-            small, large = self._silhouette, self._outline
+            small = self._silhouette
+            large = self._outline
             areas = (QRect(QPoint(), each.size()) for each in (small, large))
             Framebuffer.blitFramebuffer(
                 small, next(areas), large, next(areas), GL.GL_COLOR_BUFFER_BIT, GL.GL_LINEAR
@@ -139,7 +143,8 @@ class Renderer:
         clip = box @ self._camera.T
         if clip[:, 3].min() > 0:
             on_screen = (0.5 + 0.5 * clip[:, :2] / clip[:, 3:]).clip(0, 1) * (width, height)
-            corner, size = on_screen.min(axis=0), np.ptp(on_screen, axis=0) + 1
+            corner = on_screen.min(axis=0)
+            size = np.ptp(on_screen, axis=0) + 1
             GL.glScissor(*map(int, corner), *map(int, size))
             GL.glEnable(GL.GL_SCISSOR_TEST)
         self._use(self._shadow, np.eye(4))

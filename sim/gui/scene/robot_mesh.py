@@ -10,7 +10,10 @@ from sim.gui.scene import solids
 from sim.gui.scene.solids import Array, Vertices, placed
 from sim.gui.theme import ORANGE, rgba
 
-_SHELL, _DARK, _METAL, _TRIM = rgba("#4b5868"), rgba("#252c35"), rgba("#c3cad3"), rgba(ORANGE)
+_SHELL = rgba("#4b5868")
+_DARK = rgba("#252c35")
+_METAL = rgba("#c3cad3")
+_TRIM = rgba(ORANGE)
 
 
 @dataclass
@@ -40,16 +43,15 @@ class Figure:
         for j in (1, 2):
             origins[:, j] = origins[:, j - 1, :1] + np.matvec(turns[:, j - 1, :1], origins[:, j])
             turns[:, j] = turns[:, j - 1, :1] @ turns[:, j]
-        R, pivots = turns[:, :, 0], origins[:, :, 0]
+        R = turns[:, :, 0]
+        pivots = origins[:, :, 0]
         parts = [self._trunk]
         for link, turn, pivot in zip(
             self._links, R.reshape(12, 3, 3), pivots.reshape(12, 3), strict=True
         ):
             parts.append(link.copy())
-            parts[-1][:, :3], parts[-1][:, 3:6] = (
-                link[:, :3] @ turn.T + pivot,
-                link[:, 3:6] @ turn.T,
-            )
+            parts[-1][:, :3] = link[:, :3] @ turn.T + pivot
+            parts[-1][:, 3:6] = link[:, 3:6] @ turn.T
         centers = origins + np.matvec(turns, robot["com"])
         moment = np.tensordot(robot["mass"], centers, 3) + robot["trunk_mass"] * robot["trunk_com"]
         return Pose(
@@ -59,7 +61,8 @@ class Figure:
         )
 
     def _make_trunk(self) -> Vertices:
-        corners, hips = self._robot["trunk_corners"], self._robot["offset"][:, 0, 0]
+        corners = self._robot["trunk_corners"]
+        hips = self._robot["offset"][:, 0, 0]
         center, (length, width, height) = corners.mean(axis=0), np.ptp(corners, axis=0)
         waist = max(np.ptp(hips[:, 0]) - 0.5 * self.size, 0.3 * length)
         girth = max(width, np.ptp(hips[:, 1]) + 0.2 * self.size)
@@ -79,8 +82,10 @@ class Figure:
 
     def _make_link(self, leg: int, joint: int) -> Vertices:
         """Return a link in its own frame, with the motor or the foot that it carries."""
-        robot, s = self._robot, self.size
-        axis, origin = robot["axis"][leg, joint, 0], np.zeros(3)
+        robot = self._robot
+        s = self.size
+        axis = robot["axis"][leg, joint, 0]
+        origin = np.zeros(3)
         end = robot["offset"][leg, joint + 1, 0] if joint < 2 else robot["foot_offset"][leg]
         if joint == 0:
             following = robot["axis"][leg, 1, 0]
@@ -123,7 +128,8 @@ def _limb(
     color: ArrayLike,
 ) -> Vertices:
     """Return a bar that tapers from `wide` to `narrow`, and is `thick` along a joint's axis."""
-    length, z = max(float(np.linalg.norm(end - start)), 1e-3), solids.unit(end - start)
+    length = max(float(np.linalg.norm(end - start)), 1e-3)
+    z = solids.unit(end - start)
     x = solids.unit(np.cross(axis, z))
     bar = solids.rounded_box((wide, thick, length), 0.3 * thick, 2)
     bar[:, 0] *= np.interp(bar[:, 2], (-length / 2, length / 2), (1, narrow / wide))

@@ -15,14 +15,19 @@ NOTHING: Vertices = np.zeros((0, 10), np.float32)
 def vertices(points: ArrayLike, normals: ArrayLike = 0.0, color: ArrayLike = 1.0) -> Vertices:
     """Return points (…, 3) as vertices. Normals and colours broadcast; no normal, no light."""
     made = np.empty((*np.shape(points)[:-1], 10), np.float32)
-    made[..., :3], made[..., 3:6], made[..., 6:] = points, normals, color
+    made[..., :3] = points
+    made[..., 3:6] = normals
+    made[..., 6:] = color
     return made.reshape(-1, 10)
 
 
 def surface(points: Array, normals: Array, color: ArrayLike = 1.0) -> Vertices:
     """Return a grid (n, m, 3) as triangles, whose front is that of ∂/∂n × ∂/∂m."""
     grid = vertices(points, normals, color).reshape(*points.shape[:2], 10)
-    a, b, c, d = grid[:-1, :-1], grid[1:, :-1], grid[1:, 1:], grid[:-1, 1:]
+    a = grid[:-1, :-1]
+    b = grid[1:, :-1]
+    c = grid[1:, 1:]
+    d = grid[:-1, 1:]
     return np.stack([a, b, c, a, c, d], axis=2).reshape(-1, 10)
 
 
@@ -38,7 +43,9 @@ def _turned(profile: ArrayLike, sides: int) -> Vertices:
     """Turn rows of (radius, z, normal's radial part, normal's z), from the bottom up, about z."""
     r, z, n_r, n_z = np.transpose(profile)
     angle = np.linspace(0, 2 * np.pi, sides + 1)[:, None]
-    c, s, one = np.cos(angle), np.sin(angle), np.ones_like(angle)
+    c = np.cos(angle)
+    s = np.sin(angle)
+    one = np.ones_like(angle)
     return _with_area(
         surface(np.stack([c * r, s * r, one * z], -1), np.stack([c * n_r, s * n_r, one * n_z], -1))
     )
@@ -80,7 +87,8 @@ def cube() -> Vertices:
 
 def rounded_box(size: ArrayLike, radius: float, steps: int = 3) -> Vertices:
     """Return a box about the origin: a ball, whose eighths are moved apart."""
-    inner, arc = np.maximum(np.divide(size, 2) - radius, 0), np.linspace(0, np.pi / 2, steps)
+    inner = np.maximum(np.divide(size, 2) - radius, 0)
+    arc = np.linspace(0, np.pi / 2, steps)
     quarter = np.append(np.repeat(np.arange(4), steps), 0)[:, None]
     around = quarter * np.pi / 2 + np.append(np.tile(arc, 4), 0)[:, None]
     up = np.concatenate([[-np.pi / 2], arc - np.pi / 2, arc, [np.pi / 2]])
@@ -88,7 +96,8 @@ def rounded_box(size: ArrayLike, radius: float, steps: int = 3) -> Vertices:
         np.broadcast_arrays(np.cos(around) * np.cos(up), np.sin(around) * np.cos(up), np.sin(up)),
         -1,
     )
-    middle, off_pole = (quarter + 0.5) * np.pi / 2, np.array([0, *[1] * (2 * steps), 0])
+    middle = (quarter + 0.5) * np.pi / 2
+    off_pole = np.array([0, *[1] * (2 * steps), 0])
     sides = np.sign(np.cos(middle)) * off_pole, np.sign(np.sin(middle)) * off_pole
     octant = np.stack(np.broadcast_arrays(*sides, np.repeat([-1, 1], steps + 1)), -1)
     return _with_area(surface(octant * inner + radius * normals, normals))
@@ -129,11 +138,13 @@ def frames_along(z: ArrayLike) -> Array:
 
 def rotations_about(axis: ArrayLike, angle: ArrayLike) -> Array:
     """Return Rodrigues' rotations (…, 3, 3) about unit axes (…, 3) by angles (…)."""
-    K, a = np.cross(np.eye(3), np.asarray(axis)[..., None, :]), np.asarray(angle)[..., None, None]
+    K = np.cross(np.eye(3), np.asarray(axis)[..., None, :])
+    a = np.asarray(angle)[..., None, None]
     return np.eye(3) + np.sin(a) * K + (1 - np.cos(a)) * (K @ K)
 
 
 def rotation_of(quat: ArrayLike) -> Array:
     """Return the rotation of a quaternion (w, x, y, z)."""
-    w, v = np.asarray(quat)[0], np.asarray(quat, float)[1:]
+    w = np.asarray(quat)[0]
+    v = np.asarray(quat, float)[1:]
     return rotations_about(unit(v), 2 * np.arctan2(np.linalg.norm(v), w))

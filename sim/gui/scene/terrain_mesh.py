@@ -10,14 +10,19 @@ from sim.gui.scene import solids
 from sim.gui.scene.solids import NOTHING, Array, Vertices
 from sim.gui.theme import SKY, rgba
 
-_FLOOR, _GRID = rgba("#dbe2ea"), rgba("#bcc6d2")
-_BLOCK, _EDGE = rgba("#d9cdb8"), rgba("#9a8f7b")
-_LOW, _HIGH = np.array(rgba("#a9bcab")), np.array(rgba("#dcd1b8"))
+_FLOOR = rgba("#dbe2ea")
+_GRID = rgba("#bcc6d2")
+_BLOCK = rgba("#d9cdb8")
+_EDGE = rgba("#9a8f7b")
+_LOW = np.array(rgba("#a9bcab"))
+_HIGH = np.array(rgba("#dcd1b8"))
 _SEE_THROUGH = 0.45  # opacity of a shape that is marked transparent
 _CELL = 0.5  # [m] between a plane's lines
 _HAZE = 11.0  # [m] at which a plane has faded into the sky
 _NEAR = 1.2  # [m] each way, in which a height map has every node, if those are at most:
-_FINE_LINES, _COARSE_LINES = 40, 30  # of a height map's grid along an axis: near, and elsewhere
+# Of a height map's grid along an axis: near, and elsewhere:
+_FINE_LINES = 40
+_COARSE_LINES = 30
 _CUBE_EDGES = np.array(
     [
         corner
@@ -32,7 +37,8 @@ class Ground:
     """`triangles` and `lines` are replaced whenever they have to change."""
 
     def __init__(self, terrain: Message) -> None:
-        self._planes, self._maps = terrain["planes"], terrain["height_maps"]
+        self._planes = terrain["planes"]
+        self._maps = terrain["height_maps"]
         self._heights = [np.array(each["heights"]) for each in self._maps]
         self._boxes = _boxes(terrain["boxes"]) if terrain["boxes"] else (NOTHING, NOTHING)
         self._made_for: tuple[object, ...] = ()
@@ -70,7 +76,8 @@ def _plane(x: float, y: float, height: float) -> tuple[Vertices, Vertices]:
         colors = rgba(SKY) + clear * np.subtract(color, rgba(SKY))
         return solids.vertices(points, color=colors).reshape(*dx.shape, 10).astype(float)
 
-    few, every = np.linspace(-_HAZE, _HAZE, 9), np.arange(-_HAZE, _HAZE + _CELL / 2, _CELL)
+    few = np.linspace(-_HAZE, _HAZE, 9)
+    every = np.arange(-_HAZE, _HAZE + _CELL / 2, _CELL)
     floor = hazy(few, few, _FLOOR)
     lines = [_rows(hazy(every, few, _GRID)), _rows(hazy(few, every, _GRID).swapaxes(0, 1))]
     return solids.surface(floor[..., :3], np.zeros(3), floor[..., 6:]), np.concatenate(lines)
@@ -87,7 +94,9 @@ def _height_map(shape: Message, heights: Array, x: float, y: float) -> tuple[Ver
         _grid_lines(count, middle / grid, _NEAR / grid)
         for count, middle in zip(heights.shape, (x - x0, y - y0), strict=True)
     )
-    xs, ys, z = x0 + grid * i, y0 + grid * j, heights[np.ix_(i, j)]
+    xs = x0 + grid * i
+    ys = y0 + grid * j
+    z = heights[np.ix_(i, j)]
     color = _LOW + (_HIGH - _LOW) * ((z - heights.min()) / max(np.ptp(heights), 0.05))[..., None]
     points = np.stack([*np.meshgrid(xs, ys, indexing="ij"), z0 + z], axis=-1)
     net = solids.vertices(points, color=color * (0.9, 0.9, 0.9, 1)).reshape(*z.shape, 10)

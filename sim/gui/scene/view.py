@@ -23,7 +23,8 @@ from sim.gui.theme import INK, MUTED, SKY
 
 # Samples per pixel, and pixels drawn per pixel shown. A slow machine steps down this list.
 _QUALITIES = ((4, 1.0), (0, 1.0), (0, 0.75), (0, 0.5))
-_SLOW, _QUICK = 0.022, 0.008  # [s] to draw a frame
+_SLOW = 0.022  # [s] to draw a frame
+_QUICK = 0.008  # [s] to draw a frame
 _HELP = "Drag to orbit · right-drag to pan · wheel to zoom"
 
 
@@ -32,18 +33,22 @@ class View(QWidget):
 
     def __init__(self, connection: Connection, renderer: Renderer) -> None:
         super().__init__()
-        self.camera, self.layers = Camera(), set(layer.LAYERS)
+        self.camera = Camera()
+        self.layers = set(layer.LAYERS)
         self.captions: dict[str, str] = {}  # for the legend, in place of layers' names
         self.banner = ("", INK)  # text and colour
         self.image: QImage | None = None
         self.resting = False  # nothing has changed, so nothing was drawn
-        self._connection, self._renderer = connection, renderer
+        self._connection = connection
+        self._renderer = renderer
         self._figure: Figure | None = None
         self._drawn: tuple[object, ...] = ()
         self._drawing = NOTHING, NOTHING
         self._fresh_drawing: Shapes | None = None
-        self._quality, self._costs = 0, collections.deque[float](maxlen=5)
-        self._changed_at, self._polished = time.perf_counter(), False
+        self._quality = 0
+        self._costs = collections.deque[float](maxlen=5)
+        self._changed_at = time.perf_counter()
+        self._polished = False
         self._grip = QPoint()
         self.setMinimumSize(320, 200)
         self.setFocusPolicy(Qt.StrongFocus)
@@ -53,18 +58,19 @@ class View(QWidget):
 
     def advance(self, elapsed: float) -> None:
         """Draw the latest state, `elapsed` seconds after the last call."""
-        state, camera = self._connection.latest.get("state"), self.camera
+        state = self._connection.latest.get("state")
+        camera = self.camera
         if not (state and self._figure and np.isfinite(state["position"]).all()):
             return
         camera.follow(state["position"], elapsed)
         eye = (*camera.focus.round(3), camera.azimuth, camera.elevation, camera.distance)
-        now, content = (
-            time.perf_counter(),
-            (state, eye, self.size(), set(self.layers), self._ground),
-        )
+        now = time.perf_counter()
+        content = (state, eye, self.size(), set(self.layers), self._ground)
         self.resting = content == self._drawn and self._fresh_drawing is None
         if not self.resting:
-            self._drawn, self._changed_at, self._polished = content, now, self._quality == 0
+            self._drawn = content
+            self._changed_at = now
+            self._polished = self._quality == 0
             self.draw(self._quality)
             self._adapt(time.perf_counter() - now)
         elif not self._polished and now > self._changed_at + 0.3:
@@ -99,17 +105,23 @@ class View(QWidget):
         self.camera.frame(self._figure.size if self._figure else 0.4)
 
     def _take_world(self, world: Message) -> None:
-        robot, before = world["robot"], self._figure
-        self._figure, self._ground = Figure(robot), Ground(world["terrain"])
+        robot = world["robot"]
+        before = self._figure
+        self._figure = Figure(robot)
+        self._ground = Ground(world["terrain"])
         self._scale = {"size": robot["leg_length"], "weight": robot["weight"]}
         self._radius = 1.05 * (robot["leg_length"] + np.abs(robot["trunk_corners"]).max())
         if not before or before.size != self._figure.size:
             self.reset_camera()
 
     def _scene(self, state: Message, figure: Figure) -> Scene:
-        shown, report, position = self.layers, state["report"], np.array(state["position"])
-        pose, truth = figure.pose(state["q"]), _placement(position, state["quat"])
-        feet, com = pose.feet @ truth[:3, :3].T + position, truth[:3, :3] @ pose.com + position
+        shown = self.layers
+        report = state["report"]
+        position = np.array(state["position"])
+        pose = figure.pose(state["q"])
+        truth = _placement(position, state["quat"])
+        feet = pose.feet @ truth[:3, :3].T + position
+        com = truth[:3, :3] @ pose.com + position
         believed = report and np.any(report["quat"])
         drift = (
             position - report["position"] if believed and layer.ANCHORED in shown else np.zeros(3)
@@ -150,7 +162,8 @@ class View(QWidget):
                 self._paint_banner(painter, *self.banner)
 
     def _paint_legend(self, painter: QPainter) -> None:
-        x, y = 12, self.height() - 8
+        x = 12
+        y = self.height() - 8
         painter.fillRect(0, y - 17, self.width(), 25, QColor(255, 255, 255, 170))
         for name, color in layer.LEGEND.items():
             if name in self.layers:
@@ -166,7 +179,8 @@ class View(QWidget):
         painter.drawText(left, y if left > x else y - 24, words)
 
     def _paint_banner(self, painter: QPainter, text: str, color: str) -> None:
-        room, flags = QRect(30, 20, self.width() - 60, 120), Qt.AlignHCenter | Qt.TextWordWrap
+        room = QRect(30, 20, self.width() - 60, 120)
+        flags = Qt.AlignHCenter | Qt.TextWordWrap
         box = painter.boundingRect(room, flags, text).intersected(room)
         painter.setPen(Qt.NoPen)
         painter.setBrush(QColor(color))
@@ -178,7 +192,8 @@ class View(QWidget):
         self._grip = event.pos()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        drag, self._grip = event.pos() - self._grip, event.pos()
+        drag = event.pos() - self._grip
+        self._grip = event.pos()
         if event.buttons() & Qt.LeftButton:
             self.camera.orbit(drag.x(), drag.y())
         else:
@@ -190,5 +205,6 @@ class View(QWidget):
 
 def _placement(position: ArrayLike, quat: ArrayLike) -> Array:
     transform = np.eye(4)
-    transform[:3, :3], transform[:3, 3] = rotation_of(quat), position
+    transform[:3, :3] = rotation_of(quat)
+    transform[:3, 3] = position
     return transform

@@ -56,23 +56,33 @@ class MujocoPhysics(Physics):
     def __init__(self, true: TrueRobot, terrain: Terrain) -> None:
         world = load_world(true, terrain) if true.mjcf else build_world(true, terrain)
         super().__init__(true, terrain)
-        self.model, self.notices, self._world = world.model, world.notices, world
+        self.model = world.model
+        self.notices = world.notices
+        self._world = world
         model = self.model
         self.data = data = mujoco.MjData(model)
         self.mass = self.stand.mass = float(model.body_subtreemass[0])
         self._longest_step = model.opt.timestep if world.foreign else math.inf
-        self._dt, work = 0.0, _Work()
-        work.hinge[:], work.sign, work.armature = world.hinge, world.sign, model.dof_armature[6:]
+        self._dt = 0.0
+        work = _Work()
+        work.hinge[:] = world.hinge
+        work.sign = world.sign
+        work.armature = model.dof_armature[6:]
         state = self.bodies, self.motors, self.truth, Actuation(), work
-        pose, force = (_Positions(data.qpos), _Freedoms(data.qvel)), _Freedoms(data.qfrc_applied)
+        pose = (_Positions(data.qpos), _Freedoms(data.qvel))
+        force = _Freedoms(data.qfrc_applied)
         joints = _Freedoms(model.dof_armature), _Freedoms(model.dof_frictionloss)
         self._before = *state, *pose, force, *joints
         self._after = *state, *pose, _Readings(data.sensordata)
-        first, last = mujoco.mjtWarning.mjWARN_BADQPOS, mujoco.mjtWarning.mjWARN_BADQACC
+        first = mujoco.mjtWarning.mjWARN_BADQPOS
+        last = mujoco.mjtWarning.mjWARN_BADQACC
         self._blow_ups = data.warning.number[int(first) : int(last) + 1]
 
     def lift_clear(self) -> None:
-        model, data, truth, world = self.model, self.data, self.truth, self._world
+        model = self.model
+        data = self.data
+        truth = self.truth
+        world = self._world
         for _ in range(_LIFTS * world.foreign):
             data.qpos[:7] = *truth.position, *truth.quat
             data.qpos[7 + world.hinge] = world.sign * truth.q
@@ -87,7 +97,8 @@ class MujocoPhysics(Physics):
             return
         if dt > self._longest_step:
             parts = math.ceil(dt / self._longest_step - 1e-9)
-            dt, count = dt / parts, count * parts
+            dt = dt / parts
+            count = count * parts
         if dt != self._dt:
             self._dt = self.model.opt.timestep = dt
             if not self._world.foreign:
@@ -122,14 +133,19 @@ def _write(
         request_forces(bodies, motors, commands, stand, truth, dt, drive)
     copy(truth.quat, qpos.quat)
     qpos.position[:] = vec(truth.position)
-    qvel.linear[:], qvel.angular[:] = vec(truth.v_world), vec(truth.omega_body)
+    qvel.linear[:] = vec(truth.v_world)
+    qvel.angular[:] = vec(truth.omega_body)
     force.linear[:] = rotation_from_quat(truth.quat) @ drive.force[3:]
     force.angular[:] = vec(drive.force)
-    armature.linear[:], armature.angular[:] = dt * vec(drive.damping[3:]), dt * vec(drive.damping)
+    armature.linear[:] = dt * vec(drive.damping[3:])
+    armature.angular[:] = dt * vec(drive.damping)
     for leg in range(4):
         for j in range(3):
-            i, hinge, sign = 6 + 3 * leg + j, work.hinge[leg, j], work.sign[leg, j]
-            qpos.hinges[hinge], qvel.hinges[hinge] = sign * truth.q[leg, j], sign * truth.qd[leg, j]
+            i = 6 + 3 * leg + j
+            hinge = work.hinge[leg, j]
+            sign = work.sign[leg, j]
+            qpos.hinges[hinge] = sign * truth.q[leg, j]
+            qvel.hinges[hinge] = sign * truth.qd[leg, j]
             force.hinges[hinge] = sign * drive.force[i]
             armature.hinges[hinge] = work.armature[hinge] + dt * drive.damping[i]
             friction.hinges[hinge] = drive.friction[leg, j]
@@ -157,14 +173,17 @@ def _read(
         return False
     copy(qpos.quat, truth.quat)
     truth.position[:] = vec(qpos.position)
-    truth.v_world[:], truth.omega_body[:] = vec(qvel.linear), vec(qvel.angular)
+    truth.v_world[:] = vec(qvel.linear)
+    truth.omega_body[:] = vec(qvel.angular)
     on_legs = readings.leg_contacts
     truth.trunk_touched |= readings.all_contacts > on_legs[0] + on_legs[1] + on_legs[2] + on_legs[3]
     truth.self_touched |= readings.self_contacts > 0.0
     for leg in range(4):
         for j in range(3):
-            hinge, sign = work.hinge[leg, j], work.sign[leg, j]
-            truth.q[leg, j], truth.qd[leg, j] = sign * qpos.hinges[hinge], sign * qvel.hinges[hinge]
+            hinge = work.hinge[leg, j]
+            sign = work.sign[leg, j]
+            truth.q[leg, j] = sign * qpos.hinges[hinge]
+            truth.qd[leg, j] = sign * qvel.hinges[hinge]
         truth.foot_force[leg] = vec(readings.feet[leg, 1:])
         truth.foot_touched[leg] |= readings.feet[leg, 0] > 0.0
     finish_actuation(bodies, drive, work.change, dt, motors, truth)

@@ -49,7 +49,8 @@ def load_world(true: TrueRobot, terrain: Terrain) -> MujocoScene:
 
 def _take_joints(model: Any, joints: Integers, signs: Array, true: TrueRobot) -> None:
     """The torque-speed curve and the heat stay the description's, as MJCF has neither."""
-    bodies, limits = true.bodies, torque_limits(model, joints)
+    bodies = true.bodies
+    limits = torque_limits(model, joints)
     bodies.torque_limit = np.where(np.isfinite(limits), limits, bodies.torque_limit)
     bodies.peak_torque = np.where(np.isfinite(limits), limits, bodies.peak_torque)
     bodies.damping[:] = 0.0  # MuJoCo applies the file's
@@ -65,11 +66,13 @@ def _set_masses(spec: Any, model: Any, trunk: Any, true: TrueRobot) -> None:
     spec.compiler.inertiafromgeom = mujoco.mjtInertiaFromGeom.mjINERTIAFROMGEOM_FALSE
     spec.compiler.settotalmass = -1
     for body in spec.bodies[TRUNK:]:
-        body.explicitinertial, body.fullinertia[0] = True, np.nan
+        body.explicitinertial = True
+        body.fullinertia[0] = np.nan
         body.ialt.type = mujoco.mjtOrientation.mjORIENTATION_QUAT
         body.mass = true.mass_scale * model.body_mass[body.id]
         body.inertia = true.mass_scale * model.body_inertia[body.id]
-        body.ipos, body.iquat = model.body_ipos[body.id], model.body_iquat[body.id]
+        body.ipos = model.body_ipos[body.id]
+        body.iquat = model.body_iquat[body.id]
     trunk.ipos = trunk.ipos + true.com_error
     if true.payload_mass:
         payload = trunk.add_body(pos=true.payload_position, explicitinertial=True, ipos=(0, 0, 0))
@@ -91,6 +94,8 @@ def _add_ground(spec: Any, terrain: Terrain, foot: Any) -> None:
     for geom, shape in add_terrain(spec, terrain):
         geom.contype = geom.conaffinity = _EVERYTHING
         if shape.friction < foot.friction[0]:
-            geom.priority, geom.friction[1:] = foot.priority + 1, foot.friction[1:]
-            geom.solref, geom.solimp = foot.solref, foot.solimp
+            geom.priority = foot.priority + 1
+            geom.friction[1:] = foot.friction[1:]
+            geom.solref = foot.solref
+            geom.solimp = foot.solimp
             geom.condim = max(foot.condim, 3) if shape.friction else 1

@@ -22,7 +22,8 @@ def find_joints(model: Any, robot: Robot) -> tuple[Integers, Array]:
     """
     hinges = np.flatnonzero(model.jnt_type == mujoco.mjtJoint.mjJNT_HINGE)
     named = {model.joint(i).name: i for i in hinges}
-    data, frames = posed(model), robot.frames(np.zeros((4, 3)))
+    data = posed(model)
+    frames = robot.frames(np.zeros((4, 3)))
     if all(name in named for name in robot.joint_names):
         joints = np.reshape([named[name] for name in robot.joint_names], (4, 3))
     else:
@@ -44,7 +45,8 @@ def find_joints(model: Any, robot: Robot) -> tuple[Integers, Array]:
 def find_feet(model: Any, robot: Robot, joints: Integers, signs: Array) -> list[int]:
     """Return each foot's geom: of the shank's solid ones, the nearest to our foot in a stance."""
     data = posed(model, model.jnt_qposadr[joints], signs * robot.stand_pose)
-    solid, feet = (model.geom_contype | model.geom_conaffinity) != 0, []
+    solid = (model.geom_contype | model.geom_conaffinity) != 0
+    feet = []
     for leg, ours in enumerate(robot.foot_positions(robot.stand_pose)):
         shank = _subtree(model, model.jnt_bodyid[joints[leg, 2]])
         geoms = np.flatnonzero(solid & np.isin(model.geom_bodyid, shank))
@@ -87,7 +89,8 @@ def torque_limits(model: Any, joints: Integers) -> Array:
 def posed(model: Any, places: Integers | None = None, angles: Array | None = None) -> Any:
     """Return MjData whose world frame is the trunk's. Joints are at zero, or at `angles`."""
     data = mujoco.MjData(model)
-    data.qpos[:], data.qpos[3] = 0.0, 1.0
+    data.qpos[:] = 0.0
+    data.qpos[3] = 1.0
     if places is not None:
         data.qpos[places] = angles
     mujoco.mj_kinematics(model, data)

@@ -14,11 +14,14 @@ _BASE = 10.0  # [m] of solid ground beneath a height map
 
 def add_terrain(spec: Any, terrain: Terrain, lowered: float = 0.0) -> list[tuple[Any, Shape]]:
     """Add its geoms to an MjSpec, `lowered` [m], and return each with its shape."""
-    shift, kinds, added = np.array([0.0, 0.0, -lowered]), mujoco.mjtGeom, []
+    shift = np.array([0.0, 0.0, -lowered])
+    kinds = mujoco.mjtGeom
+    added = []
 
     def add(shape: Shape, kind: Any, position: Array, **geometry: Any) -> None:
         geom = spec.worldbody.add_geom(type=kind, pos=position + shift, **geometry)
-        geom.friction[0], geom.condim = shape.friction, 3 if shape.friction else 1
+        geom.friction[0] = shape.friction
+        geom.condim = 3 if shape.friction else 1
         added.append((geom, shape))
 
     if terrain.planes:
@@ -37,7 +40,8 @@ def add_terrain(spec: Any, terrain: Terrain, lowered: float = 0.0) -> list[tuple
 def _add_heights(spec: Any, name: str, each: HeightMap) -> Array:
     """Add the asset, and return where its geom belongs."""
     H = each.heights  # MuJoCo's rows run along y
-    half, span = each.grid * (np.array(H.shape) - 1) / 2, max(float(np.ptp(H)), 1e-9)
+    half = each.grid * (np.array(H.shape) - 1) / 2
+    span = max(float(np.ptp(H)), 1e-9)
     field = spec.add_hfield(name=name, nrow=H.shape[1], ncol=H.shape[0], size=(*half, span, _BASE))
     field.userdata = ((H - H.min()) / span).T.ravel()
     position: Array = each.corner + np.array([*half, H.min()])

@@ -44,15 +44,20 @@ def build_world(true: TrueRobot, terrain: Terrain) -> MujocoScene:
     add(option, "flag", actuation="disable", island="disable")  # the boards are ours
     spec = mujoco.MjSpec.from_string(tostring(root, "unicode"))
     for geom, shape in add_terrain(spec, terrain, PADDING):
-        geom.contype, geom.conaffinity, geom.priority = 0, _COLLIDES[geom.type], 1
-        geom.solimp, geom.userdata = _IMPEDANCE, [shape.restitution]
+        geom.contype = 0
+        geom.conaffinity = _COLLIDES[geom.type]
+        geom.priority = 1
+        geom.solimp = _IMPEDANCE
+        geom.userdata = [shape.restitution]
     pairs = solid_pairs(true.robot)
     _add_self_collision(spec, true.bodies, pairs)
     legs, feet = ([f"{leg}_{part}" for leg in LEG_NAMES] for part in (JOINT_KINDS[0], "foot"))
     add_sensors(spec, "trunk", legs, feet)
     spec.nuser_geom = 1
     model = spec.compile()
-    model.dof_damping[:], model.jnt_solimp[:], model.dof_solimp[:] = 0.0, _IMPEDANCE, _IMPEDANCE
+    model.dof_damping[:] = 0.0
+    model.jnt_solimp[:] = _IMPEDANCE
+    model.dof_solimp[:] = _IMPEDANCE
     return MujocoScene(
         model,
         np.arange(12).reshape(4, 3),
@@ -74,9 +79,13 @@ def add_sensors(spec: Any, trunk: str, legs: list[str], feet: list[str]) -> None
 
     A foot's sensor also gives the force. `trunk` and `legs` name bodies, and `feet` geoms.
     """
-    kinds, fields = mujoco.mjtObj, mujoco.mjtConDataField
-    found, force = 1 << int(fields.mjCONDATA_FOUND), 1 << int(fields.mjCONDATA_FORCE)
-    world, any_one, net_force = (kinds.mjOBJ_BODY, "world"), 0, 3
+    kinds = mujoco.mjtObj
+    fields = mujoco.mjtConDataField
+    found = 1 << int(fields.mjCONDATA_FOUND)
+    force = 1 << int(fields.mjCONDATA_FORCE)
+    world = (kinds.mjOBJ_BODY, "world")
+    any_one = 0
+    net_force = 3
     whole = kinds.mjOBJ_XBODY, trunk
     for first, second, data, reduction in (
         *((world, (kinds.mjOBJ_GEOM, foot), found | force, net_force) for foot in feet),
@@ -89,7 +98,8 @@ def add_sensors(spec: Any, trunk: str, legs: list[str], feet: list[str]) -> None
 
 def _add_self_collision(spec: Any, bodies: Multibody, pairs: SelfContacts) -> None:
     """Add the shapes of `self_contact`, in its order and without padding, and their pairs."""
-    kinds, shapes = mujoco.mjtGeom, list[str]()
+    kinds = mujoco.mjtGeom
+    shapes = list[str]()
 
     def add_shape(body: str, kind: Any, **geometry: Any) -> None:
         shapes.append(name := f"own shape {len(shapes)}")
@@ -97,7 +107,8 @@ def _add_self_collision(spec: Any, bodies: Multibody, pairs: SelfContacts) -> No
 
     for leg, name in enumerate(LEG_NAMES):
         _, thigh, shin = (f"{name}_{kind}" for kind in JOINT_KINDS)
-        knee, foot = bodies.offset[leg, 2, LINK], bodies.foot_offset[leg]
+        knee = bodies.offset[leg, 2, LINK]
+        foot = bodies.foot_offset[leg]
         for body, end, radius in (
             (thigh, knee, bodies.thigh_radius),
             (shin, foot, bodies.shin_radius),
@@ -105,7 +116,8 @@ def _add_self_collision(spec: Any, bodies: Multibody, pairs: SelfContacts) -> No
             add_shape(body, kinds.mjGEOM_CAPSULE, fromto=(0, 0, 0, *end), size=(radius[leg], 0, 0))
         add_shape(shin, kinds.mjGEOM_SPHERE, pos=foot, size=(bodies.foot_shape_radius[leg], 0, 0))
     for box in range(bodies.trunk_boxes):
-        center, half = bodies.trunk_box_center[box], bodies.trunk_box_half[box]
+        center = bodies.trunk_box_center[box]
+        half = bodies.trunk_box_half[box]
         add_shape("trunk", kinds.mjGEOM_BOX, pos=center, size=half)
     for first, second in np.argwhere(pairs.solid):
         pair = spec.add_pair(geomname1=shapes[first], geomname2=shapes[second], solimp=_IMPEDANCE)

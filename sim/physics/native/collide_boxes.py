@@ -30,10 +30,12 @@ def touch_boxes(s: TerrainArrays, t: Touches, reach: float) -> None:
     """Add the touches of a robot that lies within `reach` [m] of its trunk's centre."""
     middle = (vec(t.center[0]) + t.center[7]) / 2
     if not norm(middle - s.nearby_place) < _ROAM:
-        s.nearby, s.nearby_place[:] = 0, middle
+        s.nearby = 0
+        s.nearby_place[:] = middle
         for box in range(s.boxes):
             if _outside(s, box, _local(s, box, middle)) < reach + _ROAM + t.margin:
-                s.nearby_box[s.nearby], s.nearby = box, s.nearby + 1
+                s.nearby_box[s.nearby] = box
+                s.nearby = s.nearby + 1
     trunk_radius = norm(middle - t.center[0])
     for box in s.nearby_box[: s.nearby]:
         near_trunk = _outside(s, box, _local(s, box, middle)) < trunk_radius + t.margin
@@ -43,7 +45,8 @@ def touch_boxes(s: TerrainArrays, t: Touches, reach: float) -> None:
                 _touch_faces(s, t, box, part, p)
         for part in range(SHIN, TRUNK_EDGE + 12 * near_trunk):
             a, b = _ends(t, part)
-            a, b = _local(s, box, a), _local(s, box, b)
+            a = _local(s, box, a)
+            b = _local(s, box, b)
             apart = vec3(_apart(a[0], b[0]), _apart(a[1], b[1]), _apart(a[2], b[2])) - s.half[box]
             if max(apart[0], apart[1], apart[2]) < t.margin:
                 _touch_edges(s, t, box, part, a, b, apart)
@@ -105,13 +108,16 @@ def _exposed(s: TerrainArrays, box: int, p: Vec3, axis: int, outward: Vec3) -> b
 @kernel
 def _touch_faces(s: TerrainArrays, t: Touches, box: int, part: int, p: Vec3) -> None:
     """Add a sphere's touch. A box goes on for a skin's width past a face that is covered."""
-    beyond, seen = vec3(0.0, 0.0, 0.0), 0
+    beyond = vec3(0.0, 0.0, 0.0)
+    seen = 0
     for tried in range(6):  # the faces, from that which p is farthest outside
-        face, distance = 0, -math.inf
+        face = 0
+        distance = -math.inf
         for each in range(6):
             height = (p[each] if each < 3 else -p[each - 3]) - s.half[box, each % 3]
             if height > distance and seen >> each & 1 == 0:
-                face, distance = each, height
+                face = each
+                distance = height
         seen |= 1 << face
         if distance <= 0.0 and (dot(beyond, beyond) > 0.0 or (tried > 0 and distance < -2 * _SKIN)):
             break
@@ -132,7 +138,8 @@ def _touch_faces(s: TerrainArrays, t: Touches, box: int, part: int, p: Vec3) -> 
 def _add_sphere(
     s: TerrainArrays, t: Touches, box: int, part: int, n: Vec3, distance: float
 ) -> None:
-    normal, radius = mat(s.rotation[box]) @ n, t.radius[part]
+    normal = mat(s.rotation[box]) @ n
+    radius = t.radius[part]
     add_touch(t, part, box, t.center[part] - radius * normal, normal, distance - radius)
 
 
@@ -145,13 +152,17 @@ def _touch_edges(
     The gap has a sign, so a segment with no thickness cannot slip through an edge. Where the gap
     `apart` from a face is larger, the segment touches that face with its end instead.
     """
-    axes, h, along = diagonal(1.0, 1.0, 1.0), vec(s.half[box]), b - a
+    axes = diagonal(1.0, 1.0, 1.0)
+    h = vec(s.half[box])
+    along = b - a
     for k in range(3):
         n = cross(axes[k], along)
         length = norm(n)
         n = n * math.copysign(1.0 / length, dot(n, a))
-        i, j = (k + 1) % 3, (k + 2) % 3
-        u, v = math.copysign(1.0, n[i]) * axes[i], math.copysign(1.0, n[j]) * axes[j]
+        i = (k + 1) % 3
+        j = (k + 2) % 3
+        u = math.copysign(1.0, n[i]) * axes[i]
+        v = math.copysign(1.0, n[j]) * axes[j]
         edge = h[i] * u + h[j] * v  # the middle of the edge that faces the segment
         gap = dot(n, a - edge)
         share = dot(edge - a, along - along[k] * axes[k]) / length**2
@@ -161,7 +172,8 @@ def _touch_edges(
         # Like a face, an edge goes on into whatever covers it: farther, as a shin may lie askew.
         buried = _covered(s, box, p)
         for shift in (0.0, _SKIN, -_SKIN, 4 * _SKIN, -4 * _SKIN):
-            point, aside = edge + (p[k] + shift) * axes[k], _PROBE * (u - v)
+            point = edge + (p[k] + shift) * axes[k]
+            aside = _PROBE * (u - v)
             if abs(point[k]) > h[k] or _covered(s, box, point + aside):
                 continue
             if not _covered(s, box, point - aside) and (
@@ -177,7 +189,8 @@ def _touch_corners(
     s: TerrainArrays, t: Touches, box: int, middle: Vec3, trunk_radius: float
 ) -> None:
     """Add the touches of a box's corners on the trunk's faces."""
-    R, first = mat(s.rotation[box]), vec(t.center[0])
+    R = mat(s.rotation[box])
+    first = vec(t.center[0])
     edges = from_rows(first - t.center[1], first - t.center[2], first - t.center[4])
     for index in range(8):
         signs = 1.0 - 2.0 * vec3(index & 1, index >> 1 & 1, index >> 2)
@@ -185,13 +198,16 @@ def _touch_corners(
         arm = s.center[box] + R @ corner - middle
         if norm(arm) > trunk_radius + t.margin:
             continue
-        gap, normal = -math.inf, signs
+        gap = -math.inf
+        normal = signs
         for k in range(3):
-            length, along = norm(edges[k]), dot(edges[k], arm)
+            length = norm(edges[k])
+            along = dot(edges[k], arm)
             if abs(along) / length - length / 2 > gap:
                 gap = abs(along) / length - length / 2
                 normal = edges[k] * math.copysign(1.0 / length, -along)
-        facing, touches = signs * (normal @ R), gap > -4 * _SKIN
+        facing = signs * (normal @ R)
+        touches = gap > -4 * _SKIN
         for k in range(3):  # the corner points at that face, and nothing abuts it
             probe = corner + _PROBE * signs * (2.0 * diagonal(1.0, 1.0, 1.0)[k] - 1.0)
             touches = touches and facing[k] > -0.1 and not _covered(s, box, probe)

@@ -21,14 +21,20 @@ def touch_height_maps(s: TerrainArrays, t: Touches) -> None:
     """Add the touches of the spheres, of points along the shins, and of the long edges' middles."""
     for m in range(s.maps):
         for sample in range(POINTS + 4 + 4 * len(SHIN_SAMPLES)):
-            i, kind, radius = sample % 4, (sample - POINTS) // 4, 0.0
+            i = sample % 4
+            kind = (sample - POINTS) // 4
+            radius = 0.0
             if kind < 0:
-                part, p, radius = sample, vec(t.center[sample]), t.radius[sample]
+                part = sample
+                p = vec(t.center[sample])
+                radius = t.radius[sample]
             elif kind < len(SHIN_SAMPLES):
                 knee = vec(t.center[KNEE + i])
-                part, p = SHIN + i, knee + SHIN_SAMPLES[kind] * (t.center[FOOT + i] - knee)
+                part = SHIN + i
+                p = knee + SHIN_SAMPLES[kind] * (t.center[FOOT + i] - knee)
             else:
-                part, p = TRUNK_EDGE + i, (vec(t.center[2 * i]) + t.center[2 * i + 1]) / 2
+                part = TRUNK_EDGE + i
+                p = (vec(t.center[2 * i]) + t.center[2 * i + 1]) / 2
             if p[2] - _triangle(s, m, p)[0][2] < (radius + t.margin) * s.steepness[m]:
                 _touch(s, t, m, part, p, radius)
 
@@ -43,9 +49,12 @@ def _touch(s: TerrainArrays, t: Touches, m: int, part: int, p: Vec3, radius: flo
         return
     if distance > 0.0 and (wall > 0.0 or not _on_surface(s, m, p - distance * normal)):
         # Past a rim or a crest, the triangle's plane says nothing about the ground.
-        distance, normal = norm(p - below), (p - below) / norm(p - below)
+        distance = norm(p - below)
+        normal = (p - below) / norm(p - below)
     elif distance < min(wall, -_ON_SURFACE) and below[2] > s.floor + _ON_SURFACE:
-        distance, normal = wall, outward  # the border is a wall
+        # The border is a wall:
+        distance = wall
+        normal = outward
     elif wall > 0.0:
         return
     add_touch(t, part, MAP + m, p - radius * normal, normal, distance - radius)
@@ -80,12 +89,19 @@ def _border(s: TerrainArrays, m: int, p: Vec3) -> tuple[float, Vec3]:
 @kernel
 def _triangle(s: TerrainArrays, m: int, p: Vec3) -> tuple[Vec3, Vec3]:
     """Return the point of the surface that is nearest to p in plan, and (−∂z/∂x, −∂z/∂y, 1)."""
-    rows, columns, grid = s.nodes[m, 0], s.nodes[m, 1], s.grid[m]
+    rows = s.nodes[m, 0]
+    columns = s.nodes[m, 1]
+    grid = s.grid[m]
     q = (p - s.corner[m]) / grid
-    u, v = clip(q[0], 0.0, rows - 1.0), clip(q[1], 0.0, columns - 1.0)
-    i, j = max(min(int(u), rows - 2), 0), max(min(int(v), columns - 2), 0)  # also if p is NaN
-    node, heights = i * columns + j, s.address[m]
-    first, last = _load(heights, node), _load(heights, node + columns + 1)
+    u = clip(q[0], 0.0, rows - 1.0)
+    v = clip(q[1], 0.0, columns - 1.0)
+    # Also if p is NaN:
+    i = max(min(int(u), rows - 2), 0)
+    j = max(min(int(v), columns - 2), 0)
+    node = i * columns + j
+    heights = s.address[m]
+    first = _load(heights, node)
+    last = _load(heights, node + columns + 1)
     if u - i >= v - j:
         dx = _load(heights, node + columns) - first
         dy = last - first - dx

@@ -8,8 +8,15 @@ from sim.physics.native.terrain_arrays import FLOOR, TerrainArrays
 
 MAX_TOUCHES = 64
 # What touches. The parts before POINTS are spheres, and a leg's part is its kind plus the leg.
-CORNER, KNEE, FOOT, POINTS = 0, 8, 12, 16
-SHIN, THIGH, TRUNK_EDGE, TRUNK_FACE, JOINT_LIMIT = 16, 20, 24, 36, 44
+CORNER = 0
+KNEE = 8
+FOOT = 12
+POINTS = 16
+SHIN = 16
+THIGH = 20
+TRUNK_EDGE = 24
+TRUNK_FACE = 36
+JOINT_LIMIT = 44
 ITSELF = JOINT_LIMIT + 12  # the first of the pairs of the robot's own shapes
 SAME_NORMAL = 0.995  # the cosine of the angle within which two touches of a part are one
 
@@ -34,7 +41,8 @@ def touch_floor(
     bodies: Multibody, frames: LegFrames, d: Dynamics, terrain_arrays: TerrainArrays, t: Touches
 ) -> None:
     """Place the outline, and begin the list with what touches the plane."""
-    R, up = mat(d.rotation), vec3(0.0, 0.0, 1.0)
+    R = mat(d.rotation)
+    up = vec3(0.0, 0.0, 1.0)
     for corner in range(8):
         t.center[CORNER + corner] = d.position + R @ bodies.trunk_corners[corner]
     for leg in range(4):
@@ -59,5 +67,8 @@ def add_touch(t: Touches, part: int, surface: int, point: Vec3, normal: Vec3, ga
     if i == MAX_TOUCHES or (i < t.count and gap > t.gap[i] + 1e-9):
         return
     t.count = max(t.count, i + 1)
-    t.part[i], t.surface[i], t.gap[i] = part, surface, gap
-    t.point[i], t.normal[i] = point, normal
+    t.part[i] = part
+    t.surface[i] = surface
+    t.gap[i] = gap
+    t.point[i] = point
+    t.normal[i] = normal

@@ -69,24 +69,28 @@ def gather_contacts(
     """Replace the contacts by touches, self-contacts and joints within `joint_margin` of a stop."""
     c.earlier = c.count
     for i in range(c.count):
-        axes, c.earlier_part[i] = mat(c.axes[i]), c.part[i]
+        axes = mat(c.axes[i])
+        c.earlier_part[i] = c.part[i]
         c.earlier_state[i] = from_rows(axes[0], c.impulse[i] @ axes, c.stretch[i] @ axes)
     c.count = 0
     for touch in range(touches.count):
-        i, surface = _new_contact(c, touches.part[touch]), touches.surface[touch]
-        c.friction[i], c.restitution[i] = (
-            terrain_arrays.friction[surface],
-            terrain_arrays.restitution[surface],
-        )
+        i = _new_contact(c, touches.part[touch])
+        surface = touches.surface[touch]
+        c.friction[i] = terrain_arrays.friction[surface]
+        c.restitution[i] = terrain_arrays.restitution[surface]
         c.gap[i] = touches.gap[touch]
         _fill_jacobian(frames, d, touches, c, i)
     for joint in range(12):
-        leg, j = joint // 3, joint % 3
+        leg = joint // 3
+        j = joint % 3
         q = frames.q[leg, j]
-        below, above = q - bodies.q_min[leg, j], bodies.q_max[leg, j] - q
+        below = q - bodies.q_min[leg, j]
+        above = bodies.q_max[leg, j] - q
         if min(below, above) < joint_margin:
             i = _new_contact(c, JOINT_LIMIT + joint)
-            c.gap[i], c.friction[i], c.restitution[i] = min(below, above), 0.0, 0.0
+            c.gap[i] = min(below, above)
+            c.friction[i] = 0.0
+            c.restitution[i] = 0.0
             c.jacobian[i, 0, 6 + joint] = 1.0 if below < above else -1.0
             c.axes[i] = diagonal(1.0, 1.0, 1.0)
     for pair in range(self_contacts.count):
@@ -98,20 +102,28 @@ def gather_contacts(
 @kernel
 def _new_contact(c: ContactSet, part: int) -> int:
     """Append a contact with a zero Jacobian, and return its index."""
-    i, J = c.count, c.jacobian[c.count]
-    c.count, c.part[i] = i + 1, part
+    i = c.count
+    J = c.jacobian[c.count]
+    c.count = i + 1
+    c.part[i] = part
     for k in range(18):
-        J[0, k] = J[1, k] = J[2, k] = 0.0
+        J[0, k] = 0.0
+        J[1, k] = 0.0
+        J[2, k] = 0.0
     return i
 
 
 @kernel
 def _fill_jacobian(frames: LegFrames, d: Dynamics, touches: Touches, c: ContactSet, i: int) -> None:
-    J, part, R = c.jacobian[i], c.part[i], mat(d.rotation)
+    J = c.jacobian[i]
+    part = c.part[i]
+    R = mat(d.rotation)
     c.axes[i] = axes = _axes(vec(touches.normal[i]))
-    in_trunk, point = axes @ R, (vec(touches.point[i]) - d.position) @ R
+    in_trunk = axes @ R
+    point = (vec(touches.point[i]) - d.position) @ R
     for k in range(3):
-        J[k, :3], J[k, 3:] = cross(point, in_trunk[k]), in_trunk[k]
+        J[k, :3] = cross(point, in_trunk[k])
+        J[k, 3:] = in_trunk[k]
     if KNEE <= part < TRUNK_EDGE:
         leg = part % 4
         for j in range(3 if FOOT <= part < THIGH else 2):
@@ -124,14 +136,15 @@ def _add_self_contact(
     frames: LegFrames, d: Dynamics, m: SelfContacts, k: int, c: ContactSet
 ) -> None:
     """The trunk's motion carries both shapes alike, so only joints move them apart."""
-    i, in_trunk = (
-        _new_contact(c, ITSELF + SHAPES * m.pair[k, 0] + m.pair[k, 1]),
-        _axes(vec(m.normal[k])),
-    )
-    c.gap[i], c.friction[i], c.restitution[i] = m.gap[k], SELF_FRICTION, 0.0
+    i = _new_contact(c, ITSELF + SHAPES * m.pair[k, 0] + m.pair[k, 1])
+    in_trunk = _axes(vec(m.normal[k]))
+    c.gap[i] = m.gap[k]
+    c.friction[i] = SELF_FRICTION
+    c.restitution[i] = 0.0
     c.axes[i] = in_trunk @ mat(d.rotation).T
     for side in range(2 if m.pair[k, 1] < BOXES else 1):
-        leg, is_thigh = m.pair[k, side] // 3, m.pair[k, side] % 3 == 0
+        leg = m.pair[k, side] // 3
+        is_thigh = m.pair[k, side] % 3 == 0
         for j in range(2 if is_thigh else 3):
             sweep = cross(frames.axis[leg, j], vec(m.point[k]) - frames.pivot[leg, j])
             c.jacobian[i][:, 6 + 3 * leg + j] = (1.0 - 2.0 * side) * (in_trunk @ sweep)
@@ -147,10 +160,12 @@ def _axes(normal: Vec3) -> Mat3:
 @kernel
 def _recall(c: ContactSet, i: int) -> None:
     """Give a contact the impulse and stretch that it had, if it was there a step ago."""
-    axes, best = mat(c.axes[i]), _PERSISTS
+    axes = mat(c.axes[i])
+    best = _PERSISTS
     c.impulse[i] = c.stretch[i] = vec3(0.0, 0.0, 0.0)
     for old in range(c.earlier):
         state = c.earlier_state[old]
         if c.earlier_part[old] == c.part[i] and dot(state[0], axes[0]) > best:
             best = dot(state[0], axes[0])
-            c.impulse[i], c.stretch[i] = axes @ state[1], axes @ state[2]
+            c.impulse[i] = axes @ state[1]
+            c.stretch[i] = axes @ state[2]

@@ -62,13 +62,12 @@ class NativePhysics(Physics):
 
     def __init__(self, true: TrueRobot, terrain: Terrain) -> None:
         super().__init__(true, terrain)
-        bodies, self_contacts = self.bodies, solid_pairs(true.robot)
+        bodies = self.bodies
+        self_contacts = solid_pairs(true.robot)
         self.notices = overlap_notices(true.robot, self_contacts)
-        self.touches, self.contacts, terrain_arrays = (
-            Touches(),
-            ContactSet(),
-            build_scenery(terrain),
-        )
+        self.touches = Touches()
+        self.contacts = ContactSet()
+        terrain_arrays = build_scenery(terrain)
         self._world = (
             bodies,
             self.truth,
@@ -107,7 +106,8 @@ class NativePhysics(Physics):
     def configure(self, parameters: SimulatorParameters) -> None:
         super().configure(parameters)
         self._solver.soft = parameters.use_spring_damper
-        self._solver.kp, self._solver.kd = parameters.floor_kp, parameters.floor_kd
+        self._solver.kp = parameters.floor_kp
+        self._solver.kd = parameters.floor_kd
 
     def step(self, commands: LegCommands, dt: float, count: int) -> None:
         for _ in range(count):
@@ -138,10 +138,13 @@ def _begin_step(
     dt: float,
 ) -> None:
     # With v_body = 0 here, the trunk's linear acceleration is that in a frame which does not turn.
-    d.position[:], d.rotation[:] = vec(truth.position), rotation_from_quat(truth.quat)
-    d.nu[:3], d.nu[3:] = vec(truth.omega_body), vec3(0.0, 0.0, 0.0)
+    d.position[:] = vec(truth.position)
+    d.rotation[:] = rotation_from_quat(truth.quat)
+    d.nu[:3] = vec(truth.omega_body)
+    d.nu[3:] = vec3(0.0, 0.0, 0.0)
     for leg in range(4):
-        frames.q[leg], d.nu[6 + 3 * leg :] = vec(truth.q[leg]), vec(truth.qd[leg])
+        frames.q[leg] = vec(truth.q[leg])
+        d.nu[6 + 3 * leg :] = vec(truth.qd[leg])
     update_equation_of_motion(bodies, frames, d)
     d.nu[3:] = mat(d.rotation).T @ truth.v_world
     touches.margin = _FASTEST_POINT * dt

@@ -33,10 +33,13 @@ def restore_momentum(momentum: Momentum, d: Dynamics, truth: Truth, impulse: Arr
 @kernel
 def note_momentum(d: Dynamics, change: Array, dt: float, truth: Truth, momentum: Momentum) -> None:
     """Note the momentum after a step that changed ν by `change`, and has left `truth`."""
-    before, added, R = _of(d, d.nu), _of(d, change), mat(d.rotation)
+    before = _of(d, d.nu)
+    added = _of(d, change)
+    R = mat(d.rotation)
     angular = before[0] + added[0] + dt * vec(d.coriolis)
     linear = before[1] + added[1] + dt * vec(d.coriolis[3:])
-    momentum.linear[:], momentum.angular[:] = R @ linear, R @ (angular - cross(d.com, linear))
+    momentum.linear[:] = R @ linear
+    momentum.angular[:] = R @ (angular - cross(d.com, linear))
     momentum.state = _fingerprint(truth)
 
 

@@ -45,18 +45,22 @@ def solve_impulses(
     for _ in range(_MAX_SWEEPS):
         largest = 0.0
         for i in range(contacts.count):
-            old, W = vec(contacts.impulse[i]), mat(solver.mobility[i])
-            moved, c = _along(solver.rows[i], change) - W @ old, solver.compliance[i]
+            old = vec(contacts.impulse[i])
+            W = mat(solver.mobility[i])
+            moved = _along(solver.rows[i], change) - W @ old
+            c = solver.compliance[i]
             new = old
             for law in range(int(c > 0.0), -1, -1):
-                yielding, inertia = W + diagonal(law * c, c, c), mat(solver.inertia[i, law])
+                yielding = W + diagonal(law * c, c, c)
+                inertia = mat(solver.inertia[i, law])
                 free = solver.excess[i, law] + moved
                 new = _one_contact(yielding, inertia, free, contacts.friction[i], old)
                 if solver.excess[i, 0, 0] + moved[0] + dot(W[0], new) >= 0.0:
                     break  # it does not reach the rigid ground
             effect = W @ (new - old)
             if dot(effect, effect) > 0.0:
-                contacts.impulse[i], largest = new, max(largest, dot(effect, effect))
+                contacts.impulse[i] = new
+                largest = max(largest, dot(effect, effect))
                 _apply(solver.rows[i], new - old, change)
         if largest < _TOLERANCE**2:
             break
@@ -66,27 +70,33 @@ def solve_impulses(
 def _prepare(
     contacts: ContactSet, solver: ImpulseSolver, L: Array, nu: Array, dt: float, i: int
 ) -> None:
-    rows, gap = solver.rows[i], contacts.gap[i]
+    rows = solver.rows[i]
+    gap = contacts.gap[i]
     for k in range(3):
         copy(contacts.jacobian[i, k], rows[k])
         whiten(L, rows[k])
     for k in range(3):
         solver.mobility[i, k] = _along(rows, rows[k])
-    v, c, stretch = _along(contacts.jacobian[i], nu), 0.0, vec3(0.0, 0.0, 0.0)
+    v = _along(contacts.jacobian[i], nu)
+    c = 0.0
+    stretch = vec3(0.0, 0.0, 0.0)
     bounce = -contacts.restitution[i] * v[0]
     if solver.soft and contacts.part[i] < JOINT_LIMIT:
-        gain, depth = solver.kd + dt * solver.kp, max(-gap, -gap - dt * v[0], 1e-8)
+        gain = solver.kd + dt * solver.kp
+        depth = max(-gap, -gap - dt * v[0], 1e-8)
         c = 1.0 / (dt * gain * math.sqrt(min(depth, SOFT_LAYER)))
         u = contacts.stretch[i]
         stretch = solver.kp / gain * vec3(0.0, u[1], u[2])
         closing = gap / dt if gap > 0.0 else solver.kp / gain * gap
         solver.excess[i, 1] = v + stretch + vec3(closing, 0.0, 0.0)
-        gap, bounce = gap + SOFT_LAYER, 0.0
+        gap = gap + SOFT_LAYER
+        bounce = 0.0
     # A point may close its gap within this step, and no more.
     least = -gap / dt if gap > 0.0 else min(-_RECOVERY * gap / dt, _MAX_RECOVERY_SPEED)
     if bounce > 0.0 and v[0] < min(least, -_SLOWEST_BOUNCE):
         least = max(least, bounce)
-    solver.compliance[i], solver.excess[i, 0] = c, v + stretch - vec3(least, 0.0, 0.0)
+    solver.compliance[i] = c
+    solver.excess[i, 0] = v + stretch - vec3(least, 0.0, 0.0)
     for law in range(1 + (c > 0.0)):
         yielding = solver.mobility[i] + diagonal(law * c, c + 1e-12, c + 1e-12)
         solver.inertia[i, law] = inverse(yielding)
@@ -113,12 +123,14 @@ def _one_contact(W: Mat3, W_inverse: Mat3, free: Vec3, friction: float, guess: V
     if stick[0] > 0.0 and stick[1] ** 2 + stick[2] ** 2 <= (friction * stick[0]) ** 2:
         return stick
     # It slides. One step size for both tangents makes the friction oppose the slip exactly.
-    impulse, step = guess, 1.0 / (max(W[1][1], W[2][2]) + abs(W[1][2]))
+    impulse = guess
+    step = 1.0 / (max(W[1][1], W[2][2]) + abs(W[1][2]))
     damping = W[0][0] + friction * math.sqrt(W[0][1] ** 2 + W[0][2] ** 2)
     for _ in range(4):
         normal = max(impulse[0] - (free[0] + dot(W[0], impulse)) / damping, 0.0)
         v = free + W @ vec3(normal, impulse[1], impulse[2])
-        a, b = impulse[1] - step * v[1], impulse[2] - step * v[2]
+        a = impulse[1] - step * v[1]
+        b = impulse[2] - step * v[2]
         scale = min(friction * normal / math.sqrt(a * a + b * b + 1e-300), 1.0)
         impulse = vec3(normal, scale * a, scale * b)
     return impulse

@@ -7,7 +7,8 @@ from sim.terrain import Terrain
 from sim.terrain.file import MAX_BOXES, MAX_HEIGHT_MAPS
 
 # A surface is the index of a box, or one of these.
-MAP, FLOOR = MAX_BOXES, MAX_BOXES + MAX_HEIGHT_MAPS
+MAP = MAX_BOXES
+FLOOR = MAX_BOXES + MAX_HEIGHT_MAPS
 
 
 class TerrainArrays(Record):
@@ -35,21 +36,30 @@ class TerrainArrays(Record):
 def build_scenery(terrain: Terrain) -> TerrainArrays:
     """Return the kernels' form of a terrain."""
     s = TerrainArrays()
-    s.floor, s.boxes, s.maps = -np.inf, len(terrain.boxes), len(terrain.height_maps)
+    s.floor = -np.inf
+    s.boxes = len(terrain.boxes)
+    s.maps = len(terrain.height_maps)
     s.nearby_place[:] = np.inf
     for plane in terrain.planes:
         if plane.height > s.floor:
             s.floor = plane.height
-            s.friction[FLOOR], s.restitution[FLOOR] = plane.friction, plane.restitution
+            s.friction[FLOOR] = plane.friction
+            s.restitution[FLOOR] = plane.restitution
     for i, box in enumerate(terrain.boxes):
-        s.center[i], s.half[i], s.rotation[i] = box.center, box.size / 2, box.rotation
-        s.friction[i], s.restitution[i] = box.friction, box.restitution
+        s.center[i] = box.center
+        s.half[i] = box.size / 2
+        s.rotation[i] = box.rotation
+        s.friction[i] = box.friction
+        s.restitution[i] = box.restitution
     # The record keeps alive the arrays whose addresses it holds.
     kept = vars(s)["heights"] = [np.array(m.heights, float, order="C") for m in terrain.height_maps]
     for i, (each, H) in enumerate(zip(terrain.height_maps, kept, strict=True)):
-        s.corner[i], s.grid[i] = each.corner, each.grid
-        s.nodes[i], s.address[i] = H.shape, H.ctypes.data
+        s.corner[i] = each.corner
+        s.grid[i] = each.grid
+        s.nodes[i] = H.shape
+        s.address[i] = H.ctypes.data
         slopes = [np.abs(np.diff(H, axis=axis)).max() / each.grid for axis in (0, 1)]
         s.steepness[i] = np.linalg.norm([1.0, *slopes])
-        s.friction[MAP + i], s.restitution[MAP + i] = each.friction, each.restitution
+        s.friction[MAP + i] = each.friction
+        s.restitution[MAP + i] = each.restitution
     return s

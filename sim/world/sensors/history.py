@@ -10,7 +10,15 @@ from sim.physics.motors import Motors
 _MEMORY = 2304  # ticks: the longest imu_delay and latency, at the shortest controller_dt
 ROUNDING = 1e-9  # [s]
 # Where each quantity begins in a row. The velocity is the IMU's, in world axes.
-TIME, QUAT, OMEGA, VELOCITY, Q, QD, CURRENT, FOOT_FORCE, _WIDTH = 0, 1, 5, 8, 11, 23, 35, 47, 51
+TIME = 0
+QUAT = 1
+OMEGA = 5
+VELOCITY = 8
+Q = 11
+QD = 23
+CURRENT = 35
+FOOT_FORCE = 47
+_WIDTH = 51
 
 
 class SensorHistory(Record):
@@ -26,13 +34,16 @@ def remember(
     bodies: Multibody, motors: Motors, truth: Truth, time: float, past: SensorHistory
 ) -> None:
     """Add this tick."""
-    row, lever = past.rows[past.count % _MEMORY], cross(truth.omega_body, bodies.imu_position)
+    row = past.rows[past.count % _MEMORY]
+    lever = cross(truth.omega_body, bodies.imu_position)
     past.count += 1
-    row[TIME], row[OMEGA:] = time, vec(truth.omega_body)
+    row[TIME] = time
+    row[OMEGA:] = vec(truth.omega_body)
     copy(truth.quat, row[QUAT:OMEGA])
     row[VELOCITY:] = truth.v_world + rotation_from_quat(truth.quat) @ lever
     for leg in range(4):
-        row[Q + 3 * leg :], row[QD + 3 * leg :] = vec(truth.q[leg]), vec(truth.qd[leg])
+        row[Q + 3 * leg :] = vec(truth.q[leg])
+        row[QD + 3 * leg :] = vec(truth.qd[leg])
         row[CURRENT + 3 * leg :] = vec(motors.current[leg])
         row[FOOT_FORCE + leg] = norm(vec(truth.foot_force[leg]))
 
@@ -40,7 +51,8 @@ def remember(
 @kernel
 def tick_before(past: SensorHistory, time: float) -> int:
     """Return the latest tick at or before a time, or else the oldest."""
-    tick, oldest = past.count - 1, max(past.count - _MEMORY, 0)
+    tick = past.count - 1
+    oldest = max(past.count - _MEMORY, 0)
     while tick > oldest and time_of(past, tick) > time + ROUNDING:
         tick -= 1
     return tick
@@ -56,11 +68,13 @@ def time_of(past: SensorHistory, tick: int) -> float:
 def recall(past: SensorHistory, time: float) -> None:
     """Fill `then` with the row of a time, interpolated between two ticks."""
     tick = tick_before(past, time)
-    before, after = past.rows[tick % _MEMORY], past.rows[(tick + 1) % _MEMORY]
+    before = past.rows[tick % _MEMORY]
+    after = past.rows[(tick + 1) % _MEMORY]
     if tick == past.count - 1 or time < before[TIME] + ROUNDING:
         copy(before, past.then)
         return
-    share, alike = (time - before[TIME]) / (after[TIME] - before[TIME]), 0.0
+    share = (time - before[TIME]) / (after[TIME] - before[TIME])
+    alike = 0.0
     for i in range(_WIDTH):
         past.then[i] = before[i] + share * (after[i] - before[i])
     for i in range(QUAT, OMEGA):

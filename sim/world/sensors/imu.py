@@ -53,7 +53,8 @@ def draw_imu(errors: dict[str, float], random: np.random.Generator) -> Imu:
     """Return an IMU whose errors have a condition's sizes, and random signs."""
     imu, (tilt, gyro, accelerometer) = Imu(), random.choice([-1.0, 1.0], (3, 3))
     roll, pitch = errors["imu_tilt"] * tilt[:2]
-    imu.mounting, imu.vibration = rpy_matrix((roll, pitch, 0.0)), errors["vibration"]
+    imu.mounting = rpy_matrix((roll, pitch, 0.0))
+    imu.vibration = errors["vibration"]
     imu.gyro_drift = errors["imu_drift"] * gyro
     imu.accelerometer_drift = _ACCELEROMETER_DRIFT * bool(errors["imu_drift"]) * accelerometer
     return imu
@@ -61,10 +62,13 @@ def draw_imu(errors: dict[str, float], random: np.random.Generator) -> Imu:
 
 def configure_imu(imu: Imu, p: SimulatorParameters) -> None:
     """Take new parameters."""
-    imu.period, imu.delay = 1 / p.imu_rate if p.imu_rate else 0.0, p.imu_delay
+    imu.period = 1 / p.imu_rate if p.imu_rate else 0.0
+    imu.delay = p.imu_delay
     imu.accelerometer_noise = p.vectornav_imu_accelerometer_noise
-    imu.gyro_noise, imu.quat_noise = p.vectornav_imu_gyro_noise, p.vectornav_imu_quat_noise
-    imu.accelerometer_bias[:], imu.gyro_bias[:] = p.imu_accelerometer_bias, p.imu_gyro_bias
+    imu.gyro_noise = p.vectornav_imu_gyro_noise
+    imu.quat_noise = p.vectornav_imu_quat_noise
+    imu.accelerometer_bias[:] = p.imu_accelerometer_bias
+    imu.gyro_bias[:] = p.imu_gyro_bias
     imu.orientation_bias[:] = p.imu_orientation_bias
     imu.due = min(imu.due, imu.last_time + imu.delay + imu.period)
 
@@ -81,15 +85,20 @@ def sample_imu(
         return
     imu.due = max(imu.due + imu.period, out.time)
     recall(past, time_of(past, tick_before(past, out.time - imu.delay)) - age)
-    time, v = past.then[TIME], vec(past.then[VELOCITY:])
+    time = past.then[TIME]
+    v = vec(past.then[VELOCITY:])
     if past.count == 1:
-        imu.last_time, imu.last_velocity[:], imu.acceleration[:] = time, v, vec3(0.0, 0.0, 0.0)
+        imu.last_time = time
+        imu.last_velocity[:] = v
+        imu.acceleration[:] = vec3(0.0, 0.0, 0.0)
     if time > imu.last_time + ROUNDING:
         imu.acceleration[:] = (v - imu.last_velocity) / (time - imu.last_time)
-        imu.last_time, imu.last_velocity[:] = time, v
+        imu.last_time = time
+        imu.last_velocity[:] = v
     if not arrives:
         return
-    R, noise = rotation_from_quat(past.then[QUAT:OMEGA]) @ mat(imu.mounting), mat(imu.noise[row])
+    R = rotation_from_quat(past.then[QUAT:OMEGA]) @ mat(imu.mounting)
+    noise = mat(imu.noise[row])
     specific_force = R.T @ (imu.acceleration + vec3(0.0, 0.0, GRAVITY))
     error = imu.vibration * vec(imu.shaking[row, 0]) + imu.accelerometer_drift
     out.accel_body[:] = (

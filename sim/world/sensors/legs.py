@@ -11,7 +11,8 @@ from sim.world.sensors.imu import BLOCK
 
 _TORQUE_NOISE = 0.005  # σ, of the peak torque
 _PAD_GAIN = (0.7, 1.5)  # [counts/N] a guess
-_PAD_OFFSET, _PAD_NOISE = (0.03, 0.2), 0.01  # of the robot's weight
+_PAD_OFFSET = (0.03, 0.2)  # of the robot's weight
+_PAD_NOISE = 0.01  # of the robot's weight
 _TEMPERATURE_STEP = 1.0  # [K]
 
 
@@ -32,16 +33,19 @@ class LegSensors(Record):
 
 def draw_leg_sensors(true: TrueRobot, random: np.random.Generator) -> LegSensors:
     """Return a robot's sensors, with the errors of its condition."""
-    s, robot = LegSensors(), true.robot
+    s = LegSensors()
+    robot = true.robot
     s.has_pads = robot.description.sensors.foot_force
     s.has_thermometers = robot.description.sensors.motor_temperature
-    s.rate_noise, s.pad_gain[:] = true.errors["rate_noise"], 1.0
+    s.rate_noise = true.errors["rate_noise"]
+    s.pad_gain[:] = 1.0
     if s.rate_noise or not true.ideal:
         actuators = [[joint.actuator for joint in leg.joints] for leg in robot.legs]
         s.angle_step[:] = [[each.angle_step for each in leg] for leg in actuators]
         s.rate_step[:] = [[each.rate_step for each in leg] for leg in actuators]
     if not true.ideal:
-        s.torque_noise, s.pad_noise = _TORQUE_NOISE * true.rated_torque, _PAD_NOISE * robot.weight
+        s.torque_noise = _TORQUE_NOISE * true.rated_torque
+        s.pad_noise = _PAD_NOISE * robot.weight
         s.pad_gain = random.uniform(*_PAD_GAIN, 4)
         s.pad_offset = robot.weight * random.uniform(*_PAD_OFFSET, 4)
     return s
@@ -54,7 +58,8 @@ def sample_legs(
     """Give the readings of `age` seconds ago, stamped with the time of their arrival."""
     recall(past, out.time - age)
     for leg in range(4):
-        noise, out.leg_time[leg] = s.noise[row, leg], out.time
+        noise = s.noise[row, leg]
+        out.leg_time[leg] = out.time
         for j in range(3):
             i = 3 * leg + j
             q = past.then[Q + i] + motors.zero_error[leg, j]

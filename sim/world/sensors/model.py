@@ -29,7 +29,9 @@ class SensorModel:
         self._random = np.random.default_rng([true.seed, _STREAM])
         self._imu = draw_imu(true.errors, self._random)
         self._legs = draw_leg_sensors(true, self._random)
-        self._past, self._samples, self._latency = SensorHistory(), 0, true.errors["latency"]
+        self._past = SensorHistory()
+        self._samples = 0
+        self._latency = true.errors["latency"]
         self._records = true.bodies, true.motors, truth, self._imu, self._legs, self._past
         self._ages: Iterator[float] = itertools.repeat(0.0)
         self.restart(0.0)
@@ -40,7 +42,8 @@ class SensorModel:
 
     def restart(self, time: float) -> None:
         """Forget the motion before `time`, as after the robot is put somewhere else."""
-        self._past.count, self._imu.due = 0, time
+        self._past.count = 0
+        self._imu.due = time
 
     def configure(self, parameters: SimulatorParameters) -> None:
         """Take new parameters."""
@@ -86,14 +89,15 @@ def _sample(
 
 @kernel
 def _copy_truth(truth: Truth, out: Sensors) -> None:
-    out.has_truth, out.true_trunk_touched = True, truth.trunk_touched
-    out.true_position[:], out.true_v_world[:] = vec(truth.position), vec(truth.v_world)
+    out.has_truth = True
+    out.true_trunk_touched = truth.trunk_touched
+    out.true_position[:] = vec(truth.position)
+    out.true_v_world[:] = vec(truth.v_world)
     out.true_omega_body[:] = vec(truth.omega_body)
     copy(truth.quat, out.true_quat)
     for leg in range(4):
-        out.true_q[leg], out.true_qd[leg] = vec(truth.q[leg]), vec(truth.qd[leg])
-        out.true_tau[leg], out.true_foot_force[leg] = (
-            vec(truth.tau[leg]),
-            vec(truth.foot_force[leg]),
-        )
+        out.true_q[leg] = vec(truth.q[leg])
+        out.true_qd[leg] = vec(truth.qd[leg])
+        out.true_tau[leg] = vec(truth.tau[leg])
+        out.true_foot_force[leg] = vec(truth.foot_force[leg])
         out.true_foot_touched[leg] = truth.foot_touched[leg]
