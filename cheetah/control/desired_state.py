@@ -88,6 +88,7 @@ class DesiredState(Record):
 
     dt: float  # [s]
     command: Array = shape(3)  # vx, vy [m/s] in the heading frame, and yaw rate [rad/s]
+    lateral_share: float  # of the limits on acceleration that the gait can give sideways
     v_heading: Array = shape(3)  # [m/s] the command after its limits; z is 0
     yaw_rate: float  # [rad/s]
     path_rate: float  # [rad/s] at which the velocity turns
@@ -116,6 +117,7 @@ class DesiredStateCommand:
         self.state = DesiredState()
         self._limits = _Limits()
         self.state.dt = dt
+        self.state.lateral_share = 1.0
 
     def configure(self, parameters: CommandParameters) -> None:
         """Take new parameters."""
@@ -158,9 +160,11 @@ def _update(
         command = heading.T @ command
         desired.v_heading[:] = rotation_z(-dt * desired.yaw_rate) @ desired.v_heading
     else:
-        command = shortened(command, limits.max_turn_acceleration / (abs(desired.yaw_rate) + 1e-9))
-    wanted = command - desired.v_heading
-    v_heading = desired.v_heading + shortened(wanted, limits.max_acceleration * dt)
+        most = desired.lateral_share * limits.max_turn_acceleration
+        command = shortened(command, most / (abs(desired.yaw_rate) + 1e-9))
+    ellipse = vec3(1.0, desired.lateral_share, 1.0)
+    wanted = (command - desired.v_heading) / ellipse
+    v_heading = desired.v_heading + ellipse * shortened(wanted, limits.max_acceleration * dt)
     speeding_up = (v_heading - desired.v_heading) / dt
     v_robot = level(heading.T @ estimate.v_world)
     desired.v_heading[:] = v_robot + shortened(v_heading - v_robot, limits.velocity_leash)

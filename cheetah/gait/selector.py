@@ -43,6 +43,7 @@ _RUN_ABOVE = 1.4
 _RUN_DOWN_TO = 1.2
 _LEAST_STRETCH = 0.6  # of a gait's period
 _CAUGHT = 0.5  # of _THROWN: the speed above the command at which a run ends
+_LATERAL_ACCELERATION = 0.5  # of a trot's, in any other gait
 _CHANGE_BELOW = 1.05  # × its limit: the speed at which a gait may begin
 _FALLING = 1.8  # × the errors at which the robot slows: it trots until it has caught itself
 _LONGEST_FLIGHT = 1.2  # × time_scale: the swing of a gait with less than one foot down
@@ -109,6 +110,8 @@ class _SpeedState(Record):
     speed: float  # [m/s] that the feet have to keep up with
     thrown_speed: float  # [m/s] above the command, at which it must run to catch itself
     thrown: bool
+    max_turn: float  # [m/s²] speed × yaw rate, in the gait that was asked for
+    too_fast: bool  # to begin that gait
     trotting_time: float  # [s]
     trot_for: float  # [s] more, to catch itself
     calm_for: float  # [s] that it has been settled, and asked to stand
@@ -137,8 +140,11 @@ class GaitSelector:
             self._request = request
             self._find_gaits(p, own)
         sweep = p.max_stance_sweep / (1.0 if p.gait_period else _LEAST_STRETCH)
+        self._lateral_share = 1.0 if _is_trot(self._slow) else _LATERAL_ACCELERATION
+        self._state.max_turn = self._lateral_share * p.max_turn_acceleration
         limit = self.limiter.limit
         limit.rated = p.speed_limit_factor * rated_speed(self._robot, self._fast, sweep)
+        limit.trotting = _is_trot(self._slow)
         limit.world_frame_command = p.world_frame_command
 
     def _find_gaits(self, p: GaitParameters, own: Gait | None) -> None:
@@ -177,6 +183,7 @@ class GaitSelector:
         standing = self.active is self._stand
         if halt:
             desired.command[:] = 0.0
+        desired.lateral_share = self._lateral_share
         self.limiter.update(estimate, desired)
         limit = self.limiter.limit
         _measure_speed(estimate, desired, limit, halt, self._auto, standing, state, schedule)
@@ -187,7 +194,7 @@ class GaitSelector:
             gait = self._recovery
         elif state.trot_for > 0.0:
             gait = self._trot
-        elif limit.usage > _CHANGE_BELOW and self.active not in (self._slow, self._fast):
+        elif state.too_fast and self.active not in (self._slow, self._fast):
             gait = self._trot if standing or not self.active else self.active  # until it has slowed
         elif self._auto:
             threshold = _RUN_DOWN_TO if self.active is self._fast else _RUN_ABOVE
@@ -197,6 +204,12 @@ class GaitSelector:
             self._scheduler.set_gait(gait)
             if gait is self._stand:  # or it would crawl the last centimetre against its friction
                 desired.position[:2] = estimate.position[:2]
+
+
+def _is_trot(gait: Gait) -> bool:
+    """Return whether the two diagonal pairs take turns."""
+    front_right, front_left, hind_right, hind_left = gait.touchdown
+    return front_right == hind_left != front_left == hind_right
 
 
 @stage
@@ -212,6 +225,8 @@ def _measure_speed(
 ) -> None:
     falling = is_off_reference(estimate, desired, _FALLING) and not standing
     state.trot_for = state.trotting_time if falling else state.trot_for - s.dt
+    turning = norm(desired.v_heading) * abs(desired.path_rate)
+    state.too_fast = max(limit.usage, turning / state.max_turn) > _CHANGE_BELOW
     resting = halt or limit.too_hot or (auto and norm(desired.command) == 0.0)
     speed = max(norm(level(estimate.v_world)), norm(desired.v_heading))
     still = speed < (state.pushed_speed if standing else state.settled_speed)

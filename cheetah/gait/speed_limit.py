@@ -27,6 +27,8 @@ _UNBALANCED = 0.8  # for a gait in which diagonal feet do not move together
 _LONGEST_SWING = 0.95  # × its time_scale. The limit falls with the square of a longer one
 _BACKWARD = 0.85  # × the limit forward
 _SIDEWAYS = 0.5  # × the limit forward
+_BACKWARD_UNLESS_TROTTING = 0.5
+_SIDEWAYS_UNLESS_TROTTING = 0.125  # legs that swing aside together roll the trunk
 _WARM = 0.5  # the heat at which it begins to slow
 _HOT = 0.72  # and at which it stops
 _TILTED = 0.25  # [rad] from the reference
@@ -65,6 +67,7 @@ class SpeedLimit(Record):
     regaining: float
     quiet_time: float  # [s]
     rated: float  # [m/s] of the gait that was asked for
+    trotting: bool  # the gait's two diagonal pairs take turns
     steadiness: float  # from 1, down to _LEAST_STEADINESS
     speed: float  # [m/s] the limit now
     usage: float  # the reference's speed ÷ `speed`
@@ -125,11 +128,12 @@ class SpeedLimiter:
 @kernel
 def _foot_speed(limit: SpeedLimit, v: Vec3, yaw_rate: float) -> float:
     """Return the speed forward [m/s] that is as hard as this motion is for the hardest foot."""
-    square = 0.0
+    square = 0.0 if limit.trotting else (v[1] / _SIDEWAYS_UNLESS_TROTTING) ** 2
+    backward = _BACKWARD if limit.trotting else _BACKWARD_UNLESS_TROTTING
     for leg in range(4):
         forward = v[0] - yaw_rate * limit.feet[leg, 1]
         left = v[1] + yaw_rate * limit.feet[leg, 0]
-        forward = max(forward, -forward / _BACKWARD)
+        forward = max(forward, -forward / backward)
         square = max(square, forward**2 + (left / _SIDEWAYS) ** 2)
     return math.sqrt(square)
 
