@@ -15,7 +15,6 @@ def assert_trots(robot, speed, **keys):
     rows = trot(robot, speed, speed + 4.5, **keys)
     assert rows is not None, "the robot fell"
     t, _, _, forward = rows.T
-    print(forward[t > speed + 2].mean())
     assert forward[t > speed + 2].mean() == pytest.approx(speed, rel=0.1)
 
 

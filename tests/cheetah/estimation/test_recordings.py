@@ -67,7 +67,6 @@ def test_a_mini_cheetahs_feet_are_not_felt_to_touch_in_the_air(torque):
             aloft = stride[clearance[stride, leg] > 0.03]
             false.append(trust[aloft, leg].any())
             felt.append(trust[stride, leg].any())
-    print(sum(false), len(false), np.mean(felt), np.ptp(position[:, 2]))
     assert len(false) > 280 and np.mean(false) < 0.02
     assert np.mean(felt) > 0.98
 
@@ -83,7 +82,6 @@ def test_a_go1s_height_and_distance_agree_with_motion_capture():
     start, *later = position[np.searchsorted(t, [2, 8, 12, 16, 21])]
     moved = later - start
     distance = np.hypot(moved[:, 0], moved[:, 1])
-    print(distance, moved[:, 2])
     assert moved[:, 2] == pytest.approx([0.042, 0.045, 0.029, 0.025], abs=0.05)
     assert distance[:3] == pytest.approx([2.78, 4.09, 2.99], rel=0.03)
     assert distance[3] == pytest.approx(0.19, abs=0.15)  # back at the start, after 12 m
