@@ -34,6 +34,8 @@ class StopCause(enum.IntEnum):
     RADIO_LOST = 15
     PANEL_LOST = 16
     SHUTDOWN = 17
+    BATTERY_LOW = 18
+    MOTORS_HELD = 19
 
     @property
     def text(self) -> str:
@@ -60,6 +62,8 @@ _CAUSES = {
     StopCause.RADIO_LOST: "the radio was lost",
     StopCause.PANEL_LOST: "the operator's panel was lost",
     StopCause.SHUTDOWN: "the program is ending",
+    StopCause.BATTERY_LOW: "the battery is nearly empty",
+    StopCause.MOTORS_HELD: "another controller may hold the motors",
 }
 
 

@@ -1,5 +1,6 @@
 """What every driver is. A driver reads no clock in `step`, so that it also runs in lock step."""
 
+import collections
 import errno
 import math
 import os
@@ -27,6 +28,7 @@ __all__ = [
 Array: TypeAlias = NDArray[Any]  # that of cheetah.jit would load the compiler
 
 NEVER = -math.inf  # the time of a sample that has not come
+_MOST_NOTICES = 16
 
 
 class DeviceError(LinkError):
@@ -67,6 +69,7 @@ class Driver:
         # Frames that were taken, and that were refused as corrupt:
         self.good = 0
         self.bad = 0
+        self.notices = collections.deque[str](maxlen=_MOST_NOTICES)  # a bus's, for the operator
 
     @property
     def address(self) -> object:
@@ -105,7 +108,8 @@ class MotorDriver(Driver):
     """The base class of a driver for one bus of motors.
 
     Each `step` sends `commands` and renews `readings`. It follows `commands.enable` with the
-    motors' own sequences, and reads while they are disabled.
+    motors' own sequences, and reads while they are disabled. For a device that also has the IMU or
+    the radio, derive from ImuDriver or RadioDriver as well, after this class.
 
     Args:
         device: The bus's entry in the rig file.
@@ -118,6 +122,13 @@ class MotorDriver(Driver):
     battery_voltage = 0.0  # [V], if they measure it
     # [N·m] of each joint, under a torque limit. It is for boards that add torque of their own.
     ceiling: Array | None = None
+    damping: Array | None = None  # [N·m·s/rad] of each joint: what the watchdog sends in a stop
+    foot_force: Array | None = None  # (4,) raw counts of the pads, if it has them
+    battery_charge: float | None = None  # [%], if it is told
+    # False while another controller may hold the motors. `commands.enable` then asks the driver to
+    # take them over, and the controller waits.
+    has_motors = True
+    refusal = ""  # why it could not take them over, or has lost them
 
     def __init__(
         self, device: Device, joints: Mapping[str, JointWiring], period: float, port: Any = None
@@ -132,6 +143,9 @@ class MotorDriver(Driver):
         self.readings = MotorReadings(
             np.full(count, NEVER), np.zeros(count), np.zeros(count), np.full(count, np.nan)
         )
+
+    def damp_abandoned(self) -> None:
+        """Damp motors that hold the last command of a watchdog that died. It is not yet open."""
 
 
 class ImuSample(NamedTuple):
@@ -157,7 +171,32 @@ class RadioFrame(NamedTuple):
     failsafe: bool = False  # the receiver says that it has lost the transmitter
 
 
+class RadioRequest(NamedTuple):
+    """What the operator asks for at present."""
+
+    run: bool  # false: off
+    parameters: dict[str, int]  # control_mode, and cmpc_gait in the modes that walk
+    velocity: tuple[float, float, float]  # vx, vy [m/s] and yaw rate [rad/s]
+    left_stick: tuple[float, float]  # (right, up), as Operator has them
+    right_stick: tuple[float, float]
+    height: float  # from −1 to 1
+    stop: bool = False  # a stop key has just gone down, which counts whoever is in charge
+
+
+class RadioMapping:
+    """What a transmitter's channels mean."""
+
+    def read(self, frame: RadioFrame) -> RadioRequest:
+        """Return what the next frame asks for."""
+        raise NotImplementedError
+
+    def reset(self) -> None:
+        """Forget the keys that were pressed: the radio is no longer in charge."""
+
+
 class RadioDriver(Driver):
     """The base class of a driver for a radio receiver. Each `step` renews `frame`, if it can."""
 
     frame = RadioFrame()
+    mapping: type[RadioMapping] | None = None  # None: that of a Taranis X7
+    how_to_enable = "move the radio's run switch from off to on"

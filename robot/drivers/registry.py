@@ -15,7 +15,7 @@ from robot.drivers.imu.microstrain import Microstrain
 from robot.drivers.imu.vectornav import VectorNav
 from robot.drivers.radio.sbus import Sbus
 from robot.drivers.spine.driver import SpineDriver
-from robot.rig.format import Device, Rig
+from robot.rig.format import Accessory, Device, Rig
 from robot.rig.motor_presets import motor_of
 
 _Kind = TypeVar("_Kind", bound=Driver)
@@ -32,7 +32,10 @@ SHIPPED: dict[str, type[Driver]] = {
 
 @dataclass(frozen=True)
 class Drivers:
-    """A rig's drivers. Iterating gives (name, driver): each bus, then "imu" and "radio"."""
+    """A rig's drivers. The IMU and the radio may be one of the buses.
+
+    Iterating gives (name, driver) for each device: the buses, then "imu" and "radio".
+    """
 
     buses: dict[str, MotorDriver]
     imu: ImuDriver
@@ -40,9 +43,13 @@ class Drivers:
 
     def __iter__(self) -> Iterator[tuple[str, Driver]]:
         yield from self.buses.items()
-        yield "imu", self.imu
-        if self.radio is not None:
-            yield "radio", self.radio
+        yield from self.accessories().items()
+
+    def accessories(self) -> dict[str, Driver]:
+        """Return "imu" and "radio", where they are devices of their own."""
+        given = {"imu": self.imu, "radio": self.radio}
+        buses: list[Driver] = [*self.buses.values()]
+        return {name: each for name, each in given.items() if each and each not in buses}
 
     def in_opening_order(self) -> list[tuple[str, Driver]]:
         """Return them with the IMU first: its port's lock keeps a second program off the motors."""
@@ -69,15 +76,31 @@ def build_drivers(
                 raise InputError(f"buses.{name}: no joint is on it. Remove it, or give it joints")
             kind = _driver_class(rig, f"buses.{name}", device, MotorDriver)
             buses[name] = kind(device, joints, period, ports.get(name))
-        imu = _driver_class(rig, "imu", rig.imu, ImuDriver)(rig.imu, ports.get("imu"))
-        radio = None
-        if rig.radio:
-            radio = _driver_class(rig, "radio", rig.radio, RadioDriver)(
-                rig.radio, ports.get("radio")
-            )
+        imu = _accessory(rig, "imu", ImuDriver, buses, ports)
+        radio = _accessory(rig, "radio", RadioDriver, buses, ports) if rig.radio else None
         drivers = Drivers(buses, imu, radio)
         _check_ports(drivers)
     return drivers
+
+
+def _accessory(
+    rig: Rig,
+    key: str,
+    base: type[_Kind],
+    buses: Mapping[str, MotorDriver],
+    ports: Mapping[str, Any],
+) -> _Kind:
+    """Return the driver of "imu" or "radio": a new one, or that of the bus that it is a part of."""
+    device: Accessory = getattr(rig, key)
+    if device.bus is None:
+        kind = _driver_class(rig, key, device, base)
+        if issubclass(kind, MotorDriver):
+            raise InputError(f"{key}.driver: that drives a bus. Write {key}: {{bus: NAME}}")
+        return kind(device, ports.get(key))
+    bus = buses[device.bus]
+    if not isinstance(bus, base):
+        raise InputError(f"{key}.bus: the driver {bus.device.driver} is no {base.__name__}")
+    return bus
 
 
 def _driver_class(rig: Rig, key: str, device: Device, base: type[_Kind]) -> type[_Kind]:

@@ -64,7 +64,7 @@ class HardwareBridge:
             self._unsigned = _UNSIGNED[choose("allow_unsigned", allow_unsigned, _UNSIGNED)]
         if torque_limit is not None and not 0 < torque_limit < math.inf:
             raise InputError(f"--torque-limit: got {torque_limit}; expected a torque above 0")
-        build_drivers(rig, runner.dt)  # refuses a bad rig before the wait for the compiler
+        self._drivers = build_drivers(rig, runner.dt)  # refuses a bad rig before any compiling
         runner.set_parameters({"sensor_timeout": rig.safety.sensor_timeout, "control_mode": 0})
         self.runner = runner
         self.rig = rig
@@ -94,6 +94,9 @@ class HardwareBridge:
             with contextlib.suppress(LinkError):
                 self._serve()
             if watchdog.wait():
+                if self._sensors.time and not self._sensors.disabled:
+                    for bus in self._drivers.buses.values():
+                        bus.damp_abandoned()
                 raise LinkError(f"the watchdog ended with status {watchdog.returncode}")
 
     def _open_lcm(self) -> None:
@@ -106,7 +109,7 @@ class HardwareBridge:
     def _greeting(self) -> str:
         if self._dry_run:
             return f"Dry run of {self.rig.path}: the motors stay off. Ctrl-C ends it."
-        radio = "move the radio's run switch from off to on, or " if self.rig.radio else ""
+        radio = f"{self._drivers.radio.how_to_enable}, or " if self._drivers.radio else ""
         return (
             f"Ready, with {self.rig.path}. To enable the motors, {radio}pick a mode in the panel."
         )

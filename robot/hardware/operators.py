@@ -27,7 +27,7 @@ class Operators:
         self._from_radio = Operator()
         self._from_panel = Operator()
         self._panel_time = NEVER
-        self._taranis = Taranis()
+        self._mapping = radio.mapping() if radio and radio.mapping else Taranis()
         self._frame_time = NEVER
         self._asked: dict[str, Any] | None = None  # by the switches; None until they show "off"
         self._radio_expected = False
@@ -63,6 +63,7 @@ class Operators:
         self.in_charge = ""
         self._radio_expected = False
         self.operator.clear()
+        self._mapping.reset()
         self._asked = None if self._asked else self._asked
 
     def _listen_to_radio(self, radio: RadioDriver, now: float) -> dict[str, Any]:
@@ -73,11 +74,12 @@ class Operators:
         if not self.radio_heard or frame.time == self._frame_time:
             return {}
         self._frame_time = frame.time
-        request = self._taranis.read(frame)
+        request = self._mapping.read(frame)
         before = self._asked
         if not request.run:
             self._asked = {}
-            return {"control_mode": 0} if before or self.in_charge == RADIO else {}
+            stops = before or request.stop or self.in_charge == RADIO
+            return {"control_mode": 0} if stops else {}
         if before is None:
             return {}
         sticks = self._from_radio

@@ -75,6 +75,8 @@ class Readings:
                 self._tau[at] = bus.torque
             if bus.battery_voltage:
                 sensors.battery_voltage = bus.battery_voltage
+            if bus.foot_force is not None:
+                sensors.foot_force[:] = bus.foot_force
         sensors.leg_time = self._time.reshape(4, 3).min(axis=1)
         self.age = now - self._time
         untold = np.isnan(self._temperature)

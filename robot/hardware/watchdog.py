@@ -12,10 +12,11 @@ from cheetah.records import LegCommands, StopCause
 from robot.core.events import Event, estop_event
 from robot.drivers.base import NEVER, MotorCommands
 from robot.drivers.registry import Drivers
+from robot.hardware.battery import Battery
 from robot.hardware.operators import PANEL, RADIO, Operators
 from robot.hardware.readings import Fault, Readings
 from robot.hardware.safety_limits import SafetyLimits
-from robot.hardware.torque_cap import TorqueCap
+from robot.hardware.torque_cap import KD, TorqueCap
 from robot.rig.format import Safety
 
 _FIRST_ANSWER = 5.0  # [s] for a controller's `initialize`, while the legs damp
@@ -27,10 +28,15 @@ class State(enum.Enum):
     """What the motors are doing."""
 
     OFF = enum.auto()
+    ACQUIRING = enum.auto()  # a driver is taking them over from another controller
     STARTING = enum.auto()  # damping, until the controller answers
     DRIVEN = enum.auto()
     STOPPED = enum.auto()  # damping, until the operator asks for Passive
     SETTLING = enum.auto()  # damping, until the robot has sunk and they can go off
+
+
+_NOT_THE_CONTROLLERS = State.OFF, State.ACQUIRING, State.SETTLING
+_SHOWN = {State.OFF: "off", State.ACQUIRING: "off", State.DRIVEN: "on"}
 
 
 class Watchdog:
@@ -49,6 +55,7 @@ class Watchdog:
         self.edits: collections.deque[dict[str, Any]] = collections.deque()  # for the controller
         self.events: collections.deque[Event] = collections.deque(maxlen=100)  # for the operator
         self._buses = drivers.buses
+        self._battery = Battery(drivers.buses.values(), safety)
         self._safety = safety
         self._safety_limits = safety_limits
         self._dry_run = dry_run
@@ -74,9 +81,9 @@ class Watchdog:
         elif refusal := self._refusal(who):
             raise InputError(f"control_mode {control_mode} is refused: {refusal}")
         else:
-            if self.state is not State.DRIVEN and self.state is not State.STARTING:
-                self._enter(State.STARTING, f"Motors on, with the {who} in charge.")
             self.operators.in_charge = who
+            if self.state is not State.DRIVEN and self.state is not State.STARTING:
+                self._switch_on()
             self._pose_tolerance = None
         self.edits.append({"control_mode": control_mode})
 
@@ -102,6 +109,8 @@ class Watchdog:
         late = now - self._answered > self._safety.command_timeout + 1e-9
         if self.state is State.STARTING:
             late = now - self._since > _FIRST_ANSWER
+        elif self.state is State.ACQUIRING:
+            self._switch_on()
         elif self.state is State.SETTLING:
             still = np.abs(self.readings.qd).max() < _STILL and not self._unfit
             if now - self._since > _SETTLING[not still]:
@@ -133,9 +142,15 @@ class Watchdog:
             self._stop(Fault(cause))
         if changes:
             self._obey_radio(changes)
+        self._watch_battery(now)
+        for bus in self._buses.values():
+            if bus.refusal:
+                self._stop(Fault(StopCause.MOTORS_HELD, bus.refusal))
+            while bus.notices:
+                self.events.append({"notice": bus.notices.popleft()})
         sensors = self.readings.sensors
         sensors.stop_cause = self.fault.cause if self.fault else StopCause.NONE
-        sensors.disabled = self.state is State.OFF or self.state is State.SETTLING
+        sensors.disabled = self.state in _NOT_THE_CONTROLLERS
 
     def end(self, cause: StopCause) -> None:
         """Damp, then switch the motors off for good."""
@@ -149,7 +164,7 @@ class Watchdog:
         """Return what a panel shows."""
         fault = self.fault or self._unfit
         return {
-            "motors": {State.OFF: "off", State.DRIVEN: "on"}.get(self.state, "damping"),
+            "motors": _SHOWN.get(self.state, "damping"),
             "cause": str(fault) if fault else "",
             "in_charge": self.operators.in_charge,
             "radio": self.operators.radio_heard,
@@ -159,8 +174,9 @@ class Watchdog:
     def _make_cap(self) -> TorqueCap:
         period = max(bus.period for bus in self._buses.values())
         cap = TorqueCap(self._safety_limits, self.readings.stiffening, period)
-        if self._safety_limits.torque_limit:
-            for name, bus in self._buses.items():
+        for name, bus in self._buses.items():
+            bus.damping = cap.damping[KD, self.readings.places[name]]
+            if self._safety_limits.torque_limit:
                 bus.ceiling = cap.ceiling[self.readings.places[name]]
         return cap
 
@@ -170,6 +186,8 @@ class Watchdog:
             return StopCause.SHUTDOWN.text
         if self._dry_run:
             return "this is a dry run"
+        if self._battery.is_low:
+            return StopCause.BATTERY_LOW.text
         if self.fault:
             return f"{self.fault}. Ask for Passive (0), or switch the radio to off, to release it"
         if who == PANEL and operators.in_charge == RADIO:
@@ -197,17 +215,36 @@ class Watchdog:
         elif not self.operators.in_charge:
             self.operators.dismiss()
 
+    def _watch_battery(self, now: float) -> None:
+        battery = self._battery
+        if notice := battery.watch(now):
+            self.events.append({"notice": notice})
+        if battery.is_low:
+            self.operators.operator.clear()
+        if battery.is_spent:
+            self._stop(Fault(StopCause.BATTERY_LOW))
+
+    def _switch_on(self) -> None:
+        if all(bus.has_motors for bus in self._buses.values()):
+            self._enter(
+                State.STARTING, f"Motors on, with the {self.operators.in_charge} in charge."
+            )
+        else:
+            self._enter(State.ACQUIRING)
+
     def _switch_off(self) -> None:
         self.operators.dismiss()
         if not self._ending:
             self.fault = None
-        if self.state is not State.OFF and self.state is not State.SETTLING:
+        if self.state is State.ACQUIRING:
+            self._enter(State.OFF)
+        elif self.state is not State.OFF and self.state is not State.SETTLING:
             self._enter(State.SETTLING)
 
     def _stop(self, fault: Fault) -> None:
-        if self.state is State.DRIVEN or self.state is State.STARTING:
+        if self.state in (State.DRIVEN, State.STARTING, State.ACQUIRING):
             self.fault = fault
-            self._enter(State.STOPPED)
+            self._enter(State.OFF if self.state is State.ACQUIRING else State.STOPPED)
             self.events.append(estop_event(fault.cause, str(fault)))
 
     def _enter(self, state: State, notice: str = "") -> None:

@@ -191,9 +191,9 @@ def _start_threads(supervisor: Supervisor, drivers: Drivers, period: float) -> T
     for name in drivers.buses:
         step = functools.partial(supervisor.watchdog.step_bus, name)
         threads.start(name, realtime.BUS, period, [(0.0, step)])
-    threads.start("imu", realtime.IMU, period, [(0.0, drivers.imu.step)])
-    if drivers.radio:
-        threads.start("radio", realtime.RADIO, _RADIO_PERIOD, [(0.0, drivers.radio.step)])
+    schedule = {"imu": (realtime.IMU, period), "radio": (realtime.RADIO, _RADIO_PERIOD)}
+    for name, driver in drivers.accessories().items():
+        threads.start(name, *schedule[name], [(0.0, driver.step)])
     return threads
 
 

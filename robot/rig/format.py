@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 import pydantic
 from pydantic import Field
 
-from cheetah.files.errors import InputError, located, match_name, spelled_out
+from cheetah.files.errors import InputError, choose, located, match_name, spelled_out
 from cheetah.files.reader import read_yaml
 from cheetah.files.schema import FileModel, Vector, validate
 from cheetah.files.shipped import find_file, user_path
@@ -30,7 +30,25 @@ class Device(FileModel):
         return port
 
 
-class ImuMount(Device):
+class Accessory(Device):
+    """An IMU or a radio: a device of its own, or a part of the one that is `bus`."""
+
+    driver: str = ""
+    port: str = ""
+    bus: _BusName | None = None
+
+    @pydantic.model_validator(mode="after")
+    def _check_source(self) -> Self:
+        own = self.model_dump(exclude={"bus"}, exclude_defaults=True)
+        if self.bus is not None and own:
+            raise InputError(f"got both `bus` and `{next(iter(own))}`. A bus's part has only `bus`")
+        lacking = [key for key in ("driver", "port") if key not in self.model_fields_set]
+        if self.bus is None and lacking:
+            raise InputError(f"lacks `{lacking[0]}`; expected `driver` and `port`, or else `bus`")
+        return self
+
+
+class ImuMount(Accessory):
     """An IMU, and how it is mounted."""
 
     mounting: Vector = (0.0, 0.0, 0.0)  # [rad] roll, pitch and yaw of its axes in the trunk's
@@ -70,6 +88,7 @@ class Safety(FileModel):
     radio_timeout: float = Field(0.1, gt=0, le=2)  # [s]
     panel_timeout: float = Field(0.25, gt=0, le=2)  # [s]
     max_temperature: float = Field(80.0, gt=0, le=200)  # [°C]
+    min_charge: float = Field(10.0, ge=0, le=50)  # [%] of a battery that tells it
     pose_tolerance: float | None = Field(0.5, gt=0)  # [rad] at the first enabling; None: any pose
 
 
@@ -81,7 +100,7 @@ class Rig(FileModel):
     buses: dict[_BusName, Device] = Field(min_length=1, max_length=12)
     joints: dict[str, JointWiring]  # all of JOINTS, in that order
     imu: ImuMount
-    radio: Device | None = None
+    radio: Accessory | None = None
     safety: Safety = Field(default_factory=Safety)
     _path: Path = pydantic.PrivateAttr(Path("rig"))
 
@@ -105,6 +124,13 @@ class Rig(FileModel):
             name: joint.model_copy(update={"bus": match_name(joint.bus, buses) or joint.bus})
             for name, joint in joints.items()
         }
+
+    @pydantic.field_validator("imu", "radio")
+    @classmethod
+    def _spell_bus(cls, part: Accessory | None, info: pydantic.ValidationInfo) -> Accessory | None:
+        if part is None or part.bus is None or "buses" not in info.data:
+            return part
+        return part.model_copy(update={"bus": choose("bus", part.bus, info.data["buses"])})
 
     @pydantic.model_validator(mode="after")
     def _check_addresses(self) -> Self:

@@ -91,6 +91,7 @@ class EmulatedLink(Link):
     def _open(self) -> None:
         runner = self.runner
         self.drivers = build_drivers(self._rig, runner.dt, self.hardware.ports)
+        self._accessories = self.drivers.accessories().values()
         runner.start()
         damping = runner.parameters.robot.current.estop_damping
         safety_limits = SafetyLimits.of(runner.robot, damping, self._torque_limit)
@@ -126,7 +127,7 @@ class EmulatedLink(Link):
         watchdog.command(now)
         for name in self.drivers.buses:
             watchdog.step_bus(name, now)
-        for driver in filter(None, (self.drivers.imu, self.drivers.radio)):
+        for driver in self._accessories:
             driver.step(now)
         if "panel_lost" not in faults:
             watchdog.operators.hear_panel(self.operator, now)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from cheetah.files.errors import InputError, located
 from cheetah.model.robot import load_robot
-from robot.rig.format import Device, Rig, load_rig
+from robot.rig.format import Accessory, Rig, load_rig
 from robot.rig.lookup import rig_for
 from sim.scenario.format import SHIPPED_RIGS, Scenario, load_scenario
 from sim.start import Start
@@ -44,4 +44,4 @@ def _drivers(rig: Rig) -> str:
 
 
 def _with_radio(rig: Rig) -> Rig:
-    return rig.model_copy(update={"radio": rig.radio or Device(driver="sbus", port="")})
+    return rig.model_copy(update={"radio": rig.radio or Accessory(driver="sbus", port="")})

@@ -43,7 +43,9 @@ def calibrate(
     if "joints" in parts and not findings:
         joints, findings = JointCalibration(passive, person, keep).run()
         rig = rig.model_copy(update={"joints": joints})
-    if "imu" in parts and not has_failure(findings):
+    if "imu" in parts and rig.imu.bus:
+        findings.append(Finding("ok", "imu", f"it is a part of {rig.imu.bus}, and has no mounting"))
+    elif "imu" in parts and not has_failure(findings):
         mounting, finding = calibrate_imu(passive, person)
         rig = rig.model_copy(update={"imu": rig.imu.model_copy(update={"mounting": mounting})})
         findings.append(finding)
@@ -73,7 +75,7 @@ def write_rig(rig: Rig, robot: Robot, path: Path) -> Path | None:
         for device in filter(
             None, [*content["buses"].values(), content["imu"], content.get("radio")]
         ):
-            if names_a_file(device["driver"]):
+            if names_a_file(device.get("driver", "")):
                 device["driver"] = str(user_path(device["driver"], rig.folder.resolve()))
     make_rig(content, path)
     text = yaml.safe_dump(content, sort_keys=False, default_flow_style=None, width=120)

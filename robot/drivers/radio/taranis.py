@@ -1,8 +1,6 @@
 """What the sticks and switches of a Taranis X7 ask for."""
 
-from typing import NamedTuple
-
-from robot.drivers.base import RadioFrame
+from robot.drivers.base import RadioFrame, RadioMapping, RadioRequest
 
 _UP = 0
 _MIDDLE = 1
@@ -21,18 +19,7 @@ _SPEED_KNOB = 1.5
 _SWITCHED = 0.5  # a channel beyond this is a switch at one of its ends
 
 
-class RadioRequest(NamedTuple):
-    """What the operator asks for at present."""
-
-    run: bool  # false while the run switch is up: off
-    parameters: dict[str, int]  # control_mode, and cmpc_gait in the modes that walk
-    velocity: tuple[float, float, float]  # vx, vy [m/s] and yaw rate [rad/s]
-    left_stick: tuple[float, float]  # (right, up), as Operator has them
-    right_stick: tuple[float, float]
-    height: float  # the second knob, from −1 to 1
-
-
-class Taranis:
+class Taranis(RadioMapping):
     """The original's mapping. It remembers only whether the go switch may fire a backflip."""
 
     def __init__(self) -> None:
