@@ -6,8 +6,9 @@ from PyQt5.QtWidgets import QSizePolicy, QStatusBar
 
 from cheetah.jit.compiler import is_compiling
 from robot.process.messages import Message
+from sim.gui.colors import GREEN, INK, ORANGE, RED
 from sim.gui.connection import Connection
-from sim.gui.theme import GREEN, INK, ORANGE, RED, label
+from sim.gui.theme import label
 
 _SILENCE = 1.5  # [s] without a state, after which the simulator counts as held up
 _REMARK_SHOWN = 5.0  # [s]

@@ -1,4 +1,4 @@
-"""The window's colours, and the few widgets that all its parts use."""
+"""The window's style, and the few widgets that all its parts use."""
 
 from collections.abc import Callable
 
@@ -6,18 +6,7 @@ from PyQt5.QtCore import Qt
 from PyQt5.QtGui import QColor, QFont, QPalette
 from PyQt5.QtWidgets import QApplication, QLabel, QLayout, QPushButton
 
-INK = "#26313d"
-MUTED = "#667383"
-LINE = "#d3d9e0"
-PANEL = "#f2f4f7"
-PAPER = "#ffffff"
-SKY = "#eef2f7"
-BLUE = "#2f6fc1"
-ORANGE = "#e8762b"
-GREEN = "#2e9468"
-RED = "#cf3b35"
-PURPLE = "#8659b5"
-CURVES = (BLUE, ORANGE, GREEN, PURPLE, RED, "#1f9bab", "#a08420", INK)
+from sim.gui.colors import BLUE, INK, LINE, MUTED, PANEL, PAPER, RED
 
 _STYLE = f"""
 QMainWindow::separator {{ background: {LINE}; width: 1px; height: 1px; }}
@@ -74,11 +63,6 @@ def apply_theme(application: QApplication) -> None:
     font.setPixelSize(12)
     application.setFont(font)
     application.setStyleSheet(_STYLE)
-
-
-def rgba(color: str, opacity: float = 1.0) -> tuple[float, ...]:
-    """Return "#rrggbb" as four numbers from 0 to 1."""
-    return (*(byte / 255 for byte in bytes.fromhex(color[1:])), opacity)
 
 
 def label(text: str = "", style: str = "", wrap: bool = False) -> QLabel:

@@ -6,8 +6,8 @@ from PyQt5.QtGui import QColor, QPainter, QPaintEvent
 from PyQt5.QtWidgets import QWidget
 
 from robot.panel.topics import IN_CONTACT
+from sim.gui.colors import BLUE, MUTED, PAPER
 from sim.gui.docks.history import History
-from sim.gui.theme import BLUE, MUTED, PAPER
 
 _LEGS = ("FL", "FR", "HL", "HR")
 _PLANNED = "report.planned_contact.{}"

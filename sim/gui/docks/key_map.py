@@ -4,7 +4,7 @@ from PyQt5.QtCore import QRectF, Qt
 from PyQt5.QtGui import QColor, QPainter, QPaintEvent
 from PyQt5.QtWidgets import QWidget
 
-from sim.gui.theme import BLUE, INK, LINE, MUTED, PAPER
+from sim.gui.colors import BLUE, INK, LINE, MUTED, PAPER
 
 _KEYS = {
     "Q": "left",

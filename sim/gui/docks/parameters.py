@@ -21,10 +21,11 @@ from cheetah.files.errors import InputError
 from robot.parameter_files import NEVER_SAVED, read_parameter_file, save_parameter_file, saved_files
 from robot.parameters.values import help_text, schemas_of, written
 from robot.process.messages import Message
+from sim.gui.colors import INK, MUTED, ORANGE, RED
 from sim.gui.connection import Connection
 from sim.gui.docks.value_editor import ValueEditor
 from sim.gui.file_dialog import ask_for_file
-from sim.gui.theme import INK, MUTED, ORANGE, RED, button, label
+from sim.gui.theme import button, label
 
 _OWNERS = ("user", "robot", "simulator")
 _VALUE = 1  # its column

@@ -15,11 +15,11 @@ from PyQt5.QtWidgets import (
     QWidget,
 )
 
+from sim.gui.colors import CURVES, INK, LINE, MUTED, PAPER
 from sim.gui.connection import Connection
 from sim.gui.docks.gait_diagram import GaitDiagram
 from sim.gui.docks.history import SPAN, History
 from sim.gui.scene.solids import Array
-from sim.gui.theme import CURVES, INK, LINE, MUTED, PAPER
 
 FRAME_RATE = 30  # [Hz]
 _AT_FIRST = ("v_world.x", "v_world.y", "position.z")

@@ -13,10 +13,10 @@ from cheetah.files.errors import InputError
 from cheetah.files.kinds import VIDEO
 from cheetah.files.outputs import replacing
 from robot.log.read.reader import progress
+from sim.gui.colors import MUTED, RED
 from sim.gui.replay.playback import Playback
 from sim.gui.replay.window import make_view
 from sim.gui.scene.renderer import Renderer
-from sim.gui.theme import MUTED, RED
 
 _VIDEO = ((1280, 720), 30)  # the usual size [px], and frames a second
 _GIF = ((640, 360), 25)  # the usual size [px], and frames a second

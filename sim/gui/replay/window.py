@@ -18,12 +18,13 @@ from PyQt5.QtWidgets import (
     QWidget,
 )
 
+from sim.gui.colors import RED
 from sim.gui.docks.plots import FRAME_RATE, PlotPanel
 from sim.gui.replay.playback import Playback
 from sim.gui.scene.annotations import FORCES, GHOST
 from sim.gui.scene.renderer import Renderer
 from sim.gui.scene.view import View
-from sim.gui.theme import RED, button, label
+from sim.gui.theme import button, label
 
 _SPEEDS = (0.02, 0.1, 0.25, 0.5, 1.0, 2.0, 5.0, 20.0)
 _MAX_EVENTS = 2000  # that are listed: the last ones

@@ -2,9 +2,10 @@
 
 from robot.panel.lcm.keys import HOW_TO_PAIR
 from robot.process.messages import Message
+from sim.gui.colors import GREEN, INK, MUTED, ORANGE, RED
 from sim.gui.connection import Connection
 from sim.gui.status import StatusLine
-from sim.gui.theme import GREEN, INK, MUTED, ORANGE, RED, button, label
+from sim.gui.theme import button, label
 from sim.gui.toolbar import MenuToolbar
 
 _POOR_LOSS = 0.1  # share of messages

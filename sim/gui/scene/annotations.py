@@ -6,9 +6,9 @@ from collections.abc import Container
 import numpy as np
 
 from robot.process.messages import Message
+from sim.gui.colors import BLUE, GREEN, PURPLE, RED, rgba
 from sim.gui.scene.shapes import Shapes
 from sim.gui.scene.solids import Array
-from sim.gui.theme import BLUE, GREEN, PURPLE, RED, rgba
 
 GHOST = "Estimate"
 FORCES = "Contact forces"

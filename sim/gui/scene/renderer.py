@@ -15,11 +15,11 @@ from PyQt5 import QtGui  # noqa: E402
 from PyQt5.QtCore import QPoint, QRect  # noqa: E402
 from PyQt5.QtGui import QOpenGLFramebufferObject as Framebuffer  # noqa: E402
 
+from sim.gui.colors import BLUE, SKY, rgba  # noqa: E402
 from sim.gui.scene import shaders  # noqa: E402
 from sim.gui.scene.camera import Camera, seen_from  # noqa: E402
 from sim.gui.scene.solids import Array, Vertices, unit  # noqa: E402
 from sim.gui.scene.terrain_mesh import Ground  # noqa: E402
-from sim.gui.theme import BLUE, SKY, rgba  # noqa: E402
 
 _TOWARD_SUN = unit(np.array([0.22, 0.12, 1.0]))
 _SHADOW_PIXELS = 128

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from robot.process.messages import Message
+from sim.gui.colors import ORANGE, rgba
 from sim.gui.scene import solids
 from sim.gui.scene.solids import Array, Vertices, placed
-from sim.gui.theme import ORANGE, rgba
 
 _SHELL = rgba("#4b5868")
 _DARK = rgba("#252c35")

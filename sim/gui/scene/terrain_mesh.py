@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from robot.process.messages import Message
+from sim.gui.colors import SKY, rgba
 from sim.gui.scene import solids
 from sim.gui.scene.solids import NOTHING, Array, Vertices
-from sim.gui.theme import SKY, rgba
 
 _FLOOR = rgba("#dbe2ea")
 _GRID = rgba("#bcc6d2")

@@ -11,6 +11,7 @@ from PyQt5.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QWhe
 from PyQt5.QtWidgets import QWidget
 
 from robot.process.messages import Message
+from sim.gui.colors import INK, MUTED, SKY
 from sim.gui.connection import Connection
 from sim.gui.scene import annotations as layer
 from sim.gui.scene.camera import Camera
@@ -19,7 +20,6 @@ from sim.gui.scene.robot_mesh import Figure
 from sim.gui.scene.shapes import Shapes, lines_of, triangles_of
 from sim.gui.scene.solids import NOTHING, Array, rotation_of
 from sim.gui.scene.terrain_mesh import Ground
-from sim.gui.theme import INK, MUTED, SKY
 
 # Samples per pixel, and pixels drawn per pixel shown. A slow machine steps down this list.
 _QUALITIES = ((4, 1.0), (0, 1.0), (0, 0.75), (0, 0.5))
