@@ -1,4 +1,4 @@
-# The Unitree Go2, for simulation. Its links, limits and IMU are those of
+# The Unitree Go2. Its links, limits and IMU are those of
 # robots/go2_description/urdf/ in github.com/unitreerobotics/unitree_ros at d6f13aa: BSD-3-Clause,
 # (c) Unitree Robotics.
 # Its rotors and its knees' friction are fitted to a recording of a real Go2 in the air, by Yasen

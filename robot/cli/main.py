@@ -9,7 +9,7 @@ from robot.cli.console import exit_statuses
 from robot.cli.log import log
 from robot.cli.motor import motor
 from robot.cli.options import FILE, lcm_option, original_option
-from robot.cli.rig import calibrate, doctor
+from robot.cli.rig import calibrate, doctor, hand_back
 
 _robot_option = click.option(
     "--robot", metavar="NAME|FILE", default="mini-cheetah", show_default=True, help="The robot."
@@ -99,5 +99,5 @@ def import_(urdf: str, out: Path | None) -> None:
     import_robot(urdf, out)
 
 
-for _command in (doctor, calibrate, motor, log):
+for _command in (doctor, calibrate, hand_back, motor, log):
     main.add_command(_command)

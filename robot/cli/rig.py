@@ -1,4 +1,4 @@
-"""`cheetah-robot doctor` and `calibrate`. The heavy imports wait until there is work."""
+"""`cheetah-robot doctor`, `calibrate` and `hand-back`. Heavy imports wait until there is work."""
 
 import itertools
 import math
@@ -91,6 +91,20 @@ def calibrate(
         return
     backup = steps.write_rig(calibrated, passive.robot, path)
     print(f"Wrote {path}." + (f" The old one is kept as {backup.name}." if backup else ""))
+
+
+@click.command("hand-back")
+@click.option("--rig", metavar="NAME|FILE", help="[default: yours for the go2, or the shipped one]")
+def hand_back(rig: str | None) -> None:
+    """Give a Go2 back to its built-in controller, which may stand it up.
+
+    End your own controller first. Take the robot off its stand, and stay clear of it.
+    """
+    passive = _passive_rig(rig, None if rig else "go2")
+    from robot.bringup import hand_back as steps
+
+    print("Asking the robot to start its built-in controller. It may stand up.", flush=True)
+    print(f"The built-in controller {steps.hand_back(passive)!r} has the motors.")
 
 
 def _passive_rig(rig_name: str | None, robot_name: str | None) -> "PassiveRig":

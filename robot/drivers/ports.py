@@ -30,6 +30,14 @@ class CanPort(Protocol):
     def shutdown(self) -> None: ...
 
 
+class TopicPort(Protocol):
+    """DDS topics, whose payloads are CDR with its header. What it writes, it never takes."""
+
+    def take(self, topic: str, /) -> list[bytes]: ...
+    def write(self, topic: str, payload: bytes, /) -> None: ...
+    def close(self) -> None: ...
+
+
 class EthercatPort(Protocol):
     """A chain of slaves in the state OP."""
 

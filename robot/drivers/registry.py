@@ -15,6 +15,7 @@ from robot.drivers.imu.microstrain import Microstrain
 from robot.drivers.imu.vectornav import VectorNav
 from robot.drivers.radio.sbus import Sbus
 from robot.drivers.spine.driver import SpineDriver
+from robot.drivers.unitree.driver import UnitreeDriver
 from robot.rig.format import Accessory, Device, Rig
 from robot.rig.motor_presets import motor_of
 
@@ -24,6 +25,7 @@ SHIPPED: dict[str, type[Driver]] = {
     "spine": SpineDriver,
     "can": CanDriver,
     "ethercat": EthercatDriver,
+    "unitree": UnitreeDriver,
     "microstrain": Microstrain,
     "vectornav": VectorNav,
     "sbus": Sbus,

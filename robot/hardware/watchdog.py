@@ -110,6 +110,7 @@ class Watchdog:
         if self.state is State.STARTING:
             late = now - self._since > _FIRST_ANSWER
         elif self.state is State.ACQUIRING:
+            late = False  # the driver has time-outs of its own
             self._switch_on()
         elif self.state is State.SETTLING:
             still = np.abs(self.readings.qd).max() < _STILL and not self._unfit

@@ -21,6 +21,7 @@ _SITE = Path(f"lib/python{_PYTHON}/site-packages")
 _CONSTRAINTS = Path(__file__).with_name("constraints.txt")
 _FOR_THE_WINDOW = re.compile(r"pyopengl|pyqt|pysdl2")
 _SPI = "python-periphery>=2.4"  # spidev has no wheels
+_DDS = "cyclonedds==11.0.1"  # for a Go2
 _UNNEEDED = ("include", "share", "compiler_compat", "*-conda-linux-gnu", "lib/tcl*", "lib/tk*")
 _NO_MICROMAMBA = (
     "the bundle's Python comes from conda-forge, for which this computer needs micromamba on its "
@@ -38,7 +39,8 @@ class Computer:
 
 def build_bundle(folder: Path, computer: Computer, packages: Sequence[str]) -> None:
     """Make `folder`/python, with the project and `packages` besides its own."""
-    runtime = _runtime(computer, [*_requirements(), _SPI, *packages])
+    dds = [_DDS] if computer.machine == "x86_64" else []  # Arm has no wheel of it
+    runtime = _runtime(computer, [*_requirements(), _SPI, *dds, *packages])
     shutil.copytree(runtime, folder / "python", symlinks=True)
     print("Building the project's wheel.", flush=True)
     _pip("--no-deps", "--target", folder / "python" / _SITE, ROOT)

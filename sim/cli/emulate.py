@@ -72,13 +72,14 @@ def _robot(
     stand: bool,
     trace: Path | None,
 ) -> None:
-    if write_rig is None:
-        raise InputError("give --write-rig FILE: the controller finds the devices by that file")
     from sim.live_emulator.inputs import read_inputs
     from sim.live_emulator.wiring import EMULATED_RIG
     from sim.recording.outputs import TRACE, inputs_of
 
     inputs = read_inputs(rig, wiring, scenario)
+    is_all_dds = inputs.rig.imu.bus and inputs.rig.radio and inputs.rig.radio.bus
+    if write_rig is None and not is_all_dds:
+        raise InputError("give --write-rig FILE: the controller finds the devices by that file")
     read = itertools.chain([inputs.rig.path, inputs.wiring.path], inputs_of(inputs.scenario))
     check_outputs([(write_rig, EMULATED_RIG), (trace, TRACE), (file, _RESULTS)], read)
 

@@ -9,10 +9,12 @@ from cheetah.files.errors import InputError, choose, located, match_name
 from cheetah.jit import Array
 from cheetah.model.robot import Robot
 from cheetah.records import LegCommands, Sensors
-from robot.rig.format import JOINTS, Device, Rig
+from robot.rig.format import JOINTS, Device, ImuMount, Rig
 from robot.rig.motor_presets import motor_of
 from sim.emulators.bus import Bus
 from sim.emulators.can_bus import CanBus
+from sim.emulators.go2.board import Go2Board
+from sim.emulators.go2.remote import Remote
 from sim.emulators.imu import Imu
 from sim.emulators.microstrain import Microstrain
 from sim.emulators.mit_motor import MitMotor
@@ -20,6 +22,7 @@ from sim.emulators.radio import SbusReceiver, Transmitter
 from sim.emulators.spine_board import SpineBoard
 from sim.emulators.ti_board import TiChain
 from sim.emulators.vectornav import VectorNav
+from sim.world.world import World
 
 FAULTS = (
     "imu_nan",
@@ -29,10 +32,11 @@ FAULTS = (
     "motor_fault",
     "motor_hot",
     "radio_lost",
+    "battery_low",
 )
 _MOTOR_FAULTS = ("motor_fault", "motor_hot")
 _IMUS = ("microstrain", "vectornav")
-_HIGHEST_ID = {"spine": 6, "can": 255, "ethercat": 12}
+_HIGHEST_ID = {"spine": 6, "can": 255, "ethercat": 12, "unitree": 12}
 _DIVERGED = 1e9  # in any unit
 
 
@@ -42,17 +46,22 @@ class EmulatedHardware:
     def __init__(self, rig: Rig, robot: Robot, unplugged: Iterable[str] = ()) -> None:
         """`rig` is how the robot is truly wired, whatever the drivers are told."""
         self.rig = rig
-        self.transmitter = Transmitter()
         self.unplugged = {choose("joint", name, JOINTS) for name in unplugged}  # may change
         with located(rig.path):
             self.buses = {name: _make_bus(rig, name) for name in rig.buses}
-            self.imu: Imu = Microstrain(rig.imu.mounting)
-            if _emulated("imu", rig.imu.driver, _IMUS) == "vectornav":
-                self.imu = VectorNav(rig.imu.mounting, *_numbers(rig.imu, "baud")[:1])
-            if rig.radio:
+            self.go2 = next((b for b in self.buses.values() if isinstance(b, Go2Board)), None)
+            self.imu = None if rig.imu.bus else _make_imu(rig.imu)
+            if rig.radio and not rig.radio.bus:
                 _emulated("radio", rig.radio.driver, ["sbus"])
         self.windings: Array | None = None  # (4, 3) [°C] the world's, for motors to report
-        self.receiver = SbusReceiver(self.transmitter)
+        self._world: World | None = None
+        self.receiver: SbusReceiver | None = None
+        self.transmitter: Transmitter | Remote
+        if self.go2 and rig.radio and rig.radio.bus:
+            self.transmitter = self.go2.remote
+        else:
+            self.transmitter = Transmitter()
+            self.receiver = SbusReceiver(self.transmitter)
         self.ports: dict[str, Any] = {**self.buses, "imu": self.imu, "radio": self.receiver}
         joints = rig.joints.values()
         self.motors = {name: self.buses[j.bus].motors[j.id] for name, j in rig.joints.items()}
@@ -75,7 +84,16 @@ class EmulatedHardware:
         )  # faults with no sign here
         if rig.radio is None:
             self.unsupported_faults.add("radio_lost")
+        if self.go2 is None:
+            self.unsupported_faults.add("battery_low")
         self._turn_shafts(np.broadcast_to(robot.rest_pose, (4, 3)), np.zeros((4, 3)))
+
+    def stand_in(self, world: World, is_lying: bool) -> None:
+        """Report a world's heat and charge. A Go2 that starts lying has just been switched on."""
+        self._world = world
+        self.windings = world.truth.motor_temperature
+        if self.go2 and is_lying:
+            self.go2.built_in.start()
 
     def sense(self, sensors: Sensors, faults: Container[str] = ()) -> None:
         """Bring every device to `sensors.time`, with these of FAULTS in force."""
@@ -89,8 +107,17 @@ class EmulatedHardware:
             self._warm(self.windings, "motor_hot" in active)
         for name, bus in self.buses.items():
             bus.advance(now, active - self._spared[name])
-        self.imu.sense(sensors, active)
-        self.receiver.advance(now, active)
+        if self.go2:
+            if self._world:
+                true = self._world.true_robot
+                self.go2.charge = max(
+                    1, 100 * (1 - true.motors.spent / true.bodies.battery_capacity)
+                )
+            self.go2.sense(sensors, active)
+        if self.imu:
+            self.imu.sense(sensors, active)
+        if self.receiver:
+            self.receiver.advance(now, active)
 
     def act(self, commands: LegCommands) -> None:
         """Fill `commands` with what the motors are doing now. A limp one has no gains or torque."""
@@ -134,9 +161,22 @@ def _make_bus(rig: Rig, name: str) -> Bus:
                 raise InputError(f"id: got {joint.id}; expected 1 to {_HIGHEST_ID[driver]}")
             if driver == "can":
                 motors.append(MitMotor(joint.id, motor_of(joint)))
+    if driver == "unitree":
+        return Go2Board()
     if driver == "can":
         return CanBus(motors, _numbers(device, "master_id"))
     return (SpineBoard if driver == "spine" else TiChain)(joint.id for joint in joints.values())
+
+
+def _make_imu(mount: ImuMount) -> Imu:
+    if _emulated("imu", mount.driver, _IMUS) == "vectornav":
+        return VectorNav(mount.mounting, *_numbers(mount, "baud")[:1])
+    return Microstrain(mount.mounting)
+
+
+def option_number(device: Device, option: str, default: int) -> int:
+    """Return an option that is a whole number."""
+    return next(iter(_numbers(device, option)), default)
 
 
 def _numbers(device: Device, option: str) -> list[int]:

@@ -148,5 +148,5 @@ def scenario_link(simulation: Simulation, runner: RobotRunner) -> EmulatedLink:
         safety = rig.safety.model_copy(update={"pose_tolerance": None})
         rig = rig.model_copy(update={"safety": safety})
     link = EmulatedLink(runner, rig, lambda: simulation.faults, torque_limit=scenario.torque_limit)
-    link.hardware.windings = simulation.truth.motor_temperature
+    link.hardware.stand_in(simulation.world, scenario.start.pose == "lying")
     return link

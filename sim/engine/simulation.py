@@ -30,12 +30,13 @@ from sim.world.height_map_sensor import HeightMapSensor
 from sim.world.world import World
 
 _HOLD_STANCE = 1  # the control_mode of StandUp
-_EMULATED = "emulated hardware (link: spine, can or ethercat)"
+_EMULATED = "emulated hardware (link: spine, can, ethercat or unitree)"
 _DEVICE_FAULTS = {
     "motor_fault": f"{_EMULATED} whose motors report faults",
     "motor_hot": f"{_EMULATED} whose motors report their temperature",
     "radio_lost": f"{_EMULATED} with a radio",
     "panel_lost": _EMULATED,
+    "battery_low": "an emulated Go2 (link: unitree)",
 }
 
 

@@ -6,11 +6,13 @@ import os
 import select
 import signal
 import time
+from typing import Any, get_args
 
 import numpy as np
 
 from cheetah.files.errors import InputError, choose, match_name, quoted
 from robot.rig.format import JOINTS
+from sim.emulators.go2.built_in import Manner
 from sim.emulators.radio import MODES
 from sim.engine.simulation import Simulation
 from sim.live_emulator.link import LiveLink
@@ -115,6 +117,16 @@ class Console:
     def do_plug(self, name: str) -> None:
         """NAME: put it back."""
         self._connect(name, plugged=True)
+
+    def do_built_in(self, word: str) -> None:
+        """stands|obeys|refuses|never_answers|keeps_writing: set a Go2's own controller."""
+        if (go2 := self._link.hardware.go2) is None:
+            raise InputError("only a Go2 has a built-in controller")
+        chosen: Any = choose("word", word, ["stands", *get_args(Manner)])
+        if chosen == "stands":
+            go2.built_in.stand()
+        else:
+            go2.built_in.manner = chosen
 
     def do_move(self, joint: str, angle: str) -> None:
         """JOINT ANGLE: take a limp joint to an angle, in radians or as 30deg, and hold it."""

@@ -14,7 +14,7 @@ from robot.core.events import Event
 from robot.link.base import Link
 from robot.process.messages import Message
 from sim.emulators.hardware import FAULTS, EmulatedHardware
-from sim.emulators.radio import GAIT_NUMBERS, MODES, Transmitter
+from sim.emulators.radio import GAIT_NUMBERS, MODES
 from sim.live_emulator.wiring import Wiring
 
 GAITS = {GaitParameters.implied_changes({"cmpc_gait": n})["gait"]: n for n in GAIT_NUMBERS}
@@ -154,5 +154,5 @@ class LiveLink(Link):
             gait = GAITS[choose("gait on the radio", values.gait, GAITS)]
         elif "cmpc_gait" in changes and values.cmpc_gait is not None:
             gait = values.cmpc_gait
-        Transmitter.check(values.control_mode, gait)
+        self.hardware.transmitter.check(values.control_mode, gait)
         return values, gait

@@ -35,7 +35,7 @@ class Emulation:
         _check_scenario(scenario)
         self.simulation = simulation = Simulation(scenario)
         hardware = EmulatedHardware(wiring, simulation.robot)
-        hardware.windings = simulation.truth.motor_temperature
+        hardware.stand_in(simulation.world, scenario.start.pose == "lying")
         self.link = LiveLink(hardware, simulation.robot, lambda: simulation.faults)
         self._stand = stand
         self._console = Console(simulation, self.link)
@@ -43,18 +43,22 @@ class Emulation:
         self._unwritten: collections.deque[Rows] = collections.deque()
         self._trace: CsvTrace | None = None
 
-    def run(self, rig: Rig, path: Path, endless: bool, trace: CsvTrace | None) -> dict[str, Any]:
-        """Write `rig` to `path`, serve whoever opens it, and return the results."""
+    def run(
+        self, rig: Rig, path: Path | None, endless: bool, trace: CsvTrace | None
+    ) -> dict[str, Any]:
+        """Write `rig` to `path`, if any, serve whoever opens it, and return the results."""
         simulation = self.simulation
         link = self.link
-        with PortServer(str(path.resolve())) as board, contextlib.ExitStack() as ending:
+        purpose = str(path.resolve()) if path else rig.robot
+        with PortServer(purpose) as board, contextlib.ExitStack() as ending:
             ending.callback(self._write_the_rest)
             link.harness = Wiring(link.hardware, board)
             self._prepare(trace)
             began = time.monotonic()
             used = time.process_time()
             with in_real_time() as fifo:
-                link.harness.write_rig(rig, simulation.robot, path)
+                if path:
+                    link.harness.write_rig(rig, simulation.robot, path)
                 print(self._greeting(rig, path, endless), flush=True)
                 if not endless:
                     self._await_host()
@@ -86,12 +90,13 @@ class Emulation:
             self._trace = trace
             simulation.trace.sinks.append(lambda rows: self._unwritten.append(rows.copy()))
 
-    def _greeting(self, rig: Rig, path: Path, endless: bool) -> str:
+    def _greeting(self, rig: Rig, path: Path | None, endless: bool) -> str:
         robot = self.simulation.robot
-        name = {"mini-cheetah": "m", "cheetah-3": "3"}.get(rig.robot, str(robot.path))
+        name = {"mini-cheetah": "m", "cheetah-3": "3", "go2": "go2"}.get(rig.robot, str(robot.path))
         command = shlex.join(["mit-ctrl", name, "r", "--rig", str(path), "--lcm", "memq://"])
         then = "Type `help` for what you can do here." if endless else "The scenario waits for it."
-        return f"Ready. In another terminal: {command}\n{then}"
+        where = f"In another terminal: {command}" if path else "It is on the adapter lo."
+        return f"Ready. {where}\n{then}"
 
     def _await_host(self) -> None:
         """Hold the world at time 0, until a host runs its buses and has obeyed the radio."""

@@ -15,7 +15,12 @@ from sim.start import Start
 
 MAX_DURATION = 86_400  # [s]
 MAX_EVENTS = 20_000
-SHIPPED_RIGS = {"spine": "mini-cheetah", "can": "mini-cheetah-can", "ethercat": "cheetah-3"}
+SHIPPED_RIGS = {
+    "spine": "mini-cheetah",
+    "can": "mini-cheetah-can",
+    "ethercat": "cheetah-3",
+    "unitree": "go2",
+}
 
 _Speed = Annotated[float, Field(ge=-50, le=50)]
 _Force = Annotated[float, Field(ge=-1e5, le=1e5)]
@@ -31,6 +36,7 @@ Fault = Literal[
     "motor_hot",
     "radio_lost",
     "panel_lost",
+    "battery_low",
 ]
 
 
@@ -71,8 +77,8 @@ class Scenario(FileModel):
     condition: Condition = Field(default_factory=Condition)
     controller: str = "mit"
     physics: Literal["native", "mujoco"] = "native"
-    link: Literal["direct", "shared-memory", "spine", "can", "ethercat"] = "direct"
-    rig: str | None = None  # on the last three links, in place of the shipped one
+    link: Literal["direct", "shared-memory", "spine", "can", "ethercat", "unitree"] = "direct"
+    rig: str | None = None  # on the last four links, in place of the shipped one
     torque_limit: float | None = Field(None, gt=0, le=1e6)  # [N·m] on those links, of every joint
     terrain: str | dict[Any, Any] | None = None  # a name, a file, or a file's mapping
     duration: float = Field(10.0, gt=0, le=MAX_DURATION)  # [s]

@@ -6,11 +6,13 @@ import numpy as np
 
 from cheetah.records import StopCause
 from robot.bringup.doctor.findings import Finding
+from robot.bringup.doctor.unitree_checks import check_unitree
 from robot.bringup.motor.can_session import Found, Line
 from robot.bringup.passive_rig import PassiveRig, Recording
 from robot.drivers.base import Array, MotorDriver
 from robot.drivers.can import codec as can_codec
 from robot.drivers.can.driver import CanDriver
+from robot.drivers.unitree.driver import UnitreeDriver
 from robot.rig.format import JOINTS
 
 _LEAST_ANSWERED = 0.8  # of the steps
@@ -26,6 +28,11 @@ def check_motors(passive: PassiveRig, recording: Recording) -> Iterator[Finding]
     }
     for name, bus in buses.items():
         shares = answered[[JOINTS.index(joint) for joint in bus.joints]]
+        if isinstance(bus, UnitreeDriver):  # its states come at a rate of their own
+            yield from check_unitree(passive, name, bus, recording)
+            if not shares.any():
+                continue
+            shares = shares / shares.max()
         if isinstance(bus, CanDriver):  # an adapter may hand over two steps' replies at once
             shares = np.array(bus.answered())
         findings = list(_check_bus(passive, name, bus, shares))

@@ -22,18 +22,25 @@ def check_devices(passive: PassiveRig) -> tuple[list[Finding], Recording]:
     passive.record(_SETTLING)
     recording = passive.record(_LISTENING)
     findings += check_motors(passive, recording)
-    if "imu" not in passive.unopened:
+    if _is_there(passive, "imu"):
         findings += check_imu(passive, recording)
     return findings, recording
+
+
+def _is_there(passive: PassiveRig, key: str) -> bool:
+    """Return whether "imu" or "radio" has opened or, as a part of a bus, whether that answers."""
+    bus = getattr(passive.rig, key).bus
+    return passive.drivers.buses[bus].good > 0 if bus else key not in passive.unopened
 
 
 def check_rig(passive: PassiveRig) -> Iterator[Finding]:
     """Check everything on a robot that is still and level, with its legs alike on both sides."""
     findings, recording = check_devices(passive)
     yield from findings
-    if not has_failure(finding for finding in findings if finding.subject == "imu"):
+    imu_failed = has_failure(finding for finding in findings if finding.subject == "imu")
+    if _is_there(passive, "imu") and not imu_failed:
         yield from check_attitude(recording)
-    if passive.drivers.radio and "radio" not in passive.unopened:
+    if passive.drivers.radio and _is_there(passive, "radio"):
         yield check_radio(passive.drivers.radio)
     if (tolerance := passive.rig.safety.pose_tolerance) and (passive.joint_time > NEVER).all():
         if odd := SafetyLimits.of(passive.robot, 0.0).odd_pose(passive.q, tolerance):

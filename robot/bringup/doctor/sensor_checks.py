@@ -91,6 +91,8 @@ def check_radio(radio: RadioDriver) -> Finding:
         return Finding("warning", "radio", "no frames come", remedy)
     if radio.frame.time == NEVER or radio.frame.failsafe:
         return Finding("warning", "radio", "it hears no transmitter", "Switch it on, or bind it.")
+    if radio.mapping:
+        return Finding("ok", "radio", "the transmitter is heard")
     if Taranis().read(radio.frame).run:
         remedy = "Put it up. If it is, the run switch must be on channel 9, counting from 1."
         return Finding("warning", "radio", "the run switch is not at off", remedy)

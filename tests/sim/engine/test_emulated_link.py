@@ -28,7 +28,7 @@ TROT = at(0, control_mode=4, gait="trot")
 
 
 def over(link, *events, **keys):
-    return drive(*events, link=link, robot=LINKS[link], **keys)
+    return drive(*events, link=link, robot=(LINKS | {"unitree": "go2"})[link], **keys)
 
 
 def damping_from(link, fault, **keys):
