@@ -27,11 +27,15 @@ class SafetyLimits:
     inertia: Array  # [kg·m²] that a joint's motor feels when all else is free to move
     stand_pose: Array  # [rad]
     mirror: Array  # ±1: how the joint on the other side turns to make the mirror image
+    rest_pose: Array  # [rad]
+    servo_kp: Array  # [N·m/rad] which carries the robot
+    servo_kd: Array  # [N·m·s/rad]
 
     @classmethod
     def of(cls, robot: "Robot", estop_damping: float, torque_limit: float | None = None) -> Self:
         """Return a robot's, with every torque capped at `torque_limit` [N·m] if that is given."""
-        from cheetah.control.leg_controller import MAX_SPEED  # the watchdog loads neither of these
+        # The watchdog loads neither of these:
+        from cheetah.control.leg_controller import MAX_SPEED, servo_gains
         from cheetah.dynamics.model import FloatingBaseModel, RobotState
 
         axes = np.reshape(robot.frames(robot.stand_pose).axis, (12, 3))
@@ -49,6 +53,8 @@ class SafetyLimits:
             1 / mobility,
             robot.stand_pose.ravel(),
             np.sign(np.sum(axes * (-1, 1, -1) * axes[_ACROSS], axis=1)),
+            robot.rest_pose.ravel(),
+            *(gains.ravel() for gains in servo_gains(robot)),
         )
 
     def to_json(self) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from robot.core.events import Event, estop_event
 from robot.drivers.base import NEVER, MotorCommands
 from robot.drivers.registry import Drivers
 from robot.hardware.battery import Battery
+from robot.hardware.lowering import Lowering
 from robot.hardware.operators import PANEL, RADIO, Operators
 from robot.hardware.readings import Fault, Readings
 from robot.hardware.safety_limits import SafetyLimits
@@ -22,6 +23,7 @@ from robot.rig.format import Safety
 _FIRST_ANSWER = 5.0  # [s] for a controller's `initialize`, while the legs damp
 _SETTLING = 0.5, 3.0  # [s] of damping before the motors go off: at least, and at most
 _STILL = 0.2  # [rad/s]
+_UPRIGHT = 0.7  # the cosine of the largest tilt at which it is lowered
 
 
 class State(enum.Enum):
@@ -31,12 +33,14 @@ class State(enum.Enum):
     ACQUIRING = enum.auto()  # a driver is taking them over from another controller
     STARTING = enum.auto()  # damping, until the controller answers
     DRIVEN = enum.auto()
+    LOWERING = enum.auto()  # the watchdog lays the robot down, for its battery
     STOPPED = enum.auto()  # damping, until the operator asks for Passive
     SETTLING = enum.auto()  # damping, until the robot has sunk and they can go off
 
 
-_NOT_THE_CONTROLLERS = State.OFF, State.ACQUIRING, State.SETTLING
-_SHOWN = {State.OFF: "off", State.ACQUIRING: "off", State.DRIVEN: "on"}
+_MOVING = State.DRIVEN, State.LOWERING
+_NOT_THE_CONTROLLERS = State.OFF, State.ACQUIRING, State.LOWERING, State.SETTLING
+_SHOWN = {State.OFF: "off", State.ACQUIRING: "off", State.DRIVEN: "on", State.LOWERING: "on"}
 
 
 class Watchdog:
@@ -112,6 +116,11 @@ class Watchdog:
         elif self.state is State.ACQUIRING:
             late = False  # the driver has time-outs of its own
             self._switch_on()
+        elif self.state is State.LOWERING:
+            late = False
+            self._targets = self._lowering.targets(now)
+            if now > self._lowering.ends_at:
+                self._stop(Fault(StopCause.BATTERY_LOW))
         elif self.state is State.SETTLING:
             still = np.abs(self.readings.qd).max() < _STILL and not self._unfit
             if now - self._since > _SETTLING[not still]:
@@ -119,7 +128,7 @@ class Watchdog:
         if late:
             self._stop(Fault(StopCause.CONTROLLER_SILENT))
         readings = self.readings
-        if self.state is State.DRIVEN:  # capped anew in each period, since an answer may be late
+        if self.state in _MOVING:  # capped anew in each period, since an answer may be late
             self._send(self._cap.capped(self._targets, readings.q, readings.qd, readings.age))
         else:
             self._send(self._limp if self.state is State.OFF else self._damping)
@@ -127,7 +136,7 @@ class Watchdog:
 
     def step_bus(self, name: str, now: float) -> None:
         """Step a bus, which must not repeat its last command if `command` is no longer called."""
-        if now - self._commanded > self._safety.command_timeout and self.state is State.DRIVEN:
+        if now - self._commanded > self._safety.command_timeout and self.state in _MOVING:
             self._stop(Fault(StopCause.CONTROLLER_SILENT, "the watchdog itself was held up"))
             self._send(self._damping)
         self._buses[name].step(now)
@@ -222,8 +231,14 @@ class Watchdog:
             self.events.append({"notice": notice})
         if battery.is_low:
             self.operators.operator.clear()
-        if battery.is_spent:
-            self._stop(Fault(StopCause.BATTERY_LOW))
+        if battery.is_spent and self.state is not State.LOWERING:
+            _, x, y, _ = self.readings.sensors.quat
+            is_carried = self.state is State.DRIVEN and self._targets is not self._limp
+            if is_carried and 1 - 2 * (x * x + y * y) > _UPRIGHT:
+                self._lowering = Lowering(self._safety_limits, self.readings.q, now)
+                self._enter(State.LOWERING)
+            else:
+                self._stop(Fault(StopCause.BATTERY_LOW))
 
     def _switch_on(self) -> None:
         if all(bus.has_motors for bus in self._buses.values()):
@@ -243,7 +258,7 @@ class Watchdog:
             self._enter(State.SETTLING)
 
     def _stop(self, fault: Fault) -> None:
-        if self.state in (State.DRIVEN, State.STARTING, State.ACQUIRING):
+        if self.state in (*_MOVING, State.STARTING, State.ACQUIRING):
             self.fault = fault
             self._enter(State.OFF if self.state is State.ACQUIRING else State.STOPPED)
             self.events.append(estop_event(fault.cause, str(fault)))

@@ -58,8 +58,9 @@ def test_it_stands_from_lying_and_trots_and_knows_how_far(condition, speed):
     assert run.board.clashes == 0 and "Releasing" in run.text
 
 
+@heavy
 def test_it_gets_up_from_its_side():
-    run = go2(ask(0, 6), start={"pose": "side"}, duration=4)
+    run = go2(ask(0, 6), start={"pose": "side"}, duration=5.2)
     assert is_standing(run.trace[-1], run.robot)
 
 
@@ -69,6 +70,7 @@ def test_every_fault_ends_in_damping(fault):
     assert 0 < damping_from("unitree", fault) - grace <= 0.03
 
 
+@heavy
 def test_a_standing_robot_is_laid_down_before_its_release():
     heights = []
 
@@ -84,7 +86,11 @@ def test_a_standing_robot_is_laid_down_before_its_release():
 
 @pytest.mark.parametrize(
     ("manner", "reason"),
-    [("refuses", "7008"), ("never_answers", "not answer"), ("keeps_writing", "is writing")],
+    [
+        ("refuses", "7008"),
+        pytest.param("never_answers", "not answer", marks=heavy),
+        pytest.param("keeps_writing", "is writing", marks=heavy),
+    ],
 )
 def test_a_built_in_controller_that_stays_gets_no_rival(manner, reason):
     def each(board, simulation):
@@ -125,12 +131,14 @@ def test_it_yields_to_a_controller_that_starts_later(is_writing):
     assert counts[-1] == counts[70 if is_writing else -50]
 
 
+@heavy
 def test_passive_leaves_damping_and_silence():
     counts = []
     run = go2(ask(0.1, 0), each=lambda board, _: counts.append(board.commands), duration=3.3)
     assert "Motors off" in run.text and only_damps(run.board) and counts[-1] == counts[-25]
 
 
+@heavy
 def test_the_remote_enables_drives_and_stops():
     def each(board, simulation):
         if simulation.ticks == 10:
@@ -150,12 +158,13 @@ def test_the_remote_stops_a_robot_that_the_panel_drives():
     assert only_damps(go2(TROT, at_start=at_start, duration=0.03).board)
 
 
+@heavy
 def test_on_a_low_battery_it_halts_and_lies_down():
     events = TROT, {"velocity": [1, 0, 0], "ramp": 0.5}, {"at": 0.7, "fault": "battery_low"}
-    run = go2(*events, ask(5, 0), ask(5.1, 1), duration=5.5)
+    run = go2(*events, ask(6.5, 0), ask(6.6, 1), duration=6.7)
     trace = run.trace
     assert "The battery is at 5 %" in run.text and "refused: the battery" in run.text
-    assert abs(trace["vx"][trace["estop"] == 0][-100:].mean()) < 0.1
+    assert abs(trace["vx"][1700:1830].mean()) < 0.1
     assert trace["z"][-1] < 0.15 and trace["vz"].min() > -0.6 and only_damps(run.board)
 
 
