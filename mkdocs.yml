@@ -44,6 +44,7 @@ nav:
       - simulate/README.md
       - Simulator: simulate/simulator.md
       - Scenarios: simulate/scenarios.md
+      - From Python: simulate/python.md
       - Terrain: simulate/terrain.md
       - Robots: simulate/robots.md
       - Physics: simulate/physics.md

@@ -39,7 +39,7 @@ class Client(SocketClient):
 
     def state(self) -> SimpleNamespace:
         """Return the true state, with the controller's Report as its `report`."""
-        return _namespace(self.request("state"))
+        return as_namespace(self.request("state"))
 
     def wait(self, seconds: float) -> SimpleNamespace:
         """Return the state once `seconds` more of simulated time have passed."""
@@ -51,7 +51,7 @@ class Client(SocketClient):
             before = state["time"]
             state = self.request("state")
             seconds -= max(state["time"] - before, 0.0)  # a reset turns the clock back
-        return _namespace(state)
+        return as_namespace(state)
 
     def record(self, signals: list[str], seconds: float) -> dict[str, NDArray[np.float64]]:
         """Wait as `wait` does, and record signals meanwhile.
@@ -107,7 +107,7 @@ class Client(SocketClient):
 
     def step(self, ticks: int = 1) -> SimpleNamespace:
         """Pause, run exactly `ticks` ticks as fast as possible, and return the state."""
-        return _namespace(self.request("step", ticks=ticks))
+        return as_namespace(self.request("step", ticks=ticks))
 
     def kick(self, linear: ArrayLike, angular: ArrayLike = (0.0, 0.0, 0.0)) -> None:
         """Add a velocity [m/s] and an angular velocity [rad/s] to the trunk, in its own axes."""
@@ -131,8 +131,9 @@ def _located(name: str | Path | None) -> str | None:
     return str(path.absolute() if path.is_file() else name)
 
 
-def _namespace(fields: Message) -> SimpleNamespace:
+def as_namespace(fields: Message) -> SimpleNamespace:
+    """Return a state with its fields as attributes, and its lists as arrays."""
     arrays = {k: np.array(v) if isinstance(v, list) else v for k, v in fields.items()}
     if fields.get("report"):
-        arrays["report"] = _namespace(fields["report"])
+        arrays["report"] = as_namespace(fields["report"])
     return SimpleNamespace(**arrays)

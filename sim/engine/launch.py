@@ -25,7 +25,8 @@ def started_controller(simulation: Simulation) -> Iterator[Link]:
     """Start the scenario's controller on the scenario's link, and end it afterwards."""
     scenario = simulation.scenario
     with located(f"{scenario.path}: controller"):
-        controller = load_controller(scenario.controller, scenario.folder)
+        given = scenario.objects.get("controller")
+        controller = given or load_controller(scenario.controller, scenario.folder)
         runner = RobotRunner(controller, simulation.robot)  # on any link, to find bad input here
     if scenario.link == "direct":
         yield DirectLink(runner)

@@ -8,7 +8,7 @@ from typing import Any
 from cheetah.files.errors import InputError, located
 from cheetah.files.shipped import find_file
 from cheetah.model.checks import check_workable
-from cheetah.model.robot import load_robot
+from cheetah.model.robot import Robot, load_robot
 from cheetah.records import Operator, Report, StopCause
 from robot.core.events import Event, has_failure, print_events
 from robot.link.base import Link
@@ -24,7 +24,7 @@ from sim.recording.log import SimulationLog
 from sim.recording.summary import Summary
 from sim.recording.trace import TraceRecorder
 from sim.scenario.format import Scenario
-from sim.terrain import load_terrain
+from sim.terrain import Terrain, load_terrain
 from sim.terrain.description import describe_terrain
 from sim.world.height_map_sensor import HeightMapSensor
 from sim.world.world import World
@@ -52,11 +52,14 @@ class Simulation:
         """With `lcm`, a URL or "" for the default one, it and its controllers publish there."""
         self.scenario = scenario
         self.on_events = on_events
+        given = scenario.objects
         with located(f"{scenario.path}: robot"):
-            self.robot = load_robot(scenario.robot, scenario.folder)
+            self.robot: Robot = given.get("robot") or load_robot(scenario.robot, scenario.folder)
             check_workable(self.robot)
         with located(f"{scenario.path}: terrain"):
-            self.terrain = load_terrain(scenario.terrain, scenario.folder)
+            self.terrain: Terrain = given.get("terrain") or load_terrain(
+                scenario.terrain, scenario.folder
+            )
         if self.terrain.warning:
             on_events([{"notice": f"Warning: {self.terrain.warning}"}], 0.0)
         with located(f"{scenario.path}: true_robot"):
@@ -83,6 +86,9 @@ class Simulation:
         self.faults: set[str] = set()
         self.dt = 0.0  # [s] of a tick
         self.controller_failed = False  # it raised an exception of its own
+        self.signal_names: list[str] = []  # of those that the controller has recorded
+        self._begun = -1  # the last tick whose events were played
+        self._controlled = False  # the controller runs on that tick
         self.telemetry = None
         if lcm is not None:
             from sim.recording.lcm_channels import (
@@ -134,6 +140,8 @@ class Simulation:
         link.sensors.leg_time[:] = -math.inf  # a bus that is silent from the start has said nothing
         self.link = link
         self.report = link.report
+        self.signal_names = []
+        self._begun = -1  # so that this link gets its readings
 
     def detach(self, refusal: str | None = None) -> None:
         """Let the controller go. Without one, the boards' watchdog damps the legs."""
@@ -144,21 +152,34 @@ class Simulation:
         self.parameters.connect(None, {})
         self.messages.want([])
 
+    def begin_tick(self) -> None:
+        """Play the next tick's events, and sample its sensors. `tick` does it if need be."""
+        world = self.world
+        link = self.link
+        if self._begun == world.ticks:
+            return
+        self._begun = world.ticks
+        self._player.play(world.ticks)
+        faults = self.faults - link.emulated_faults if link and self.faults else self.faults
+        self._controlled = "controller_stall" not in faults
+        if link and self._controlled:
+            world.sense(link.sensors, faults)
+            if "controller_exception" in faults:
+                link.request("inject_exception")
+
     def tick(self) -> None:
         """Sense, control, and advance the physics to the next tick."""
         world = self.world
         link = self.link
         time = world.ticks * self.dt
         commands = None
-        self._player.play(world.ticks)
-        faults = self.faults - link.emulated_faults if link and self.faults else self.faults
-        if link and "controller_stall" not in faults:
-            world.sense(link.sensors, faults)
+        self.begin_tick()
+        if link and self._controlled:
             link.operator.assign(self.operator)
-            if "controller_exception" in faults:
-                link.request("inject_exception")
             if events := link.tick():
                 self.controller_failed |= has_failure(events)
+                for event in events:
+                    self.signal_names = event.get("signals", self.signal_names)
                 self.messages.note(events)
                 self.on_events(events, time)
             if self.messages.channels:

@@ -123,7 +123,10 @@ def load_true_robot(scenario: Scenario, described: Robot) -> TrueRobot:
     robot = described
     mjcf = None
     name = scenario.true_robot
-    if name and (mjcf := _mjcf_path(name, scenario.folder)):
+    if "true_robot" in scenario.objects:
+        robot = scenario.objects["true_robot"]
+        check_workable(robot)
+    elif name and (mjcf := _mjcf_path(name, scenario.folder)):
         if scenario.physics != "mujoco":
             raise InputError(
                 f"{mjcf} is an MJCF file, which only MuJoCo runs. Add `physics: mujoco`"

@@ -1,5 +1,6 @@
 """The format of a scenario file."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -90,6 +91,7 @@ class Scenario(FileModel):
     parameter_files: list[str] = Field(default_factory=list, max_length=100)
     events: list[Event] = Field(default_factory=list, max_length=MAX_EVENTS)
     _path: Path = pydantic.PrivateAttr(Path("scenario"))
+    _objects: Mapping[str, Any] = pydantic.PrivateAttr(default_factory=dict)
 
     @pydantic.field_validator("robot", "true_robot", mode="before")
     @classmethod
@@ -133,6 +135,11 @@ class Scenario(FileModel):
         """What its paths are relative to."""
         return self._path.parent
 
+    @property
+    def objects(self) -> Mapping[str, Any]:
+        """What Python gave in place of a name, such as a Robot, by its key."""
+        return self._objects
+
 
 def load_scenario(name: str | Path) -> Scenario:
     """Return a shipped scenario, such as "demo", or the one in a file."""
@@ -140,11 +147,14 @@ def load_scenario(name: str | Path) -> Scenario:
     return make_scenario(read_yaml(path), path)
 
 
-def make_scenario(content: dict[str, Any], path: Path = Path("scenario")) -> Scenario:
+def make_scenario(
+    content: dict[str, Any], path: Path = Path("scenario"), objects: Mapping[str, Any] | None = None
+) -> Scenario:
     """Return the scenario that a file at `path` would be, if it held `content`."""
     with located(path):
         scenario = validate(Scenario, content)
     scenario._path = path
+    scenario._objects = objects or {}
     return scenario
 
 

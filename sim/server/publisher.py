@@ -3,13 +3,11 @@
 import math
 import time
 
-from cheetah.records import LegCommands, Operator, Report
 from robot.core.events import Event, kind_of, print_events, text_of
 from robot.panel.connections import Connections
-from robot.panel.signals import SignalBuffer
 from robot.process.messages import Message
+from sim.engine.signals import SimulatorSignals
 from sim.engine.simulation import Simulation
-from sim.physics.base import Truth
 from sim.server.topics import describe_controller, describe_state, describe_world
 
 _STREAM_PERIOD = 0.04  # [s] between batches of samples
@@ -122,22 +120,3 @@ class SimulatorPublisher:
         self._recorded = names
         self.signal_buffer.name_recorded(names)
         self.connections.publish("signals", list(self.signal_buffer.places))
-
-
-class SimulatorSignals(SignalBuffer):
-    """Has the truth, where a robot's has its sensors."""
-
-    def __init__(self) -> None:
-        super().__init__(
-            {"true": Truth, "report": Report, "command": LegCommands, "operator": Operator}
-        )
-
-    def append(self, simulation: Simulation) -> None:
-        """Note the tick that has just run."""
-        records = (
-            simulation.truth,
-            simulation.report,
-            simulation.world.boards.active,
-            simulation.operator,
-        )
-        self.add(simulation.time - simulation.dt, *records)

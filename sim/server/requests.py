@@ -13,6 +13,7 @@ from robot.panel.connections import Connection
 from robot.panel.protocol import MAX_STEPS, Drive, Twist, Watch
 from robot.parameters.sets import PASSIVE
 from robot.process.messages import LinkError, Message
+from sim.engine.simulation import Simulation
 from sim.scenario.condition import Condition
 from sim.server.session import Session
 from sim.terrain.description import PLANE
@@ -32,6 +33,30 @@ def _op(method: Callable[..., Any]) -> Callable[..., Any]:
     return method
 
 
+def checked_request(op: object, arguments: object) -> tuple[str, Message]:
+    """Return a request's name and all its arguments, or raise InputError."""
+    name = choose("request", op, _OPS)
+    with located(name):
+        return name, dict(validate(_OPS[name], arguments))
+
+
+def apply_edit(simulation: Simulation, values: Message) -> Message:
+    """Change parameters, all or none, and return their values in force."""
+    parameters = simulation.parameters
+    unknown = [name for name in values if not match_name(name, parameters.schemas)]
+    if unknown and not simulation.link:
+        raise InputError(f"{unknown[0]!r} is no simulator parameter, and no controller is attached")
+    parameters.set(values)
+    names = [choose("parameter", name, parameters.schemas) for name in values]
+    if simulation.link and any("'path'" in str(parameters.schemas[name]) for name in names):
+        # A file may add to what other parameters accept, as one of gaits does.
+        parameters.connect(simulation.link, simulation.link.request("describe")["parameters"])
+    in_force = parameters.values()
+    if "control_mode" in names and in_force["control_mode"] == PASSIVE:
+        simulation.operator.estop = False
+    return {name: in_force[name] for name in names}
+
+
 class Requests:
     """Carries out requests on a Session."""
 
@@ -48,10 +73,8 @@ class Requests:
                 self.drive()
             return
         try:
-            op = choose("request", request["op"], _OPS)
-            with located(op):
-                arguments = validate(_OPS[op], request["arguments"])
-            result = getattr(self, op)(**dict(arguments))
+            op, arguments = checked_request(request["op"], request["arguments"])
+            result = getattr(self, op)(**arguments)
         except (InputError, LinkError) as error:
             peer.answer(request, refused=str(error))
             if isinstance(error, LinkError):
@@ -80,22 +103,11 @@ class Requests:
     def set(self, values: dict[str, Any]) -> Message:
         """Change parameters, all or none, and answer with their values in force."""
         simulation = self._session.simulation
-        parameters = simulation.parameters
-        unknown = [name for name in values if not match_name(name, parameters.schemas)]
-        if unknown and not simulation.link:
-            raise InputError(
-                f"{unknown[0]!r} is no simulator parameter, and no controller is attached"
-            )
-        parameters.set(values)
-        names = [choose("parameter", name, parameters.schemas) for name in values]
-        if simulation.link and any("'path'" in str(parameters.schemas[name]) for name in names):
-            # A file may add to what other parameters accept, as one of gaits does.
-            parameters.connect(simulation.link, simulation.link.request("describe")["parameters"])
+        schemas = simulation.parameters.schemas
+        in_force = apply_edit(simulation, values)
+        if simulation.parameters.schemas is not schemas:
             self._publisher.new_schemas(simulation)
-        in_force = parameters.values()
-        if "control_mode" in names and in_force["control_mode"] == PASSIVE:
-            simulation.operator.estop = False
-        return {name: in_force[name] for name in names}
+        return in_force
 
     def drive(self, **wanted: Any) -> None:
         """Be the operator. This input holds until another comes, or its sender leaves."""

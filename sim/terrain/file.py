@@ -12,6 +12,7 @@ from cheetah.files.reader import read_yaml
 from cheetah.files.schema import FileModel, validate
 from cheetah.files.shipped import find_file
 from cheetah.model.multibody import rpy_matrix
+from sim.terrain.generated import MAX_SIZE, Kind, generate_shapes
 from sim.terrain.heights import heights_from_rows, read_heights
 from sim.terrain.shapes import Box, HeightMap, Plane, Shape, Terrain
 
@@ -103,11 +104,25 @@ class _Mesh(_Element):
         return [HeightMap(corner=corner, grid=self.grid, heights=heights, **self.common(name))]
 
 
+class _Generated(_Element):
+    mu: float = Field(0.7, ge=0, le=100)
+    kind: Kind
+    difficulty: float = Field(0.5, ge=0, le=1)
+    seed: int = Field(0, ge=0, le=2**63)
+    size: float = Field(16.0, ge=4, le=MAX_SIZE)  # [m]
+
+    def shapes(self, name: str, folder: Path) -> list[Shape]:
+        surface = self.common(name)
+        above = generate_shapes(self.kind, self.difficulty, self.seed, self.size, surface)
+        return [Plane(**surface), *above]
+
+
 _TYPES: dict[str, type[_Element]] = {
     "infinite-plane": _Plane,
     "box": _Box,
     "stairs": _Stairs,
     "mesh": _Mesh,
+    "generated": _Generated,
 }
 
 
@@ -128,6 +143,22 @@ def load_terrain(source: str | Path | Mapping[str, Any] | None, folder: Path = P
     content = read_yaml(path, first_key_wins=True, repeated=repeated)
     with located(path):
         return _build(content, path.parent, path.name, [n for n in repeated if n in content])
+
+
+def generate_terrain(
+    kind: str, difficulty: float = 0.5, seed: int = 0, size: float = 16.0, friction: float = 0.7
+) -> Terrain:
+    """Draw a terrain from a seed. It is level at the origin, and a plane lies beyond it.
+
+    Args:
+        kind: "bumps", "slopes", "stairs" or "steps".
+        difficulty: From 0, which is level, to 1.
+        seed: The same seed gives the same terrain.
+        size: The side of the square that it covers [m], from 4 to 32.
+        friction: The coefficient of all its surfaces.
+    """
+    keys = {"kind": kind, "difficulty": difficulty, "seed": seed, "size": size, "mu": friction}
+    return load_terrain({"ground": {"type": "generated", **keys}})
 
 
 def _build(content: Mapping[str, Any], folder: Path, label: str, twice: list[str]) -> Terrain:

@@ -1,5 +1,6 @@
 """The shapes of a terrain, in the world frame. The ground is their union."""
 
+import functools
 from dataclasses import dataclass
 
 import numpy as np
@@ -89,7 +90,22 @@ class Terrain:
         """Return the highest surface [m] at x and y, which broadcast; −inf where there is none."""
         xs, ys = np.broadcast_arrays(np.asarray(x, float), np.asarray(y, float))
         height = np.full(xs.shape, -np.inf)
-        for shapes in (self.planes, self.boxes, self.height_maps):
+        for shapes in (self.planes, self._boxes_near(xs, ys), self.height_maps):
             for each in shapes:
                 height = np.maximum(height, each.height_at(xs, ys))
         return height
+
+    def _boxes_near(self, x: Array, y: Array) -> list[Box]:
+        """Return the boxes that reach into the rectangle around some places."""
+        if not (self.boxes and x.size):
+            return []
+        low, high = self._box_bounds
+        apart = (low > (x.max(), y.max())) | (high < (x.min(), y.min()))
+        return [self.boxes[i] for i in np.flatnonzero(~apart.any(axis=1))]
+
+    @functools.cached_property
+    def _box_bounds(self) -> tuple[Array, Array]:
+        """The least and the greatest x and y of each box [m], (n, 2)."""
+        centers = np.array([box.center[:2] for box in self.boxes])
+        halves = np.array([np.abs(box.rotation[:2]) @ box.size / 2 + 1e-9 for box in self.boxes])
+        return centers - halves, centers + halves

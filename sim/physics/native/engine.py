@@ -52,7 +52,9 @@ _FASTEST_JOINT = 60.0  # [rad/s]
 _LEG_JOLT = 2.0  # [m/s] the most that a leg gains on the trunk in one step
 
 
-class _Step(Record):
+class StepWork(Record):
+    """What a step solves for."""
+
     factor: Array = shape(18, 18)  # of M + dt damping
     change: Array = shape(18)  # Δν
 
@@ -85,14 +87,14 @@ class NativePhysics(Physics):
             self.motors,
             Actuation(),
             Momentum(),
-            _Step(),
+            StepWork(),
         )
         self._colliders: list[Callable[[], None]] = []
         # Importing a stage has it compiled, which a first run on the plane need not wait for.
         if terrain.boxes:
             from sim.physics.native.collide_boxes import touch_boxes
 
-            reach = _reach(bodies)
+            reach = reach_of(bodies)
             self._colliders.append(
                 functools.partial(touch_boxes, terrain_arrays, self.touches, reach)
             )
@@ -111,13 +113,13 @@ class NativePhysics(Physics):
 
     def step(self, commands: LegCommands, dt: float, count: int) -> None:
         for _ in range(count):
-            _begin_step(*self._world, dt)
+            begin_step(*self._world, dt)
             for collide in self._colliders:
                 collide()
-            _finish_step(*self._world, *self._work, commands, dt)
+            finish_step(*self._world, *self._work, commands, dt)
 
 
-def _reach(bodies: Multibody) -> float:
+def reach_of(bodies: Multibody) -> float:
     """Return the farthest [m] that any of the robot gets from the centre of its trunk's box."""
     middle = bodies.trunk_corners.mean(axis=0)
     links = np.linalg.norm(bodies.offset[:, :, LINK], axis=2).sum(axis=1)
@@ -127,7 +129,7 @@ def _reach(bodies: Multibody) -> float:
 
 
 @stage
-def _begin_step(
+def begin_step(
     bodies: Multibody,
     truth: Truth,
     frames: LegFrames,
@@ -137,6 +139,7 @@ def _begin_step(
     self_contacts: SelfContacts,
     dt: float,
 ) -> None:
+    """Find the equation of motion, and what touches the plane or the robot itself."""
     # With v_body = 0 here, the trunk's linear acceleration is that in a frame which does not turn.
     d.position[:] = vec(truth.position)
     d.rotation[:] = rotation_from_quat(truth.quat)
@@ -161,7 +164,7 @@ def _begin_step(
 
 
 @stage
-def _finish_step(
+def finish_step(
     bodies: Multibody,
     truth: Truth,
     frames: LegFrames,
@@ -175,10 +178,11 @@ def _finish_step(
     motors: Motors,
     drive: Actuation,
     momentum: Momentum,
-    step: _Step,
+    step: StepWork,
     commands: LegCommands,
     dt: float,
 ) -> None:
+    """Solve for the motors' torques and the contacts' impulses, and integrate."""
     gather_contacts(
         bodies, frames, d, terrain_arrays, touches, self_contacts, _FASTEST_JOINT * dt, contacts
     )
@@ -224,7 +228,7 @@ def _report_contacts(contacts: ContactSet, dt: float, truth: Truth) -> None:
 
 
 @kernel
-def _integrate(d: Dynamics, step: _Step, dt: float, truth: Truth) -> None:
+def _integrate(d: Dynamics, step: StepWork, dt: float, truth: Truth) -> None:
     """Velocities first, and then positions with the new ones."""
     R = mat(d.rotation)
     truth.omega_body[:] = omega = truth.omega_body + vec(step.change)

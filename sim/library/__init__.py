@@ -1,0 +1,1 @@
+"""The simulator in the caller's own process."""
