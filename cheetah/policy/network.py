@@ -78,6 +78,19 @@ class Network:
                     f"but the policy file's joints need the shape {[1, actions]}"
                 )
 
+    def try_out(self) -> None:
+        """Run the network once, if it declares the size of its input.
+
+        Raises:
+            InputError: The network fails.
+        """
+        if self._input.shape and isinstance(self._input.shape[-1], int):
+            self._shape = [size if isinstance(size, int) else 1 for size in self._input.shape]
+            try:
+                self._run(np.zeros(self._shape))
+            except Exception as error:
+                raise InputError(f"{self.path}: fails: {_reason(error)}") from None
+
     def __call__(self, observation: Array) -> Array:
         """Return the action. `check` must have passed."""
         return self._run(observation).astype(float).ravel()

@@ -11,7 +11,8 @@ from cheetah.files.errors import InputError, located
 from cheetah.files.kinds import LOG
 from cheetah.files.outputs import check_output
 from robot.cli.console import exit_statuses
-from robot.cli.options import lcm_option, log_option
+from robot.cli.options import lcm_option, log_option, output_option
+from robot.hardware.results import RUN_RESULTS
 
 if TYPE_CHECKING:
     from robot.core.controller import RobotController
@@ -37,6 +38,9 @@ def main(controller: "type[RobotController] | str", arguments: Sequence[str] | N
     @click.option("--rig", metavar="NAME|FILE", help="On a robot: what is wired where.")
     @click.option("--dry-run", is_flag=True, help="On a robot: read all, and enable nothing.")
     @click.option("--torque-limit", type=float, metavar="N·m", help="On a robot: cap every joint.")
+    @output_option(
+        "--json", "results", RUN_RESULTS, help="On a robot: write stops and timing here."
+    )
     @lcm_option("On a robot: where telemetry goes, and a panel attaches.")
     @click.option(
         "--allow-unsigned",
@@ -67,7 +71,8 @@ def main(controller: "type[RobotController] | str", arguments: Sequence[str] | N
         with exit_statuses():
             given = [name for name, value in on_robot.items() if value not in (None, False)]
             if given and target == "s":
-                raise InputError(f"--{given[0].replace('_', '-')} is for a robot (r), not for s")
+                flag = "json" if given[0] == "results" else given[0].replace("_", "-")
+                raise InputError(f"--{flag} is for a robot (r), not for s")
             check_output(log, LOG)
             runner = _runner(controller, robot, bool(saved), edits)
             bridge = (

@@ -30,7 +30,7 @@ def _rig_options(command: Any) -> Any:
 
 @click.command()
 @_rig_options
-@click.option("--seconds", type=Number(0.1, 600), default=2, help="Measure latency for this long.")
+@click.option("--seconds", type=Number(0.1, 600), default=2, help="Time things for this long.")
 @json_option(_FINDINGS)
 def doctor(rig: str | None, robot: str | None, seconds: float, file: Path | None) -> None:
     """Check this computer and the rig, without enabling a motor.
@@ -41,11 +41,14 @@ def doctor(rig: str | None, robot: str | None, seconds: float, file: Path | None
     findings = []
     from robot.bringup.doctor.computer import check_computer
     from robot.bringup.doctor.run import check_rig
+    from robot.bringup.doctor.workload import check_workload
 
     print(f"Checking this computer and {passive.rig.path}. The motors stay off.", flush=True)
     computer = list(check_computer(passive.rig, passive.period, seconds))
     with passive:
-        for finding in itertools.chain(computer, check_rig(passive)):
+        for finding in itertools.chain(
+            computer, check_rig(passive), check_workload(passive, seconds)
+        ):
             print(finding, flush=True)
             findings.append(finding)
     verdicts = [finding.verdict for finding in findings]

@@ -55,7 +55,7 @@ def cannot_open(port: str, error: Exception, group: str) -> DeviceError:
 class Driver:
     """Talks to one device. Building one checks its options, and touches no hardware.
 
-    Other threads read its results, so `step` replaces them whole, and never changes them in place.
+    Others keep its results, so `step` replaces them whole, and never changes them in place.
     """
 
     class Options(FileModel):
@@ -69,6 +69,7 @@ class Driver:
         # Frames that were taken, and that were refused as corrupt:
         self.good = 0
         self.bad = 0
+        self.unsent = 0  # frames that its port would not take
         self.notices = collections.deque[str](maxlen=_MOST_NOTICES)  # a bus's, for the operator
 
     @property

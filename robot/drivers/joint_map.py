@@ -6,13 +6,21 @@ from typing import NamedTuple
 import numpy as np
 
 from cheetah.files.errors import InputError
-from robot.drivers.base import Array
+from robot.drivers.base import NEVER, Array, MotorReadings
+from robot.drivers.joint_table import (
+    POSITION,
+    TEMPERATURE,
+    TIME,
+    TORQUE,
+    VELOCITY,
+    JointTable,
+    convert_readings,
+    convert_targets,
+    fit_targets,
+)
 from robot.rig.format import JointWiring
 
 __all__ = ["JointMap"]
-
-DAMPING = 1.0  # [N·m·s/rad] sent in place of a command that is refused
-_ABSURD = 1e6  # no target, gain or torque of a working controller comes near this
 
 
 class Ranges(NamedTuple):
@@ -52,51 +60,87 @@ class JointMap:
         one = np.ones_like(scale)
         divisor = np.array([scale, scale, one, one, one])
         factor = np.array([one, one, gain, gain, scale])
-        self._scale: Array = scale.astype(precision)
-        self._offset: Array = offset.astype(precision)
-        self._divisor: Array = divisor.astype(precision)
-        self._factor: Array = factor.astype(precision)
-        self._precision = precision
-
         ends = np.array(ranges, float).T * np.array([[-1, -1, 0, 0, -1], [1] * 5])[..., None]
         ends[:, 0] -= offset
-        self._low, self._high = np.sort(ends * divisor / factor, axis=0)  # in joint coordinates
         self.neutral = np.zeros_like(divisor)
-        self._damping = self.neutral.copy()
-        self._damping[3] = np.minimum(DAMPING, self._high[3])
+        self._precision = precision
+
+        count = len(joints)
+        table = self._table = JointTable()
+        table.count = count
+        table.single = precision is np.float32
+        table.scale[:count] = scale.astype(precision)
+        table.offset[:count] = offset.astype(precision)
+        table.gain[:count] = gain.astype(precision)
+        table.low[:, :count], table.high[:, :count] = np.sort(ends * divisor / factor, axis=0)
+        self._targets = table.targets[:, :count]
+        self._motor_targets = table.motor_targets[:, :count]
+        self._motor_readings = table.motor_readings[:, :count]
+        self._readings = table.readings[:, :count]
 
     def checked(self, targets: Array) -> tuple[Array, str]:
         """Return targets that the motors can take, and the reason if they are only damping.
 
         Gains and torques are cut to their ranges. What is cut from a velocity goes into the torque.
         """
-        if np.count_nonzero((self._low <= targets) & (targets <= self._high)) == targets.size:
-            return targets, ""
-        fitted = np.clip(targets, self._low, self._high)
-        wrong = ~(np.abs(targets) < _ABSURD).all(axis=0) | (targets[2:4] < 0).any(axis=0)
-        wrong |= (fitted[0] != targets[0]) & (targets[2] > 0)  # it would pull toward another angle
-        if wrong.any():
-            name = self.names[wrong.argmax()]
-            return self._damping, f"{name}: the command is not finite, or beyond the motor's range"
-        torque = targets[4] + fitted[3] * (targets[1] - fitted[1])
-        fitted[4] = np.clip(torque, self._low[4], self._high[4])
-        return fitted, ""
+        fault = self._fit(targets)
+        return self._targets.copy(), fault
 
     def to_motor(self, targets: Array) -> Array:
         """Return checked targets in motor coordinates."""
-        motor = targets.astype(self._precision) / self._divisor * self._factor
-        motor[0] += self._offset
-        return motor
+        self._targets[:] = targets
+        convert_targets(self._table)
+        return self._motor_targets.astype(self._precision)
 
     def to_joint(self, position: Array, velocity: Array) -> tuple[Array, Array]:
         """Return q [rad] and qd [rad/s], given the motors' own."""
-        q = (position - self._offset) * self._scale
-        qd = velocity * self._scale
-        return q.astype(float, copy=False), qd.astype(float, copy=False)
+        self._motor_readings[POSITION] = position
+        self._motor_readings[VELOCITY] = velocity
+        convert_readings(self._table)
+        return self._readings[POSITION].copy(), self._readings[VELOCITY].copy()
 
     def to_joint_torque(self, torque: Array) -> Array:
         """Return the joints' torques [N·m], given the motors' own."""
-        return (torque / self._scale).astype(float, copy=False)
+        self._motor_readings[TORQUE] = torque
+        convert_readings(self._table)
+        return self._readings[TORQUE].copy()
+
+    def _fit(self, targets: Array) -> str:
+        self._targets[...] = targets
+        if (refused := fit_targets(self._table)) < 0:
+            return ""
+        return f"{self.names[refused]}: the command is not finite, or beyond the motor's range"
+
+
+class BusJoints(JointMap):
+    """A JointMap whose driver works in its arrays, so that a step makes few calls and copies."""
+
+    def __init__(
+        self,
+        joints: Mapping[str, JointWiring],
+        ranges: Sequence[Ranges],
+        precision: type = np.float64,
+    ) -> None:
+        super().__init__(joints, ranges, precision)
+        self.table = self._table
+        self.targets = self._targets  # (5, joints) as `fit` has left them
+        self.motor_targets = self._motor_targets
+        self.motor_readings = self._motor_readings  # (5, joints) which the driver keeps up to date
+        self.motor_readings[TIME] = NEVER
+        self.motor_readings[TEMPERATURE] = np.nan
+
+    def fit(self, targets: Array) -> str:
+        """Fill `targets` and `motor_targets`. Return the reason if they are only damping."""
+        return self._fit(targets)
+
+    def read(self, fault: str) -> tuple[MotorReadings, Array]:
+        """Return a copy of `motor_readings` in joint coordinates, and the torques [N·m]."""
+        convert_readings(self._table)
+        rows = self._readings.copy()
+        readings = MotorReadings(
+            rows[TIME], rows[POSITION], rows[VELOCITY], rows[TEMPERATURE], fault
+        )
+        return readings, rows[TORQUE]
 
 
 def check_ids(joints: Mapping[str, JointWiring], highest: int, meaning: str) -> None:

@@ -26,10 +26,12 @@ class SerialDriver(Driver):
     baud: ClassVar[int] = 115200
     parity: ClassVar[str] = "N"  # or "E" or "O"
     stop_bits: ClassVar[int] = 1
+    _file: int | None = None  # of a port that it has opened, for pyserial's `read` is slow
 
     def open(self) -> None:
         if self.port is None:
             self.port = self._open_port()
+            self._file = self.port.fileno()
         try:
             self.set_up()
         except BaseException as error:
@@ -67,9 +69,10 @@ class SerialDriver(Driver):
         """Return the bytes that have come since the last call, unless they are stale."""
         try:
             for _ in range(_MOST_READS):
-                if len(data := self.port.read(_BACKLOG)) < _BACKLOG:
+                data = os.read(self._file, _BACKLOG) if self._file else self.port.read(_BACKLOG)
+                if len(data) < _BACKLOG:
                     return data
-        except OSError:  # it was unplugged
+        except OSError:  # nothing has come, or it was unplugged
             pass
         return b""
 
@@ -77,6 +80,7 @@ class SerialDriver(Driver):
         if self.port is not None:
             self.port.close()
             self.port = None
+            self._file = None
 
     def _open_port(self) -> Any:
         import serial

@@ -47,6 +47,7 @@ class HardwareBridge:
         log: A file to record every tick in.
         allow_unsigned: What to obey although anyone could send it: Cheetah-Software's "panel",
             the "channels" that the controller subscribes to, or "all".
+        results: A JSON file for the run's e-stops and its timing.
     """
 
     def __init__(
@@ -58,6 +59,7 @@ class HardwareBridge:
         torque_limit: float | None = None,
         log: Path | None = None,
         allow_unsigned: str | None = None,
+        results: Path | None = None,
     ) -> None:
         self._unsigned: list[str] = []
         if allow_unsigned:
@@ -75,6 +77,7 @@ class HardwareBridge:
         self._endpoint = Endpoint(runner)
         self._timing = realtime.Timing(runner.dt)
         self._log = str(log) if log else ""
+        self._results = str(results) if results else ""
         self._sensors = Sensors()
         self._operator = Operator()
         self._answer = Answer()
@@ -127,7 +130,7 @@ class HardwareBridge:
             "lcm": self._lcm,
         }
         front: Message = {"robot": str(runner.robot.path), "lcm": self._lcm, "log": self._log}
-        front |= {"unsigned": self._unsigned}
+        front |= {"unsigned": self._unsigned, "results": self._results}
         to_watchdog = pipe_pair()
         to_station = pipe_pair()
         between = pipe_pair()
@@ -161,11 +164,12 @@ class HardwareBridge:
 
     def _serve(self) -> None:
         """The watchdog's messages come first, so a tick that overran is made up at once."""
-        waiting = [self._watchdog, self._station]
+        watchdog = self._watchdog.fileno()
+        waiting = [watchdog, self._station.fileno()]
         timed = 0.0
         while True:
             ready = select.select(waiting, [], [])[0]
-            if self._watchdog not in ready:
+            if watchdog not in ready:
                 try:
                     self._serve_station()
                 except LinkError:  # the radio needs no station
@@ -199,7 +203,6 @@ class HardwareBridge:
         if events := runner.outbox.take():
             self.controller_failed |= has_failure(events)
             self._station.send({"events": events})
-        self._station.send_records(sensors, self._operator, runner.commands, runner.report)
 
     def _edit(self, changes: Mapping[str, Any]) -> None:
         self._station.send({"values": apply_edit(self._endpoint, changes)})

@@ -1,17 +1,20 @@
 """The original's raw LCM channels: what the drivers last sent and received."""
 
+import struct
 from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from cheetah.jit import Array, Integers, Record, shape, stage
 from cheetah.math.quaternions import rpy_from_quat
 from cheetah.model.description import JOINT_KINDS
-from robot.drivers.base import Array, MotorDriver
 from robot.drivers.ethercat.codec import COMMAND, DATA, word_index
 from robot.drivers.ethercat.driver import EthercatDriver
 from robot.drivers.imu.microstrain import Microstrain
 from robot.drivers.imu.vectornav import VectorNav
+from robot.drivers.joint_table import POSITION, VELOCITY, JointTable
 from robot.drivers.registry import Drivers
+from robot.drivers.spine.codec import Transfer
 from robot.drivers.spine.driver import SpineDriver
 from robot.rig.format import JOINTS
 
@@ -27,6 +30,22 @@ _ECAT_COMMAND = {
 _ECAT_JOINTS = {"q": "q_{}", "dq": "dq_{}", "tau": "tau_{}", "tau_des": "tau_des_{}"}
 _ECAT_AXES = {"position": "{}", "velocity": "d{}", "force": "f{}"}
 _ECAT_COUNTERS = ("loop_count_ti", "ethercat_count_ti", "microtime_ti")
+
+
+class _Spi(Record):
+    command: Array = shape(5, 3, 4)  # by row, kind of joint and leg
+    data: Array = shape(2, 3, 4)
+    sent_flags: Array = shape(4)
+    flags: Array = shape(4)
+    status: Array = shape(1)  # cycles × 65536, as an int32
+
+
+class _Places(Record):
+    """Of each joint of a board."""
+
+    leg: Integers = shape(6)
+    kind: Integers = shape(6)
+    slot: Integers = shape(6)
 
 
 class _Channels:
@@ -56,32 +75,17 @@ class _Channels:
         self.sources[channel] = fields
 
     def _add_spine(self, boards: Sequence[SpineDriver]) -> None:
-        command = np.zeros((5, 12))
-        data = np.zeros((2, 12))
-        sent_flags = np.zeros(4)
-        flags = np.zeros(4)
-        status = np.zeros(1)
-        self._add(
-            "spi_command", "spi_command_t", _rows(_SPI_COMMAND, command) | {"flags": sent_flags}
-        )
-        more = {"flags": flags, "spi_driver_status": status}
-        self._add("spi_data", "spi_data_t", _rows(("q_{}", "qd_{}"), data) | more)
-        columns = [_columns(board) for board in boards]
-        slots = [
-            {JOINTS.index(name) // 3: (joint.id - 1) // 3 for name, joint in board.joints.items()}
-            for board in boards
-        ]
+        spi = _Spi()
+        sent = _rows(_SPI_COMMAND, spi.command) | {"flags": spi.sent_flags}
+        self._add("spi_command", "spi_command_t", sent)
+        more = {"flags": spi.flags, "spi_driver_status": spi.status}
+        self._add("spi_data", "spi_data_t", _rows(("q_{}", "qd_{}"), spi.data) | more)
+        places = [_places(board) for board in boards]
 
         def update() -> None:
-            for board, at, slot_of in zip(boards, columns, slots, strict=True):
-                readings = board.readings
-                command[:, at] = board.sent
-                data[0][at] = readings.q
-                data[1][at] = readings.qd
-                for leg, slot in slot_of.items():
-                    sent_flags[leg] = board.sent_flag
-                    flags[leg] = board.flags[slot]
-            status[0] = (status[0] + 2**16 + 2**31) % 2**32 - 2**31  # cycles × 65536, as an int32
+            for board, place in zip(boards, places, strict=True):
+                _copy_board(board.table, board.frames, board.sent_flag, place, spi)
+            spi.status[0] = (spi.status[0] + 2**16 + 2**31) % 2**32 - 2**31
 
         self._updates.append(update)
 
@@ -109,13 +113,14 @@ class _Channels:
 
     def _add_microstrain(self, imu: Microstrain) -> None:
         row = np.zeros(15)
+        pack = struct.Struct(f"{len(row)}d").pack_into
         names = ("quat", "rpy", "omega", "acc", "good_packets", "bad_packets")
         parts = np.split(row, [4, 7, 10, 13, 14])
         self._add("microstrain", "microstrain_lcmt", dict(zip(names, parts, strict=True)))
 
         def update() -> None:
             _, quat, omega, accel = imu.sample
-            row[:] = (*quat, *rpy_from_quat(quat), *omega, *accel, imu.good, imu.bad)
+            pack(row, 0, *quat, *rpy_from_quat(quat), *omega, *accel, imu.good, imu.bad)
 
         self._updates.append(update)
 
@@ -140,14 +145,30 @@ def raw_channels(
     return channels.types, channels.sources, channels.refresh
 
 
-def _columns(bus: MotorDriver) -> Array:
-    return np.array([JOINTS.index(name) for name in bus.joints])
+def _places(board: SpineDriver) -> _Places:
+    places = _Places()
+    for i, (name, joint) in enumerate(board.joints.items()):
+        places.leg[i], places.kind[i] = divmod(JOINTS.index(name), 3)
+        places.slot[i] = (joint.id - 1) // 3
+    return places
+
+
+@stage
+def _copy_board(table: JointTable, frames: Transfer, flag: int, at: _Places, spi: _Spi) -> None:
+    for i in range(table.count):
+        leg = at.leg[i]
+        for row in range(5):
+            spi.command[row, at.kind[i], leg] = table.targets[row, i]
+        spi.data[0, at.kind[i], leg] = table.readings[POSITION, i]
+        spi.data[1, at.kind[i], leg] = table.readings[VELOCITY, i]
+        spi.sent_flags[leg] = flag
+        spi.flags[leg] = frames.flags[at.slot[i]]
 
 
 def _rows(patterns: Sequence[str], table: Array) -> dict[str, Array]:
-    """Return a view of the four legs for each row of 12 and each kind of joint."""
+    """Return a view of the four legs for each row and each kind of joint."""
     return {
-        pattern.format(kind): row[joint::3]
+        pattern.format(kind): row[joint]
         for pattern, row in zip(patterns, table, strict=True)
         for joint, kind in enumerate(JOINT_KINDS)
     }

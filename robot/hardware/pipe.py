@@ -1,8 +1,8 @@
 """PacketPipe: a socket between two of a robot's processes, on which neither ever waits."""
 
+import itertools
 import json
 import socket
-from typing import Any
 
 from cheetah.jit import Record
 from robot.process.messages import LinkError, Message, json_default
@@ -24,8 +24,12 @@ class PacketPipe:
         """`incoming` are the records that the other end sends."""
         self._socket = socket.socket(fileno=end) if isinstance(end, int) else end
         self._socket.setblocking(False)
-        self._incoming = incoming
         self._buffer = memoryview(bytearray(MAX_BYTES))
+        starts = itertools.accumulate((len(record.raw) for record in incoming), initial=1)
+        self._incoming = [
+            (record.raw, self._buffer[start : start + len(record.raw)])
+            for record, start in zip(incoming, starts, strict=False)
+        ]
 
     def fileno(self) -> int:
         """For `select`."""
@@ -33,11 +37,12 @@ class PacketPipe:
 
     def send(self, message: Message) -> bool:
         """Return whether the message was queued."""
-        return self._send([_JSON, json.dumps(message, default=json_default).encode()])
+        data = _JSON + json.dumps(message, default=json_default).encode()
+        return len(data) <= MAX_BYTES and self._send(data)
 
     def send_records(self, *records: Record) -> bool:
         """Return whether the records were queued."""
-        return self._send([_RECORDS, *(record.raw for record in records)])
+        return self._send(b"".join([_RECORDS, *[record.raw for record in records]]))
 
     def receive(self) -> Message | None:
         """Return the next message, {} if it was the records, or None if there is none.
@@ -52,20 +57,19 @@ class PacketPipe:
             return self.receive()
         if not size:
             raise LinkError("the other process has ended")
-        if self._buffer[:1] == _JSON:
+        if self._buffer[0] == _JSON[0]:
             return json.loads(bytes(self._buffer[1:size]))
-        start = 1
-        for record in self._incoming:
-            record.raw[:] = self._buffer[start : (start := start + len(record.raw))]
+        for record, received in self._incoming:
+            record[:] = received
         return {}
 
     def close(self) -> None:
         """Hang up."""
         self._socket.close()
 
-    def _send(self, parts: list[Any]) -> bool:
+    def _send(self, data: bytes) -> bool:
         try:
-            return sum(map(len, parts)) <= MAX_BYTES and bool(self._socket.sendmsg(parts))
+            return bool(self._socket.send(data))
         except OSError:  # full, or closed, which `receive` reports
             return False
 

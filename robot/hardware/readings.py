@@ -1,12 +1,15 @@
 """Gathering the drivers' readings into Sensors, and judging them."""
 
 import math
+import struct
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from cheetah.jit import Array
+from cheetah.jit import Array, Record, shape, stage
+from cheetah.math.linalg import all_finite, copy
 from cheetah.model.multibody import Multibody
 from cheetah.records import Sensors, StopCause
 from robot.drivers.base import ImuDriver, MotorDriver
@@ -24,6 +27,32 @@ class Fault(NamedTuple):
         return f"{self.cause.text} ({self.detail})" if self.detail else self.cause.text
 
 
+class JointReadings(Record):
+    """What the buses last gave. Arrays have an entry for each of JOINTS."""
+
+    time: Array = shape(12)  # [s]
+    q: Array = shape(12)  # [rad]
+    qd: Array = shape(12)  # [rad/s]
+    temperature: Array = shape(12)  # [°C], NaN where the motor does not tell
+    modelled: Array = shape(12)  # [°C] by the model of its heat
+
+
+class _Imu(Record):
+    time: float  # [s]
+    quat: Array = shape(4)
+    omega_body: Array = shape(3)  # [rad/s]
+    accel_body: Array = shape(3)  # [m/s²]
+
+
+class _Limits(Record):
+    timeout: float  # [s]
+    told_temperature: float  # [°C]
+    modelled_temperature: Array = shape(12)  # [°C]
+
+
+_PACK_IMU = struct.Struct("11d").pack_into
+
+
 class Readings:
     """The latest of every source. Flat arrays have an entry for each of JOINTS."""
 
@@ -31,74 +60,110 @@ class Readings:
         self, buses: Mapping[str, MotorDriver], imu: ImuDriver, safety: Safety, bodies: Multibody
     ) -> None:
         self.sensors = sensors = Sensors()
-        self.q = np.reshape(sensors.q, 12)
-        self.qd = np.reshape(sensors.qd, 12)
-        self.age = np.full(12, math.inf)  # [s] of those
+        self.joints = JointReadings()
+        self.q = self.joints.q
+        self.qd = self.joints.qd
         self.places = {
             name: np.array([JOINTS.index(joint) for joint in bus.joints])
             for name, bus in buses.items()
         }
-        joints = {name: joint for bus in buses.values() for name, joint in bus.joints.items()}
-        self.stiffening = np.array([joints[name].stiffening for name in JOINTS])
+        self.spans = [(bus, _quickest_index(self.places[name])) for name, bus in buses.items()]
+        wiring = {name: joint for bus in buses.values() for name, joint in bus.joints.items()}
+        self.stiffening = np.array([wiring[name].stiffening for name in JOINTS])
         self.windings = Windings(bodies, self.stiffening, safety.sensor_timeout)
-        self._buses = buses
         self._imu = imu
-        self._safety = safety
-        self._time = np.zeros(12)
-        self._temperature = np.zeros(12)
+        self._sample = _Imu()
         self._tau = np.reshape(sensors.tau, 12)
-        self._told_temperature = np.reshape(sensors.motor_temperature, 12)
-        self._hottest = np.minimum(bodies.max_temperature.ravel(), safety.max_temperature)
+        limits = self._limits = _Limits()
+        limits.timeout = safety.sensor_timeout
+        limits.told_temperature = safety.max_temperature
+        hottest = np.minimum(bodies.max_temperature.ravel(), safety.max_temperature)
+        limits.modelled_temperature = hottest
 
     def gather(self, now: float, sent: Array) -> Fault | None:
         """Fill `sensors`, and return what is wrong with them, if anything.
 
         `sent` are the targets of this period, (5, 12).
         """
-        sensors = self.sensors
-        sample = self._imu.sample
+        joints = self.joints
+        time, quat, omega_body, accel_body = self._imu.sample
+        _PACK_IMU(self._sample.raw, 0, time, *quat, *omega_body, *accel_body)
         reported = ""
-        sensors.time = now
-        sensors.imu_time = sample.time
-        sensors.quat[:], sensors.omega_body[:], sensors.accel_body[:] = sample[1:]
-        # A controller takes the torques for measured if any is, so it gets all or none.
-        measured = all(bus.torque is not None for bus in self._buses.values())
-        for name, bus in self._buses.items():
-            at = self.places[name]
+        measured = True  # a controller takes all torques for measured if any is
+        for bus, at in self.spans:
             readings = bus.readings
-            self._time[at] = readings.time
-            self._temperature[at] = readings.temperature
-            self.q[at] = readings.q
-            self.qd[at] = readings.qd
+            joints.time[at] = readings.time
+            joints.q[at] = readings.q
+            joints.qd[at] = readings.qd
+            joints.temperature[at] = readings.temperature
             reported = reported or readings.fault
-            if measured:
-                self._tau[at] = bus.torque
+            measured = measured and bus.torque is not None
             if bus.battery_voltage:
-                sensors.battery_voltage = bus.battery_voltage
+                self.sensors.battery_voltage = bus.battery_voltage
             if bus.foot_force is not None:
-                sensors.foot_force[:] = bus.foot_force
-        sensors.leg_time = self._time.reshape(4, 3).min(axis=1)
-        self.age = now - self._time
-        untold = np.isnan(self._temperature)
-        self._told_temperature[:] = np.where(untold, 0.0, self._temperature)
-        self.windings.advance(sensors, sent)
-
-        oldest = now - self._safety.sensor_timeout
+                self.sensors.foot_force[:] = bus.foot_force
+        if measured:
+            for bus, at in self.spans:
+                self._tau[at] = bus.torque
+        joints.modelled[:] = self.windings.temperature
+        cause = _fill_sensors(now, joints, self._sample, self._limits, self.sensors)
+        self.windings.advance(self.sensors, sent)
         if reported:
             return Fault(StopCause.MOTOR_FAULT, reported)
-        if self._time.min() < oldest:
-            silent = [JOINTS[j] for j in np.flatnonzero(self._time < oldest)]
-            return Fault(StopCause.JOINTS_SILENT, "all" if len(silent) == 12 else ", ".join(silent))
-        if not math.isfinite(self.q @ self.qd):
-            return Fault(StopCause.JOINTS_INVALID)
-        if sample.time < oldest:
-            return Fault(StopCause.IMU_SILENT)
-        if not math.isfinite(sum(sample.quat + sample.omega_body + sample.accel_body)):
-            return Fault(StopCause.IMU_INVALID)
-        if np.fmax.reduce(self._temperature) > self._safety.max_temperature:
-            j = int(np.nanargmax(self._temperature))
-            return Fault(StopCause.MOTOR_HOT, f"{JOINTS[j]} at {self._temperature[j]:.0f} °C")
-        if np.count_nonzero(hot := untold & (self.windings.temperature > self._hottest)):
-            degrees = self.windings.temperature[j := int(hot.argmax())]
-            return Fault(StopCause.MOTOR_HOT, f"{JOINTS[j]} at {degrees:.0f} °C, by its model")
-        return None
+        return Fault(StopCause(cause), self._detail(cause)) if cause else None
+
+    def _detail(self, cause: int) -> str:
+        joints = self.joints
+        limits = self._limits
+        if cause == StopCause.JOINTS_SILENT:
+            late = joints.time < self.sensors.time - limits.timeout
+            return "all" if late.all() else ", ".join(JOINTS[j] for j in np.flatnonzero(late))
+        if cause != StopCause.MOTOR_HOT:
+            return ""
+        if (joints.temperature > limits.told_temperature).any():
+            j = int(np.nanargmax(joints.temperature))
+            return f"{JOINTS[j]} at {joints.temperature[j]:.0f} °C"
+        hot = np.isnan(joints.temperature) & (joints.modelled > limits.modelled_temperature)
+        j = int(hot.argmax())
+        return f"{JOINTS[j]} at {joints.modelled[j]:.0f} °C, by its model"
+
+
+def _quickest_index(places: NDArray[Any]) -> Any:
+    """Return a slice for joints that follow each other, as they usually do."""
+    span = slice(int(places[0]), int(places[-1]) + 1)
+    return span if np.array_equal(places, np.arange(12)[span]) else places
+
+
+@stage
+def _fill_sensors(
+    now: float, joints: JointReadings, imu: _Imu, limits: _Limits, sensors: Sensors
+) -> int:
+    """Return the StopCause that they give, or 0."""
+    sensors.time = now
+    sensors.imu_time = imu.time
+    copy(imu.quat, sensors.quat)
+    copy(imu.omega_body, sensors.omega_body)
+    copy(imu.accel_body, sensors.accel_body)
+    oldest = math.inf
+    is_hot = False
+    for leg in range(4):
+        sensors.leg_time[leg] = math.inf
+        for joint in range(3):
+            j = 3 * leg + joint
+            told = joints.temperature[j]
+            sensors.q[leg, joint] = joints.q[j]
+            sensors.qd[leg, joint] = joints.qd[j]
+            sensors.motor_temperature[leg, joint] = 0.0 if math.isnan(told) else told
+            sensors.leg_time[leg] = min(sensors.leg_time[leg], joints.time[j])
+            is_hot |= told > limits.told_temperature
+            is_hot |= math.isnan(told) and joints.modelled[j] > limits.modelled_temperature[j]
+        oldest = min(oldest, sensors.leg_time[leg])
+    if oldest < now - limits.timeout:
+        return StopCause.JOINTS_SILENT.value
+    if not (all_finite(joints.q) and all_finite(joints.qd) and all_finite(joints.time)):
+        return StopCause.JOINTS_INVALID.value
+    if not imu.time >= now - limits.timeout:
+        return StopCause.IMU_SILENT.value
+    if not (all_finite(imu.quat) and all_finite(imu.omega_body) and all_finite(imu.accel_body)):
+        return StopCause.IMU_INVALID.value
+    return StopCause.MOTOR_HOT.value if is_hot else StopCause.NONE.value

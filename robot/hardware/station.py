@@ -10,15 +10,18 @@ import signal
 import sys
 import time
 from collections.abc import Collection
+from pathlib import Path
 from typing import Any, cast
 
 import numpy as np
 
 from cheetah.files.errors import InputError, match_name
 from cheetah.model.robot import Robot, load_robot
-from cheetah.records import LegCommands, Operator, Report, Sensors
+from cheetah.records import Operator, StopCause
 from robot.core.events import Event, NoticeKind, kind_of, text_of
+from robot.hardware.latest_tick import LatestTick
 from robot.hardware.pipe import PacketPipe
+from robot.hardware.results import RunResults, Stop, write_results
 from robot.log.write.on_robot import RobotLog
 from robot.panel.connections import Connections
 from robot.panel.gateway import LOCAL_URL, SocketGateway
@@ -33,6 +36,8 @@ from robot.telemetry.subscriber import Subscriber
 _POLL = 0.005  # [s]
 _ANSWER_TIMEOUT = 0.5  # [s] for an answer
 _MAX_BURST = 200  # messages taken from one pipe between looks at the panel
+_MAX_STOPS = 1000  # that `--json` lists
+_LOG_EVERY = 4  # polls
 _READOUT_PERIOD = 1.0  # [s] in a dry run
 
 
@@ -46,7 +51,9 @@ class Station:
         watchdog: int,
         url: str,
         log: RobotLog,
+        ticks: LatestTick,
         unsigned: Collection[str],
+        results: Path | None,
     ) -> None:
         """`unsigned` is what it obeys without a signature: "panel", "channels", or neither."""
         self._unsigned = unsigned
@@ -54,14 +61,15 @@ class Station:
         self.robot = robot
         self._log = log
         self.signal_names: list[str] = []
-        self.sensors = Sensors()
-        self.operator = Operator()
-        self.commands = LegCommands()
-        self.report = Report()
+        self.sensors = ticks.sensors
+        self.operator = ticks.operator
+        self.commands = ticks.commands
+        self.report = ticks.report
+        self._results = results
+        self._stops: list[Stop] = []
         self.status: Message = {"motors": "off", "cause": "", "in_charge": "", "timing": {}}
         self.status |= {"radio": False, "dry_run": False}
-        records = self.sensors, self.operator, self.commands, self.report
-        self._controller = PacketPipe(controller, *records)
+        self._controller = PacketPipe(controller)
         self._watchdog = PacketPipe(watchdog)
         self._pipes = [self._watchdog, self._controller]
         self.controller: Message = (self._controller.receive() or {})["controller"]
@@ -72,6 +80,7 @@ class Station:
         self._server = PanelServer(
             self, url or LOCAL_URL, _key(), "panel" in unsigned, self._gateway.open_transport
         )
+        ticks.on_tick = self._server.on_tick
 
     def set(self, values: dict[str, Any]) -> None:
         """Apply an edit whole, or raise InputError. The watchdog decides on control_mode."""
@@ -91,10 +100,12 @@ class Station:
     def run(self) -> None:
         """Serve until the watchdog has ended, then print the timing."""
         shown = time.monotonic()
+        polls = itertools.count()
         while self._watchdog in self._pipes:
             time.sleep(_POLL)
             self._read_pipes()
-            self._log.poll()
+            if next(polls) % _LOG_EVERY == 0:
+                self._log.poll()
             self._gateway.poll()
             self._server.poll()
             if self._listener:
@@ -107,6 +118,15 @@ class Station:
         self._gateway.close()
         if "watchdog" in self.status["timing"]:
             _print(timing_table(self.status["timing"]))
+        self._write_results()
+
+    def _write_results(self) -> None:
+        if self._results:
+            try:
+                results = RunResults(format=1, stops=self._stops, timing=self.status["timing"])
+                write_results(self._results, results)
+            except (InputError, OSError) as error:
+                _print(f"Warning: {error}")
 
     def _deliver(self, channel: str, data: bytes) -> None:
         if "channels" in self._unsigned:
@@ -133,7 +153,7 @@ class Station:
             raise InputError(self._answer["refused"])
 
     def _read_pipes(self) -> None:
-        for pipe in self._pipes[::-1]:
+        for pipe in select.select(self._pipes, [], [], 0)[0][::-1]:
             try:
                 for _ in range(_MAX_BURST):
                     if (message := pipe.receive()) is None:
@@ -143,8 +163,6 @@ class Station:
                 self._pipes.remove(pipe)
 
     def _take(self, message: Message) -> None:
-        if not message:
-            self._server.on_tick()
         if message.get("id"):
             self._answer = message
         self.status |= message.get("status", {})
@@ -156,6 +174,12 @@ class Station:
             event = cast(Event, message)
             self._say(event["notice"], kind_of(event))
             self._log.note_event(event)
+            if "estop" in event and len(self._stops) < _MAX_STOPS:
+                cause = StopCause(event["estop"]).name
+                self._stops.append(
+                    Stop(cause=cause, text=event["notice"], monotonic=time.monotonic())
+                )
+                self._write_results()
         if message.get("quit"):
             self._log.ended_well = True
         for event in message.get("events", ()):
@@ -207,9 +231,12 @@ def main(job: Message) -> None:
     """Outlast any signal, to tell how the others ended."""
     for number in ENDING_SIGNALS:
         signal.signal(number, signal.SIG_IGN)
-    with contextlib.closing(RobotLog(job["ring"], job["log"], _print)) as log:
+    ticks = LatestTick()
+    with contextlib.closing(RobotLog(job["ring"], job["log"], _print, ticks)) as log:
         pipes = job["controller"], job["watchdog"]
-        Station(load_robot(job["robot"]), *pipes, job["lcm"], log, job["unsigned"]).run()
+        results = Path(job["results"]) if job["results"] else None
+        robot = load_robot(job["robot"])
+        Station(robot, *pipes, job["lcm"], log, ticks, job["unsigned"], results).run()
 
 
 if __name__ == "__main__":

@@ -12,6 +12,9 @@ import numpy as np
 
 from cheetah.jit import Array, Record, kernel, shape, stage
 from cheetah.math.rotations import clip
+from cheetah.records import LegCommands, Sensors
+from robot.drivers.joint_table import KD, KP, Q_DES, QD_DES, TAU_FF
+from robot.hardware.readings import JointReadings
 from robot.hardware.safety_limits import SafetyLimits
 
 OVERSHOOT = 1.5  # times the user's limit, which no joint passes
@@ -20,7 +23,6 @@ _OVERSPEED = 1.1  # times the no-load speed, past which a motor brakes whatever 
 _PERIODS = 4  # from a reading to the end of the command that answers it,
 _WIRE_TIME = 0.006  # [s] and the time on the wires
 _CROSSOVER = 0.5  # [rad] that the delay may cost the loop through tau_ff, at its crossover
-Q_DES, QD_DES, KP, KD, TAU_FF = range(5)
 
 
 class _Cap(Record):
@@ -63,20 +65,35 @@ class TorqueCap:
             safety_limits.damping, cap.ceiling / cap.top_speed / stiffening
         )
 
-    def capped(self, targets: Array, q: Array, qd: Array, age: Array) -> Array:
-        """Return what to send for `targets`, given readings that are `age` seconds old."""
-        cap = self._cap
-        cap.asked[:] = targets
-        cap.q[:] = q
-        cap.qd[:] = qd
-        cap.age[:] = age
-        _cap_joints(cap)
-        return cap.sent.copy()  # the buses' threads read it while the next is made
+    def ask(self, commands: LegCommands) -> None:
+        """Take the controller's commands, which hold until the next."""
+        _take_commands(commands, self._cap)
+
+    def capped(self, sensors: Sensors, joints: JointReadings) -> Array:
+        """Return the targets to send for those commands, given the latest readings."""
+        _cap_joints(sensors, joints, self._cap)
+        return self._cap.sent
 
 
 @stage
-def _cap_joints(cap: _Cap) -> None:
+def _take_commands(commands: LegCommands, cap: _Cap) -> None:
+    share = 1.0 if commands.enable else 0.0
+    for leg in range(4):
+        for joint in range(3):
+            j = 3 * leg + joint
+            cap.asked[Q_DES, j] = share * commands.q_des[leg, joint]
+            cap.asked[QD_DES, j] = share * commands.qd_des[leg, joint]
+            cap.asked[KP, j] = share * commands.kp[leg, joint]
+            cap.asked[KD, j] = share * commands.kd[leg, joint]
+            cap.asked[TAU_FF, j] = share * commands.tau_ff[leg, joint]
+
+
+@stage
+def _cap_joints(sensors: Sensors, joints: JointReadings, cap: _Cap) -> None:
     for j in range(12):
+        cap.q[j] = joints.q[j]
+        cap.qd[j] = joints.qd[j]
+        cap.age[j] = sensors.time - joints.time[j]
         for row in range(5):
             cap.sent[row, j] = cap.asked[row, j]
         kp = cap.stiffening[j] * cap.asked[KP, j]

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from cheetah.files.errors import InputError
-from cheetah.jit import Array
+from cheetah.jit import Array, stage
+from cheetah.math.linalg import all_finite
 from cheetah.records import LegCommands, StopCause
 from robot.core.events import Event, estop_event
 from robot.drivers.base import NEVER, MotorCommands
@@ -70,7 +71,6 @@ class Watchdog:
         self._cap = self._make_cap()
         self._limp = np.zeros((5, 12))
         self._damping = self._cap.damping
-        self._targets = self._damping  # the controller's
         self._sent = self._limp
 
     @property
@@ -95,16 +95,14 @@ class Watchdog:
         """Take the controller's answer to the sensors of the time `sampled`."""
         if self.state not in (State.STARTING, State.DRIVEN) or sampled <= self._since:
             return
-        c = commands
-        targets = np.array((c.q_des, c.qd_des, c.kp, c.kd, c.tau_ff)).reshape(5, 12)
         # One that is still catching up with its `initialize` would time out as soon as it drove.
         oldest = self._safety.command_timeout * (0.5 if self.state is State.STARTING else 1.0)
         if stop_cause:
             self._stop(self._unfit or Fault(StopCause(stop_cause)))
-        elif not (np.isfinite(targets).all() and targets[2:4].min() >= 0):
+        elif not _is_valid(commands):
             self._stop(Fault(StopCause.COMMAND_INVALID))
         elif self._now - sampled <= oldest:
-            self._targets = targets if commands.enable else self._limp
+            self._cap.ask(commands)
             self.state = State.DRIVEN
             self._answered = sampled
 
@@ -127,9 +125,8 @@ class Watchdog:
                 self._enter(State.OFF, "Motors off.")
         if late:
             self._stop(Fault(StopCause.CONTROLLER_SILENT))
-        readings = self.readings
         if self.state in _MOVING:  # capped anew in each period, since an answer may be late
-            self._send(self._cap.capped(self._targets, readings.q, readings.qd, readings.age))
+            self._send(self._cap.capped(self.readings.sensors, self.readings.joints))
         else:
             self._send(self._limp if self.state is State.OFF else self._damping)
         self._commanded = now
@@ -271,6 +268,17 @@ class Watchdog:
 
     def _send(self, targets: Array) -> None:
         self._sent = targets
-        for name, bus in self._buses.items():
-            at = self.readings.places[name]
-            bus.commands = MotorCommands(targets[:, at], self.state is not State.OFF)
+        targets = targets.copy()  # a driver may keep its part, or write into it
+        enable = self.state is not State.OFF
+        for bus, at in self.readings.spans:
+            bus.commands = MotorCommands(targets[:, at], enable)
+
+
+@stage
+def _is_valid(c: LegCommands) -> bool:
+    for leg in range(4):
+        for j in range(3):
+            if c.kp[leg, j] < 0 or c.kd[leg, j] < 0:
+                return False
+    targets = all_finite(c.q_des) and all_finite(c.qd_des) and all_finite(c.tau_ff)
+    return targets and all_finite(c.kp) and all_finite(c.kd)

@@ -1,6 +1,6 @@
 """Windings: how hot the motors are by the model of their heat, for those that do not tell."""
 
-import collections
+import itertools
 import math
 
 import numpy as np
@@ -10,7 +10,7 @@ from cheetah.dynamics.heat import AMBIENT_TEMPERATURE, heat_windings
 from cheetah.jit import Array, Record, shape, stage
 from cheetah.model.multibody import Multibody
 from cheetah.records import Sensors
-from robot.hardware.torque_cap import KD, KP, Q_DES, QD_DES, TAU_FF
+from robot.drivers.joint_table import KD, KP, Q_DES, QD_DES, TAU_FF
 
 _ROUND_TRIP = 5  # periods from a command to the reading of the moment at which it acted
 
@@ -18,7 +18,8 @@ _ROUND_TRIP = 5  # periods from a command to the reading of the moment at which 
 class _Heat(Record):
     stiffening: Array = shape(12)  # the gains that a joint gets ÷ those that its driver is given
     timeout: float  # [s] after which a reading says nothing
-    acting: Array = shape(5, 12)  # the targets
+    sent: Array = shape(_ROUND_TRIP + 1, 5, 12)  # the targets of the last periods, as a ring
+    time: float  # [s] of the last step
     tau: Array = shape(4, 3)  # [N·m]
     temperature: Array = shape(4, 3)  # [°C]
 
@@ -30,22 +31,24 @@ class Windings:
         heat = self._heat = _Heat()
         heat.stiffening = stiffening
         heat.timeout = timeout
+        heat.time = math.inf
         heat.temperature[:] = AMBIENT_TEMPERATURE
         self.temperature = np.reshape(heat.temperature, 12)  # [°C] of each of JOINTS
         self._bodies = bodies
-        self._sent = collections.deque[Array](maxlen=_ROUND_TRIP + 1)
-        self._time = math.inf  # [s] of the last step
+        self._slots = itertools.cycle(range(_ROUND_TRIP + 1))
 
     def advance(self, sensors: Sensors, sent: Array) -> None:
-        """Reach `sensors.time`. `sent` are this period's targets, (5, 12), which it keeps."""
-        self._sent.append(sent)
-        self._heat.acting[:] = self._sent[0]
-        _advance(self._bodies, sensors, max(sensors.time - self._time, 0.0), self._heat)
-        self._time = sensors.time
+        """Reach `sensors.time`. `sent` are this period's targets, (5, 12)."""
+        newest = next(self._slots)
+        self._heat.sent[newest] = sent
+        _advance(self._bodies, sensors, newest, self._heat)
 
 
 @stage
-def _advance(bodies: Multibody, sensors: Sensors, dt: float, heat: _Heat) -> None:
+def _advance(bodies: Multibody, sensors: Sensors, newest: int, heat: _Heat) -> None:
+    acting = heat.sent[(newest + 1) % (_ROUND_TRIP + 1)]
+    dt = max(sensors.time - heat.time, 0.0)
+    heat.time = sensors.time
     for leg in range(4):
         heard = sensors.time - sensors.leg_time[leg] <= heat.timeout
         for j in range(3):
@@ -53,9 +56,9 @@ def _advance(bodies: Multibody, sensors: Sensors, dt: float, heat: _Heat) -> Non
             tau = sensors.tau[leg, j]
             qd = sensors.qd[leg, j]
             if tau == 0.0:
-                spring = heat.acting[KP, i] * (heat.acting[Q_DES, i] - sensors.q[leg, j])
-                damper = heat.acting[KD, i] * (heat.acting[QD_DES, i] - qd)
-                asked = heat.stiffening[i] * (spring + damper) + heat.acting[TAU_FF, i]
+                spring = acting[KP, i] * (acting[Q_DES, i] - sensors.q[leg, j])
+                damper = acting[KD, i] * (acting[QD_DES, i] - qd)
+                asked = heat.stiffening[i] * (spring + damper) + acting[TAU_FF, i]
                 tau = delivered_torque(bodies, leg, j, asked, qd)
             # A NaN would blind the guard for good.
             heat.tau[leg, j] = tau if heard and math.isfinite(tau) else 0.0

@@ -33,7 +33,7 @@ PRESETS = {
     "dm8009": _motor("damiao", 12.5, 45, 54),
     "dm10010": _motor("damiao", 12.5, 20, 200),
     "dm10010l": _motor("damiao", 12.5, 25, 200),
-    "robstride-01": _motor("robstride", 12.5, 44, 17),
+    "robstride-01": _motor("robstride", 12.57, 44, 17),
 }
 
 

@@ -7,6 +7,7 @@ import weakref
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from cheetah.files.errors import InputError, quoted
@@ -62,11 +63,19 @@ class Feed:
     def point(self, channel: str, fields: Columns) -> None:
         """Take these fields from other arrays, of the same sizes, from now on."""
         for field, source in fields.items():
-            self._columns[f"{channel}.{field}"] = source.reshape(-1, copy=False)
-        self._parts = list(self._columns.values())
+            self._columns[f"{channel}.{field}"] = source
+        self._parts = []
+        self._conversions = []  # of the arrays that are not plain floats, one after another
+        for source in self._columns.values():
+            plain = np.ascontiguousarray(source, float)
+            if not np.shares_memory(plain, source):
+                self._conversions.append((plain, source))
+            self._parts.append(plain.data)
 
     def write(self) -> None:
         """Take a sample."""
+        for plain, source in self._conversions:
+            plain[...] = source
         self._ring.write(self._parts)
 
 

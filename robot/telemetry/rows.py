@@ -1,5 +1,6 @@
 """RowQueue: rows of named numbers, carried by a ByteRing."""
 
+import itertools
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
@@ -25,17 +26,19 @@ class RowQueue:
     def __init__(self, descriptor: int, sizes: Sizes) -> None:
         self.dropped = 0  # rows that found the ring full
         self._ring = ByteRing(descriptor, ring_size(sizes))
-        self._layout = np.dtype([(name, float, (size,)) for name, size in sizes.items()])
-        self._row = np.zeros(sum(sizes.values()))
-        self._row_bytes = self._row.data.cast("B")
+        starts = itertools.accumulate(sizes.values(), initial=0)
+        self.columns = {
+            name: range(start, start + size)
+            for (name, size), start in zip(sizes.items(), starts, strict=False)
+        }
+        self._width = sum(sizes.values())
 
-    def write(self, parts: Sequence[NDArray[Any]]) -> None:
-        """Add a row made of these flat arrays, or drop it if the reader is a whole ring behind."""
-        np.concatenate(parts, out=self._row)
-        if not self._ring.put(self._row_bytes):
+    def write(self, parts: Sequence[memoryview]) -> None:
+        """Add a row made of these floats, or drop it if the reader is a whole ring behind."""
+        if not self._ring.put(b"".join(parts)):
             self.dropped += 1
 
-    def read(self, most: int = 256) -> Columns:
-        """Take the oldest rows, as an array for each name. Without any, return nothing."""
-        rows = np.frombuffer(self._ring.take(most * self._layout.itemsize), self._layout)
-        return {name: rows[name] for name in self._layout.names or ()} if len(rows) else {}
+    def read(self, most: int = 256) -> NDArray[np.float64]:
+        """Take the oldest rows, as a table with `columns`."""
+        data = self._ring.take(most * self._width * np.dtype(float).itemsize)
+        return np.frombuffer(data).reshape(-1, self._width)

@@ -12,6 +12,7 @@ from scripts.deploy.bundle import OLDEST_GLIBC, ROOT, Computer, build_bundle
 from scripts.deploy.target import Target
 
 _ON_ROBOT = Path(__file__).with_name("on_robot")
+_ONNX_GLIBC = 27  # after "2."
 
 
 @click.command(context_settings={"help_option_names": ["-h", "--help"]})
@@ -44,7 +45,13 @@ def main(
         own = _add_controller(bundle, controller, list(file))
         machine = choose("processor", arch or there.machine(), OLDEST_GLIBC)
         packages = [*package, *["onnxruntime"] * (own == "policy")]
-        build_bundle(bundle, Computer(machine, glibc or OLDEST_GLIBC[machine]), packages)
+        computer = Computer(machine, glibc or OLDEST_GLIBC[machine])
+        if "onnxruntime" in packages and computer.glibc < _ONNX_GLIBC:
+            raise InputError(
+                f"a policy needs ONNX Runtime, which needs glibc 2.{_ONNX_GLIBC} (Ubuntu 18.04). "
+                f"If `ldd --version` on the robot shows that or newer, add --glibc {_ONNX_GLIBC}"
+            )
+        build_bundle(bundle, computer, packages)
         shutil.copytree(_ON_ROBOT, bundle, dirs_exist_ok=True)
         shutil.copy2(ROOT / "scripts/config_network_lcm.sh", bundle)
         there.send(bundle)

@@ -8,10 +8,11 @@ fail() {
 mkdir -p -- "$1"
 cd -- "$1"
 root=$(pwd -P)
-links="current previous run_mc.sh cheetah-robot cheetah.service"
-for name in $links; do
+for name in current previous run_mc.sh cheetah-robot; do
     [ -L "$name" ] || [ ! -e "$name" ] || fail "$root/$name is not ours. Choose another folder"
 done
+[ ! -e cheetah.service ] || grep -q '/run_mc.sh"$' cheetah.service ||
+    fail "$root/cheetah.service is not ours. Choose another folder"
 mkdir -p releases settings
 exec 9>releases/.lock
 flock --nonblock 9 || fail "another deployment to $root is under way"
@@ -35,9 +36,12 @@ point() { # a rename is atomic, and `ln -f` is not
 }
 [ ! -d current ] || point previous "$(readlink current)"
 point current "$release"
-for name in run_mc.sh cheetah-robot cheetah.service; do
+for name in run_mc.sh cheetah-robot; do
     point "$name" "current/$name"
 done
+# A copy: `systemctl enable` would follow a link into a release, which a later deployment removes.
+cp "$release/cheetah.service" .cheetah.service
+mv -T .cheetah.service cheetah.service
 
 for old in releases/????????T??????Z.????; do
     case $old in

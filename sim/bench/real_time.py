@@ -1,6 +1,5 @@
 """The hardware bridge on the wall clock: its timing in a trot, and how soon it damps."""
 
-import re
 import signal
 import time
 from pathlib import Path
@@ -10,9 +9,9 @@ import numpy as np
 from tqdm import tqdm, trange
 
 from cheetah.model.robot import load_robot
-from robot.process.realtime import TABLE_COLUMNS, timing_table
+from robot.process.realtime import timing_table
 from robot.rig.format import load_rig
-from sim.bench.emulated_run import emulated_run
+from sim.bench.emulated_run import TROT, emulated_run
 
 STALLING = f"{Path(__file__).with_name('stalling_controller.py')}:StallingController"
 FAULTS_TRIED = {
@@ -23,30 +22,26 @@ FAULTS_TRIED = {
     "gets SIGTERM": signal.SIGTERM,
     "gets SIGHUP": signal.SIGHUP,
 }
-_SPEED = 1.0  # [m/s]
 
 
 def measure_real_time(rig_name: str, seconds: int) -> dict[str, Any]:
     """Trot for `seconds` on a rig's emulated devices, and then try each of FAULTS_TRIED."""
     rig = load_rig(rig_name)
     names = str(rig.path), str(load_robot(rig.robot, rig.folder).path)
-    events = [{"set": {"control_mode": 4}}, {"at": 1, "velocity": [_SPEED, 0, 0], "ramp": 1}]
-    with emulated_run(*names, "mit", {"duration": 3600, "events": events}) as (emulator, host):
+    with emulated_run(*names, "mit", TROT) as (emulator, host):
         before = _processor_times()
         for _ in trange(seconds, desc="Trotting", leave=False, disable=None):
             time.sleep(1.0)
         spent = _processor_times() - before
-        stops = [line for line in host.output.splitlines() if line.startswith("E-stop")]
-        host.end()
-        timing = _timing(host.output)
+        results = host.results()
         world = emulator.results()
     mishaps = tqdm(FAULTS_TRIED.items(), "Mishaps", leave=False, disable=None)
     return {
         "rig": rig_name,
         "seconds": seconds,
         "period_us": 1e6 * world["period"],
-        "timing": timing,
-        "stops": stops,
+        "timing": results["timing"],
+        "stops": [stop["text"] for stop in results["stops"]],
         "stolen": float(spent[-1] / spent.sum()),
         "distance": world["summary"]["distance"],
         "sched_fifo": world["sched_fifo"],
@@ -88,11 +83,3 @@ def format_real_time(result: dict[str, Any]) -> str:
     ]
     lines += [f"  {name:22}{ms:5.1f} ms" for name, ms in result["damping_after_ms"].items()]
     return "\n".join(lines)
-
-
-def _timing(output: str) -> dict[str, dict[str, float]]:
-    """Return the figures of the table that a controller prints at its end."""
-    rows = re.findall(r"^(\S.*?)((?: +\d+){8,9})$", output, re.MULTILINE)
-    return {
-        name: dict(zip(TABLE_COLUMNS, map(int, row.split()), strict=False)) for name, row in rows
-    }

@@ -11,6 +11,7 @@ from cheetah.files.outputs import Kind
 from robot.cli.console import exit_statuses
 from robot.cli.options import (
     FILE,
+    Number,
     json_option,
     lcm_option,
     log_option,
@@ -155,19 +156,44 @@ def attach(
 @click.option("--start-up/--no-start-up", default=True, help="Time a first run, and later ones.")
 @click.option("--memory", is_flag=True, help="Measure memory over 10 simulated minutes instead.")
 @click.option("--real-time", "rig", metavar="RIG", help="Time the bridge on emulated hardware.")
-@click.option("--seconds", type=click.IntRange(1, 3000), default=60, help="Of that.  [default: 60]")
+@click.option("--onboard", metavar="RIG", help="Measure the CPU time of a robot's processes.")
+@click.option("--seconds", type=click.IntRange(1, 3000), help="Of either.  [default: 60; 10]")
+@click.option(
+    "--timeout",
+    type=Number(0.001, 1),
+    default=0.1,
+    show_default=True,
+    help="With --onboard: the least of the rig's time-outs, in seconds.",
+)
+@lcm_option("With --onboard: publish there, and not in memory only.")
 @json_option(_TIMES)
 def bench(
-    repeats: int, start_up: bool, memory: bool, rig: str | None, seconds: int, file: Path | None
+    repeats: int,
+    start_up: bool,
+    memory: bool,
+    rig: str | None,
+    onboard: str | None,
+    seconds: int | None,
+    timeout: float,
+    lcm: str | None,
+    file: Path | None,
 ) -> None:
     """Time each stage of a trot, beside Pinocchio, MuJoCo and the C++ original."""
     from sim.bench.memory import format_memory, measure_memory
     from sim.bench.timing import format_times, measure_times
 
-    if rig:
+    if sum(map(bool, (memory, rig, onboard))) > 1:
+        raise InputError("give only one of --memory, --real-time and --onboard")
+    if onboard:
+        from robot.telemetry.feed import lcm_url
+        from sim.bench.onboard import format_onboard, measure_onboard
+
+        url = "memq://" if lcm is None else lcm_url(lcm)
+        print(format_onboard(result := measure_onboard(onboard, seconds or 10, timeout, url)))
+    elif rig:
         from sim.bench.real_time import format_real_time, measure_real_time
 
-        print(format_real_time(result := measure_real_time(rig, seconds)))
+        print(format_real_time(result := measure_real_time(rig, seconds or 60)))
     elif memory:
         print(format_memory(result := measure_memory()))
     else:

@@ -2,6 +2,7 @@
 
 import collections
 import itertools
+import math
 from collections.abc import Container, Sequence
 from typing import NamedTuple
 
@@ -11,8 +12,7 @@ from sim.emulators.bus import Bus
 from sim.emulators.mit_motor import MitMotor
 
 _REGISTER_REQUEST = 0x7FF
-_ROBSTRIDE_MASTER = 0xFD
-_OVER_CURRENT = {"cubemars": 2, "damiao": 0xA}
+_OVER_CURRENT = {"cubemars": 2, "damiao": 0xA, "robstride": 1 << 14}
 _OVERHEATED = 120.0  # [°C]
 _QUEUE = 256  # frames that a host may leave unread
 
@@ -26,6 +26,7 @@ class Frame(NamedTuple):
 
 
 _CRC_ERROR = Frame(0x88, bytes([0, 0, 0, 0x08, 0, 0, 0, 0]), True)  # as SocketCAN reports one
+_BUS_OFF = Frame(0x40, bytes(8), True)
 
 
 class CanBus(Bus):
@@ -41,6 +42,9 @@ class CanBus(Bus):
             "motor_hot": [motor.id for motor in motors if motor.family != "mit"],
         }
         self.struck_by = {fault: ids[:1] for fault, ids in telling.items() if ids}
+        self.queue_length = math.inf  # frames that the host's adapter takes between two `advance`s
+        self._queued = 0
+        self._is_bus_off = False
         self._faulty = False
         self._hot = False
         self._now = 0.0
@@ -51,10 +55,11 @@ class CanBus(Bus):
         """Let the motors' clocks reach `now` [s]."""
         super().advance(now, faults)
         self._now = now
+        self._queued = 0
         if ("motor_fault" in faults) != self._faulty:
             self._faulty = not self._faulty
             for motor in map(self._motors.__getitem__, self.struck_by.get("motor_fault", ())):
-                motor.fault_code = _OVER_CURRENT[motor.family] * self._faulty
+                motor.set_fault(_OVER_CURRENT[motor.family] * self._faulty)
         if ("motor_hot" in faults) != self._hot:
             self._hot = not self._hot
             for motor in map(self._motors.__getitem__, self.struck_by.get("motor_hot", ())):
@@ -64,15 +69,20 @@ class CanBus(Bus):
         for motor in self._motors.values():
             motor.advance(now)
 
+    def go_bus_off(self) -> None:
+        """Let the host's adapter leave the bus, as after 32 failed sendings, for good."""
+        self._is_bus_off = True
+        self._unread.append(_BUS_OFF)
+
     def deliver(self, identifier: int, data: bytes) -> Frame | None:
         """Put a standard data frame on the bus, and return what comes back."""
         self.received += 1
         asks_register = identifier == _REGISTER_REQUEST and len(data) == 8
         motor = self._motors.get(data[0] if asks_register else identifier)
-        if motor is None or not motor.plugged:
+        if motor is None or not motor.plugged or not (asks_register or motor.id == identifier):
             return None
         reply = motor.read_register(data) if asks_register else motor.receive(data)
-        if reply is None or self.silent:
+        if not reply or self.silent:
             return None
         if self.corrupt:  # a controller never passes on a frame that fails its CRC
             return _CRC_ERROR if self.received % 2 else Frame(self._reply_id(motor), reply[:4])
@@ -80,6 +90,9 @@ class CanBus(Bus):
 
     def send(self, message: can.Message, /, timeout: float | None = None) -> None:
         """Take a frame from the host."""
+        self._queued += 1
+        if self._is_bus_off or self._queued > self.queue_length:
+            raise can.CanOperationError("No buffer space available")
         if message.is_extended_id or message.is_remote_frame:
             return
         reply = self.deliver(message.arbitration_id, bytes(message.data))
@@ -100,5 +113,4 @@ class CanBus(Bus):
     def _reply_id(self, motor: MitMotor) -> int:
         if motor.family == "cubemars":
             return motor.id
-        usual = _ROBSTRIDE_MASTER if motor.family == "robstride" else 0
-        return self._master_ids.get(motor.id, usual)
+        return self._master_ids.get(motor.id, 0)

@@ -30,6 +30,9 @@ _FIXED_ANSWERS = {
     (0x0D, 0x02): b"",  # initial attitude
     (0x0D, 0x18): b"",  # heading source
 }
+# What the CV7 and GQ7 may lack. They take a format, and a stream, by the set of its data.
+_OLDER_ONLY = [(0x7F, 0x10), (0x0D, 0x02), (0x0D, 0x18)]
+_OLDER_ONLY += [(0x0C, command) for command in (0x06, 0x08, 0x0A, 0x0B, 0x3E)]
 _QUAT_FIELD = 0x03
 _GYRO_FIELD = 0x05
 _IMU_FORMAT = 0x08
@@ -40,6 +43,7 @@ class Microstrain(Imu):
 
     def __init__(self, mounting: Sequence[float] = (0.0, 0.0, 0.0)) -> None:
         super().__init__(mounting)
+        self.is_newer = False  # it is a CV7, and not a GX5
         self.valid = True  # the filter's flag
         self._formats: dict[int, dict[int, Stream]] = {_IMU: {}, _FILTER: {}}
         self._on: set[int] = set()
@@ -73,6 +77,14 @@ class Microstrain(Imu):
 
     def _obey(self, group: int, command: int, data: bytes) -> tuple[int, bytes]:
         match group, command, *data:
+            case _ if self.is_newer and (group, command) in _OLDER_ONLY:
+                return _UNKNOWN_COMMAND, b""
+            case (0x0C, 0x0F, 1, 0x80 | 0x82 as data_set, count, *entries) if (
+                self.is_newer and len(entries) == 3 * count
+            ):
+                return self._set_format(data_set, bytes(entries)), b""
+            case (0x0C, 0x11, 1, 0x80 | 0x82 as data_set, 0 | 1 as on) if self.is_newer:
+                (self._on.add if on else self._on.discard)(data_set)
             case (0x01, 0x02 | 0x7E):  # idle, reset
                 self._on.clear()
             case (0x7F, 0x10, 1, 1):  # standard mode
@@ -83,7 +95,7 @@ class Microstrain(Imu):
                 return self._set_format(
                     _IMU if command == _IMU_FORMAT else _FILTER, bytes(entries)
                 ), b""
-            case (0x0C, 0x11, 1, 1 | 3 as source, 0 | 1 as on):
+            case (0x0C, 0x11, 1, 1 | 3 as source, 0 | 1 as on) if not self.is_newer:
                 (self._on.add if on else self._on.discard)(_IMU if source == 1 else _FILTER)
             case (0x0C, 0x08 | 0x0A | 0x11, *_) | (0x7F, 0x10, *_):
                 return _BAD_PARAMETER, b""

@@ -7,6 +7,9 @@ from robot.rig.format import MotorRanges
 from sim.emulators.bus import Law, Shaft
 
 ENTER, EXIT, SET_ZERO = (b"\xff" * 7 + bytes([last]) for last in (0xFC, 0xFD, 0xFE))
+_SPECIAL = b"\xff" * 6
+_CLEAR_FAULT = b"\xff" * 7 + b"\xfb"
+_LATCHING = ("damiao", "robstride")
 KP_RANGE = 500.0
 KD_RANGE = 5.0
 _ROUNDING = 1e-9  # [s]
@@ -24,9 +27,17 @@ class MitMotor(Shaft):
         self.timeout = 0.025 if self.family == "mit" else math.inf  # [s]
         self.temperature = 30.0  # [°C]
         self.fault_code = 0  # the maker's. A motor with a fault leaves motor mode
+        self.fault_lasts = False  # its cause is still there, so it cannot be cleared
+        self.answers_idle = True  # a CubeMars motor may answer only in motor mode
         self.volts: float | None = None  # with a value, a "mit" reply has the later 7th byte
         self._now = 0.0  # [s]
         self._heard = 0.0  # [s]
+
+    def set_fault(self, code: int) -> None:
+        """Begin a fault, or with 0, end its cause. Some families keep it until it is cleared."""
+        self.fault_lasts = bool(code)
+        if code or self.family not in _LATCHING:
+            self.fault_code = code
 
     def advance(self, now: float) -> None:
         """Let its clock reach `now` [s]. After a time-out it stays in motor mode."""
@@ -37,14 +48,22 @@ class MitMotor(Shaft):
             self.command = (*self.command[:2], 0.0, 0.0, 0.0)
 
     def receive(self, data: bytes) -> bytes:
-        """Act on a frame that is addressed to it, and return the reply."""
+        """Act on a frame that is addressed to it, and return the reply, which may be empty."""
         self._heard = self._now
         if data == ENTER:
             self.enabled = not self.fault_code  # with the gains that it had at the last exit
+        elif not (self.enabled or self.answers_idle or data == SET_ZERO):
+            return b""
         elif data == EXIT:
             self.enabled = False
         elif data == SET_ZERO:
             self.zero = self.angle
+        elif data == _CLEAR_FAULT and self.family in _LATCHING:
+            self.fault_code *= self.fault_lasts
+        elif self.family == "robstride" and data[:6] == _SPECIAL and data[7:] == b"\xfb":
+            return struct.pack("<BI3x", self.id, self.fault_code)
+        elif self.family == "robstride" and data[:6] == _SPECIAL and data[7:] == b"\xfa":
+            self.id = data[6]
         elif self.enabled:
             self.command = self._read_command(int.from_bytes(data.ljust(8, b"\0")))
         return self.reply(self.torque() if self.current is None else self.current)

@@ -19,6 +19,7 @@ _MOTOR = MotorRanges(position_range=_P, velocity_range=_V, torque_range=_T)
 _SOFT_STOPS = (1.5, 5.0, math.inf)  # ± [rad] at the ab/ad, hip and knee motors
 _SOFT_KP = 100.0
 _SOFT_KD = 0.4
+_BUSY = 120e-6  # [s] after a transfer: it waits 20 µs for each of six CAN frames
 _ESTOP_FLAGS = 0xDEAD
 _COMMAND = struct.Struct("<30fI")
 _REPLY = struct.Struct("<12f2I")
@@ -35,6 +36,8 @@ class SpineBoard(Bus):
         self.estop = False  # its e-stop input is low
         # Each motor with its column: in every field of a frame, 2 × joint + slot.
         self._columns = [(2 * ((i - 1) % 3) + (i - 1) // 3, motor) for i, motor in motors.items()]
+        self.overruns = 0  # transfers that began while it was busy with the last
+        self._last_transfer = -math.inf  # [s]
         self._enabled = False
         self._faulty = False
         # As each motor last said:
@@ -49,9 +52,17 @@ class SpineBoard(Bus):
         for _, motor in self._columns:
             motor.advance(now)
 
-    def transfer(self, sent: bytes) -> bytes:
-        """Return the reply that was ready beforehand, then act on `sent`, whatever its checksum."""
+    def transfer(self, sent: bytes, at: float | None = None) -> bytes:
+        """Return the reply that was ready beforehand, then act on `sent`, whatever its checksum.
+
+        With the time `at` [s], it misses the first word of a transfer that comes too soon.
+        """
         self.received += 1
+        if at is not None:
+            if 0 <= at - self._last_transfer < _BUSY:
+                self.overruns += 1
+                sent = sent[2:] + bytes(2)
+            self._last_transfer = at
         reply = bytearray(self._prepared)
         if len(sent) == TRANSFER_SIZE:
             self._act(_COMMAND.unpack_from(_swapped(sent)))
@@ -59,9 +70,9 @@ class SpineBoard(Bus):
             reply[self.received % 56] ^= 0x40
         return bytes(len(sent)) if self.silent else bytes(reply[: len(sent)])
 
-    def xfer2(self, data: list[int], /) -> list[int]:
-        """Transfer as spidev does."""
-        return list(self.transfer(bytes(data)))
+    def xfer2(self, data: bytes, /) -> bytes:
+        """Transfer in lock step."""
+        return self.transfer(data)
 
     def _act(self, fields: tuple[float, ...]) -> None:
         enable = bool(int(fields[30]) & 1)  # slot 0's flag switches both legs

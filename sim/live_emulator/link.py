@@ -18,7 +18,7 @@ from sim.emulators.radio import GAIT_NUMBERS, MODES
 from sim.live_emulator.wiring import Wiring
 
 GAITS = {GaitParameters.implied_changes({"cmpc_gait": n})["gait"]: n for n in GAIT_NUMBERS}
-_PHASE = 0.85  # of a period: after the controller's tick, and before the buses' next at 0
+_PHASE = 0.5  # of a period: after the controller's tick, and well before the buses' next at 0
 _MOST_BEHIND = 2  # periods that are made up. Beyond that the world loses time
 _MOST_CHANGES = 10_000
 _NO_TORQUE = 0.02  # of a joint's limit: above the error of quantisation

@@ -24,6 +24,8 @@ _CAN_START = 0xAA
 _CAN_END = 0xBB
 _CAN_ERROR = 0x20000000
 _HIGHEST_STANDARD_ID = 0x7FF
+_SO_TIMESTAMP = 29  # Linux's number, which the module `socket` lacks
+_TIMEVAL = struct.Struct("ll")
 
 
 class PortServer(contextlib.ExitStack):
@@ -167,13 +169,18 @@ class SpiLine(Line):
     def _accept(self) -> None:
         host, _ = self._listener.accept()
         host.setblocking(False)
+        host.setsockopt(socket.SOL_SOCKET, _SO_TIMESTAMP, 1)  # when the host sent, not when we read
         self._hang_up()
-        self._host, self._readers[host.fileno()] = host, lambda: self._transfer(host)
+        self._host = host
+        self._readers[host.fileno()] = lambda: self._transfer(host)
 
     def _transfer(self, host: socket.socket) -> None:
         try:
-            if sent := host.recv(_CHUNK):
-                reply = self._spine.transfer(sent) if self.plugged else bytes(len(sent))
+            sent, stamps, _, _ = host.recvmsg(_CHUNK, _CHUNK)
+            if sent:
+                seconds, microseconds = _TIMEVAL.unpack(stamps[0][2])
+                at = seconds + 1e-6 * microseconds
+                reply = self._spine.transfer(sent, at) if self.plugged else bytes(len(sent))
                 host.send(reply, socket.MSG_NOSIGNAL)
             else:
                 self._hang_up()

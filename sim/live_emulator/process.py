@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from robot.process import realtime
 from robot.process.gc import collector_paused
 
-_PRIORITY = realtime.WATCHDOG + 3  # hardware waits for nobody
+_PRIORITY = realtime.STANDBY + 3  # hardware waits for nobody
 _NO_PRIORITY = """\
 Warning: running without real-time priority, so on a busy computer the devices answer late, and the
 controller's watchdog stops the robot. Lengthen the time-outs under `safety` in the rig, run with

@@ -90,7 +90,10 @@ def small_bundle(folder, name, install="true"):
     for file, line in (("install.sh", install), ("run_mc.sh", f"echo {name}")):
         (folder / file).write_text(f"#!/bin/sh\n{line}\n")
         (folder / file).chmod(0o755)
-    packing = "sha256sum *.sh > SHA256SUMS && tar -c *.sh SHA256SUMS"
+    script = (ROOT / "scripts/deploy/on_robot/install.sh").read_text()
+    unit = script.partition("<<UNIT\n")[2].partition("UNIT\n")[0]
+    (folder / "cheetah.service").write_text(unit.replace("${root//%/%%}", "/robot"))
+    packing = "sha256sum *.s* > SHA256SUMS && tar -c *.s* SHA256SUMS"
     return subprocess.check_output(packing, shell=True, cwd=folder)
 
 
@@ -127,6 +130,16 @@ def test_the_previous_release_and_the_settings_outlive_whatever_comes(tmp_path):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="a robot runs Linux")
+def test_the_unit_that_systemd_enabled_outlives_its_release(tmp_path):
+    target, unit = tmp_path / "robot", tmp_path / "robot/cheetah.service"
+    assert receive(target, small_bundle(tmp_path / "bundle", "first")).returncode == 0
+    enabled = unit.resolve()  # as `systemctl enable` does
+    for name in ("second", "third"):
+        assert receive(target, small_bundle(tmp_path / "bundle", name)).returncode == 0
+    assert "\nKillMode=control-group\n" in enabled.read_text()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="a robot runs Linux")
 def test_another_programs_folder_is_left_alone(tmp_path):
     (tmp_path / "run_mc.sh").write_text("theirs")
     assert b"not ours" in receive(tmp_path, b"").stderr
@@ -139,6 +152,7 @@ def test_another_programs_folder_is_left_alone(tmp_path):
         ([], "Missing argument 'TARGET'"),
         (["192.0.2.1"], "expected user@host"),
         (["there", "mit-crtl"], "unknown controller"),
+        (["there", "policy-ctrl", "--arch", "x86_64"], "add --glibc 27"),
         (["there", "mine.py"], "no such controller file"),
     ],
 )

@@ -79,8 +79,10 @@ def judge_route(table: str, url: str, has_radio: bool) -> Finding:
 
 def _time_wake_ups(period: float, seconds: float) -> tuple[bool, dict[str, float]]:
     realtime.take_cores(is_watchdog=True)
-    has_priority = realtime.set_priority(realtime.BUS)
+    has_priority = realtime.set_priority(realtime.WATCHDOG)
     timing = realtime.Timing(period)
     end = time.monotonic() + seconds
-    realtime.run_periodically([(0.0, lambda _: None)], timing, lambda: time.monotonic() < end)
+    for due in realtime.periods(timing):
+        if due > end:
+            break
     return has_priority, timing.summary()

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from cheetah.records import StopCause
+from robot.bringup.doctor.can_link import describe_link, judge_link
 from robot.bringup.doctor.findings import Finding
 from robot.bringup.doctor.unitree_checks import check_unitree
 from robot.bringup.motor.can_session import Found, Line
@@ -36,6 +37,8 @@ def check_motors(passive: PassiveRig, recording: Recording) -> Iterator[Finding]
         if isinstance(bus, CanDriver):  # an adapter may hand over two steps' replies at once
             shares = np.array(bus.answered())
         findings = list(_check_bus(passive, name, bus, shares))
+        if isinstance(bus, CanDriver) and (link := describe_link(bus)):
+            findings += judge_link(name, link, len(bus.joints), bus.options.bitrate)
         text = f"{', '.join(bus.joints)} answer on {bus.device.port}"
         if isinstance(bus, CanDriver):
             text += f", which is {bus.load:.0%} loaded"
@@ -50,6 +53,10 @@ def _check_bus(
         ids = [joint.id for joint in bus.joints.values()] if shares.all() else range(1, 256)
         found = {each.id: each for each in Line(bus.port, passive.clock).scan(ids)}
         yield from _check_identities(bus, found)
+    if bus.unsent:
+        text = f"{bus.device.port} would not take {bus.unsent} frames"
+        remedy = "Check that the motors are powered, and the adapter's queue and baud."
+        yield Finding("failure", name, text, remedy)
     if not (shares.any() or found or bus.bad):
         remedy = "Check that the motors are powered, the e-stop is released, and the cable is in."
         yield Finding("failure", name, f"nothing answers on {bus.device.port}", remedy)

@@ -78,15 +78,16 @@ class Bench:
         self.motor = motor
         self.limits = limits
         self.speeds = SpeedCheck([SLOWEST * motor.velocity_range])
-        self._latest = self._expect(codec.NEUTRAL)
+        self._latest = self._expect(None)
         self.origin = self._latest.position  # [rad]
 
     def zero(self) -> None:
         """Make the present angle the motor's zero. It is not enabled."""
-        self._expect(codec.EXIT)
+        self._exchange(codec.EXIT)
+        self._expect(None)
         self._exchange(codec.SET_ZERO)
         for _ in ticks(self.line.clock, 0.05, _ZEROING):
-            if (reply := self._exchange(codec.NEUTRAL)) and abs(reply.position) < _AT_ZERO:
+            if (reply := self._exchange(None)) and abs(reply.position) < _AT_ZERO:
                 return
         raise BenchError(f"motor {self.id} has not taken the new zero. Use its maker's tool")
 
@@ -96,7 +97,7 @@ class Bench:
         if abs(self.origin) + 1.5 * self.limits.travel > self.motor.position_range:
             raise BenchError(f"at {self.origin:.2f} rad it is near the end of its range. Zero it")
         try:
-            for frame in (codec.NEUTRAL, codec.ENTER, codec.NEUTRAL, codec.ENTER, codec.NEUTRAL):
+            for frame in (None, codec.ENTER, codec.NEUTRAL, codec.ENTER, codec.NEUTRAL):
                 self._latest = self._expect(frame)
             yield
         finally:
@@ -182,8 +183,13 @@ class Bench:
             for frame in (codec.NEUTRAL, codec.NEUTRAL, codec.EXIT, codec.EXIT):
                 self._exchange(frame)
 
-    def _exchange(self, frame: bytes) -> codec.Reply | None:
-        message = next(self.line.ask(self.id, frame, 5 * PERIOD), None)
+    def _exchange(self, frame: bytes | None) -> codec.Reply | None:
+        """With no frame, only read the motor, which must be disabled."""
+        wait = 5 * PERIOD
+        replies = (
+            self.line.ask(self.id, frame, wait) if frame else self.line.ask_idle(self.id, wait)
+        )
+        message = next(replies, None)
         if message is None:
             return None
         if (reply := codec.decode_reply(self.motor, message.data)) is None:
@@ -193,7 +199,7 @@ class Bench:
             )
         return reply
 
-    def _expect(self, frame: bytes) -> codec.Reply:
+    def _expect(self, frame: bytes | None) -> codec.Reply:
         for _ in range(math.ceil(_SILENCE / PERIOD / 5)):
             if reply := self._exchange(frame):
                 return reply

@@ -1,7 +1,9 @@
 """Line: question and answer with the motors on a CAN bus."""
 
+import collections
+import math
 import struct
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import can
@@ -28,16 +30,17 @@ class Found(NamedTuple):
 
 
 class Line:
-    """It sends nothing by itself that could enable a motor."""
+    """It leaves no motor enabled by itself, and asks none for torque."""
 
     def __init__(self, port: CanPort, clock: Clock) -> None:
         self.port = port
         self.clock = clock
-        self._sent = b""
+        self._sent = collections.deque[bytes](maxlen=len(codec.READ_IDLE))
+        self._silent_when_idle: set[int] = set()  # IDs that answer only in motor mode
 
     def send(self, identifier: int, data: bytes) -> None:
         """Send a frame. If nobody acknowledges, that shows as a missing reply."""
-        self._sent = data
+        self._sent.append(data)
         try:
             self.port.send(can.Message(0.0, identifier, is_extended_id=False, data=data), 0)
         except (can.CanError, OSError):
@@ -56,7 +59,7 @@ class Line:
                 if message is None:
                     break
                 if not (
-                    message.is_error_frame or message.is_extended_id or message.data == self._sent
+                    message.is_error_frame or message.is_extended_id or message.data in self._sent
                 ):
                     yield message
             if is_last:
@@ -69,18 +72,36 @@ class Line:
         self.send(motor_id, data)
         return (message for message in self.listen(seconds) if _may_be_from(motor_id, message))
 
+    def ask_idle(self, motor_id: int, seconds: float = _PATIENT) -> Iterator[can.Message]:
+        """Do as `ask`, to read a motor that is disabled."""
+        if motor_id not in self._silent_when_idle:
+            return self.ask(motor_id, codec.NEUTRAL, seconds)
+        list(self.listen(0))
+        for data in codec.READ_IDLE:
+            self.send(motor_id, data)
+        return (message for message in self.listen(seconds) if _may_be_from(motor_id, message))
+
     def scan(self, ids: Iterable[int] = range(1, 256)) -> list[Found]:
-        """Return the motors that answer a command of no torque."""
+        """Return the motors that answer a command of no torque, if need be in motor mode."""
+        ids = list(ids)
+        self._silent_when_idle = set()
+        found = self._find(ids, [codec.NEUTRAL])
+        self._silent_when_idle = set(ids) - {each.id for each in found}
+        return sorted(found + self._find(sorted(self._silent_when_idle), codec.READ_IDLE))
+
+    def _find(self, ids: Iterable[int], frames: Sequence[bytes]) -> list[Found]:
         asked = []
         likely = set[int]()
         for motor_id in ids:
             asked.append(motor_id)
-            self.send(motor_id, codec.NEUTRAL)
+            for data in frames:
+                self.send(motor_id, data)
             for message in self.listen(_QUICK):  # which may answer an earlier one
                 likely.update(each for each in asked[-16:] if _may_be_from(each, message))
-        for message in self.listen(_PATIENT):
+        for message in self.listen(_PATIENT if asked else 0.0):
             likely.update(each for each in asked[-16:] if _may_be_from(each, message))
-        return [found for found in map(self._examine, sorted(likely)) if found]
+        examined = (self._examine(motor_id, len(frames)) for motor_id in sorted(likely))
+        return [found for found in examined if found]
 
     def ranges(self, motor_id: int) -> tuple[float, ...] | None:
         """Return the ranges in a Damiao motor's registers. Other motors do not answer."""
@@ -97,15 +118,15 @@ class Line:
             values.append(round(struct.unpack("<f", reply[4:])[0], 4))
         return tuple(values)
 
-    def _examine(self, motor_id: int) -> Found | None:
-        if not (replies := list(self.ask(motor_id, codec.NEUTRAL))):
+    def _examine(self, motor_id: int, frames: int) -> Found | None:
+        if not (replies := list(self.ask_idle(motor_id))):
             return None
         identifier = replies[0].arbitration_id
         is_long = len(replies[0].data) == _FULL_FRAME
         ranges = self.ranges(motor_id) if is_long else None
         by_identifier = {motor_id: "cubemars", 0xFD: "robstride"}.get(identifier, "")
         family = "damiao" if ranges else by_identifier if is_long else "mit"
-        return Found(motor_id, family, identifier, len(replies), ranges)
+        return Found(motor_id, family, identifier, math.ceil(len(replies) / frames), ranges)
 
 
 def _may_be_from(motor_id: int, message: can.Message) -> bool:

@@ -11,7 +11,12 @@ KD_RANGE = 5.0  # [N·m·s/rad]
 ENTER = bytes.fromhex("fffffffffffffffc")  # motor mode
 EXIT = bytes.fromhex("fffffffffffffffd")
 SET_ZERO = bytes.fromhex("fffffffffffffffe")
+CLEAR_FAULT = bytes.fromhex("fffffffffffffffb")  # for the families of LATCHING
+ASK_FAULT = bytes.fromhex("ffffffffffff00fb")  # RobStride's, which tell of a fault only when asked
+LATCHING = ("damiao", "robstride")  # they keep a fault until it is cleared
 NEUTRAL = bytes.fromhex("7fff7ff0000007ff")  # eight zeros would be full negative torque
+# How a motor that answers only in motor mode is read. Sent at once, they leave it no time to pull.
+READ_IDLE = (ENTER, NEUTRAL, EXIT)
 REGISTERS = 0x7FF  # Damiao's
 RANGE_REGISTERS = (21, 22, 23)  # of position, velocity and torque
 
@@ -36,6 +41,16 @@ _DAMIAO_ERRORS = {
     0xD: "the motor lost the link",
     0xE: "overload",
 }
+_ROBSTRIDE_ERRORS = {  # by bit
+    0: "the motor is too hot",
+    1: "its driver chip has failed",
+    2: "under-voltage",
+    3: "over-voltage",
+    7: "the encoder is not calibrated",
+    14: "the motor has stalled, or is overloaded",
+}
+_SPECIAL = 0xFFFF_FFFF_FFFF_0000  # makers put special frames here, with an argument in byte 6
+_ALL_ONES = 0xFFFF_FFFF_FFFF_FFFF  # which is a command, except on RobStride
 
 
 class Reply(NamedTuple):
@@ -67,7 +82,7 @@ def encode_command(
         | _code(kd, 0.0, KD_RANGE, 0xFFF) << 12
         | _code(torque, -T, T, 0xFFF)
     )
-    if 0xFFFF_FFFF_FFFF_FF00 <= word < 0xFFFF_FFFF_FFFF_FFFF:  # makers add special frames here
+    if word >= _SPECIAL and (word != _ALL_ONES or motor.family == "robstride"):
         word -= 1 << 48
     return word.to_bytes(8)
 
@@ -95,6 +110,19 @@ def decode_reply(motor: MotorRanges, data: bytes | bytearray) -> Reply | None:
     return Reply(data[0], *state, int.from_bytes(data[6:], signed=True) / 10)
 
 
+def decode_fault(data: bytes) -> str | None:
+    """Return the fault in a RobStride motor's answer to ASK_FAULT, "" for none, or else None.
+
+    It comes like any reply, with 16 bits of faults in bytes 1 to 4. So two of those are zero, which
+    in a reply would put the position, or the speed and the torque, at the end of the range.
+    """
+    if len(data) < 5 or (any(data[1:3]) and any(data[3:5])):
+        return None
+    bits = int.from_bytes(data[1:3], "little") | int.from_bytes(data[3:5])
+    faults = (_ROBSTRIDE_ERRORS.get(i, f"fault bit {i}") for i in range(16) if bits >> i & 1)
+    return "; ".join(faults)
+
+
 def register_request(motor_id: int, register: int) -> bytes:
     """Return what asks a Damiao motor, at the identifier REGISTERS, for a register's value."""
     return bytes([motor_id, 0, 0x33, register, 0, 0, 0, 0])
@@ -104,7 +132,7 @@ def reply_identifiers(
     motor: MotorRanges, motor_id: int, master_ids: Iterable[int] = ()
 ) -> set[int]:
     """Return the identifiers that a motor's replies may have. Without master IDs, the factory's."""
-    masters = set(master_ids) or {0xFD if motor.family == "robstride" else 0}
+    masters = set(master_ids) or ({0, 0xFD} if motor.family == "robstride" else {0})
     return masters | {motor_id} if motor.family == "cubemars" else masters
 
 

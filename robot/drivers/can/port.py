@@ -12,6 +12,8 @@ from cheetah.files.schema import FileModel
 from robot.drivers.base import DeviceError
 from robot.drivers.ports import CanPort
 
+QUEUE_LENGTH = 24  # frames: two steps of twelve motors. More would only hold old commands
+_RESTART_MS = 10  # without it, Linux leaves an adapter in bus-off for good
 _OWN_KEYS = ("interface", "bitrate", "master_id")
 
 
@@ -51,7 +53,7 @@ def open_can(channel: str, options: CanOptions) -> CanPort:
         known = sorted(can.VALID_INTERFACES)
         raise DeviceError(unknown_name("CAN interface", options.interface, known))
     settings: dict[str, Any] = {"bitrate": options.bitrate, **options.passed_on}
-    if interface == "serial":  # it waits for this long, whatever `recv` is told
+    if interface in ("serial", "slcan"):  # they wait for this long, whatever `recv` is told
         settings.setdefault("timeout", 0)
     try:
         bus = can.Bus(channel, interface, ignore_config=True, **settings)
@@ -65,9 +67,14 @@ def open_can(channel: str, options: CanOptions) -> CanPort:
     return bus
 
 
+def link_command(channel: str, bitrate: int) -> str:
+    """Return the command that sets up a SocketCAN adapter which is down."""
+    settings = f"bitrate {bitrate} restart-ms {_RESTART_MS}"
+    return f"sudo ip link set {channel} up txqueuelen {QUEUE_LENGTH} type can {settings}"
+
+
 def _refusal(channel: str, interface: str, bitrate: int, error: Exception) -> DeviceError:
     remedy = "Check the adapter, and `port` and `options` in the rig file"
     if interface == "socketcan":
-        command = f"sudo ip link set {channel} up type can bitrate {bitrate}"
-        remedy = f"Check that `ip link` lists it, and run: {command}"
+        remedy = f"Check that `ip link` lists it, and run: {link_command(channel, bitrate)}"
     return DeviceError(f"cannot open the CAN bus {channel}: {error}. {remedy}")

@@ -3,6 +3,8 @@
 import functools
 import struct
 import time
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 from cheetah.math import GRAVITY
 from robot.drivers.base import DeviceError
@@ -10,28 +12,49 @@ from robot.drivers.imu import microstrain_codec as mip
 from robot.drivers.packets import PacketStream
 from robot.drivers.serial_imu import SerialImu
 
-_SET_UP = {  # by purpose. The first byte of a setting is 1 to write it, and 2 to read it
-    "use the standard mode": mip.encode(mip.SYSTEM, 0x10, b"\1\1"),
-    "tell its mode": mip.encode(mip.SYSTEM, 0x10, b"\2\1"),
-    "go idle": mip.encode(mip.BASE, 0x02),
-    "answer a ping": mip.encode(mip.BASE, 0x01),
-    "tell its model": mip.encode(mip.BASE, 0x03),
-    "tell its IMU's rate": mip.encode(mip.SENSOR, 0x06),
-    "tell its filter's rate": mip.encode(mip.SENSOR, 0x0B),
-    "switch off coning and sculling": mip.encode(mip.SENSOR, 0x3E, b"\1\0"),
-    "send rate and acceleration": mip.encode(
-        mip.SENSOR, 0x08, struct.pack(">BBBHBH", 1, 2, mip.GYRO, 1, mip.ACCEL, 1)
-    ),
-    "send a quaternion": mip.encode(
-        mip.SENSOR, 0x0A, struct.pack(">BBBH", 1, 1, mip.QUATERNION, 1)
-    ),
-    "reset its filter": mip.encode(mip.FILTER, 0x01),
-    "take an initial attitude": mip.encode(mip.FILTER, 0x02, bytes(12)),
-    "use no heading source": mip.encode(mip.FILTER, 0x18, b"\1\0"),
-    "start the IMU's stream": mip.encode(mip.SENSOR, 0x11, b"\1\1\1"),
-    "start the filter's stream": mip.encode(mip.SENSOR, 0x11, b"\1\3\1"),
-}
-_PAUSES = {"tell its mode": 0.1, "go idle": 0.1}  # [s] after these
+
+class _Step(NamedTuple):
+    """A step of the set-up. The first byte of a setting is 1 to write it, and 2 to read it."""
+
+    purpose: str
+    requests: Sequence[bytes]  # the older models' way, and then that of the CV7 and GQ7
+    is_optional: bool = False  # some models lack it
+    pause: float = 0.0  # [s] after it
+
+
+def _optional(purpose: str, *request: Any, pause: float = 0.0) -> _Step:
+    return _Step(purpose, [mip.encode(*request)], True, pause)
+
+
+def _format(purpose: str, command: int, data_set: int, *fields: int) -> _Step:
+    entries = bytes([len(fields)]) + b"".join(struct.pack(">BH", field, 1) for field in fields)
+    older = mip.encode(mip.SENSOR, command, b"\1" + entries)
+    return _Step(purpose, [older, mip.encode(mip.SENSOR, 0x0F, bytes([1, data_set]) + entries)])
+
+
+def _start(purpose: str, *streams: int) -> _Step:
+    return _Step(purpose, [mip.encode(mip.SENSOR, 0x11, bytes([1, each, 1])) for each in streams])
+
+
+_SET_UP = (
+    _optional("use the standard mode", mip.SYSTEM, 0x10, b"\1\1"),
+    _optional("tell its mode", mip.SYSTEM, 0x10, b"\2\1", pause=0.1),
+    _Step("go idle", [mip.encode(mip.BASE, 0x02)], pause=0.1),
+    _Step("answer a ping", [mip.encode(mip.BASE, 0x01)]),
+    _optional("tell its model", mip.BASE, 0x03),
+    _optional("tell its IMU's rate", mip.SENSOR, 0x06),
+    _optional("tell its filter's rate", mip.SENSOR, 0x0B),
+    _optional("switch off coning and sculling", mip.SENSOR, 0x3E, b"\1\0"),
+    _format("send rate and acceleration", 0x08, mip.IMU_DATA, mip.GYRO, mip.ACCEL),
+    _format("send the quaternion of an attitude filter", 0x0A, mip.FILTER_DATA, mip.QUATERNION),
+    _optional("reset its filter", mip.FILTER, 0x01),
+    _optional("take an initial attitude", mip.FILTER, 0x02, bytes(12)),
+    _optional("use no heading source", mip.FILTER, 0x18, b"\1\0"),
+    _start("start the IMU's stream", 1, mip.IMU_DATA),
+    _start("start the filter's stream", 3, mip.FILTER_DATA),
+)
+_VECTOR = struct.Struct(">3f").unpack
+_QUATERNION = struct.Struct(">4f").unpack_from
 _REFUSALS = {1: "unknown command", 3: "bad parameter", 4: "failed", 6: "unknown set"}
 _TRY_AGAIN = (2, 5)  # the request was damaged, or timed out
 
@@ -44,24 +67,33 @@ class Microstrain(SerialImu):
     world = "ned"
 
     def set_up(self) -> None:
-        for purpose, request in _SET_UP.items():
-            if code := self.ask(request, functools.partial(_acknowledgement, request), wait=1.0):
+        for step in _SET_UP:
+            for request in step.requests:
+                if not (
+                    code := self.ask(request, functools.partial(_acknowledgement, request), 1.0)
+                ):
+                    break
+            if code and not step.is_optional:
                 raise DeviceError(
-                    f"{self.device.port}: the IMU refuses to {purpose} "
-                    f"({_REFUSALS.get(code, code)}). It must be a model with an attitude filter"
+                    f"{self.device.port}: the IMU refuses to {step.purpose} "
+                    f"({_REFUSALS.get(code, code)}). Check in its manual that this model can"
                 )
-            if purpose in _PAUSES and hasattr(self.port, "baudrate"):  # lock step needs none
-                time.sleep(_PAUSES[purpose])
+            if hasattr(self.port, "baudrate"):  # lock step needs no pause
+                time.sleep(step.pause)
 
     def take(self, packet: bytes) -> None:
-        for descriptor, data in mip.fields(packet):
-            match packet[2], descriptor, len(data):
-                case mip.IMU_DATA, mip.GYRO, 12:
-                    self.report(omega=struct.unpack(">3f", data))
-                case mip.IMU_DATA, mip.ACCEL, 12:
-                    self.report(accel=[GRAVITY * g for g in struct.unpack(">3f", data)])
-                case mip.FILTER_DATA, mip.QUATERNION, 18 if data[17] & 1:  # its valid flag
-                    self.report(quat=struct.unpack_from(">4f", data))
+        fields = mip.fields(packet)
+        if packet[2] == mip.IMU_DATA:
+            for descriptor, data in fields:
+                if descriptor == mip.GYRO and len(data) == 12:
+                    self.report(omega=_VECTOR(data))
+                elif descriptor == mip.ACCEL and len(data) == 12:
+                    x, y, z = _VECTOR(data)
+                    self.report(accel=(GRAVITY * x, GRAVITY * y, GRAVITY * z))
+        elif packet[2] == mip.FILTER_DATA:
+            for descriptor, data in fields:
+                if descriptor == mip.QUATERNION and len(data) == 18 and data[17] & 1:  # it is valid
+                    self.report(quat=_QUATERNION(data))
 
 
 def _acknowledgement(request: bytes, heard: bytes) -> int | None:

@@ -1,27 +1,28 @@
 """The frames of a SPIne board. Its six motors are in wire order: 2 × joint + slot."""
 
-import struct
-from functools import reduce
-from operator import xor
-from typing import NamedTuple
+import math
 
 import numpy as np
+from numpy.typing import NDArray
 
-from robot.drivers.base import Array
+from cheetah.jit import Array, Integers, Record, kernel, shape, stage
 
 FRAME_SIZE = 132  # bytes, each way
-REPLY_SIZE = 60  # the rest of a reply means nothing
-ESTOP = (0xDEAD, 0xDEAD)  # the flags of a board whose e-stop input is low
-_COMMAND_WORDS = struct.Struct("<32I")
-_REPLY_WORDS = struct.Struct("<15I")
+ESTOP = 0xDEAD  # both flags of a board whose e-stop input is low
+VALID, SILENCE, CORRUPT = range(3)  # what a reply can be
+_WORDS = FRAME_SIZE // 4
+_REPLY_WORDS = 15  # the rest of a reply means nothing
 
 
-class Reply(NamedTuple):
-    """What a board last heard from its motors, in motor coordinates."""
+class Transfer(Record):
+    """Both frames as they are on the wire, and their content in motor coordinates."""
 
-    position: Array  # (6,) float32 [rad]
-    velocity: Array  # (6,) float32 [rad/s]
-    flags: tuple[int, ...]  # per slot: bit 0 ab/ad and bit 1 hip in a soft stop; or ESTOP
+    command: NDArray[np.uint32] = shape(_WORDS)
+    reply: NDArray[np.uint32] = shape(_WORDS)
+    targets: Array = shape(5, 6)  # position, velocity, kp, kd and torque
+    position: Array = shape(6)  # [rad] as the board last heard it
+    velocity: Array = shape(6)  # [rad/s]
+    flags: Integers = shape(2)  # per slot: bit 0 ab/ad and bit 1 hip in a soft stop; or ESTOP
 
 
 def wire_index(motor_id: int) -> int:
@@ -30,28 +31,50 @@ def wire_index(motor_id: int) -> int:
     return 2 * joint + slot
 
 
-def encode_command(targets: Array, flags: tuple[int, int]) -> bytes:
-    """Return the frame for (5, 6) targets: position, velocity, kp, kd and torque."""
-    body = targets.astype("<f4", copy=False).tobytes() + struct.pack("<2i", *flags)
-    return _swapped(body + struct.pack("<I", reduce(xor, _COMMAND_WORDS.unpack(body))))
+@stage
+def encode_command(transfer: Transfer, first_flag: int, second_flag: int) -> None:
+    """Write `command`, from `targets` and the enable flag of each slot."""
+    words = transfer.command
+    for row in range(5):
+        for column in range(6):
+            bits = np.float32(transfer.targets[row, column]).view(np.uint32)
+            words[6 * row + column] = _swapped(np.int64(bits))
+    words[30] = _swapped(first_flag)
+    words[31] = _swapped(second_flag)
+    checksum = 0
+    for i in range(_WORDS - 1):
+        checksum ^= np.int64(words[i])
+    words[_WORDS - 1] = checksum
 
 
-def is_silence(frame: bytes) -> bool:
-    """Return whether nobody answered. That reads as zeros, which pass the checksum."""
-    return not any(frame[:REPLY_SIZE])
+@stage
+def decode_reply(transfer: Transfer) -> int:
+    """Judge `reply`. Only a VALID one changes `position`, `velocity` and `flags`."""
+    words = transfer.reply
+    checksum = 0
+    any_bits = 0
+    for i in range(_REPLY_WORDS):
+        checksum ^= np.int64(words[i])
+        any_bits |= np.int64(words[i])
+    if not any_bits:  # nobody answered. That reads as zeros, which pass the checksum
+        return SILENCE
+    for i in range(12):
+        if checksum or not math.isfinite(_number(np.int64(words[i]))):
+            return CORRUPT
+    for column in range(6):
+        transfer.position[column] = _number(np.int64(words[column]))
+        transfer.velocity[column] = _number(np.int64(words[6 + column]))
+    for slot in range(2):
+        transfer.flags[slot] = np.int32(_swapped(np.int64(words[12 + slot])))
+    return VALID
 
 
-def decode_reply(frame: bytes) -> Reply | None:
-    """Return a reply, or None if it is silence, of the wrong size, corrupt or not finite."""
-    if len(frame) != FRAME_SIZE or is_silence(frame):
-        return None
-    body = _swapped(frame[:REPLY_SIZE])
-    values = np.frombuffer(body, "<f4", 12)
-    if reduce(xor, _REPLY_WORDS.unpack(body)) or np.count_nonzero(np.isfinite(values)) < 12:
-        return None
-    return Reply(values[:6], values[6:], struct.unpack_from("<2i", body, 48))
+@kernel
+def _number(word: np.int64) -> float:
+    return np.float64(np.uint32(_swapped(word)).view(np.float32))
 
 
-def _swapped(data: bytes) -> bytes:
+@kernel
+def _swapped(word: int | np.int64) -> int | np.int64:
     """The board reads 16-bit words, high byte first."""
-    return np.frombuffer(data, np.uint16).byteswap().tobytes()
+    return (word & 0x00FF00FF) << 8 | word >> 8 & 0x00FF00FF

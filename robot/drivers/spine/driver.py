@@ -7,9 +7,20 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
-from robot.drivers.base import Array, MotorDriver, MotorReadings
-from robot.drivers.joint_map import JointMap, Ranges, check_ids
-from robot.drivers.spine import codec
+from cheetah.jit import Integers, Record, shape, stage
+from robot.drivers.base import Array, MotorDriver
+from robot.drivers.joint_map import BusJoints, Ranges, check_ids
+from robot.drivers.joint_table import POSITION, TAU_FF, TIME, VELOCITY, JointTable
+from robot.drivers.spine.codec import (
+    CORRUPT,
+    ESTOP,
+    FRAME_SIZE,
+    VALID,
+    Transfer,
+    decode_reply,
+    encode_command,
+    wire_index,
+)
 from robot.drivers.spine.port import open_spi
 from robot.rig.format import Device, JointWiring
 
@@ -29,6 +40,10 @@ _SOFT_KD = 0.4  # [N·m·s/rad]
 _FORESIGHT = 6  # periods from a motor's reading until the board can have switched it off
 
 
+class _Columns(Record):
+    of_joint: Integers = shape(6)  # where each joint's motor stands in a frame
+
+
 class SpineDriver(MotorDriver):
     """IDs 1 to 3 are the ab/ad, hip and knee of slot 0, and 4 to 6 those of slot 1."""
 
@@ -41,18 +56,20 @@ class SpineDriver(MotorDriver):
     ) -> None:
         super().__init__(device, joints, period, port)
         check_ids(joints, 6, "a SPIne board has two legs of three")
-        self._map = JointMap(joints, [_RANGES] * len(joints), np.float32)
-        self._places = np.array([codec.wire_index(joint.id) for joint in joints.values()])
-        self._wire = np.zeros((5, 6), np.float32)
+        self._map = BusJoints(joints, [_RANGES] * len(joints), np.float32)
+        self.table = self._map.table
+        self._columns = _Columns()
+        self._columns.of_joint[: len(joints)] = [wire_index(joint.id) for joint in joints.values()]
+        self.frames = Transfer()
+        self._command = self.frames.command.data.cast("B")
+        self._reply = self.frames.reply.data.cast("B")
         self._stops = np.array([_SOFT_STOPS[(joint.id - 1) % 3] for joint in joints.values()])
         self._belts = np.array([joint.belt for joint in joints.values()])
         self._at_stop = ""  # a fault, while a soft stop would pass `ceiling`
         self._enable = False
         self._sequence: Iterator[int] = iter(())
-        # The last command, in joint coordinates:
-        self.sent = self._map.neutral
-        self.sent_flag = 0
-        self.flags: tuple[int, ...] = (0, 0)  # of the last reply
+        self.sent_flag = 0  # of the last command
+        self.flags = self.frames.flags  # of the last reply
 
     def open(self) -> None:
         if self.port is None:
@@ -70,26 +87,16 @@ class SpineDriver(MotorDriver):
             self._sequence = iter(_ENABLING if enable else _DISABLING)
         flag = next(self._sequence, None)
         self.is_enabled = enable and flag is None
-        targets, fault = self._map.checked(targets) if self.is_enabled else (self._map.neutral, "")
-        frame = self._transfer(targets, int(enable) if flag is None else flag)
-        times, q, qd, temperature, _ = self.readings
-        if reply := codec.decode_reply(frame):
-            self.good = self.good + 1
-            self.flags = reply.flags
-            position = reply.position[self._places]
-            velocity = reply.velocity[self._places]
-            last_q, (q, qd) = q, self._map.to_joint(position, velocity)
-            # The board repeats a silent motor's last words. No motor can say exactly 0, which is
-            # what the board starts with, nor turn fast and stay where it was.
-            is_new = (q != last_q) | (np.abs(velocity) < _MOVING)
-            times = np.where(is_new & np.logical_or(position, velocity), now, times)
-            if self.ceiling is not None:
-                self._at_stop = self._soft_stop(position, velocity, self.ceiling)
-        elif not codec.is_silence(frame):
-            self.bad += 1
-        if self.flags == codec.ESTOP:
+        fault = self._map.fit(targets if self.is_enabled else self._map.neutral)
+        frame = self._transfer(int(enable) if flag is None else flag)
+        if len(frame) == FRAME_SIZE:
+            self._reply[:] = frame
+            self._take_reply(now)
+        else:
+            self.bad += any(frame)
+        if self.flags[0] == ESTOP == self.flags[1]:
             fault = f"{self._map.names[0]}: the e-stop of its SPIne board is pressed"
-        self.readings = MotorReadings(times, q, qd, temperature, fault or self._at_stop)
+        self.readings = self._map.read(fault or self._at_stop)[0]
 
     def close(self) -> None:
         if self.port is not None:
@@ -98,29 +105,67 @@ class SpineDriver(MotorDriver):
             self.port = None
             self.is_enabled = False
 
-    def _soft_stop(self, position: Array, velocity: Array, ceiling: Array) -> str:
+    def _take_reply(self, now: float) -> None:
+        outcome = _read_reply(self.frames, self._columns, now, self.table)
+        if outcome == VALID:
+            self.good += 1
+            if self.ceiling is not None:
+                self._at_stop = self._soft_stop(self.ceiling)
+        elif outcome == CORRUPT:
+            self.bad += 1
+
+    def _soft_stop(self, ceiling: Array) -> str:
         """Name a joint that the board is about to push back with more than `ceiling`, if any."""
+        position = self._map.motor_readings[POSITION]
+        velocity = self._map.motor_readings[VELOCITY]
         ahead = position + velocity * _FORESIGHT * self.period
         beyond = np.maximum(np.abs(position), np.abs(ahead)) - self._stops
         if beyond.max() < 0:
             return ""
         push = (_SOFT_KP * beyond + _SOFT_KD * np.abs(velocity)) / self._belts
-        too_hard = (beyond >= 0) & (push + np.abs(self.sent[4]) > ceiling)
+        too_hard = (beyond >= 0) & (push + np.abs(self._map.targets[TAU_FF]) > ceiling)
         if not too_hard.any():
             return ""
         name = self._map.names[too_hard.argmax()]
         return f"{name}: its SPIne board's soft stop would pass the torque limit. Move it back"
 
     def _send_neutral(self, flags: tuple[int, ...]) -> None:
+        self._map.fit(self._map.neutral)
         for flag in flags:
-            self._transfer(self._map.neutral, flag)
+            self._transfer(flag)
             time.sleep(self.period)
 
-    def _transfer(self, targets: Array, flag: int) -> bytes:
-        self.sent = targets
+    def _transfer(self, flag: int) -> bytes:
         self.sent_flag = flag
-        self._wire[:, self._places] = self._map.to_motor(targets)
+        _write_command(self.table, self._columns, flag, self.frames)
         try:
-            return bytes(self.port.xfer2(list(codec.encode_command(self._wire, (flag, flag)))))
+            return bytes(self.port.xfer2(self._command.tobytes()))
         except OSError:
             return b""
+
+
+@stage
+def _write_command(table: JointTable, columns: _Columns, flag: int, frames: Transfer) -> None:
+    for j in range(table.count):
+        for row in range(5):
+            frames.targets[row, columns.of_joint[j]] = table.motor_targets[row, j]
+    encode_command(frames, flag, flag)
+
+
+@stage
+def _read_reply(frames: Transfer, columns: _Columns, now: float, table: JointTable) -> int:
+    outcome = decode_reply(frames)
+    if outcome != VALID:
+        return outcome
+    heard = table.motor_readings
+    for j in range(table.count):
+        position = frames.position[columns.of_joint[j]]
+        velocity = frames.velocity[columns.of_joint[j]]
+        # The board repeats a silent motor's last words. No motor can say exactly 0, which is what
+        # the board starts with, nor turn fast and stay where it was.
+        is_new = position != heard[POSITION, j] or abs(velocity) < _MOVING
+        if is_new and (position != 0 or velocity != 0):
+            heard[TIME, j] = now
+        heard[POSITION, j] = position
+        heard[VELOCITY, j] = velocity
+    return outcome

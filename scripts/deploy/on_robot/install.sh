@@ -9,7 +9,7 @@ if ! "$python" -c ''; then
     exit 1
 fi
 "$python" -m compileall -j 0 python/lib &>/dev/null || true # some data files end in .py
-"$python" -Pm robot.precompile "$(<CONTROLLER)"
+"$python" -Pm robot.precompile "$(<CONTROLLER)" controller
 
 cat >cheetah.service <<UNIT
 [Unit]
@@ -21,8 +21,9 @@ After=network-online.target
 ExecStart="${root//%/%%}/run_mc.sh"
 LimitRTPRIO=90
 LimitMEMLOCK=infinity
-# Only the controller gets SIGTERM: the watchdog must live to damp the legs and switch them off.
-KillMode=mixed
+# Every process gets SIGTERM, and time to end. The watchdog takes it to damp the legs and switch them
+# off. With "mixed", it would get SIGKILL as soon as the controller crashed.
+KillMode=control-group
 TimeoutStopSec=30
 
 [Install]

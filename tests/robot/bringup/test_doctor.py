@@ -4,8 +4,10 @@ import math
 
 import pytest
 
+from robot.bringup.doctor.can_link import judge_link
 from robot.bringup.doctor.computer import judge_latency, judge_route
 from robot.bringup.doctor.run import check_rig
+from robot.bringup.doctor.workload import judge_workload, time_controller, time_watchdog
 from robot.bringup.passive_rig import PassiveRig
 from robot.rig.format import make_rig
 from tests.robot.bringup.worlds import OnStand, rig_with, robot_named
@@ -135,3 +137,56 @@ def test_the_multicast_route():
 def test_latency(usual, worst, verdict):
     timing = {"period": 2000, "jitter_p99": usual, "jitter_max": worst}
     assert judge_latency(timing, 0.02).verdict == verdict
+
+
+LINK = """\
+3: can0: <NOARP,UP,LOWER_UP,ECHO> mtu 16 qdisc pfifo_fast state UP mode DEFAULT qlen {}
+    link/can  promiscuity 0 minmtu 0 maxmtu 0
+    can state {} (berr-counter tx 0 rx 0) restart-ms {}
+      bitrate 1000000 sample-point 0.750
+"""
+
+
+@pytest.mark.parametrize(
+    "settings, expected",
+    [
+        ((24, "ERROR-ACTIVE", 10), ""),
+        ((24, "ERROR-ACTIVE", 0), "WARN  all: can0 has no restart-ms"),
+        ((10, "ERROR-ACTIVE", 10), "FAIL  all: can0 queues 10 frames, and each step sends 12"),
+        ((24, "BUS-OFF", 100), "FAIL  all: can0 is in bus-off"),
+    ],
+)
+def test_the_settings_of_a_socketcan_adapter(settings, expected):
+    found = "".join(map(str, judge_link("all", LINK.format(*settings), 12, 1_000_000)))
+    assert found.startswith(expected) and bool(found) == bool(expected)
+    assert not found or "txqueuelen 24 type can bitrate 1000000 restart-ms 10" in found
+
+
+def test_cubemars_motors_that_answer_only_in_motor_mode_pass():
+    world = OnStand(rig := rig_with(CAN, every={"motor": "ak80-9"}))
+    for motor in world.hardware.motors.values():
+        motor.answers_idle = False
+    assert complaints(world, rig) == ""
+
+
+def test_the_real_work_is_timed_with_the_motors_off():
+    world = OnStand(rig := rig_with(SPI))
+    with world.seen_as(rig) as limp:
+        assert time_watchdog(limp, 0.1) > 0 and not world.was_enabled
+        work = time_controller(limp, 0.4)
+    assert 0 < work.mean <= work.worst and work.solves >= 10
+
+
+@pytest.mark.parametrize(
+    "watchdog, tick, cores, verdict",
+    [
+        (200, 150, 2, "ok"),
+        (1100, 150, 4, "warning"),
+        (1600, 150, 4, "failure"),
+        (200, 1600, 4, "failure"),
+        (200, 800, 4, "ok"),
+        (700, 700, 1, "failure"),
+    ],
+)
+def test_a_computer_with_too_little_room_fails(watchdog, tick, cores, verdict):
+    assert judge_workload(1e-6 * watchdog, 1e-6 * tick, 0.002, cores).verdict == verdict

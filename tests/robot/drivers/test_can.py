@@ -78,7 +78,11 @@ def test_no_command_is_a_special_frame(name):
         for torque in torques
     }
     assert {f"fffe{special[4:]}" for special in (ENTER, EXIT, ZERO)} <= frames
-    assert not frames & {ENTER, EXIT, ZERO}
+    allowed = set() if motor.family == "robstride" else {"ff" * 8}
+    tops = np.array([motor.position_range, motor.velocity_range, 500, 5, motor.torque_range])
+    for kd, torque in itertools.product(np.linspace(4.98, 5, 20), np.linspace(-1, 1, 50)):
+        frames.add(codec.encode_command(motor, *tops[:3], kd, torque * tops[4]).hex())
+    assert {frame for frame in frames if frame.startswith("ff" * 6)} <= allowed
 
 
 def test_nor_does_the_driver_send_one_for_any_targets():
@@ -128,6 +132,7 @@ def test_a_reply_goes_to_its_joint():
         ("ak80-9", 2, "028f5b7999c64602", 30, "HL_hip: over-current"),
         ("dm4310", 0, "c28f5b7999c62a69", 105, "HL_hip: the coil is too hot"),
         ("robstride-01", 0xFD, "028f5b7999c60159", 34.5, ""),
+        ("robstride-01", 0, "028f5b7999c60159", 34.5, ""),
     ],
 )
 def test_temperatures_and_faults(motor, identifier, data, temperature, fault):

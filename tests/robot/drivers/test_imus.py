@@ -4,11 +4,13 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
+from cheetah.records import Sensors
 from robot.drivers.base import NEVER, DeviceError
 from robot.drivers.imu import microstrain_codec as mip
 from robot.drivers.imu import vectornav_codec
 from robot.drivers.imu.microstrain import Microstrain
 from robot.rig.format import ImuMount
+from sim.emulators import microstrain as emulated
 from tests.reference import vectors
 from tests.robot.drivers.ports import Serial, opened
 
@@ -87,9 +89,10 @@ def test_a_backlog_is_not_taken_for_new():
 
 
 def test_a_refusal_is_named():
-    refusal = mip.encode(mip.SYSTEM, mip.ACK, b"\x10\x01")
-    with pytest.raises(DeviceError, match=r"refuses to use the standard mode \(unknown command"):
-        opened("mini-cheetah", "imu", Serial([refusal]))
+    unknown = mip.encode(mip.SYSTEM, mip.ACK, b"\x10\x01")
+    refusal = mip.encode(mip.BASE, mip.ACK, b"\x02\x04")
+    with pytest.raises(DeviceError, match=r"refuses to go idle \(failed"):
+        opened("mini-cheetah", "imu", Serial([unknown, unknown, refusal]))
     with pytest.raises(DeviceError, match="answers VNRRG,01 with error 04"):
         opened("cheetah-3", "imu", Serial([vectornav_codec.encode("VNERR,04")]))
 
@@ -99,3 +102,14 @@ def test_set_up_gives_up_on_silence():
     with pytest.raises(DeviceError, match=r"no answer .* at 921600 baud. Check its power"):
         imu.ask(b"?", lambda heard: None, wait=0.001)
     assert imu.port.sent == [b"?"] * 3
+
+
+@pytest.mark.parametrize("is_newer", [False, True])
+def test_a_microstrain_may_lack_the_optional_commands(is_newer):
+    device, truth = emulated.Microstrain((0, -np.pi / 2, np.pi)), Sensors()
+    device.is_newer = is_newer
+    imu = opened("mini-cheetah", "imu", device)
+    truth.quat, truth.omega_body = (1, 0, 0, 0), (0.1, 0.2, 0.3)
+    device.sense(truth)
+    imu.step(1.0)
+    assert imu.sample.time == 1.0 and imu.sample.omega_body == pytest.approx(truth.omega_body)

@@ -1,6 +1,8 @@
 """The SPIne driver, against what Cheetah-Software sends and understands."""
 
 import struct
+import threading
+import time
 
 import numpy as np
 import pytest
@@ -10,6 +12,8 @@ from robot.drivers.joint_map import JointMap, Ranges
 from robot.drivers.spine import codec
 from robot.drivers.spine.port import open_spi
 from robot.rig.format import make_rig
+from sim.emulators.spine_board import SpineBoard
+from sim.live_emulator.ports import PortServer, SpiLine
 from tests.reference import vectors
 from tests.robot.drivers.ports import Spi, content, enable, opened
 
@@ -48,7 +52,10 @@ def test_commands_match_byte_for_byte(board):
         targets, wire = rows(case["command"], COMMAND, board), np.zeros((5, 6), np.float32)
         wire[:, [codec.wire_index(i) for i in range(1, 7)]] = joint_map.to_motor(targets)
         flags = tuple(case["command"]["flags"][2 * board : 2 * board + 2])
-        assert codec.encode_command(wire, flags).hex() == case["tx_hex"][board], case["name"]
+        transfer = codec.Transfer()
+        transfer.targets = wire
+        codec.encode_command(transfer, *flags)
+        assert transfer.command.tobytes().hex() == case["tx_hex"][board], case["name"]
         if flags == (1, 1):
             driver = enable(opened(original_rig(), BOARDS[board], Spi()), targets)
             assert driver.port.sent[-1].hex() == case["tx_hex"][board]
@@ -79,14 +86,19 @@ def test_an_all_zero_reply_is_no_data():
     assert (driver.readings.time == 2.0).all() and (driver.readings.q == before.q).all()
 
 
+def is_taken(frame):
+    driver = opened("mini-cheetah", "front", Spi(frame))
+    driver.step(1.0)
+    return driver.good == 1
+
+
 def test_no_flipped_bit_and_no_nan_is_taken():
-    good = reply(0.5, 0.1)
-    assert codec.decode_reply(good)
+    good, transfer = reply(0.5, 0.1), codec.Transfer()
     for bit in range(8 * 60):
-        assert not codec.decode_reply(
-            (int.from_bytes(good, "little") ^ 1 << bit).to_bytes(132, "little")
-        )
-    assert not codec.decode_reply(reply(np.nan, 0.1)) and not codec.decode_reply(good[:60])
+        flipped = (int.from_bytes(good, "little") ^ 1 << bit).to_bytes(132, "little")
+        transfer.reply = np.frombuffer(flipped, "<u4")
+        assert codec.decode_reply(transfer) == codec.CORRUPT
+    assert is_taken(good) and not is_taken(reply(np.nan, 0.1)) and not is_taken(good[:60])
 
 
 def test_a_silent_motor_behind_a_live_board_goes_stale():
@@ -140,3 +152,25 @@ def test_the_board_cannot_be_made_to_send_a_special_frame():
 def test_a_missing_device_has_a_remedy(tmp_path):
     with pytest.raises(DeviceError, match=r"No such file or directory\. Check that it is plugged"):
         open_spi(str(tmp_path / "spidev"), 6_000_000, 0.1)
+
+
+def test_a_board_obeys_a_shifted_frame_if_it_gets_no_gap():
+    board, frame = SpineBoard(), enable(opened("mini-cheetah", "front", Spi()), 1.0).port.sent[-1]
+    laws = []
+    for at in (0.0, 0.002, 0.002066):
+        board.transfer(frame, at)
+        laws.append(board.motors[1].law())
+    assert board.overruns == 1 and laws[0] == laws[1] != laws[2]
+
+
+def test_transfers_in_a_rush_still_leave_the_board_its_gap():
+    board = SpineBoard()
+    with PortServer("a board") as server:
+        port = open_spi(SpiLine(server, "bus0", board).port, 6_000_000, 1.0)
+        server.serve(0.0)
+        host = threading.Thread(target=lambda: [port.xfer2(bytes(132)) for _ in range(200)])
+        host.start()
+        while host.is_alive():
+            server.serve(time.monotonic() + 0.01)
+        port.close()
+    assert (board.received, board.overruns) == (200, 0)

@@ -9,12 +9,12 @@ SIZES = {"number": 1, "pair": 2}
 def test_a_full_ring_drops_new_rows_and_keeps_the_order_around_its_end():
     with new_segment(ring_size(SIZES)) as segment:
         writer, reader = RowQueue(segment.fd, SIZES), RowQueue(segment.fd, SIZES)
-    assert not reader.read()
+    assert not len(reader.read())
     for number in range(CAPACITY + 15):
-        writer.write([np.array([number]), np.array([0.5, -number])])
+        writer.write([np.array([number], float).data, np.array([0.5, -number]).data])
         if number == CAPACITY + 4:
-            assert reader.read(10)["number"][:, 0].tolist() == list(range(10))
+            assert reader.read(10)[:, 0].tolist() == list(range(10))
     rest = reader.read(2 * CAPACITY)
     expected = [*range(10, CAPACITY), *range(CAPACITY + 5, CAPACITY + 15)]
-    assert rest["number"][:, 0].tolist() == (-rest["pair"][:, 1]).tolist() == expected
-    assert writer.dropped == 5 and not reader.read()
+    assert rest[:, 0].tolist() == (-rest[:, reader.columns["pair"][1]]).tolist() == expected
+    assert writer.dropped == 5 and not len(reader.read())

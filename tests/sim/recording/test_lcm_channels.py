@@ -15,7 +15,7 @@ import lcm_types
 from cheetah import load_robot
 from cheetah.files.errors import InputError
 from robot.telemetry.feed import Feed, lcm_url
-from robot.telemetry.publisher import drain
+from robot.telemetry.publisher import Encoder, drain
 from robot.telemetry.rows import RowQueue
 from sim.engine.launch import started_controller
 from sim.engine.run import simulate
@@ -67,7 +67,7 @@ def listen_to(scenario):
                 simulation.tick()
     simulation.trace.flush()
     for ring, types in feeds:
-        assert drain(ring, types, bus) == 0
+        assert drain(ring, Encoder(ring.columns, types), bus) == 0
     while bus.handle_timeout(0):
         pass
     return {"trace": np.concatenate(blocks)} | {
