@@ -148,7 +148,7 @@ def test_scan_tells_the_families_apart():
         2: ("mit", None),
         7: ("cubemars", None),
         23: ("damiao", (12.5, 30, 10)),
-        127: ("robstride", None),
+        127: ("", None),
     }
     assert not any(motor.enabled for motor in motors)
     with pytest.raises(InputError, match="IDs 2, 7, 23, 127 answer"):
