@@ -59,6 +59,7 @@ class TorqueCap:
         cap.stiffening = stiffening
         cap.delay = _PERIODS * period + _WIRE_TIME
         self._cap = cap
+        self.asked = cap.asked  # the targets, before the cap
         self.ceiling = cap.ceiling  # [N·m]
         self.damping = np.zeros((5, 12))  # targets that are safe with no readings at all
         self.damping[KD] = np.minimum(

@@ -72,6 +72,7 @@ class Watchdog:
         self._limp = np.zeros((5, 12))
         self._damping = self._cap.damping
         self._sent = self._limp
+        self._is_powered = False  # by the controller's last commands
 
     @property
     def finished(self) -> bool:
@@ -103,6 +104,7 @@ class Watchdog:
             self._stop(Fault(StopCause.COMMAND_INVALID))
         elif self._now - sampled <= oldest:
             self._cap.ask(commands)
+            self._is_powered = commands.enable
             self.state = State.DRIVEN
             self._answered = sampled
 
@@ -116,7 +118,7 @@ class Watchdog:
             self._switch_on()
         elif self.state is State.LOWERING:
             late = False
-            self._targets = self._lowering.targets(now)
+            self._cap.asked[:] = self._lowering.targets(now)
             if now > self._lowering.ends_at:
                 self._stop(Fault(StopCause.BATTERY_LOW))
         elif self.state is State.SETTLING:
@@ -230,7 +232,7 @@ class Watchdog:
             self.operators.operator.clear()
         if battery.is_spent and self.state is not State.LOWERING:
             _, x, y, _ = self.readings.sensors.quat
-            is_carried = self.state is State.DRIVEN and self._targets is not self._limp
+            is_carried = self.state is State.DRIVEN and self._is_powered
             if is_carried and 1 - 2 * (x * x + y * y) > _UPRIGHT:
                 self._lowering = Lowering(self._safety_limits, self.readings.q, now)
                 self._enter(State.LOWERING)

@@ -53,7 +53,20 @@ class SpineBoard(Bus):
             motor.advance(now)
 
     def transfer(self, sent: bytes, at: float | None = None) -> bytes:
-        """Return the reply that was ready beforehand, then act on `sent`, whatever its checksum.
+        """Return the reply that was ready beforehand, and then `take` what was sent."""
+        reply = self.reply(len(sent))
+        self.take(sent, at)
+        return reply
+
+    def reply(self, size: int) -> bytes:
+        """Return what the next transfer of `size` bytes reads."""
+        reply = bytearray(self._prepared)
+        if self.corrupt:
+            reply[(self.received + 1) % 56] ^= 0x40
+        return bytes(size) if self.silent else bytes(reply[:size])
+
+    def take(self, sent: bytes, at: float | None = None) -> None:
+        """Act on a frame, whatever its checksum.
 
         With the time `at` [s], it misses the first word of a transfer that comes too soon.
         """
@@ -63,12 +76,8 @@ class SpineBoard(Bus):
                 self.overruns += 1
                 sent = sent[2:] + bytes(2)
             self._last_transfer = at
-        reply = bytearray(self._prepared)
         if len(sent) == TRANSFER_SIZE:
             self._act(_COMMAND.unpack_from(_swapped(sent)))
-        if self.corrupt:
-            reply[self.received % 56] ^= 0x40
-        return bytes(len(sent)) if self.silent else bytes(reply[: len(sent)])
 
     def xfer2(self, data: bytes, /) -> bytes:
         """Transfer in lock step."""

@@ -25,6 +25,7 @@ _CAN_END = 0xBB
 _CAN_ERROR = 0x20000000
 _HIGHEST_STANDARD_ID = 0x7FF
 _SO_TIMESTAMP = 29  # Linux's number, which the module `socket` lacks
+_NO_SIGNAL = int(socket.MSG_NOSIGNAL)
 _TIMEVAL = struct.Struct("ll")
 
 
@@ -178,10 +179,11 @@ class SpiLine(Line):
         try:
             sent, stamps, _, _ = host.recvmsg(_CHUNK, _CHUNK)
             if sent:
+                size = len(sent)
+                host.send(self._spine.reply(size) if self.plugged else bytes(size), _NO_SIGNAL)
                 seconds, microseconds = _TIMEVAL.unpack(stamps[0][2])
-                at = seconds + 1e-6 * microseconds
-                reply = self._spine.transfer(sent, at) if self.plugged else bytes(len(sent))
-                host.send(reply, socket.MSG_NOSIGNAL)
+                if self.plugged:
+                    self._spine.take(sent, seconds + 1e-6 * microseconds)
             else:
                 self._hang_up()
         except BlockingIOError:
