@@ -47,4 +47,4 @@ def _turning_inertia(joint: Joint) -> float:
     inertia = axis @ link.inertia_matrix @ axis + link.mass * np.sum(np.cross(axis, link.com) ** 2)
     if joint.rotor:
         inertia += joint.actuator.gear_ratio**2 * (axis @ joint.rotor.inertia_matrix @ axis)
-    return float(inertia)
+    return float(inertia) + joint.actuator.armature

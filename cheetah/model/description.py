@@ -1,20 +1,23 @@
 """The format of a robot file: one trunk and four chains of three joints."""
 
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 import pydantic
 from pydantic import Field
 
-from cheetah.files.errors import InputError
+from cheetah.files.errors import InputError, spelled_out
 from cheetah.files.schema import FileModel, Vector
 from cheetah.jit import Array
 from cheetah.model import typical
 
 LEG_NAMES = ("FR", "FL", "HR", "HL")
 JOINT_KINDS = ("abad", "hip", "knee")
+LINK_NAMES = ("trunk", *(f"{leg}_{kind}" for leg in LEG_NAMES for kind in JOINT_KINDS))
+MAX_VISUALS = 1000
 MAX_TRUNK_BOXES = 4
 _ZERO = (0.0, 0.0, 0.0)
+_Share = Annotated[float, Field(ge=0, le=1)]
 
 
 class Body(FileModel):
@@ -77,6 +80,7 @@ class Actuator(FileModel):
     motor: Motor | None = None
     damping: float = Field(0.0, ge=0)  # [N·m·s/rad]
     friction: float = Field(0.0, ge=0)  # [N·m]
+    armature: float = Field(0.0, ge=0, le=1e4)  # [kg·m²] a rotor's inertia, as the joint feels it
     speed_limit: float | None = Field(None, gt=0, le=1e5)  # [rad/s] where no torque is left
     full_torque_share: float = Field(typical.FULL_TORQUE_SHARE, ge=0, le=0.99)  # of that speed
     continuous_torque: float | None = Field(None, gt=0, le=1e5)  # [N·m] at the joint
@@ -105,6 +109,8 @@ class Joint(FileModel):
             raise InputError(f"axis: got {list(self.axis)}; expected a direction")
         if self.limits[0] >= self.limits[1]:
             raise InputError(f"limits: got {list(self.limits)}; expected [lower, upper]")
+        if self.rotor and self.actuator.armature:
+            raise InputError("got a rotor and an armature, which stands for one. Keep one of them")
         return self
 
 
@@ -170,6 +176,25 @@ class Battery(FileModel):
     capacity: float | None = Field(None, gt=0, le=1e7)  # [W·h]
 
 
+class Visual(FileModel):
+    """Something that a link is drawn with, in the link's frame."""
+
+    shape: Literal["mesh", "box", "sphere", "cylinder", "capsule"] = "mesh"
+    file: str | None = Field(None, max_length=4096)  # of a mesh: STL, OBJ or DAE
+    texture: str | None = Field(None, max_length=4096)  # a picture, in place of the mesh's own
+    position: Vector = _ZERO  # [m]
+    rpy: Vector = _ZERO  # [rad]
+    size: Vector = (1.0, 1.0, 1.0)  # [m] of the box around the shape; a mesh's scale
+    color: tuple[_Share, _Share, _Share] | None = None  # red, green and blue
+    own_colors: bool = True  # those in a mesh's file come before `color`
+
+    @pydantic.model_validator(mode="after")
+    def _check(self) -> Self:
+        if (self.shape == "mesh") != bool(self.file):
+            raise InputError("file: a mesh needs one, and no other shape has one")
+        return self
+
+
 class Description(FileModel):
     """A robot file."""
 
@@ -181,6 +206,14 @@ class Description(FileModel):
     sensors: Sensing = Field(default_factory=Sensing)
     battery: Battery = Field(default_factory=Battery)
     parameters: dict[str, Any] = Field(default_factory=dict)  # defaults that suit this robot
+    visuals: dict[str, tuple[Visual, ...]] = Field(default_factory=dict)  # by LINK_NAMES
+
+    @pydantic.field_validator("visuals")
+    @classmethod
+    def _check_visuals(cls, visuals: dict[str, Any]) -> dict[str, Any]:
+        if (count := sum(map(len, visuals.values()))) > MAX_VISUALS:
+            raise InputError(f"got {count:,}; expected at most {MAX_VISUALS:,}")
+        return spelled_out("link", visuals, LINK_NAMES)
 
 
 def _symmetric(entries: tuple[float, ...]) -> Array:

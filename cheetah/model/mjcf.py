@@ -46,7 +46,7 @@ def robot_mjcf(bodies: Multibody, name: str = "robot") -> Element:
     motors = add(root, "actuator")
     add(trunk, "freejoint")
     rotors = [_rotor(bodies, leg, 0) for leg in range(4)]
-    _add_inertial(trunk, [(bodies.trunk_mass, bodies.trunk_com, bodies.trunk_inertia), *rotors])
+    add_inertial(trunk, [(bodies.trunk_mass, bodies.trunk_com, bodies.trunk_inertia), *rotors])
     middle = bodies.trunk_corners.mean(axis=0)
     half = np.ptp(bodies.trunk_corners, axis=0) / 2
     add(trunk, "geom", name="trunk", type="box", pos=middle, size=half + PADDING, contype=TRUNK)
@@ -68,7 +68,7 @@ def _add_leg(bodies: Multibody, leg: int, trunk: Element, motors: Element) -> No
         at = (leg, j, LINK)
         links.append(link := add(links[-1], "body", name=name, pos=bodies.offset[at]))
         carried = [_rotor(bodies, leg, j + 1)] if j < 2 else []
-        _add_inertial(link, [(bodies.mass[at], bodies.com[at], bodies.inertia[at]), *carried])
+        add_inertial(link, [(bodies.mass[at], bodies.com[at], bodies.inertia[at]), *carried])
         spin = bodies.ratio[leg, j, ROTOR] * bodies.axis[leg, j, ROTOR]
         add(
             link,
@@ -114,7 +114,8 @@ def _rotor(bodies: Multibody, leg: int, j: int) -> _Mass:
     return bodies.mass[at], bodies.offset[at] + bodies.com[at], bodies.inertia[at]
 
 
-def _add_inertial(link: Element, parts: Sequence[_Mass]) -> None:
+def add_inertial(link: Element, parts: Sequence[_Mass]) -> None:
+    """Append the <inertial> of several masses: each a mass, its centre, and its inertia."""
     mass = sum(m for m, _, _ in parts)
     com = np.sum([m * center for m, center, _ in parts], axis=0) / max(mass, 1e-12)
     inertia = np.zeros((3, 3))

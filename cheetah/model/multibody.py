@@ -11,6 +11,8 @@ from cheetah.model.description import MAX_TRUNK_BOXES, Actuator, Body, Box, Desc
 
 LINK = 0
 ROTOR = 1
+# An armature is a rotor that is geared so high, and so light, that only its own joint feels it.
+_ARMATURE_GEARS = 2.0**30
 
 
 class Multibody(Record):
@@ -79,6 +81,10 @@ def build_multibody(description: Description) -> Multibody:
             parent = parent @ rpy_matrix(joint.rpy)
             _place(bodies, (i, j, LINK), joint.link, offset, parent, axis)
             bodies.ratio[i, j] = 1.0, joint.actuator.gear_ratio
+            if armature := joint.actuator.armature:
+                bodies.ratio[i, j, ROTOR] = _ARMATURE_GEARS
+                bodies.axis[i, j, ROTOR] = bodies.axis[i, j, LINK]
+                bodies.inertia[i, j, ROTOR] = np.eye(3) * armature / _ARMATURE_GEARS**2
             bodies.q_min[i, j], bodies.q_max[i, j] = joint.limits
             _set_actuator(bodies, (i, j), joint.actuator)
         bodies.foot_offset[i] = parent @ leg.foot.position

@@ -2,15 +2,13 @@
 
 import functools
 import math
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from cheetah.files.errors import InputError, choose, located
-from cheetah.files.reader import read_yaml
-from cheetah.files.schema import validate
-from cheetah.files.shipped import find_file
 from cheetah.jit import Array
 from cheetah.math import GRAVITY
 from cheetah.math.arrays import checked, checked_batch
@@ -20,10 +18,6 @@ from cheetah.model.description import JOINT_KINDS, LEG_NAMES, Description
 from cheetah.model.inverse_kinematics import inverse_kinematics
 from cheetah.model.kinematics import LegFrames, forward_kinematics
 from cheetah.model.multibody import LINK, Multibody, build_multibody
-from cheetah.model.urdf.importer import import_urdf
-
-URDF_SUFFIXES = (".urdf", ".xacro", ".xml")
-_SHORT_NAMES = {"m": "mini-cheetah", "3": "cheetah-3"}
 
 
 class Robot:
@@ -35,6 +29,7 @@ class Robot:
         name: Its name, such as "mini-cheetah".
         description: The content of its file.
         path: That file, or None.
+        notes: What had to be guessed or locked in that file.
         parameters: The defaults of parameters that its file sets.
         legs: The four legs' descriptions.
         bodies: Masses, inertias, geometry and limits, as a Multibody.
@@ -57,9 +52,12 @@ class Robot:
         knee_bends: The least and the most that each knee can bend [rad], (2, 4).
     """
 
-    def __init__(self, description: Description, path: Path | None = None) -> None:
+    def __init__(
+        self, description: Description, path: Path | None = None, notes: Sequence[str] = ()
+    ) -> None:
         self.description = description
         self.path = path
+        self.notes = notes
         self.name = description.name
         self.parameters = description.parameters
         self.stand_height = description.stand_height
@@ -169,15 +167,15 @@ def load_robot(name: str | Path, folder: Path = Path()) -> Robot:
     """Return a robot, by its name or from its file.
 
     Args:
-        name: A shipped robot, such as "mini-cheetah", or a YAML or URDF file.
+        name: A shipped robot, such as "mini-cheetah", or a YAML, URDF, xacro or MJCF file.
+            A xacro file is a program, which this runs.
         folder: What a relative path starts from.
 
     Raises:
         InputError: There is no such robot, or its file is not valid.
     """
-    path = find_file("robot", _SHORT_NAMES.get(str(name).lower(), name), folder)
-    if path.suffix.lower() in URDF_SUFFIXES:
-        return Robot(import_urdf(path).description, path.resolve())
-    content = read_yaml(path)
-    with located(path):
-        return Robot(validate(Description, content), path.resolve())
+    from cheetah.model.importing.source import find_robot, read_robot  # no part of any kernel
+
+    path = find_robot(name, folder)
+    imported = read_robot(path)
+    return Robot(imported.description, path.resolve(), imported.notes)

@@ -1,12 +1,15 @@
 """A description as the text of a robot file."""
 
+import os
 import textwrap
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 import yaml
 
 from cheetah.model.description import Description
+from cheetah.model.visuals import with_files
 
 _LEG_ORDER = ("stand", "rest", "foot", "shapes", "joints")
 
@@ -18,8 +21,9 @@ class _Dumper(yaml.SafeDumper):
         return True
 
 
-def description_text(description: Description, comments: Iterable[str]) -> str:
-    """Return YAML that loads as `description`. What is at its default is left out."""
+def description_text(description: Description, comments: Iterable[str], folder: Path) -> str:
+    """Return YAML that loads as `description` from `folder`. Defaults are left out."""
+    description = with_files(description, lambda file: os.path.relpath(file, folder.resolve()))
     content = description.model_dump(mode="json", exclude_defaults=True)
     content["legs"] = {
         name: {key: leg[key] for key in _LEG_ORDER if key in leg}

@@ -88,15 +88,29 @@ def new(name: str, kind: str, robot: str) -> None:
 
 
 @main.command("import")
-@click.argument("urdf")
-@click.option(
-    "--out", "-o", type=FILE, help="The file to write.  [default: the URDF's name, .yaml]"
-)
-def import_(urdf: str, out: Path | None) -> None:
-    """Turn a URDF into a robot file that you can edit, and say what was inferred."""
+@click.argument("file")
+@click.option("--out", "-o", type=FILE, help="The file to write.  [default: FILE's name, .yaml]")
+@click.option("--arg", "arguments", metavar="NAME=VALUE", multiple=True, help="Of a xacro file.")
+@click.option("--lock", metavar="JOINT=ANGLE", multiple=True, help="Where an arm's joint is held.")
+@click.option("--meshes", metavar="FILE", help="Draw it as this file of the same robot is drawn.")
+def import_(file: str, **options: Any) -> None:
+    """Turn a URDF, xacro or MJCF file into a robot file to edit, and say what was inferred.
+
+    A xacro file is a program, and this runs it. With --meshes, FILE may be a shipped robot.
+    """
     from robot.cli.import_robot import import_robot
 
-    import_robot(urdf, out)
+    import_robot(file, **options)
+
+
+@main.command()
+@click.argument("robot")
+@click.option("--out", "-o", type=FILE, required=True, help="NAME.urdf, or NAME.xml for MJCF.")
+def export(robot: str, out: Path) -> None:
+    """Write a robot, shipped or from any file, as a URDF or as MJCF."""
+    from robot.cli.export_robot import export_robot
+
+    export_robot(robot, out)
 
 
 for _command in (doctor, calibrate, hand_back, motor, log):

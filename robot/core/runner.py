@@ -53,6 +53,8 @@ class RobotRunner:
         self.inbox = Inbox(self.outbox)
         for warning in filter(None, [self.parameters.warning, *warnings_about(self.robot)]):
             self.outbox.notify(f"Warning: {warning}")
+        for note in self.robot.notes:
+            self.outbox.notify(f"Note on {self.robot.name}: {note}")
         self.stop_cause = StopCause.NONE
         self.ticks = 0
         self.observers: list[Observer] = []  # such as logs and telemetry

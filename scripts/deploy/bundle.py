@@ -19,7 +19,7 @@ OLDEST_GLIBC = {"x86_64": 23, "aarch64": 27}  # after "2.": Ubuntu 16.04, and 18
 _PYTHON = "3.11"
 _SITE = Path(f"lib/python{_PYTHON}/site-packages")
 _CONSTRAINTS = Path(__file__).with_name("constraints.txt")
-_FOR_THE_WINDOW = re.compile(r"pyopengl|pyqt|pysdl2")
+_FOR_THE_WINDOW = re.compile(r"fast-simplification|pyopengl|pyqt|pysdl2")
 _SPI = "python-periphery>=2.4"  # spidev has no wheels
 _DDS = "cyclonedds==11.0.1"  # for a Go2
 _UNNEEDED = ("include", "share", "compiler_compat", "*-conda-linux-gnu", "lib/tcl*", "lib/tk*")

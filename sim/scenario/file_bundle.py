@@ -23,6 +23,7 @@ MAX_FILES = 2000
 PACKAGES = ("cheetah", "robot", "sim", "user", "lcm_types")  # which a worker has installed
 
 _ROOT = Path("/")
+_ONLY_DRAWN = "visuals"  # a robot file's key for meshes, which no worker reads
 _one_at_a_time = threading.Lock()  # runs share sys.path and sys.modules, and Dask has threads
 
 
@@ -59,7 +60,10 @@ class FileBundle:
 
     def _walk(self, value: Any, folder: Path, found: list[Path]) -> Any:
         if isinstance(value, dict):
-            return {key: self._walk(entry, folder, found) for key, entry in value.items()}
+            return {
+                key: entry if key == _ONLY_DRAWN else self._walk(entry, folder, found)
+                for key, entry in value.items()
+            }
         if isinstance(value, list | tuple):
             return [self._walk(entry, folder, found) for entry in value]
         if not isinstance(value, str) or not (named := named_file(value, folder)):

@@ -6,16 +6,14 @@ from typing import Any
 import mujoco
 
 from cheetah.files.errors import InputError
+from cheetah.model.importing.mujoco_model import mesh_file, read_spec, weighs
 
 FLOOR_ONLY = 1 << 30  # the `contype` of a geom that met the file's floor through a <pair> alone
 
 
 def read_robot(path: Path, notices: list[str]) -> tuple[Any, Any]:
     """Return the file's MjSpec and its robot's trunk. The rest of its scene is taken out."""
-    try:
-        spec = mujoco.MjSpec.from_file(str(path))
-    except ValueError as error:
-        raise refused(error) from None
+    spec = read_spec(path)
     floating = [body for body in spec.worldbody.bodies if _floats(body)]
     if not floating:
         raise InputError("no body of its world has a free joint; expected one, on the trunk")
@@ -24,19 +22,6 @@ def read_robot(path: Path, notices: list[str]) -> tuple[Any, Any]:
     _drop_scene(spec, trunk, notices)
     _drop_pictures(spec, path.parent)
     return spec, trunk
-
-
-def compiled(spec: Any) -> Any:
-    """Return the MjModel, or raise InputError with MuJoCo's reason."""
-    try:
-        return spec.compile()
-    except ValueError as error:
-        raise refused(error) from None
-
-
-def refused(error: ValueError) -> InputError:
-    """Return MuJoCo's complaint on one line."""
-    return InputError(f"MuJoCo cannot use it: {' '.join(str(error).split())}")
 
 
 def _floats(body: Any) -> bool:
@@ -75,7 +60,7 @@ def _drop_pictures(spec: Any, folder: Path) -> None:
         spec.delete(texture)
     paired = {name for pair in spec.pairs for name in (pair.geomname1, pair.geomname2)}
     for mesh in list(spec.meshes):
-        file = folder / spec.meshdir / (Path(mesh.file).name if spec.strippath else mesh.file)
+        file = mesh_file(spec, mesh, folder)
         if not mesh.file or file.is_file():
             continue
         for geom in list(spec.geoms):
@@ -83,16 +68,7 @@ def _drop_pictures(spec: Any, folder: Path) -> None:
                 continue
             if geom.contype or geom.conaffinity or geom.name in paired:
                 raise InputError(f"the robot collides with the mesh {file}, which is missing")
-            if _weighs(spec, geom):
+            if weighs(spec, geom):
                 raise InputError(f"a body takes its mass from the mesh {file}, which is missing")
             spec.delete(geom)
         spec.delete(mesh)
-
-
-def _weighs(spec: Any, geom: Any) -> bool:
-    source, (first, last) = spec.compiler.inertiafromgeom, spec.compiler.inertiagrouprange
-    ways = mujoco.mjtInertiaFromGeom
-    from_geoms = source == ways.mjINERTIAFROMGEOM_TRUE or (
-        source == ways.mjINERTIAFROMGEOM_AUTO and not geom.parent.explicitinertial
-    )
-    return from_geoms and first <= geom.group <= last and geom.mass != 0 and geom.density != 0

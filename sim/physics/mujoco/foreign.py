@@ -8,8 +8,9 @@ import numpy as np
 from cheetah.files.errors import located
 from cheetah.jit import Array, Integers
 from cheetah.model.description import LEG_NAMES
-from sim.physics.mujoco.file import compiled, read_robot
-from sim.physics.mujoco.match import TRUNK, find_feet, find_imu, find_joints, torque_limits
+from cheetah.model.importing.mujoco_model import compiled, torque_limits
+from sim.physics.mujoco.file import read_robot
+from sim.physics.mujoco.match import TRUNK, find_feet, find_imu, find_joints
 from sim.physics.mujoco.terrain import add_terrain
 from sim.physics.mujoco.world import MujocoScene, add_sensors
 from sim.physics.true_robot import TrueRobot
@@ -50,7 +51,7 @@ def load_world(true: TrueRobot, terrain: Terrain) -> MujocoScene:
 def _take_joints(model: Any, joints: Integers, signs: Array, true: TrueRobot) -> None:
     """The torque-speed curve and the heat stay the description's, as MJCF has neither."""
     bodies = true.bodies
-    limits = torque_limits(model, joints)
+    limits = torque_limits(model)[joints]
     bodies.torque_limit = np.where(np.isfinite(limits), limits, bodies.torque_limit)
     bodies.peak_torque = np.where(np.isfinite(limits), limits, bodies.peak_torque)
     bodies.damping[:] = 0.0  # MuJoCo applies the file's

@@ -68,24 +68,6 @@ def find_imu(model: Any) -> Array | None:
     return posed(model).site_xpos[on_trunk[0]].copy() if on_trunk else None
 
 
-def torque_limits(model: Any, joints: Integers) -> Array:
-    """Return what the file lets its actuators give at each joint [N·m], (4, 3); or infinity."""
-    limits = np.where(model.jnt_actfrclimited, np.abs(model.jnt_actfrcrange).max(axis=1), np.inf)
-    given = np.zeros(model.njnt)
-    for i in np.flatnonzero(model.actuator_trntype == mujoco.mjtTrn.mjTRN_JOINT):
-        force = (
-            np.abs(model.actuator_forcerange[i]).max() if model.actuator_forcelimited[i] else np.inf
-        )
-        is_motor = model.actuator_biastype[i] == mujoco.mjtBias.mjBIAS_NONE
-        if is_motor and model.actuator_ctrllimited[i]:  # a servo's range is one of angles
-            force = min(
-                force, np.abs(model.actuator_gainprm[i, 0] * model.actuator_ctrlrange[i]).max()
-            )
-        given[model.actuator_trnid[i, 0]] += force * abs(model.actuator_gear[i, 0])
-    least: Array = np.minimum(limits, np.where(given > 0, given, np.inf))[joints]
-    return least
-
-
 def posed(model: Any, places: Integers | None = None, angles: Array | None = None) -> Any:
     """Return MjData whose world frame is the trunk's. Joints are at zero, or at `angles`."""
     data = mujoco.MjData(model)

@@ -97,7 +97,7 @@ def test_a_weak_robot_file_is_told_so_as_a_urdf_is_and_runs_on_the_stand(tmp_pat
     words = r"its motors are too weak to stand: \w+_shin_joint gives 0.3 N·m, and needs"
     with pytest.raises(InputError, match=words):
         load_robot(urdf(tmp_path, effort=0.3))
-    text = description_text(load_robot(urdf(tmp_path)).description, [])
+    text = description_text(load_robot(urdf(tmp_path)).description, [], tmp_path)
     (path := tmp_path / "weak.yaml").write_text(text.replace("limit: 3.0", "limit: 0.3"))
     scenario = {"robot": str(path), "duration": 0.01, "start": {"pose": "lying"}}
     with pytest.raises(InputError, match=words):

@@ -8,11 +8,10 @@ from cheetah.estimation.posture import foot_depths, is_on_its_feet, is_upright
 from cheetah.jit import Array
 from cheetah.parameters import Parameters, parameter
 from cheetah.records import StopCause
+from cheetah.recovery import RecoveryPoses, plan_rollover
 from robot import RobotController
 from user.mit_controller.cubic_move import CubicMove
 from user.mit_controller.fsm import LOCOMOTION, RECOVERY_STAND, STAND_UP, FSMState
-from user.mit_controller.recovery_poses import RecoveryPoses
-from user.mit_controller.rollover import plan_rollover
 from user.mit_controller.safety import Check
 from user.mit_controller.states.stand_up import Rise
 
@@ -26,6 +25,7 @@ _LEVEL = 0.9  # the cosine of the tilt from which the trunk drops onto its belly
 _PAST_THE_SIDE = 0.25  # the cosine of the tilt from which more push would roll it too far
 _TUCKED = 0.7  # of the roll's move, by which the low legs are under the belly
 _FLAT_ON_BACK = 0.3  # the sine of the roll
+_MORE_SLOWLY = 2.0  # on a further try, as the search takes the robot to have no momentum
 _KP = 3.0  # [1/rad] × a joint's torque limit
 _KD = 0.06  # [s/rad]
 _FIRMER = 3.0  # × those gains, for poses that count on the legs not giving way
@@ -58,7 +58,7 @@ class Phase(enum.Enum):
     FOLD = enum.auto()  # drawing the legs in, and waiting for the trunk to come to rest
     ROLL = enum.auto()  # turning the trunk onto its side
     FOLLOW = enum.auto()  # turning it onto its belly, through the poses that a search found
-    TUCK = enum.auto()  # folding the knees after that
+    TUCK = enum.auto()  # folding the legs after that, joint by joint
     PUSH = enum.auto()  # turning it off its side, or off one end
     RISE = enum.auto()  # standing up, and then standing
 
@@ -131,7 +131,7 @@ class RecoveryStand(FSMState):
             self._follow()
         elif self.phase is Phase.TUCK:
             if self.controller.time >= self._motion.ends_at:
-                self._move(Phase.FOLD, self._poses.fold)
+                self._tuck()
         elif self.phase is Phase.PUSH:
             if self._up[2] > _LEVEL or self._is_at_rest(self._motion):
                 self._move(Phase.FOLD, self._poses.fold)
@@ -170,18 +170,22 @@ class RecoveryStand(FSMState):
         tilt = np.arctan2(self._low_side * self._up[1], -self._up[2]) + np.pi
         rolled = c.time >= self._motion.ends_at and tilt < self._waypoints[0].tilt
         if self._up[2] > _LEVEL or (resting and len(self._waypoints) == 1):
-            # The knees fold first: long legs that swept through the ground would throw it over.
-            pose = c.legs.data.q.copy()
-            pose[:, 2] = self._poses.fold[:, 2]
-            self._move(Phase.TUCK, pose)
+            self._folds = self._poses.folds(c.legs.data.q, self._waypoints[0].folding)
+            self._tuck()
         elif (rolled or resting) and len(self._waypoints) > 1:
             del self._waypoints[0]
             self._move(Phase.FOLLOW, self._waypoints[0].pose)
+
+    def _tuck(self) -> None:
+        pose = self._folds.pop(0)
+        self._move(Phase.TUCK if self._folds else Phase.FOLD, pose)
 
     def _move(self, phase: Phase, pose: Array) -> None:
         c = self.controller
         q = self.controller.legs.data.q
         duration = np.abs(pose - q).max() / c.parameters.recovery_speed
+        if phase is Phase.FOLLOW and self._attempts > 1:
+            duration *= _MORE_SLOWLY
         self.phase = phase
         self._motion = CubicMove(q, pose, c.time, max(duration, c.robot.time_scale))
         c.estimator.contact.state.phase[:] = 0.0

@@ -1,27 +1,36 @@
-"""From a URDF to a robot's description."""
+"""From a URDF, a xacro file or MJCF to a robot's description."""
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
+from cheetah.extras import import_extra
 from cheetah.files.errors import InputError, located, quoted
+from cheetah.files.reader import MAX_BYTES, read_bytes
 from cheetah.files.schema import validate
 from cheetah.jit import Array
 from cheetah.math import GRAVITY
 from cheetah.model.chains import Chains
 from cheetah.model.description import LEG_NAMES, Description
+from cheetah.model.importing.document import parse_document
+from cheetah.model.importing.fitting import fit_shapes
+from cheetah.model.importing.imported import Imported
+from cheetah.model.importing.inertias import complete_inertias
+from cheetah.model.importing.poses import PoseSolver
+from cheetah.model.importing.shapes import FoundFoot, find_foot, find_radius, find_trunk
+from cheetah.model.importing.skeleton import Part, Skeleton, find_skeleton
+from cheetah.model.importing.tree import Joint, Tree
+from cheetah.model.importing.trunk_frame import trunk_frame
+from cheetah.model.importing.units import check_lengths, in_urdf_terms
+from cheetah.model.importing.urdf import read_urdf
+from cheetah.model.importing.visuals import find_visuals
+from cheetah.model.importing.xacro import expand_xacro
 from cheetah.model.multibody import build_multibody
 from cheetah.model.statics import center_of_mass, check_strength
 from cheetah.model.transforms import matrix_rpy
-from cheetah.model.urdf.document import read_document
-from cheetah.model.urdf.elements import Joint, read_tree
-from cheetah.model.urdf.poses import PoseSolver
-from cheetah.model.urdf.shapes import FoundFoot, find_box, find_foot, find_radius
-from cheetah.model.urdf.skeleton import Part, Skeleton, find_skeleton
-from cheetah.model.urdf.trunk_frame import trunk_frame
-from cheetah.model.urdf.units import check_lengths, in_urdf_terms
 
 _FREE = 2 * np.pi  # [rad] each way, for a joint without limits
 _USUAL_TORQUE = 0.5  # × weight × leg length, as on the Mini Cheetah and the Go1
@@ -31,38 +40,44 @@ _SLOWEST = 0.5  # × √(g ÷ leg length) [rad/s]: no robot could take a step wi
 _FASTEST = 1000.0  # [rad/s] from here on, a speed limit means none
 
 
-class Imported(NamedTuple):
-    """A description, and what its user should know of how it was found."""
+def import_file(path: Path, arguments: Mapping[str, str], lock: Mapping[str, float]) -> Imported:
+    """Return the quadruped in a file, or raise InputError with the reason why it cannot work.
 
-    description: Description
-    sources: dict[str, str]  # what each foot, by its leg's name, and the "trunk" was found from
-    notes: list[str]  # what had to be guessed, locked or moved
-
-
-def import_urdf(path: Path) -> Imported:
-    """Return the quadruped in a URDF, or raise InputError with the reason why it cannot work."""
+    Args:
+        path: A URDF, a xacro file or an MJCF file.
+        arguments: Those of a xacro file.
+        lock: The angle [rad] or travel [m] of joints outside the legs, by name.
+    """
     with located(path):
-        document = read_document(path)
         notes = list[str]()
-        skeleton = find_skeleton(read_tree(document), notes)
-        _check_masses(skeleton)
+        tree = _read(path, arguments, notes)
+        fit_shapes(tree.root, notes)
+        skeleton = find_skeleton(tree.root, lock, notes)
         check_lengths(skeleton)
+        complete_inertias(skeleton, notes)
         _face_forward(skeleton, notes)
         feet = _feet(skeleton)
         legs = _chains(skeleton)
-        size, center, source = find_box(skeleton.trunk, legs.offsets[:, 0], legs.lengths.mean())
+        trunk = find_trunk(skeleton.trunk, legs.offsets[:, 0], legs.lengths.mean())
+        boxes = [{"size": size, "center": center} for size, center in trunk.boxes]
+        outline = {"size": trunk.size, "box_center": trunk.center, "shapes": boxes}
         content = {
-            "name": (document.get("name", "").strip() or path.stem)[:64],
-            "trunk": {"size": size, "box_center": center, **_body(skeleton.trunk)},
+            "name": (tree.name.strip() or path.name.partition(".")[0] or path.name)[:64],
+            "trunk": outline | _body(skeleton.trunk),
             "sensors": {"imu_position": _imu_position(skeleton.trunk)},
         }
         speeds = _speed_limits(skeleton, legs.lengths.mean(), notes)
         torque = _usual_torque(skeleton, notes)
-        solver = PoseSolver(legs, _limits(skeleton), np.array([foot.radius for foot in feet]))
+        keyframes = [[(joint.home, joint.rest) for joint, _ in leg] for leg in skeleton.legs]
+        home, lying = np.array(keyframes, float).transpose(2, 0, 1)  # None becomes NaN
+        solver = PoseSolver(legs, _limits(skeleton), np.array([foot.radius for foot in feet]), home)
 
         def describe(shift: Array) -> tuple[Description, Array]:
             height, stand = solver.stance(shift)
-            poses = np.stack([stand, solver.rest(stand, center[2] - size[2] / 2)], axis=1)
+            belly = trunk.center[2] - trunk.size[2] / 2
+            poses = np.stack(
+                [stand, lying if solver.allows(lying) else solver.rest(stand, belly)], 1
+            )
             signs = _signs(legs.pose(stand).axes)
             described = {
                 name: _leg(skeleton, i, feet[i], signs[i], poses[i], torque, speeds)
@@ -79,22 +94,26 @@ def import_urdf(path: Path) -> Imported:
         ahead = center_of_mass(bodies, stand) - Chains.of(bodies).pose(stand).feet.mean(axis=0)
         description, stand = describe(np.clip(ahead, -most, most) * (1, 0, 0))
         notes += check_strength(description, stand)
+        visuals = _tidy({"visuals": find_visuals(skeleton, notes)})
+        description = validate(Description, dict(description) | visuals)
     sources = dict(zip(LEG_NAMES, (foot.source for foot in feet), strict=True))
     notes += [f"Foot {leg} is {text}." for leg, text in sources.items() if "a guess" in text]
-    return Imported(description, sources | {"trunk": source}, notes)
+    return Imported(description, sources | {"trunk": trunk.source}, notes, tree.ignored)
 
 
-def _check_masses(skeleton: Skeleton) -> None:
-    needed = [skeleton.trunk, *(leg[2][1] for leg in skeleton.legs)]
-    for part in [skeleton.trunk, *(part for leg in skeleton.legs for _, part in leg)]:
-        (mass, _, inertia), name = part.mass_properties(), quoted(part.links[0][0].name)
-        if part in needed and not (mass > 0 and inertia.any()):
-            raise InputError(
-                f"link {name} has no {'inertia' if mass else 'mass or inertia'}, nor has any link "
-                "fixed to it. Give each link an <inertial> with its <mass> and <inertia>"
-            )
-        if np.linalg.eigvalsh(inertia)[0] < -1e-12:
-            raise InputError(f"link {name}: its <inertia> is negative about some axis")
+def _read(path: Path, arguments: Mapping[str, str], notes: list[str]) -> Tree:
+    content = read_bytes(path, MAX_BYTES)
+    if ".xacro" in map(str.lower, path.suffixes):
+        content = expand_xacro(path, arguments, notes)
+    elif arguments:
+        raise InputError("got arguments, which only a xacro file takes")
+    document = parse_document(content)
+    if document.tag == "robot":
+        return read_urdf(document, path.parent)
+    import_extra("mujoco", "mujoco")
+    from cheetah.model.importing.mjcf import read_mjcf
+
+    return read_mjcf(path, notes)
 
 
 def _face_forward(skeleton: Skeleton, notes: list[str]) -> None:
@@ -140,8 +159,7 @@ def _range(joint: Joint) -> Array:
 def _usual_torque(skeleton: Skeleton, notes: list[str]) -> float:
     """Return a torque limit for the joints that have none, and note what the file lacks."""
     joints = [joint for leg in skeleton.legs for joint, _ in leg]
-    parts = [skeleton.trunk, *(part for leg in skeleton.legs for _, part in leg)]
-    weight = GRAVITY * sum(part.mass_properties()[0] for part in parts)
+    weight = GRAVITY * sum(part.mass_properties()[0] for part in skeleton.parts)
     torque = float(f"{_USUAL_TORQUE * weight * _chains(skeleton).lengths.mean():.2g}")
     if names := [joint.name for joint in joints if joint.effort is None]:
         notes.append(f"No effort limit, so {torque:g} N·m is a guess: {', '.join(names)}.")
@@ -196,6 +214,7 @@ def _leg(
                 "torque_limit": joint.effort or torque,
                 "damping": joint.damping,
                 "friction": joint.friction,
+                "armature": joint.armature,
                 "speed_limit": speeds.get(joint),
             },
         }
@@ -203,11 +222,13 @@ def _leg(
             skeleton.legs[leg], skeleton.placements(leg), signs, strict=True
         )
     ]
-    stand, rest = (signs * poses).round(4)
+    limits = np.array([_tidy(joint["limits"]) for joint in joints])
+    stand, rest = (signs * poses).round(4).clip(*limits.T)
     sphere = {"position": foot.position, "radius": foot.radius}
     _, (_, thigh), (_, shank) = skeleton.legs[leg]
     knee = skeleton.placements(leg)[2][:3, 3]
     shapes = {"thigh": find_radius(thigh, knee), "shin": find_radius(shank, foot.position)}
+    shapes["foot"] = foot.half_width
     return {"stand": stand, "rest": rest, "foot": sphere, "shapes": shapes, "joints": joints}
 
 

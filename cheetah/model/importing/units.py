@@ -1,4 +1,4 @@
-"""Refusing a URDF's impossible values in its own words, and not by the keys of a robot file."""
+"""Refusing a file's impossible values in its own words, and not by the keys of a robot file."""
 
 import contextlib
 import re
@@ -8,10 +8,10 @@ import numpy as np
 
 from cheetah.files.errors import InputError, quoted
 from cheetah.model.description import LEG_NAMES
+from cheetah.model.importing.skeleton import Skeleton
 from cheetah.model.plausibility import LONGEST_LEG
-from cheetah.model.urdf.skeleton import Skeleton
 
-_UNITS = "A URDF is in metres, kilograms and radians, not in millimetres, grams or degrees"
+_UNITS = "The file must be in metres, kilograms and radians, not in millimetres, grams or degrees"
 _KEY = re.compile(r"(?:trunk|legs\.(\w\w)(?:\.joints\[(\d)\])?)\.?([^: ]*): (.*)", re.DOTALL)
 _WORDS = {
     "link.mass": "<mass>",

@@ -13,6 +13,8 @@ from cheetah.model.description import LEG_NAMES
 _SIDES = np.array([-1.0, 1.0, -1.0, 1.0])
 # Of the leg's reach, the best first. The Mini Cheetah stands at 0.72.
 _HEIGHTS = (0.72, 0.76, 0.68, 0.8, 0.64, 0.85, 0.6, 0.9, 0.5)
+_HOME_HEIGHTS = (0.6, 0.85)  # between which a file's own stance is taken
+_HOME_ASIDE = 0.15  # of the reach: the farthest that its feet may be from below the hips
 # The rest are in radians.
 _ROOM = (0.3, 0.05)  # between a stance and a joint's limit: as wanted, and at the least
 # [rad] More range to one side, or a bend at zero, shows a knee's way.
@@ -26,7 +28,9 @@ _MARGIN = 0.05  # between the resting pose and a limit
 class PoseSolver:
     """Finds poses for four legs."""
 
-    def __init__(self, legs: Chains, limits: Array, foot_radii: Array) -> None:
+    def __init__(self, legs: Chains, limits: Array, foot_radii: Array, home: Array) -> None:
+        """`home` [rad], (4, 3), is the file's own stance, or NaN."""
+        self._home = home
         self._legs = legs
         self._radii = foot_radii
         self._lower = limits[..., 0]
@@ -38,7 +42,7 @@ class PoseSolver:
     def stance(self, shift: Array) -> tuple[float, Array]:
         """Return the trunk's height [m] and the joint angles, with each foot below its hip.
 
-        The feet are moved from there by `shift` [m], (3,).
+        The feet are moved from there by `shift` [m], (3,). A file's own stance comes first.
         """
         pose = self._legs.pose(self._hanging)
         hips = pose.points[:, 1]
@@ -46,6 +50,8 @@ class PoseSolver:
         feet = hips + shift + knee_axes * np.vecdot(knee_axes, pose.feet - hips)[:, None]
         least_bend = np.clip(self._straight, self._lower[:, 2], self._upper[:, 2]) - self._straight
         reach = self._legs.spans(least_bend)
+        if height := self._home_height(feet - shift, reach):
+            return height, self._home
         for room in _ROOM:
             for share in _HEIGHTS:
                 height = round(float(np.min(share * reach + self._radii - hips[:, 2])), 3)
@@ -83,6 +89,23 @@ class PoseSolver:
         clear = np.minimum(heights[..., 2], heights[..., 3] - self._radii).min(axis=1) > belly
         rest: Array = spread[clear.argmax() if clear.any() else -1]
         return rest
+
+    def allows(self, q: Array) -> bool:
+        """Return whether a pose is known, and within the limits."""
+        return bool(((self._lower <= q) & (q <= self._upper)).all())
+
+    def _home_height(self, usual_feet: Array, reach: Array) -> float | None:
+        """Return the trunk's height [m] in the file's stance, if the robot could walk from it."""
+        if not self.allows(self._home):
+            return None
+        pose = self._legs.pose(self._home)
+        heights = self._radii - pose.feet[:, 2]
+        shares = (pose.points[:, 1, 2] - pose.feet[:, 2]) / reach
+        aside = np.linalg.norm((pose.feet - usual_feet)[:, :2], axis=1) / reach
+        bent = _HOME_HEIGHTS[0] < shares.min() and shares.max() < _HOME_HEIGHTS[1]
+        level = np.ptp(heights) < 0.01 * reach.min()
+        fit = bent and level and aside.max() < _HOME_ASIDE
+        return round(float(heights.mean()), 3) if fit else None
 
     def _level_hips(self) -> Array:
         """Return the pose nearest zero in which the legs swing in upright planes."""
@@ -127,7 +150,7 @@ class PoseSolver:
         return q[best, legs], found.any(axis=0)
 
     def _preference(self, q: Array) -> Array:
-        """A knee bends to where it has more range; or else as it does at zero; or else backward."""
+        """A knee bends as in the file's stance; or to more range; or as at zero; or backward."""
         straight = self._legs.straight_knees(q[..., 2])
         pose = self._legs.pose(q)
         way = np.sign(q[..., 2] - straight)
@@ -136,7 +159,10 @@ class PoseSolver:
         roomier = way * (np.minimum(above, np.pi) - np.minimum(below, np.pi)) > _ROOMIER
         as_at_zero = -way * self._legs.straight_knees(np.zeros(4)) > _BENT
         backward = pose.points[..., 2, 0] < pose.feet[..., 0]
-        preference: Array = 4.0 * roomier + 2.0 * as_at_zero + backward
+        home_bend = (self._home[:, 2] - straight + np.pi) % (2 * np.pi) - np.pi
+        preference: Array = (
+            8.0 * (way * home_bend > _BENT) + 4.0 * roomier + 2.0 * as_at_zero + backward
+        )
         return preference
 
     def _wrapped(self, q: Array) -> Array:

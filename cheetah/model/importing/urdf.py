@@ -1,68 +1,29 @@
-"""A URDF's links and joints, as numbers. A pose is a 4×4 matrix, from a frame to its parent."""
+"""Reading a URDF's links and joints."""
 
-from dataclasses import dataclass, field
+import contextlib
+from dataclasses import replace
+from pathlib import Path
 from xml.etree.ElementTree import Element
 
 import numpy as np
 
 from cheetah.files.errors import InputError, choose, located, quoted
 from cheetah.jit import Array
+from cheetah.model.importing.document import XACRO
+from cheetah.model.importing.packages import FileFinder
+from cheetah.model.importing.tree import MAX_LINKS, Joint, Link, Shape, Tree
 from cheetah.model.transforms import transform
-from cheetah.model.urdf.document import XACRO
 
-MAX_LINKS = 2000
 _LARGEST = 1e6
 _JOINT_TYPES = ("revolute", "continuous", "fixed", "prismatic", "floating", "planar")
 
 
-@dataclass(frozen=True)
-class Shape:
-    """A sphere, box, cylinder or capsule, by the box around it."""
-
-    kind: str
-    pose: Array
-    size: Array  # [m] (3,)
-
-
-@dataclass(eq=False)
-class Link:
-    """A link, in its own frame."""
-
-    name: str
-    mass: float  # [kg]
-    com: Array  # [m]
-    inertia: Array  # [kg·m²] (3, 3), about `com`
-    shapes: list[Shape]  # those that it collides with, or else those that it is drawn with
-    joints: list["Joint"] = field(default_factory=list)  # to its children
-
-
-@dataclass(eq=False)
-class Joint:
-    """A joint. What the file leaves out, or leaves at an exporter's zero, is None."""
-
-    name: str
-    kind: str
-    child: Link
-    pose: Array
-    axis: Array
-    limits: tuple[float, float] | None  # [rad]
-    effort: float | None  # [N·m]
-    velocity: float | None  # [rad/s]
-    damping: float  # [N·m·s/rad]
-    friction: float  # [N·m]
-    mimics: bool
-
-    @property
-    def turns(self) -> bool:
-        """Whether it is a revolute joint that moves by itself."""
-        return self.kind in ("revolute", "continuous") and not self.mimics
-
-
-def read_tree(robot: Element) -> Link:
-    """Return the root link, from which all others hang."""
+def read_urdf(robot: Element, folder: Path) -> Tree:
+    """Return the robot in a <robot> element, whose file is in `folder`."""
     if not 0 < (count := len(robot.findall("link"))) <= MAX_LINKS:
         raise InputError(f"has {count} links; expected 13 to {MAX_LINKS}")
-    links = {name: _link(name, element) for name, element in _named(robot, "link").items()}
+    shapes = _ShapeReader(robot, folder)
+    links = {name: _link(name, element, shapes) for name, element in _named(robot, "link").items()}
     parents: dict[str, str] = {}
     for name, element in _named(robot, "joint").items():
         with located(f"joint {quoted(name)}"):
@@ -74,12 +35,52 @@ def read_tree(robot: Element) -> Link:
     if len(roots) != 1:
         names = quoted([link.name for link in roots])
         raise InputError(f"the links without a parent are {names}; expected one, the root")
-    reached = list(roots)
-    for link in reached:
-        reached += [joint.child for joint in link.joints]
-    if loop := sorted(links.keys() - {link.name for link in reached}):
+    if loop := sorted(links.keys() - {link.name for link in roots[0].descendants()}):
         raise InputError(f"the links {quoted(loop)} form a loop that does not hang from the root")
-    return roots[0]
+    others = {part.tag for part in robot} - {"link", "joint", "material"}
+    return Tree(robot.get("name", ""), roots[0], [f"<{tag}>" for tag in sorted(others)])
+
+
+class _ShapeReader:
+    """Knows where a file's meshes are, and its materials by name."""
+
+    def __init__(self, robot: Element, folder: Path) -> None:
+        self._find = FileFinder(folder)
+        given = [*robot.findall("link/visual/material"), *robot.findall("material")]
+        self._materials = {each.get("name"): each for each in given if len(each)}
+
+    def solids(self, link: Element, tag: str) -> list[Shape]:
+        """Return the shapes of a link's <collision> or <visual> elements."""
+        return [
+            self._painted(shape, _child(part, "material"))
+            for part in link.findall(tag)
+            for solid in part.findall("geometry/*")
+            if (shape := self._solid(solid, part))
+        ]
+
+    def _solid(self, solid: Element, part: Element) -> Shape | None:
+        if solid.tag == "mesh":
+            scale = _lenient(solid, "scale", np.ones(3))
+            return Shape("mesh", _origin(part), scale, self._find(solid.get("filename", "")))
+        if solid.tag == "box":
+            size = np.abs(_numbers(solid, "size", None, 3))
+        elif solid.tag in ("sphere", "cylinder", "capsule"):
+            size = np.full(3, 2 * _amount(solid, "radius", None))
+            size[2] = _amount(solid, "length") + (solid.tag != "cylinder") * size[2]
+        else:
+            return None
+        return Shape(solid.tag, _origin(part), size)
+
+    def _painted(self, shape: Shape, material: Element) -> Shape:
+        if not len(material) and material.get("name"):
+            material = self._materials.get(material.get("name"), material)
+        rgba = _lenient(_child(material, "color"), "rgba", np.full(4, -1.0))
+        texture = _child(material, "texture").get("filename")
+        return replace(
+            shape,
+            color=rgba[:3].clip(max=1.0) if rgba.min() >= 0 else None,
+            texture=self._find(texture) if texture and shape.file else None,
+        )
 
 
 def _named(robot: Element, tag: str) -> dict[str, Element]:
@@ -99,33 +100,24 @@ def _end(joint: Element, tag: str, links: dict[str, Link]) -> Link:
     return links[name]
 
 
-def _link(name: str, element: Element) -> Link:
+def _link(name: str, element: Element, reader: _ShapeReader) -> Link:
     with located(f"link {quoted(name)}"):
-        shapes = _shapes(element, "collision") or _shapes(element, "visual")
+        shapes = reader.solids(element, "collision")
+        try:
+            visuals = reader.solids(element, "visual")
+        except InputError:
+            if not shapes:  # as it would collide with these
+                raise
+            visuals = []
         if (inertial := element.find("inertial")) is None:
-            return Link(name, 0.0, np.zeros(3), np.zeros((3, 3)), shapes)
+            return Link(name, shapes=shapes, visuals=visuals)
         pose = _origin(inertial)
         tensor = _child(inertial, "inertia")
         keys = ("ixx", "ixy", "ixz", "ixy", "iyy", "iyz", "ixz", "iyz", "izz")
         inertia = np.reshape([_numbers(tensor, key, "0") for key in keys], (3, 3))
         mass = _amount(_child(inertial, "mass"), "value", None)
         R = pose[:3, :3]
-        return Link(name, mass, pose[:3, 3], R @ inertia @ R.T, shapes)
-
-
-def _shapes(link: Element, tag: str) -> list[Shape]:
-    shapes = []
-    for part in link.findall(tag):
-        for solid in part.findall("geometry/*"):
-            if solid.tag == "box":
-                size = np.abs(_numbers(solid, "size", None, 3))
-            elif solid.tag in ("sphere", "cylinder", "capsule"):
-                size = np.full(3, 2 * _amount(solid, "radius", None))
-                size[2] = _amount(solid, "length") + (solid.tag != "cylinder") * size[2]
-            else:
-                continue
-            shapes.append(Shape(solid.tag, _origin(part), size))
-    return shapes
+        return Link(name, mass, pose[:3, 3], R @ inertia @ R.T, shapes, visuals)
 
 
 def _joint(name: str, element: Element, child: Link) -> Joint:
@@ -142,7 +134,7 @@ def _joint(name: str, element: Element, child: Link) -> Joint:
         child,
         _origin(element),
         axis / max(float(np.linalg.norm(axis)), 1e-300),
-        (lower, upper) if kind == "revolute" and (lower or upper) else None,
+        (lower, upper) if kind in ("revolute", "prismatic") and (lower or upper) else None,
         effort=_rating(limit, "effort"),
         velocity=_rating(limit, "velocity"),
         damping=_amount(dynamics, "damping"),
@@ -175,6 +167,14 @@ def _amount(element: Element, key: str, default: str | None = "0") -> float:
     if (value := float(_numbers(element, key, default)[0])) < 0:
         raise InputError(f"<{element.tag} {key}>: got {value}; expected at least 0")
     return value
+
+
+def _lenient(element: Element, key: str, default: Array) -> Array:
+    """Return numbers that no robot is refused for. One number stands for all."""
+    for count in (len(default), 1):
+        with contextlib.suppress(InputError):
+            return np.resize(_numbers(element, key, None, count), len(default))
+    return default
 
 
 def _numbers(

@@ -5,9 +5,10 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from cheetah import Robot
 from cheetah.jit import Array
-from cheetah.kinematics import leg_gaps, turn_toward
+from cheetah.model.chains import turn_toward
+from cheetah.model.clearance import leg_gaps
+from cheetah.model.robot import Robot
 
 _OVERLAP = 0.01  # of a leg's length, by which shapes may graze
 # All in radians.
@@ -85,6 +86,11 @@ class RecoveryPoses:
         """Return the pose that pushes it off its nose (+1) or its tail (−1)."""
         low = self._robot.hip_positions[:, 0] * low_end > 0
         return self._limited(self._pushing(low, low_end * self._forward * _TOWARD_THE_END))
+
+    def folds(self, pose: Array, order: tuple[int, ...]) -> list[Array]:
+        """Return the poses from `pose` to the fold, if the joints in `order` go first, in turn."""
+        done = [np.isin(range(3), order[: n + 1]) for n in range(len(order))]
+        return [*(np.where(joints, self.fold, pose) for joints in done), self.fold]
 
     def grid(self, spreads: Array, raises: Array, stretches: Array) -> Array:
         """Return the fold with every combination of three changes, (n, n, n, 4, 3).

@@ -1,15 +1,14 @@
-"""A URDF's XML, within limits of size and nesting."""
+"""A robot file's XML, within limits of size and nesting."""
 
 import codecs
-from pathlib import Path
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
 from cheetah.files.errors import InputError, quoted
-from cheetah.files.reader import MAX_BYTES, MAX_DEPTH, read_bytes
+from cheetah.files.reader import MAX_DEPTH
 
 MAX_ELEMENTS = 200_000
-XACRO = "is a xacro file, and not yet a URDF. Expand it first: xacro FILE > robot.urdf"
+XACRO = "is a xacro file, which is a program. To have it run, give it a name that ends in .xacro"
 
 
 class _Builder:
@@ -39,15 +38,15 @@ class _Builder:
             raise InputError("has a <!DOCTYPE> that may declare entities. Remove it")
 
 
-def read_document(path: Path) -> Element:
-    """Return the <robot> element of a file."""
+def parse_document(content: bytes) -> Element:
+    """Return the <robot> element of a URDF, or the <mujoco> element of an MJCF file."""
     # Plain expat, as Gazebo's tags use prefixes that many files never declare.
     builder = _Builder()
     parser = expat.ParserCreate()
     parser.StartElementHandler = builder.start
     parser.EndElementHandler = builder.end
     parser.StartDoctypeDeclHandler = builder.doctype
-    content = read_bytes(path, MAX_BYTES).removeprefix(codecs.BOM_UTF8)
+    content = content.removeprefix(codecs.BOM_UTF8)
     text = content.lstrip()
     try:
         parser.Parse(text, True)
@@ -62,6 +61,8 @@ def read_document(path: Path) -> Element:
     except (ValueError, LookupError):
         raise InputError("declares an encoding that cannot be read. Save it as UTF-8") from None
     root = builder.tree.close()
-    if root.tag != "robot":
-        raise InputError(f"begins with the element {quoted(root.tag)}; expected a URDF's <robot>")
+    if root.tag not in ("robot", "mujoco"):
+        raise InputError(
+            f"begins with the element {quoted(root.tag)}; expected a URDF's <robot>, or <mujoco>"
+        )
     return root

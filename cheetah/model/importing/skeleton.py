@@ -1,17 +1,18 @@
-"""Finding a trunk and four legs in a URDF's tree, and merging what is fixed to each."""
+"""Finding a trunk and four legs in a file's tree, and merging what is fixed to each."""
 
 import itertools
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from cheetah.files.errors import InputError, quoted
+from cheetah.files.errors import InputError, located, quoted, spelled_out
 from cheetah.jit import Array
 from cheetah.model.chains import Chains
+from cheetah.model.importing.tree import Joint, Link, Shape
 from cheetah.model.transforms import transform_points
-from cheetah.model.urdf.elements import Joint, Link, Shape
 
+_WITH_A_WHEEL = 4  # joints in a leg that ends in a wheel or an ankle
 _MAX_CHAINS = 12  # of three joints, among which the legs are looked for
 
 
@@ -45,11 +46,12 @@ class Part:
     @property
     def shapes(self) -> list[Shape]:
         """The links' shapes, in the part's frame."""
-        return [
-            replace(shape, pose=pose @ shape.pose)
-            for link, pose in self.links
-            for shape in link.shapes
-        ]
+        return [_moved(shape, pose) for link, pose in self.links for shape in link.shapes]
+
+    @property
+    def visuals(self) -> list[Shape]:
+        """What the links are drawn with, in the part's frame."""
+        return [_moved(shape, pose) for link, pose in self.links for shape in link.visuals]
 
     def mass_properties(self) -> tuple[float, Array, Array]:
         """Return the mass [kg], its centre [m], and the inertia about that [kg·m²]."""
@@ -69,6 +71,11 @@ class Skeleton:
 
     trunk: Part
     legs: list[list[tuple[Joint, Part]]]
+
+    @property
+    def parts(self) -> list[Part]:
+        """The trunk, and the 12 parts of the legs."""
+        return [self.trunk, *(part for leg in self.legs for _, part in leg)]
 
     def placements(self, leg: int) -> list[Array]:
         """Return the pose of each of a leg's joints in the part before it."""
@@ -90,8 +97,11 @@ class Skeleton:
         return Chains(offsets, axes)
 
 
-def find_skeleton(root: Link, notes: list[str]) -> Skeleton:
-    """Return the trunk and the legs, in the file's order. Any other joint is locked at 0."""
+def find_skeleton(root: Link, lock: Mapping[str, float], notes: list[str]) -> Skeleton:
+    """Return the trunk and the legs, in the file's order.
+
+    Any other joint is locked: where `lock` says, or else as in the file's keyframe, or at 0.
+    """
     everything = Part.merged(root, ()).links
     joints = [joint for link, _ in everything for joint in link.joints]
     massive: dict[Link, int] = {}  # the links with mass, from each one outward
@@ -106,16 +116,46 @@ def find_skeleton(root: Link, notes: list[str]) -> Skeleton:
     turning = {joint for joint in joints if joint.turns}
     limbs = [_longest_chain(joint, turning) for joint, _ in Part.merged(root, turning).joints]
     legs = [limb for limb in limbs if len(limb) == 3]
+    if len(legs) < 4:
+        legs += [limb[:3] for limb in limbs if len(limb) == _WITH_A_WHEEL]
     if not 4 <= len(legs) <= _MAX_CHAINS:
         raise InputError(_no_quadruped(limbs))
     chosen = _four_alike(legs, limbs, {link: pose[:3, 3] for link, pose in everything})
     moving = {joint for leg in chosen for joint in leg}
-    if locked := [joint.name for joint in joints if joint.kind != "fixed" and joint not in moving]:
-        notes.append(f"Locked at 0, as they are no leg's three joints: {', '.join(locked)}.")
+    _lock([joint for joint in joints if joint.kind != "fixed" and joint not in moving], lock, notes)
     return Skeleton(
         Part.merged(root, moving),
         [[(joint, Part.merged(joint.child, moving)) for joint in leg] for leg in chosen],
     )
+
+
+def _moved(shape: Shape, pose: Array) -> Shape:
+    return replace(shape, pose=pose @ shape.pose)
+
+
+def _lock(joints: list[Joint], asked: Mapping[str, float], notes: list[str]) -> None:
+    """Move each joint's frame to where it is locked."""
+    names = [joint.name for joint in joints if joint.kind not in ("floating", "planar", "ball")]
+    with located("lock"):
+        chosen = spelled_out("joint outside the legs", asked, names)
+    at_zero = []
+    elsewhere = []
+    for joint in joints:
+        amount = chosen.get(joint.name, joint.home or 0.0)
+        unit = "m" if joint.kind == "prismatic" else "rad"
+        lower, upper = joint.limits or (-np.inf, np.inf)
+        if joint.name in chosen and not lower <= amount <= upper:
+            raise InputError(
+                f"lock: {joint.name}: got {amount:g}; expected {lower:g} to {upper:g} {unit}"
+            )
+        if amount:
+            joint.pose = joint.pose @ joint.motion(amount)
+            elsewhere.append(f"{joint.name} at {amount:.4g} {unit}")
+        else:
+            at_zero.append(joint.name)
+    for how, listed in (("Locked at 0", at_zero), ("Locked", elsewhere)):
+        if listed:
+            notes.append(f"{how}, as they are no leg's three joints: {', '.join(listed)}.")
 
 
 def _longest_chain(first: Joint, turning: Collection[Joint]) -> list[Joint]:
@@ -148,8 +188,8 @@ def _four_alike(
 
 def _no_quadruped(limbs: list[list[Joint]]) -> str:
     found = ", ".join(f"{len(limb)} from {quoted(limb[0].name)}" for limb in limbs[:_MAX_CHAINS])
-    legs = sum(len(limb) == 3 for limb in limbs)
-    advice = ". Make a wheel, ankle or spine `fixed`" if any(len(c) > 3 for c in limbs) else ""
+    legs = sum(len(limb) in (3, _WITH_A_WHEEL) for limb in limbs)
+    advice = ". Make a spine or a toe `fixed`" if any(len(c) > 3 for c in limbs) else ""
     return (
         f"has {legs} legs of three revolute joints; expected a quadruped, with 4. "
         f"Revolute joints in series from the trunk: {found or 'none'}{advice}"

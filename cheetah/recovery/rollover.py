@@ -5,18 +5,21 @@ side's legs take poses from a grid. A breadth-first search over both sides keeps
 poses, the farthest that the trunk can have rolled when the legs get there.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cheetah import Robot
 from cheetah.jit import Array
-from cheetah.kinematics import leg_gaps, link_moments
-from user.mit_controller.recovery_poses import RecoveryPoses
+from cheetah.model.clearance import leg_gaps
+from cheetah.model.robot import Robot
+from cheetah.model.statics import link_moments
+from cheetah.recovery.poses import RecoveryPoses
 
 _Singles: TypeAlias = NDArray[np.float32]  # which halve the memory of all pairs
 _Indices: TypeAlias = NDArray[np.int8]  # into _TILTS
+_Path: TypeAlias = list[tuple[tuple[int, ...], int]]  # each step's cell of the grid, and its tilt
 
 _TILTS = np.radians(np.arange(198, 17, -6))  # from beyond the back to nearly upright
 _ON_BACK = 3
@@ -29,7 +32,12 @@ _STRETCHES = np.linspace(0, 1, 5)  # of the knee's range
 _FOLD = 3, 5, 0
 _MARGINS = (0.15, 0.1, 0.06, 0.03)  # of the leg's length: levers to try for, the safest first
 _GAP = 0.01  # of the leg's length, from the trunk and from the leg before or behind
+_GRAZE = 0.01  # of the leg's length, by which shapes may overlap between two poses
+_BETWEEN = 9  # poses that are checked on the way between two
+_REPAIRS = 8  # searches for a way whose every move is clear
 _MAX_STEPS = 40
+# The knees fold first if they can: long legs that swept through the ground would throw it over.
+_FOLDING_ORDERS = ((2,), (0, 2), (1, 2), (0, 1), (1, 0))
 _SIDES = (0, 1, 2), (3, 4, 5)  # the search's axes. The sides move in turn, so one always props
 
 
@@ -38,27 +46,70 @@ class Waypoint(NamedTuple):
 
     pose: Array  # [rad] (4, 3)
     tilt: float  # [rad] from upright
+    folding: tuple[int, ...]  # the joints to fold in turn from there, before the rest
 
 
 def plan_rollover(robot: Robot, low_side: float) -> list[Waypoint]:
     """Return poses that roll the folded robot over its left (+1) or right (−1) side, or none."""
-    poses = RecoveryPoses(robot).grid(_SPREADS, _RAISES, _STRETCHES)
+    recovery = RecoveryPoses(robot)
+    poses = recovery.grid(_SPREADS, _RAISES, _STRETCHES)
     levers = _levers(robot, poses.reshape(-1, 4, 3), low_side)
     gaps = leg_gaps(robot, poses)
     # Shapes that overlap even in the fold stand for their parts too roughly to be obeyed.
     least = np.minimum(gaps[_FOLD], _GAP * robot.leg_length)
-    clear = ((gaps >= least) | (least < 0)).all(axis=-1)
-    clear = np.logical_and.outer(clear[..., ::2].all(axis=-1), clear[..., 1::2].all(axis=-1))
+    obeyed = least >= 0
+    clear = ((gaps >= least) | ~obeyed).all(axis=-1)
+    sides = np.stack([clear[..., ::2].all(axis=-1), clear[..., 1::2].all(axis=-1)])
+
+    def blocked(way: list[Array]) -> NDArray[np.bool_]:
+        """Return whether the right and the left legs meet the robot in each move, (n − 1, 2)."""
+        between = np.linspace(way[:-1], way[1:], _BETWEEN)
+        meets = (leg_gaps(robot, between) < -_GRAZE * robot.leg_length) & obeyed
+        return meets.any(axis=(0, -1)).reshape(-1, 2, 2).any(axis=1)
+
+    def folding(pose: Array) -> tuple[int, ...]:
+        for order in _FOLDING_ORDERS:
+            if not blocked([pose, *recovery.folds(pose, order)]).any():
+                return order
+        return _FOLDING_ORDERS[0]
+
+    path = _clear_path(levers / robot.leg_length, sides, poses, blocked)
+    tilts = np.append(_TILTS, 0.0)
+    return [
+        Waypoint(pose := _pose(poses, at), tilts[max(tilt - 1, 0)], folding(pose))
+        for at, tilt in path
+    ]
+
+
+def _pose(poses: Array, at: tuple[int, ...]) -> Array:
+    return np.where([[True], [False], [True], [False]], poses[at[:3]], poses[at[3:]])
+
+
+def _clear_path(
+    levers: Array,
+    sides: NDArray[np.bool_],
+    poses: Array,
+    blocked: Callable[[list[Array]], NDArray[np.bool_]],
+) -> _Path:
+    """Search again, without the poses that a leg could reach only through the robot.
+
+    `sides` says which poses are clear for the right and the left legs. If no way is clear all
+    along, the first one found is returned, as a leg may slide past a corner.
+    """
+    first: _Path = []
+    repairs = 0
     for margin in _MARGINS:
-        rolls = (levers > margin * robot.leg_length).reshape(-1, *poses.shape[:3] * 2)
-        if path := _search(np.where(clear, _resting_tilts(rolls), np.int8(_UNREACHED))):
-            right = np.array([[True], [False], [True], [False]])
-            tilts = np.append(_TILTS, 0.0)
-            return [
-                Waypoint(np.where(right, poses[at[:3]], poses[at[3:]]), tilts[max(tilt - 1, 0)])
-                for at, tilt in path
-            ]
-    return []
+        rests = _resting_tilts((levers > margin).reshape(-1, *poses.shape[:3] * 2))
+        while path := _search(np.where(np.logical_and.outer(*sides), rests, np.int8(_UNREACHED))):
+            first = first or path
+            cells = [_FOLD * 2, *(at for at, _ in path)]
+            if not (faults := np.argwhere(blocked([_pose(poses, at) for at in cells]))).size:
+                return path
+            if (repairs := repairs + 1) > _REPAIRS:
+                return first
+            move, side = faults[0]
+            sides[side][cells[move + 1][3 * side : 3 * side + 3]] = False
+    return first
 
 
 def _levers(robot: Robot, poses: Array, low_side: float) -> Array:
@@ -120,7 +171,7 @@ def _resting_tilts(rolls: NDArray[np.bool_]) -> _Indices:
     return rests
 
 
-def _search(rests: _Indices) -> list[tuple[tuple[int, ...], int]]:
+def _search(rests: _Indices) -> _Path:
     """Return the fewest steps from the fold until it is upright: each one's cell and tilt."""
     reached = np.full(rests.shape[1:], _UNREACHED, np.int8)
     reached[_FOLD * 2] = rests[_ON_BACK][_FOLD * 2]
@@ -135,7 +186,7 @@ def _search(rests: _Indices) -> list[tuple[tuple[int, ...], int]]:
         steps.append(np.take_along_axis(rests, best[None], axis=0)[0])
         if len(steps) > _MAX_STEPS or (len(steps) > 2 and np.array_equal(steps[-1], steps[-3])):
             return []
-    path: list[tuple[tuple[int, ...], int]] = []
+    path: _Path = []
     around: tuple[slice, ...] = (slice(None),) * 6
     for n, reached in list(enumerate(steps))[:0:-1]:
         # Of the cells from which the trunk has rolled farthest, take that nearest to the fold.

@@ -1,0 +1,1 @@
+"""A robot as a URDF or an MJCF file, for other programs."""
