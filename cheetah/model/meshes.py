@@ -93,8 +93,7 @@ def cached(recipe: str, files: Iterable[Path], make: Callable[[], Arrays]) -> Ar
     key = hashlib.sha256(repr([recipe, *map(_stamp, files)]).encode()).hexdigest()[:32]
     path = cache_folder() / "meshes" / f"{key}.npz"
     with contextlib.suppress(OSError, ValueError, EOFError, zipfile.BadZipFile):
-        with np.load(io.BytesIO(path.read_bytes())) as stored:
-            return dict(stored)
+        return dict(np.load(io.BytesIO(path.read_bytes())))
     arrays = make()
     with contextlib.suppress(OSError):  # a full disk only costs the time again
         path.parent.mkdir(exist_ok=True)

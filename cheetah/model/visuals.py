@@ -51,7 +51,7 @@ def drawn_like(description: Description, other: Description) -> Description:
 
 
 def _landmarks(description: Description) -> tuple[Array, Array]:
-    """Return a frame in each link that its shape alone fixes, (13, 4, 4), and each leg's lengths."""
+    """Return a frame in each link that its shape alone fixes, (13, 4, 4), and the legs' sizes."""
     legs = description.legs.in_order()
     hips = np.array([leg.joints[0].position for leg in legs])
     frames = [transform(hips.mean(axis=0))]

@@ -88,7 +88,7 @@ def _trunk_boxes(trunk: described.Trunk) -> list[Shape]:
 
 
 def _rod(end: Array, radius: float, short: float) -> Shape:
-    """Return a cylinder from the origin that stops `short` [m] of `end`, so that a foot is first."""
+    """Return a cylinder from the origin that stops `short` [m] of `end`, to let a foot touch."""
     length = np.linalg.norm(end)
     kept = max(length - short, length / 2)
     R = np.linalg.svd(end[None])[2][::-1].T

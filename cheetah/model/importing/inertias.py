@@ -9,7 +9,7 @@ from cheetah.model.importing.tree import Link, Shape
 from cheetah.model.transforms import transform
 
 DENSITY = 1000.0  # [kg/m³] of a link without a mass, as MuJoCo takes it
-_ROD_WIDTH = 0.15  # of its length, for a link without shapes
+_ROD_WIDTH = 0.15  # of its length, for a link with a mass and no shapes
 
 
 def complete_inertias(skeleton: Skeleton, notes: list[str]) -> None:
@@ -42,8 +42,7 @@ def _guess(skeleton: Skeleton, notes: list[str]) -> None:
         for link, _ in part.links:
             if not (weightless or (link.mass and not link.inertia.any())):
                 continue
-            stands_alone = link.mass or link is part.links[0][0]
-            volume, center, spread = _solid(link.shapes or (_rod(link) if stands_alone else []))
+            volume, center, spread = _solid(link.shapes or (_rod(link) if link.mass else []))
             if not volume:
                 continue
             if weightless:

@@ -44,7 +44,10 @@ def compile_file(path: Path, notes: list[str]) -> Compiled:
 def read_spec(path: Path) -> Any:
     """Return the MjSpec, or raise InputError with MuJoCo's reason."""
     try:
-        return mujoco.MjSpec.from_file(str(path))
+        if path.suffix == ".xml":
+            return mujoco.MjSpec.from_file(str(path))
+        alias = f"{path}.xml"  # MuJoCo goes by the suffix
+        return mujoco.MjSpec.from_file(alias, {alias: path.read_bytes()})
     except ValueError as error:
         raise refused(error) from None
 
@@ -137,7 +140,10 @@ def _compile(path: Path, notes: list[str], read_meshes: bool) -> Compiled:
 
 
 def _reference(mesh: Any) -> Array:
-    """MuJoCo moves a mesh into its reference frame before it scales it."""
+    """MuJoCo moves a mesh into its reference frame before it scales it.
+
+    This is exact unless a mesh is both turned and stretched.
+    """
     pose = np.linalg.inv(placement(mesh.refpos, mesh.refquat))
     signs = np.where(mesh.scale < 0, -1.0, 1.0)
     return transform(mesh.scale * pose[:3, 3], np.outer(signs, signs) * pose[:3, :3])

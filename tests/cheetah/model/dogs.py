@@ -54,7 +54,8 @@ def mjcf(path, assets="", on_trunk=""):
           <geom size="0.04" mass="0.5" contype="0" conaffinity="0"/>
           <body pos="0 {0.08 * y} 0"><joint name="{n}_hip" range="-90 170" ref="10"/>
             <geom type="capsule" fromto="0 0 0 0 0 -0.2" size="0.015" mass="0.7"/>
-            <body pos="0 0 -0.21"><joint name="{n}_knee" range="-155 155" pos="0 0 0.01" armature="0.03"/>
+            <body pos="0 0 -0.21">
+              <joint name="{n}_knee" range="-155 155" pos="0 0 0.01" armature="0.03"/>
               <geom type="capsule" fromto="0 0 0 0 0 -0.17" size="0.01" mass="0.2"/>
               <body pos="0 0 -0.19"><geom size="0.02" mass="0.05"/></body>
         </body></body></body>"""

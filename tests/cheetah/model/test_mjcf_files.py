@@ -55,16 +55,17 @@ def test_a_scene_gives_its_robot_with_limits_friction_imu_and_keyframe(tmp_path)
 @pytest.mark.parametrize("mass", [0, 1])
 def test_a_mesh_is_drawn_where_mujoco_has_it(mass, tmp_path):
     trimesh.creation.cone(0.02, 0.1).apply_translation((0.05, 0.01, 0)).export(tmp_path / "a.stl")
-    asset = '<mesh file="a.stl" scale="1 2 0.5" refpos="0.01 0 0.02" refquat="3 1 0 1"/>'
+    asset = '<mesh file="a.stl" scale="2 -2 2" refpos="0.01 0 0.02" refquat="3 1 0 1"/>'
     geom = f'<geom name="a" type="mesh" mesh="a" pos="0 0.1 0" euler="20 0 50" mass="{mass}"/>'
     path = dogs.mjcf(tmp_path / "dog.xml", asset, geom)
     model = mujoco.MjModel.from_xml_path(str(path))
     mujoco.mj_kinematics(model, data := mujoco.MjData(model))
     theirs = model.mesh_vert @ data.geom("a").xmat.reshape(3, 3).T + data.geom("a").xpos
+    theirs[:, 2] -= 0.4
     robot = load_robot(path)
     (visual,) = (each for each in robot.description.visuals["trunk"] if each.file)
     points = read_mesh(tmp_path / "a.stl")[0].vertices * visual.size
-    ours = transform_points(transform(visual.position, visual.rpy), points) + (0, 0, 0.4)
+    ours = transform_points(transform(visual.position, visual.rpy), points)
     assert dogs.mujoco_error(robot, model) < 1e-9
     assert_allclose([ours.min(0), ours.max(0)], [theirs.min(0), theirs.max(0)], atol=1e-5)
 

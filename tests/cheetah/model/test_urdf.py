@@ -88,7 +88,7 @@ def test_a_file_as_people_save_it(save, tmp_path):
         ("</robot>", "<xacro:leg/></robot>", 1, "ends in .xacro"),
         (r'mass value="[^"]*"', 'mass value="${m}"', 1, "xacro"),
         ('type="revolute"', 'type="fixed"', 6, "has 2 legs"),
-        (r"(?s)<(inertial|collision)>.*?</\1>", "", 0, "no mass or inertia|nothing shows"),
+        (r"(?s)<(inertial|collision)>.*?</\1>", "", 0, "no mass or inertia"),
         (r'effort="[^"]*"', 'effort="1"', 0, "too weak to stand"),
         (r'mass value="[^"]*"', 'mass value="1,5"', 1, "such as 0.25"),
         ("</robot>", "", 1, "broken XML"),
@@ -99,7 +99,7 @@ def test_a_file_as_people_save_it(save, tmp_path):
 def test_what_cannot_work_is_refused(pattern, replacement, count, cause, tmp_path):
     path = Variant().write(tmp_path / "bad.urdf")
     path.write_text(re.sub(pattern, replacement, path.read_text(), count=count))
-    with pytest.raises(InputError, match=rf"bad\.urdf: .*({cause})"):
+    with pytest.raises(InputError, match=rf"bad\.urdf: .*{cause}"):
         load_robot(path)
 
 
