@@ -50,6 +50,7 @@ nav:
       - Physics: simulate/physics.md
       - Conditions: simulate/conditions.md
       - Logs and replay: simulate/logs.md
+      - Judging an estimator: simulate/estimation.md
       - Sweeps and tuning: simulate/experiments.md
   - Run on a robot:
       - hardware/README.md

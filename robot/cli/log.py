@@ -8,6 +8,7 @@ from cheetah.files.errors import InputError
 from cheetah.files.kinds import PLOT, json_results
 from cheetah.files.outputs import check_output, check_suffix
 from robot.cli.console import exit_statuses
+from robot.cli.estimate import estimate
 from robot.cli.options import FILE, PLOTS, robot_option, run_option, span_options, write_json
 
 _PLOTS = ("velocity", "gait", "forces", "torque", "cost")
@@ -17,8 +18,11 @@ _INFO = json_results("log info", ["file", "runs", "channels"])
 @click.group()
 @click.pass_context
 def log(context: click.Context) -> None:
-    """Describe, export or plot a log: ours, or lcm-logger's of Cheetah-Software."""
+    """Describe, export or plot a log, or run the estimators over it."""
     context.with_resource(exit_statuses(interrupted=1))
+
+
+log.add_command(estimate)
 
 
 @log.command()
@@ -71,6 +75,13 @@ def export(
     multiple=True,
     help="Draw this plot, not all. May be repeated.",
 )
+@click.option(
+    "--signal",
+    "signals",
+    multiple=True,
+    metavar="NAME",
+    help="Draw a signal, such as signal.error or report.position.z. May be repeated.",
+)
 @span_options
 @click.option(
     "--run", "runs", type=int, multiple=True, help="Which run. Twice lays one over another."
@@ -81,6 +92,7 @@ def plot(
     other: Path | None,
     out: Path | None,
     only: tuple[str, ...],
+    signals: tuple[str, ...],
     start: float | None,
     end: float | None,
     runs: tuple[int, ...],
@@ -103,5 +115,6 @@ def plot(
         label = str(each) if other and other.stem == path.stem else each.stem
         label += f", run {run}" if run else ""
         series.append(Series.of(open_recording(each, run, robot), label, COLOURS[i], start, end))
-    draw(series, list(dict.fromkeys(only)) or _PLOTS, out)
+    names = list(dict.fromkeys(only)) or (() if signals else _PLOTS)
+    draw(series, names, out, list(dict.fromkeys(signals)))
     print(f"Drawn in {out}.")

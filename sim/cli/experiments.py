@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import click
 
-from cheetah.files.errors import InputError, choose
+from cheetah.files.errors import InputError
 from cheetah.files.kinds import PLOT, json_results
 from cheetah.files.outputs import check_outputs, is_stream, reserved
 from robot.cli.options import FILE, json_option, plot_option, write_json
@@ -37,7 +37,12 @@ def worker_options(command: _Command) -> _Command:
 )
 @click.option("--out", type=FILE, default="results.csv", show_default=True, help="A row per run.")
 @plot_option(help="Draw the metrics against the first --vary.")
-@click.option("--metric", multiple=True, metavar="NAME", help="A column to show and to draw.")
+@click.option(
+    "--metric",
+    multiple=True,
+    metavar="NAME",
+    help="A column to show and to draw, or a signal, as signal.error:rms:2..5.",
+)
 @json_option(_ROWS)
 @worker_options
 def sweep(
@@ -59,9 +64,10 @@ def sweep(
     from sim.experiments.grid import Grid
     from sim.experiments.metrics import UNITS
     from sim.experiments.results import RESULTS
+    from sim.experiments.signal_metrics import metric_name
 
-    metrics = [choose("metric", name, UNITS) for name in metric or _SHOWN]
-    grid = Grid(chosen, vary)
+    metrics = list(dict.fromkeys(map(metric_name, metric or _SHOWN)))
+    grid = Grid(chosen, vary, [name for name in metrics if name not in UNITS])
     _require_file(out)
     check_outputs([(out, RESULTS), (plot, PLOT), (file, _ROWS)], [chosen.path, *grid.bundle.files])
     try:

@@ -71,6 +71,13 @@ class SignalRecorder:
             arrays[name] = np.column_stack([*map(self._column, labels)]).reshape(-1, *shape)
         return arrays
 
+    def drain(self) -> list[dict[str, Array]]:
+        """Return blocks of `t` and single numbers for the ticks so far, and forget them."""
+        self._take()
+        blocks = self._blocks
+        self._blocks = []
+        return blocks
+
     def _take(self) -> None:
         labels = [label for name in self._names for label in entries(name, self._buffer.places)]
         self._blocks.append(self._buffer.take(labels))

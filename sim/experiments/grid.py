@@ -14,7 +14,7 @@ from typing import Any
 from cheetah.files.errors import InputError, choose, located, match_name, quoted
 from cheetah.files.reader import parse_yaml
 from sim.experiments.overrides import KEYS, Key
-from sim.experiments.runs import Run, Start, check_run, fingerprint
+from sim.experiments.runs import Run, Start, check_run, controller_parameters, fingerprint
 from sim.scenario.file_bundle import FileBundle, named_file
 from sim.scenario.format import Scenario
 
@@ -38,14 +38,18 @@ class Axis:
 class Grid:
     """Every combination of the axes' values."""
 
-    def __init__(self, scenario: Scenario, options: Sequence[str]) -> None:
+    def __init__(
+        self, scenario: Scenario, options: Sequence[str], metrics: Sequence[str] = ()
+    ) -> None:
+        """`metrics` are those of signals."""
         self.bundle = FileBundle()
-        self.base = Run.of(scenario, self.bundle)
+        self.base = replace(Run.of(scenario, self.bundle), metrics=tuple(metrics))
         self.axes = [self._axis(option) for option in options]
         self.shape = [len(axis.values) for axis in self.axes]
         if (size := math.prod(self.shape)) > MAX_RUNS:
             raise InputError(f"the grid has {size:,} runs, more than the limit of {MAX_RUNS:,}")
         self._starts: dict[Point, Start | InputError] = {}
+        self.base = replace(self.base, rivals=self._rivals())
         self._check(scenario)
 
     def run(self, point: Point) -> Run:
@@ -71,6 +75,17 @@ class Grid:
         folder = self.base.path.parent
         return Axis(key, values, [self.bundle.pack(from_here(value), folder) for value in values])
 
+    def _rivals(self) -> frozenset[str]:
+        """Return the parameters of all the controllers, if those are varied."""
+        runs = [
+            self.base.changed([(axis.key, value)])
+            for axis in self.axes
+            for value, _ in axis.packed
+            if axis.key == Key.parse("controller")
+        ]
+        with located("controller"):
+            return frozenset(n for run in runs for n in controller_parameters(self.bundle, run))
+
     def _check(self, scenario: Scenario) -> None:
         """Refuse a wrong name, or a value with which no run starts. Others fail in their rows."""
         try:
@@ -81,7 +96,8 @@ class Grid:
         for i, axis in enumerate(self.axes):
             for index in _suspects(axis.values):
                 self._start_with(i, index)
-        self.axes = [replace(axis, key=axis.key.spelled(start.schemas)) for axis in self.axes]
+        names = [*start.schemas, *self.base.rivals]
+        self.axes = [replace(axis, key=axis.key.spelled(names)) for axis in self.axes]
         keys = [axis.key for axis in self.axes]
         for key in keys:
             if [str(each).lower() for each in keys].count(str(key).lower()) > 1:

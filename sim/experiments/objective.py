@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Self
 
-from cheetah.files.errors import InputError, choose, located, quoted
-from sim.experiments.metrics import UNITS
+from cheetah.files.errors import InputError, located, quoted
 from sim.experiments.runs import Outcome, Run
+from sim.experiments.signal_metrics import metric_name
 
 DEFAULT_WEIGHTS = {"velocity_error": 1.0, "yaw_rate_error": 0.3, "tilt": 1.0}
 _ERROR_MISHAP = 3.0  # worse than a fall on the first tick, which is 2
@@ -54,7 +54,7 @@ def parse_weights(options: Sequence[str]) -> dict[str, float]:
                 weight = math.nan
             if not 0 < abs(weight) <= _MAX_WEIGHT:
                 raise InputError("expected METRIC, or METRIC=WEIGHT with a number other than 0")
-            weights[choose("metric", name, UNITS)] = weight
+            weights[metric_name(name)] = weight
     return weights or DEFAULT_WEIGHTS
 
 

@@ -2,12 +2,12 @@
 
 import copy
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
 from cheetah.files.errors import InputError, choose, located, match_name, quoted
-from sim.scenario.format import Scenario
+from sim.scenario.format import Scenario, make_scenario
 
 SET = "set"  # before a parameter's name, it tells that from a scenario's key
 KEYS = [key for key in Scenario.model_fields if key != "format"]
@@ -69,6 +69,17 @@ def parameter_changes(in_force: Mapping[str, Any], settings: Settings) -> dict[s
             with located(key):
                 changes[name] = _replaced(changes.get(name), entry, value)
     return changes
+
+
+def without_parameters(
+    content: Mapping[str, Any], settings: Settings, names: Collection[str]
+) -> tuple[dict[str, Any], Settings]:
+    """Return a scenario's content and `settings`, neither of which sets these parameters."""
+    events = [event.model_dump(by_alias=True) for event in make_scenario(dict(content)).events]
+    for event in events:
+        event["set"] = {k: v for k, v in event["set"].items() if not match_name(k, names)}
+    kept = [(k, v) for k, v in settings if not (k.is_parameter and match_name(k.steps[0], names))]
+    return {**content, "events": events}, kept
 
 
 def _replaced(whole: Any, steps: Sequence[str], value: Any) -> Any:

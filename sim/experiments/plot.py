@@ -47,7 +47,7 @@ def draw(results: Results, metrics: Sequence[str], path: Path) -> None:
                 if row[metric] is not None:
                     points[places[written(row[across])] + aside].append(row[metric])
             _draw_line(axes, points, label, joined=numeric)
-        unit = "share of runs" if metric == "fell" else UNITS[metric]
+        unit = "share of runs" if metric == "fell" else UNITS.get(metric)
         axes.set(xlabel=across, ylabel=f"{metric} [{unit}]" if unit else metric)
         if metric == "fell":
             axes.set_ylim(-0.05, 1.05)

@@ -8,7 +8,7 @@ import json
 import os
 import re
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +25,7 @@ OWN_COLUMNS = [*UNITS, "error", "code", "run"]  # `run` is last, so a row that i
 
 _RUN = re.compile(r"v(\d{1,4})-([0-9a-f]{16})")  # the format, and the run's fingerprint
 _FORMULA = re.compile(r"(^|[;\t])(?=[\s\"]*[-+=@])")  # a spreadsheet may split cells at ; or a tab
+_NONE = "none"  # a signal's metric that has no value. An empty one was never measured
 _TITLE_LINES = 20
 _UNREADABLE = "\N{REPLACEMENT CHARACTER}"  # stands for bytes that are not UTF-8
 
@@ -44,12 +45,15 @@ RESULTS = Kind("a sweep's results", _is_results)
 class Results:
     """The rows of a sweep. They are known by `run` alone, which no spreadsheet reformats."""
 
-    def __init__(self, path: Path, varied: Mapping[str, Mapping[str, Any]]) -> None:
-        """`varied` has the values of every run of the sweep, by its fingerprint and then column."""
+    def __init__(
+        self, path: Path, varied: Mapping[str, Mapping[str, Any]], metrics: Sequence[str] = ()
+    ) -> None:
+        """`varied` has each run's values, by its fingerprint. `metrics` are those of signals."""
         self.path = path
         self.varied = varied
         self.outcomes: dict[str, Outcome] = {}
-        self._columns = [*next(iter(varied.values())), *OWN_COLUMNS]
+        self._metrics = metrics
+        self._columns = [*next(iter(varied.values())), *metrics, *OWN_COLUMNS]
         self._notes: dict[str, dict[str, str]] = {}  # columns that the user added, then by run
         self._outdated = False  # the file has runs of an earlier format
 
@@ -75,12 +79,13 @@ class Results:
 
     def _row(self, run: str) -> dict[str, Any]:
         outcome = self.outcomes[run]
-        figures = {name: _number(cell(outcome.figures.get(name))) for name in UNITS}
+        figures = {n: _number(cell(outcome.figures.get(n))) for n in (*self._metrics, *UNITS)}
         about = {"error": outcome.error, "code": outcome.code, "run": f"v{FORMAT}-{run}"}
         return {**self.varied[run], **figures, **about}
 
     def _cells(self, run: str) -> list[str]:
         row = self._row(run) | {name: written(value) for name, value in self.varied[run].items()}
+        row |= {name: _NONE for name in self._metrics if row[name] is None}
         return [*map(cell, row.values()), *(notes.get(run, "") for notes in self._notes.values())]
 
     def _tidy(self) -> None:
@@ -121,6 +126,7 @@ class Results:
         for row in rows:
             named = dict(zip(map(str.lower, header), map(str.strip, row), strict=False))
             if run := self._take(named):
+                whole &= run in self.outcomes
                 for i in added.keys() & range(len(row)):
                     self._notes[added[i]][run] = row[i]
                 whole &= not any(c for i, c in enumerate(row) if i in unnamed or i >= len(header))
@@ -143,8 +149,14 @@ class Results:
         if int(found[1]) < FORMAT:
             self._outdated = True
             return None
+        of_signals = {name: row.get(cell(name).lower(), "") for name in self._metrics}
+        if not all(of_signals.values()):  # it is run again, and keeps the user's columns
+            return found[2]
         try:
             figures = {name: _number(row[name]) for name in UNITS}
+            figures |= {
+                k: None if v.lower() == _NONE else _number(v) for k, v in of_signals.items()
+            }
         except ValueError:  # such as a figure that a spreadsheet took for a date
             return None
         if not row["error"] and figures["distance"] is None:

@@ -5,7 +5,7 @@ import functools
 import hashlib
 import importlib.metadata
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
@@ -17,10 +17,13 @@ from cheetah.files.ranges import brought_in_range
 from cheetah.files.shipped import config_folder
 from robot.core.events import Event as TickEvent
 from robot.core.events import has_failure
+from robot.core.loading import load_controller
 from sim.engine.launch import started_controller
+from sim.engine.signals import SignalRecorder
 from sim.engine.simulation import Simulation
 from sim.experiments.metrics import Figures, Metrics
-from sim.experiments.overrides import Settings, parameter_changes, with_keys
+from sim.experiments.overrides import Settings, parameter_changes, with_keys, without_parameters
+from sim.experiments.signal_metrics import SignalMetrics
 from sim.recording.trace import Rows
 from sim.scenario.file_bundle import PACKAGES, FileBundle
 from sim.scenario.format import Event, Scenario, make_scenario
@@ -36,6 +39,8 @@ class Run:
     content: dict[str, Any]  # with every key written out
     fingerprint: str  # of the scenario and its files, wherever they are kept
     settings: Settings = ()
+    metrics: tuple[str, ...] = ()  # of signals, to measure besides the usual ones
+    rivals: frozenset[str] = frozenset()  # the parameters of every controller that is compared
 
     @classmethod
     def of(cls, scenario: Scenario, bundle: FileBundle) -> Self:
@@ -79,7 +84,7 @@ def perform(bundle: FileBundle, run: Run) -> Outcome:
     events = list[TickEvent]()
     try:
         with _attached(bundle, run, events) as simulation:
-            return Outcome(_measure(simulation, events), code=code)
+            return Outcome(_measure(simulation, events, run.metrics), code=code)
     except InputError as error:
         return Outcome(error=" ".join(str(error).split())[:_LONGEST_ERROR], code=code)
 
@@ -91,6 +96,12 @@ def check_run(bundle: FileBundle, run: Run) -> Start:
         notices = [event["notice"] for event in events if "notice" in event]
         parameters = simulation.parameters
         return Start(parameters.schemas, parameters.values(), parameters.store.names, notices)
+
+
+def controller_parameters(bundle: FileBundle, run: Run) -> list[str]:
+    """Return the names of the parameters of a run's controller, or raise InputError."""
+    with bundle.opened(run.path.parent) as folder:
+        return _parameters_of(with_keys(run.content, run.settings)["controller"], folder)
 
 
 def fingerprint(*parts: Any) -> str:
@@ -115,12 +126,16 @@ def _attached(bundle: FileBundle, run: Run, events: list[TickEvent]) -> Iterator
         path = folder / run.path.name
         try:
             content = with_keys(run.content, run.settings)
+            settings = run.settings
+            if run.rivals:
+                own = _parameters_of(content["controller"], folder)
+                content, settings = without_parameters(content, settings, run.rivals - set(own))
             in_force = {}
-            if any(key.is_parameter and key.steps[1:] for key, _ in run.settings):
+            if any(key.is_parameter and key.steps[1:] for key, _ in settings):
                 with _simulation(make_scenario(content, path), []) as unchanged:
                     in_force = unchanged.parameters.values()
             scenario = make_scenario(content, path)
-            played = [*scenario.events, Event(set=parameter_changes(in_force, run.settings))]
+            played = [*scenario.events, Event(set=parameter_changes(in_force, settings))]
             with _simulation(scenario.model_copy(update={"events": played}), events) as simulation:
                 _refuse_beyond_ranges(simulation, run.settings)
                 yield simulation
@@ -129,6 +144,10 @@ def _attached(bundle: FileBundle, run: Run, events: list[TickEvent]) -> Iterator
             text = f"{kind}{error}".replace(f"events[{len(run.content['events'])}].set: ", "")
             copy = str(folder).removesuffix(str(run.path.parent))
             raise InputError(text.replace(f"{path}: ", "").replace(copy, "")) from None
+
+
+def _parameters_of(controller: object, folder: Path) -> list[str]:
+    return list(load_controller(str(controller), folder).Parameters.model_fields)
 
 
 def _refuse_beyond_ranges(simulation: Simulation, settings: Settings) -> None:
@@ -154,15 +173,19 @@ def _simulation(scenario: Scenario, events: list[TickEvent]) -> Iterator[Simulat
         yield simulation
 
 
-def _measure(simulation: Simulation, events: list[TickEvent]) -> Figures:
+def _measure(simulation: Simulation, events: list[TickEvent], names: Sequence[str]) -> Figures:
     summary = simulation.summary
     metrics = Metrics(summary, simulation.physics.mass)
+    of_signals = SignalMetrics(names)
+    recorder = SignalRecorder(of_signals.signals)
     blocks: list[Rows] = []
     simulation.trace.sinks.append(blocks.append)
     commands = []
     while not simulation.finished:
         simulation.tick()
         commands.append(simulation.operator.velocity.tolist())
+        if names:
+            recorder.add(simulation)
         if simulation.controller_failed:
             failure = next(event for event in events if has_failure([event]))
             when = simulation.time - simulation.dt
@@ -171,11 +194,12 @@ def _measure(simulation: Simulation, events: list[TickEvent]) -> Figures:
             simulation.trace.flush()
         if blocks:
             metrics.add(blocks.pop(), commands)
+            of_signals.add(recorder.drain())
             commands.clear()
             events.clear()
         if summary.diverged_at is not None:
             raise InputError(f"the physics diverged at {summary.diverged_at:.3f} s")
-    return metrics.figures()
+    return metrics.figures() | of_signals.figures()
 
 
 def _gist(failure: TickEvent) -> str:

@@ -23,7 +23,7 @@ def sweep(
     columns = [f"{SET}.{name}" if name.lower() in OWN_COLUMNS else name for name in names]
     points = {grid.fingerprint(p): p for p in itertools.product(*map(range, grid.shape))}
     varied = {run: dict(zip(columns, grid.values(p), strict=True)) for run, p in points.items()}
-    results = Results(out, varied)
+    results = Results(out, varied, grid.base.metrics)
     with results.opened():
         if done := len(results.outcomes):
             print(f"{out} already has {done} of the {len(points)} runs.", file=sys.stderr)
@@ -40,6 +40,11 @@ def sweep(
             "See its column `code`. Delete a row to have it run again.",
             file=sys.stderr,
         )
+    for name in grid.base.metrics:
+        if all(row[name] is None for row in results.rows()):
+            print(
+                f"Warning: no run has a value of {name}. Check its name and span.", file=sys.stderr
+            )
     return results
 
 

@@ -4,7 +4,7 @@ import json
 import math
 import sys
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -17,6 +17,7 @@ from cheetah.files.outputs import Kind
 from cheetah.files.shipped import find_file
 from robot.parameter_files import TUNED, read_parameter_file, save_parameter_file
 from sim.experiments.grid import set_again
+from sim.experiments.metrics import UNITS
 from sim.experiments.objective import Score
 from sim.experiments.overrides import Key, parameter_changes
 from sim.experiments.report import markdown_table, progress
@@ -58,7 +59,9 @@ class Tuner:
         self.weights = weights
         self.bundle = FileBundle()
         files = [find_file("parameter", name).absolute() for name in parameter_files]
-        self._runs = [Run.of(_laid_over(each, files), self.bundle) for each in scenarios]
+        runs = [Run.of(_laid_over(each, files), self.bundle) for each in scenarios]
+        metrics = tuple(name for name in weights if name not in UNITS)
+        self._runs = [replace(run, metrics=metrics) for run in runs]
         with located(scenarios[0].path):
             self._start = check_run(self.bundle, self._runs[0])
         self.variables = parse_variables(options, self._start)

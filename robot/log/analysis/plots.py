@@ -1,6 +1,7 @@
 """Plots of one run, or of two laid over each other, at the width of a page."""
 
 import dataclasses
+import functools
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ from matplotlib.figure import Figure, SubFigure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from cheetah.files.errors import InputError
+from cheetah.files.errors import InputError, unknown_name
 from cheetah.files.kinds import PLOT
 from cheetah.files.outputs import replacing
 from cheetah.jit import Array
@@ -21,12 +22,14 @@ from robot.log.analysis.energy import cost_of_transport, envelope
 from robot.log.analysis.motion import Motion, motion_of
 from robot.log.analysis.travel import SLOWEST
 from robot.log.read.runs import Recording
-from robot.log.read.tables import rows_between
+from robot.log.read.tables import Fields, record_labels, rows_between
 
 MAX_SAMPLES = 60_000  # of a run; a longer one is thinned
+MAX_SIGNALS = 12
 COLOURS = ("#0072b2", "#d55e00")  # which colour-blind readers can tell apart
 _WIDTH = 7.0  # [in] of two columns
-_STYLE: Any = {
+_SIGNAL_HEIGHT = 2.2  # [in]
+STYLE: Any = {
     "font.size": 8,
     "axes.titlesize": 8,
     "axes.spines.top": False,
@@ -51,6 +54,7 @@ class Series:
     motion: Motion
     robot: Robot
     mass: float  # [kg] with any payload
+    fields: Fields
 
     @classmethod
     def of(
@@ -64,9 +68,31 @@ class Series:
             )
         part = slice(rows.start, rows.stop, -(-len(rows) // MAX_SAMPLES))
         robot = recording.robot
-        motion = motion_of(recording.read(part), robot)
-        mass = recording.world.get("mass")
-        return cls(label, colour, recording.times[part], motion, robot, mass or robot.mass)
+        fields = recording.read(part)
+        motion = motion_of(fields, robot)
+        mass = recording.world.get("mass") or robot.mass
+        return cls(label, colour, recording.times[part], motion, robot, mass, fields)
+
+    @functools.cached_property
+    def numbers(self) -> Fields:
+        """Each number of a tick by its name, such as true.q.FR.knee."""
+        return {
+            label: column
+            for name, each in self.fields.items()
+            for label, column in zip(
+                record_labels(name, each.shape[1:]), each.reshape(len(each), -1).T, strict=True
+            )
+        }
+
+    def signal(self, name: str) -> Fields:
+        """Return the numbers that `name` selects. A controller's signal needs no prefix."""
+        for whole in (f"signal.{name}", name):
+            starts = f"{whole}.", f"{whole}["
+            if found := {
+                k: v for k, v in self.numbers.items() if k == whole or k.startswith(starts)
+            }:
+                return found
+        return {}
 
     def named(self, true: str, otherwise: str) -> str:
         """Return its label, and what its curve is."""
@@ -174,6 +200,19 @@ def _cost(figure: SubFigure, runs: Sequence[Series]) -> list[Any]:
     return keys
 
 
+def _signal(name: str, figure: SubFigure, runs: Sequence[Series]) -> list[Any]:
+    """One number has its run's colour. Several have a colour each, and the second run dashes."""
+    axes = figure.subplots()
+    for run, dashes in zip(runs, ("-", "--"), strict=False):
+        curves = run.signal(name)
+        for i, (label, values) in enumerate(curves.items()):
+            own = {"color": f"C{i}", "linestyle": dashes}
+            style: dict[str, Any] = own if len(curves) > 1 else {"color": run.colour}
+            axes.plot(run.t, values, label=f"{run.label}: {label}" if runs[1:] else label, **style)
+    axes.set(xlabel="Time (s)", ylabel=name)
+    return list(axes.lines) if len(axes.lines) <= MAX_SIGNALS else []
+
+
 def _line(label: str, colour: str, dashes: Any = "-") -> Line2D:
     return Line2D([], [], color=colour, linestyle=dashes, label=label)
 
@@ -188,17 +227,25 @@ PLOTS: dict[str, tuple[str, float, _Draw]] = {  # title, height [in], and what d
 }
 
 
-def draw(runs: Sequence[Series], names: Sequence[str], out: Path) -> Figure:
-    """Save these of PLOTS, one under another. One alone has no title: a paper has its caption."""
-    heights = [PLOTS[name][1] for name in names]
-    with matplotlib.rc_context(_STYLE), replacing(out, PLOT) as draft:
+def draw(
+    runs: Sequence[Series], names: Sequence[str], out: Path, signals: Sequence[str] = ()
+) -> Figure:
+    """Save these of PLOTS, and then the signals. One alone has no title: a paper has a caption."""
+    if len(signals) > MAX_SIGNALS:
+        raise InputError(f"--signal: got {len(signals)}; expected at most {MAX_SIGNALS}")
+    for name in signals:
+        if not any(run.signal(name) for run in runs):
+            raise InputError(f"--signal: {unknown_name('signal', name, runs[0].numbers)}")
+    plots = [PLOTS[name] for name in names]
+    plots += [(name, _SIGNAL_HEIGHT, functools.partial(_signal, name)) for name in signals]
+    heights = [height for _, height, _ in plots]
+    with matplotlib.rc_context(STYLE), replacing(out, PLOT) as draft:
         figure = Figure(figsize=(_WIDTH, sum(heights)), layout="constrained")
-        parts = figure.subfigures(len(names), squeeze=False, height_ratios=heights)
-        for name, part in zip(names, parts.flat, strict=True):
-            title, _, plot = PLOTS[name]
+        parts = figure.subfigures(len(plots), squeeze=False, height_ratios=heights)
+        for (title, _, plot), part in zip(plots, parts.flat, strict=True):
             keys = plot(part, runs)
             heading = {"title": title, "title_fontproperties": {"weight": "bold", "size": 9}}
-            style: dict[str, Any] = heading if len(names) > 1 else {}
+            style: dict[str, Any] = heading if len(plots) > 1 else {}
             part.legend(handles=keys, loc="outside upper left", ncols=4, alignment="left", **style)
         figure.savefig(draft, dpi=200, format=out.suffix[1:].lower())
     return figure

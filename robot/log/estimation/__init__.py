@@ -1,0 +1,1 @@
+"""Running the estimators over a log or a recording: `cheetah-robot log estimate`."""
