@@ -1,17 +1,23 @@
 """Policy: from the robot's state to an observation, and from the action to joint targets."""
 
-import math
-from collections.abc import Callable
+import copy
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
 from cheetah.control.leg_controller import LegData
 from cheetah.estimation.estimate import StateEstimate
-from cheetah.files.errors import InputError, located
-from cheetah.jit import Array, Integers
-from cheetah.model.joint_names import joint_indices
+from cheetah.files.errors import InputError
+from cheetah.jit import Array
 from cheetah.model.robot import Robot
-from cheetah.policy.description import PER_JOINT, PolicyDescription
+from cheetah.policy.actions import Actions
+from cheetah.policy.description import PolicyDescription
+from cheetah.policy.ground import ScannedGround
+from cheetah.policy.joints import PolicyJoints
+from cheetah.policy.network import Network
+from cheetah.policy.observation import Ground, Observation, PolicyState, TermFunction
+
+_PLANTED = 0.5  # the contact estimate of a foot that counts as down
 
 
 class Policy:
@@ -21,49 +27,52 @@ class Policy:
         description: The observation, the action and the gains with which it was trained.
         network: A function from the observation to the action (12,), such as a Network.
         robot: The robot, whose joints the description names.
+        encoder: The function of the description's `encoder`, if it has one.
+        observation_terms: The function of each term `python`, by its name.
 
     Attributes:
-        default_pose: The targets for an action of zero [rad], (4, 3).
+        default_pose: The pose that it starts from [rad], (4, 3).
         kp: The joints' stiffness [N·m/rad], (4, 3).
         kd: Their damping [N·m·s/rad], (4, 3).
         action: The last action, in the description's order of joints, (12,).
+        ground: What a height scan reads. By default a ScannedGround, which is level at 0.
 
     Raises:
-        InputError: The description's joints or default pose do not fit the robot.
+        InputError: The description does not fit the robot, or a function is missing.
     """
 
     def __init__(
-        self, description: PolicyDescription, network: Callable[[Array], Array], robot: Robot
+        self,
+        description: PolicyDescription,
+        network: Callable[[Array], Array],
+        robot: Robot,
+        encoder: Callable[[Array], Array] | None = None,
+        observation_terms: Mapping[str, TermFunction] | None = None,
     ) -> None:
         d = self.description = description
-        with located("joints"):
-            self._joints = joint_indices(robot, d.joints)
-        self._network = network
-        self._signs = robot.joint_signs[self._joints]
-        self._legs = list(dict.fromkeys(self._joints // 3))
-        self._default, kp, kd, self._action_scale = (
-            _per_joint(d, key, self._joints) for key in PER_JOINT
-        )
-        self.default_pose = self._ours(self._signs * self._default)
-        self.kp, self.kd = self._ours(kp), self._ours(kd)
-        outside = (self.default_pose < robot.bodies.q_min) | (
-            self.default_pose > robot.bodies.q_max
-        )
-        for i in np.flatnonzero(outside.ravel()[self._joints])[:1]:
-            raise InputError(
-                f"default_pose: {self._default[i]} is outside the range of {d.joints[i]}. "
-                "Angles are in radians, with the signs of the robot's URDF"
-            )
-        self._scale = np.concatenate([np.broadcast_to(t.scale, t.size) for t in d.observation])
-        self._layout = _layout(d)
-        self._instants = np.zeros((max(map(d.history_of, d.observation)), len(self._scale)))
-        self._command_limits = np.array(d.command_limits or (math.inf,) * 3)
+        if (encoder is None) != (d.encoder is None):
+            raise InputError("an encoder needs both its network and the key `encoder`")
+        self._joints = joints = PolicyJoints(d, robot)
+        self._network = _own(network)
+        self._encoder = _own(encoder) if encoder else None
+        parts = [d, d.of_encoder()] if encoder else [d]
+        self._observations = [
+            Observation(each, joints, 1, observation_terms or {}) for each in parts
+        ]
+        self.default_pose = joints.default_pose
+        self.kp = joints.kp
+        self.kd = joints.kd
+        self.ground: Ground = ScannedGround()
         self.reset()
 
     def reset(self) -> None:
         """Forget the past: the next observation fills the whole history."""
         self.action = np.zeros(12)
+        self._actions = Actions(self.description, self._joints, 1)
         self._steps = 0
+        for network in (self._network, self._encoder):
+            if isinstance(network, Network):
+                network.reset()
 
     def step(self, estimate: StateEstimate, legs: LegData, command: Array) -> Array:
         """Run the network, and return the joints' targets [rad], (4, 3). Call it at its rate.
@@ -73,63 +82,35 @@ class Policy:
             legs: The joints' state.
             command: vx and vy [m/s], and the yaw rate [rad/s], (3,).
         """
-        d = self.description
-        self.action = _within(self._network(self.observe(estimate, legs, command)), d.action_limit)
-        return self._ours(self._signs * (self._default + self._action_scale * self.action))
+        output = self._network(self.observe(estimate, legs, command))
+        (targets,) = self._actions.take(np.reshape(output, (1, 12)))
+        (self.action,) = self._actions.last
+        return targets
 
     def observe(self, estimate: StateEstimate, legs: LegData, command: Array) -> Array:
         """Add this instant to the history, and return the network's input."""
         d = self.description
-        phase = 2 * math.pi * self._steps / (d.rate * (d.clock_period or 1.0))
-        values = {
-            "linear_velocity": estimate.v_body,
-            "angular_velocity": estimate.omega_body,
-            "gravity": -estimate.rotation[2],
-            "joint_position": self._signs * legs.q.ravel()[self._joints] - self._default,
-            "joint_velocity": self._signs * legs.qd.ravel()[self._joints],
-            "last_action": self.action,
-            "command": command.clip(-self._command_limits, self._command_limits),
-            "foot_contact": estimate.contact[self._legs] > 0.5,
-            "clock": np.array([math.sin(phase), math.cos(phase)]),
-        }
-        now = self._scale * np.concatenate([values[term.term] for term in d.observation])
-        self._instants[1:] = self._instants[:-1]
-        self._instants[: 1 if self._steps else None] = _within(now, d.observation_limit)
-        self._steps += 1
-        return self._instants.ravel()[self._layout]
-
-    def _ours(self, values: Array) -> Array:
-        ordered = np.empty(12)
-        ordered[self._joints] = values
-        return ordered.reshape(4, 3)
-
-
-def _per_joint(d: PolicyDescription, key: str, joints: Integers) -> Array:
-    """Return a list of the file's. Of three numbers, each goes to one kind of joint."""
-    values = np.array(getattr(d, key))
-    kinds = joints % 3
-    leg_by_leg = np.array_equal(kinds, np.tile(kinds[:3], 4))
-    if key not in d.triples or leg_by_leg or np.ptp(values) == 0:
-        return values
-    if list(dict.fromkeys(kinds.tolist())) != [0, 1, 2]:
-        raise InputError(
-            f"{key}: three numbers could be meant in more than one order, as `joints` goes neither "
-            "leg by leg nor from ab/ad to knee. Give twelve"
+        state = PolicyState(
+            time=np.array([self._steps / d.rate]),
+            position=np.array([estimate.position]),
+            rotation=np.array([estimate.rotation]),
+            v_body=np.array([estimate.v_body]),
+            omega_body=np.array([estimate.omega_body]),
+            q=np.array([legs.q]),
+            qd=np.array([legs.qd]),
+            contact=np.array([estimate.contact > _PLANTED]),
+            command=np.array([command], float),
+            action=np.array([self.action]),
+            ground=self.ground,
         )
-    return values[kinds]
+        self._steps += 1
+        seen, *for_encoder = (each.observe(state)[0] for each in self._observations)
+        if not (self._encoder and d.encoder):
+            return seen
+        code = self._encoder(*for_encoder)
+        return np.concatenate([code, seen] if d.encoder.output == "first" else [seen, code])
 
 
-def _within(values: Array, limit: float | None) -> Array:
-    return values if limit is None else values.clip(-limit, limit)
-
-
-def _layout(d: PolicyDescription) -> Integers:
-    """Return where each entry of the observation is in the history, whose rows go back in time."""
-    starts = np.cumsum([0, *(term.size for term in d.observation)])
-    sense = -1 if d.history_order == "oldest_first" else 1
-    blocks = [(i, age) for i, term in enumerate(d.observation) for age in range(d.history_of(term))]
-    if d.history_layout == "by_term":
-        blocks.sort(key=lambda block: (block[0], sense * block[1]))
-    else:
-        blocks.sort(key=lambda block: (sense * block[1], block[0]))
-    return np.concatenate([age * starts[-1] + np.arange(*starts[i : i + 2]) for i, age in blocks])
+def _own(network: Callable[[Array], Array]) -> Callable[[Array], Array]:
+    """Return a network whose memory no other Policy shares."""
+    return copy.copy(network) if isinstance(network, Network) else network

@@ -57,7 +57,7 @@ def replay(runner: RobotRunner, fields: Fields) -> Array:
     rows[:, 0] = fields["t"]
     with progress("Estimating", len(rows), " rows") as bar:
         for tick, row in enumerate(rows):
-            own.time = sensors.time = sensors.imu_time = sensors.leg_time = tick * own.dt
+            own.time = sensors.time = sensors.imu_time = sensors.leg_time[:] = tick * own.dt
             _take(readings, tick)
             if not sensor_fault(sensors, own.dt):
                 own.legs.update_data(sensors, sent)

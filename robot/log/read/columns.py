@@ -57,7 +57,7 @@ def read_columns(path: Path) -> Fields:
         if twice := [name for name in used if header.count(name) > 1]:
             raise InputError(f"has the column {twice[0]} twice. Keep one")
         rows = _rows(lines, first, separator, {name: header.index(name) for name in used})
-        table = np.fromiter(rows, np.dtype((float, len(used))))
+        table = np.fromiter(itertools.chain.from_iterable(rows), float).reshape(-1, len(used))
         if len(table) < 2:
             raise InputError("has fewer than two rows of numbers")
     arrays = {field: table[:, [*map(used.index, names)]] for field, names in fields.items()}
