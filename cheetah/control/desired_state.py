@@ -5,11 +5,14 @@ import math
 from cheetah.estimation.estimate import StateEstimate
 from cheetah.estimation.ground import Ground, ground_height
 from cheetah.jit import Array, Record, Vec3, cross, dot, kernel, shape, stage, vec, vec3
+from cheetah.math import GRAVITY
 from cheetah.math.rotations import clip, frame_from_normal, rotation_z, shortened, wrap_angle
 from cheetah.model.similarity import similar
 from cheetah.parameters import Parameters, parameter
 
 __all__ = ["DesiredStateCommand"]
+
+_HEIGHT_LAG = 0.6  # × √(height ÷ g), so that an error of millimetres asks for no jolt
 
 
 class CommandParameters(Parameters):
@@ -175,7 +178,8 @@ def _update(
     ahead = level(desired.position + dt * v - estimate.position)
     p = estimate.position + shortened(ahead, limits.position_leash)
     rate = limits.max_height_rate
-    rise = clip((limits.body_height - desired.height) / dt, -rate, rate)
+    lag = max(_HEIGHT_LAG * math.sqrt(limits.body_height / GRAVITY), dt)
+    rise = clip((limits.body_height - desired.height) / lag, -rate, rate)
     desired.height += dt * rise
     climb = -dot(ground.normal, v) / ground.normal[2]
     desired.position[:] = vec3(p[0], p[1], ground_height(ground, p) + desired.height)

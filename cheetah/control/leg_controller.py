@@ -59,13 +59,15 @@ class LegController:
     Attributes:
         data: The LegData of this tick.
         command: The LegCommand for a controller to write.
+        taking_over: True while the runner may still lead the legs, in place of that command.
     """
 
-    __slots__ = ("_bodies", "_frames", "command", "data")
+    __slots__ = ("_bodies", "_frames", "command", "data", "taking_over")
 
     def __init__(self, robot: Robot) -> None:
         self.command = LegCommand()
         self.data = LegData()
+        self.taking_over = False
         self._bodies = robot.bodies
         self._frames = LegFrames()
 

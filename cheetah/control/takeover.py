@@ -49,7 +49,7 @@ class _Lead(Record):
 
 
 class Takeover:
-    """While `pending`, pass each tick's commands through `run`."""
+    """While `legs.taking_over`, pass each tick's commands through `run`."""
 
     def __init__(self, legs: LegController, estimator: StateEstimatorContainer, dt: float) -> None:
         self._legs = legs
@@ -69,7 +69,7 @@ class Takeover:
 
     def reset(self) -> None:
         """Take the controller to have lost the motors."""
-        self.pending = True
+        self._legs.taking_over = True
         self._leading = False
 
     def run(self, out: LegCommands) -> None:
@@ -83,7 +83,8 @@ class Takeover:
             standing = is_on_its_feet(model) and not self._estimator.support.state.unloaded
             self._leading = not _fits(legs.command, legs.data, model.dynamics, out, standing, lead)
         bodies = model.robot.bodies
-        self.pending = self._leading and _lead_legs(bodies, legs.command, legs.data, lead, out)
+        leading = self._leading and _lead_legs(bodies, legs.command, legs.data, lead, out)
+        legs.taking_over = leading
 
 
 @stage

@@ -161,6 +161,7 @@ class Locomotion(Hooks):
             self._configure()
         if self._is_held():
             return
+        halt = halt or self._owner.legs.taking_over  # legs that are being led cannot step
         self.desired.command[:] = velocity
         self.predictor.update()
         self.estimate_ground()

@@ -182,7 +182,7 @@ class RobotRunner:
             self._stop(own.stop_request)
         elif not self._legs.write_commands(self.commands):
             self._stop(StopCause.COMMAND_INVALID)
-        elif self._takeover.pending:
+        elif self._legs.taking_over:
             self._takeover.run(self.commands)
 
     def _guarded(self, users_code: Callable[..., None], *arguments: Any) -> None:

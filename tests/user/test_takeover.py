@@ -61,7 +61,7 @@ def test_a_command_that_fits_the_pose_loses_no_time(controller, robot, asked, mo
         return drive(at(0, **asked), controller=controller, robot=robot, duration=0.05).trace
 
     led = trace()
-    monkeypatch.setattr(Takeover, "run", lambda self, out: None)
+    monkeypatch.setattr(Takeover, "run", lambda self, _: setattr(self._legs, "taking_over", False))
     assert led.tobytes() == trace().tobytes()
 
 
@@ -74,3 +74,10 @@ def test_a_torque_that_never_balances_arrives_whole_in_the_end(tmp_path):
     )
     trace = drive(at(0, go_home=True), controller=f"{file}:Push", duration=3.5).trace[250:]
     assert trace["qd2"].max() < 3 and trace["tau2"][-1] == pytest.approx(4, rel=0.1)
+
+
+@pytest.mark.parametrize("gait", ["gallop", "pace"])
+def test_a_gait_that_is_asked_for_at_the_start_lifts_every_foot(gait):
+    for seed in range(5):
+        trace = drive(at(0, control_mode=4, gait=gait), seed=seed, duration=0.5).trace
+        assert not any(trace[f"contact{leg}"].all() for leg in range(4))

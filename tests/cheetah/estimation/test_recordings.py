@@ -56,7 +56,7 @@ def test_a_mini_cheetahs_feet_are_not_felt_to_touch_in_the_air(torque):
     gravity = Rotation.from_quat(quat, scalar_first=True).apply([0, 0, GRAVITY], inverse=True)
     signals = {"quat": quat, "omega_body": columns("gyro_"), "accel_body": gravity}
     signals |= {"q": columns("q"), "qd": columns("qd"), torque: columns("tau")}
-    position, trust, height = replay("mini-cheetah", t, **signals)
+    _, trust, height = replay("mini-cheetah", t, **signals)
 
     clearance = height - height.min(axis=1, keepdims=True)
     false, felt = [], []
