@@ -51,6 +51,7 @@ nav:
       - Conditions: simulate/conditions.md
       - Logs and replay: simulate/logs.md
       - Judging an estimator: simulate/estimation.md
+      - Reinforcement learning: simulate/learning.md
       - Sweeps and tuning: simulate/experiments.md
   - Run on a robot:
       - hardware/README.md

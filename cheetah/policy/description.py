@@ -107,7 +107,8 @@ class PolicyDescription(FileModel):
 
     def save(self, path: str | Path) -> None:
         """Write it as a policy file. An earlier one is kept under another name."""
-        content = {"format": self.format} | self.model_dump(mode="json", exclude_defaults=True)
+        content: dict[str, Any] = {"format": self.format}
+        content |= self.model_dump(mode="json", exclude_defaults=True)
         for key in self.triples:
             content[key] = content[key][:3]
         text = yaml.safe_dump(content, sort_keys=False, default_flow_style=None)

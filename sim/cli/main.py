@@ -29,7 +29,9 @@ _CONDITION = "healthy, worn, ideal, or a mapping such as '{like: worn, latency: 
 _condition_option = click.option("--condition", metavar="NAME", help=f"Of the robot: {_CONDITION}")
 _lcm_option = lcm_option("Publish every tick on LCM.")
 _size_option = size_option((1024, 576), (7680, 4320), "Of the window, such as 1280x720.")
-_TIMES = json_results("bench", ["repeats", "stages"], ["resident_mb"], ["rig", "period_us"])
+_TIMES = json_results(
+    "bench", ["repeats", "stages"], ["resident_mb"], ["rig", "period_us"], ["steps_per_core"]
+)
 
 
 def _is_scores(path: Path) -> bool:
@@ -166,9 +168,13 @@ def attach(
     help="With --onboard: the least of the rig's time-outs, in seconds.",
 )
 @lcm_option("With --onboard: publish there, and not in memory only.")
+@click.option("--learning", is_flag=True, help="Time the vector environment beside MuJoCo instead.")
+@click.option("--mjcf", type=FILE, help="For that, MuJoCo's model of a Go2.  [default: ours]")
 @json_option(_TIMES)
 def bench(
     repeats: int,
+    learning: bool,
+    mjcf: Path | None,
     start_up: bool,
     memory: bool,
     rig: str | None,
@@ -194,6 +200,10 @@ def bench(
         from sim.bench.real_time import format_real_time, measure_real_time
 
         print(format_real_time(result := measure_real_time(rig, seconds or 60)))
+    elif learning or mjcf:
+        from sim.bench.learning import format_learning, measure_learning
+
+        print(format_learning(result := measure_learning(repeats, mjcf)))
     elif memory:
         print(format_memory(result := measure_memory()))
     else:

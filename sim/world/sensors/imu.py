@@ -21,7 +21,7 @@ from sim.world.sensors.history import (
 )
 
 BLOCK = 256  # samples of noise drawn at a time
-_GYRO_VIBRATION = 0.03  # [rad/s] for each m/s² of the accelerometer's
+GYRO_VIBRATION = 0.03  # [rad/s] for each m/s² of the accelerometer's
 _ACCELEROMETER_DRIFT = 0.1  # [m/s²] on each axis of an IMU that drifts
 
 
@@ -105,7 +105,7 @@ def sample_imu(
         specific_force + imu.accelerometer_noise * noise[0] + imu.accelerometer_bias + error
     )
     omega = vec(past.then[OMEGA:]) @ imu.mounting
-    error = _GYRO_VIBRATION * imu.vibration * vec(imu.shaking[row, 1]) + imu.gyro_drift
+    error = GYRO_VIBRATION * imu.vibration * vec(imu.shaking[row, 1]) + imu.gyro_drift
     out.omega_body[:] = omega + imu.gyro_noise * noise[1] + imu.gyro_bias + error
     believed = rotation_z(imu.gyro_drift[2] * time) @ R @ rotation_exp(vec(imu.orientation_bias))
     store_quat(rotation_exp(imu.quat_noise * noise[2]) @ believed, out.quat)
