@@ -1,7 +1,7 @@
 """LegController: joint and foot-space commands in, one joint-level command out."""
 
 from cheetah.dynamics.actuator import delivered_torque
-from cheetah.jit import Array, Record, mat, shape, stage, vec
+from cheetah.jit import Array, Record, kernel, mat, shape, stage, vec, vec3
 from cheetah.math.linalg import all_finite
 from cheetah.math.rotations import clip
 from cheetah.model.kinematics import LegFrames, pose_legs
@@ -71,8 +71,7 @@ class LegController:
 
     def update_data(self, sensors: Sensors, sent: LegCommands) -> None:
         """Read the joints, and zero the command. `sent` is what the boards are acting on."""
-        _update_data(self._bodies, sensors, sent, self._frames, self.data)
-        self.command.clear()
+        _update_data(self._bodies, sensors, sent, self._frames, self.data, self.command)
 
     def write_commands(self, out: LegCommands) -> bool:
         """Fold the foot-space terms into tau_ff, and limit everything.
@@ -100,8 +99,14 @@ def write_damping(out: LegCommands, kd: Array) -> None:
 
 @stage
 def _update_data(
-    bodies: Multibody, sensors: Sensors, sent: LegCommands, frames: LegFrames, data: LegData
+    bodies: Multibody,
+    sensors: Sensors,
+    sent: LegCommands,
+    frames: LegFrames,
+    data: LegData,
+    c: LegCommand,
 ) -> None:
+    _clear(c)
     pose_legs(bodies, sensors.q, frames)
     for leg in range(4):
         q = vec(sensors.q[leg])
@@ -120,6 +125,15 @@ def _update_data(
         request = spring + damper + sent.tau_ff[leg]
         for j in range(3):
             data.tau[leg, j] = delivered_torque(bodies, leg, j, request[j], qd[j])
+
+
+@kernel
+def _clear(c: LegCommand) -> None:
+    zero = vec3(0.0, 0.0, 0.0)
+    for leg in range(4):
+        c.q_des[leg] = c.qd_des[leg] = c.kp_joint[leg] = c.kd_joint[leg] = c.tau_ff[leg] = zero
+        c.p_des[leg] = c.v_des[leg] = c.kp_cartesian[leg] = c.kd_cartesian[leg] = zero
+        c.force_ff[leg] = zero
 
 
 @stage

@@ -7,14 +7,15 @@ from cheetah.dynamics.equations import Dynamics, update_equation_of_motion, upda
 from cheetah.dynamics.model import FloatingBaseModel
 from cheetah.estimation.changeover import Changeover
 from cheetah.estimation.cheater import CheaterOrientationEstimator, CheaterPositionVelocityEstimator
-from cheetah.estimation.contact import ContactEstimator, ContactParameters
+from cheetah.estimation.contact import ContactEstimator, ContactParameters, ContactState
 from cheetah.estimation.estimate import Estimator, StateEstimate
 from cheetah.estimation.kalman import KalmanParameters, LinearKFPositionVelocityEstimator
-from cheetah.estimation.motors import MotorEstimator
+from cheetah.estimation.motors import MotorEstimator, MotorState, follow_motors
 from cheetah.estimation.orientation import OrientationEstimator
-from cheetah.estimation.support import SupportEstimator
-from cheetah.jit import mat, stage, vec
+from cheetah.estimation.support import Support, SupportEstimator, update_support
+from cheetah.jit import kernel, mat, stage, vec
 from cheetah.model.kinematics import LegFrames
+from cheetah.model.multibody import Multibody
 from cheetah.model.robot import Robot
 from cheetah.parameters import parameter
 from cheetah.records import Sensors
@@ -46,10 +47,12 @@ class StateEstimatorContainer:
         self.orientation = OrientationEstimator(robot, self.contact.state)
         self.position_velocity = LinearKFPositionVelocityEstimator(robot, dt, parameters)
         self.estimators: list[Estimator] = [self.contact, self.orientation, self.position_velocity]
-        self.support = SupportEstimator(self.model, self.contact.state)
+        self.support = SupportEstimator(self.model)
         self.motors = MotorEstimator(robot, self.contact.state)
         self._cheaters = [CheaterOrientationEstimator(), CheaterPositionVelocityEstimator()]
-        self._bodies = robot.bodies
+        known = robot.bodies, self.contact.state, self.estimate
+        model = self.model.frames, self.model.dynamics
+        self._followers = *known, *model, self.motors.state, self.support.state
         self._dt = dt
         self._before = StateEstimate()
         self._controller: Any = None
@@ -92,7 +95,6 @@ class StateEstimatorContainer:
     def run(self, sensors: Sensors, legs: LegData) -> None:
         """Update the estimate, and move the model to it."""
         estimate = self.estimate
-        model = self.model
         if self._replacements and self._parameters is not self._controller.parameters:
             self._configure_replacements()
         for estimator in self.estimators:
@@ -101,11 +103,7 @@ class StateEstimatorContainer:
         if cheating or self._cheating or self._changeover:
             self._choose_source(sensors, legs, cheating)
         self._cheating = cheating
-        self.motors.run(sensors)
-        _set_state(estimate, legs, model.frames, model.dynamics)
-        update_equation_of_motion(self._bodies, model.frames, model.dynamics)
-        update_feet(model.frames, model.dynamics)
-        self.support.update(estimate)
+        _follow_estimate(sensors, legs, *self._followers)
 
     def _configure_replacements(self) -> None:
         """This runs inside a tick, where an exception in the user's code ends in damping."""
@@ -136,6 +134,25 @@ class StateEstimatorContainer:
 
 
 @stage
+def _follow_estimate(
+    sensors: Sensors,
+    legs: LegData,
+    bodies: Multibody,
+    contact: ContactState,
+    estimate: StateEstimate,
+    frames: LegFrames,
+    d: Dynamics,
+    motors: MotorState,
+    support: Support,
+) -> None:
+    follow_motors(bodies, sensors, contact, motors)
+    _set_state(estimate, legs, frames, d)
+    update_equation_of_motion(bodies, frames, d)
+    update_feet(frames, d)
+    update_support(contact, estimate, d, support)
+
+
+@kernel
 def _set_state(estimate: StateEstimate, legs: LegData, frames: LegFrames, d: Dynamics) -> None:
     d.position[:] = vec(estimate.position)
     d.rotation[:] = mat(estimate.rotation)

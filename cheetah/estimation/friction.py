@@ -78,11 +78,11 @@ class FrictionEstimator:
 
     def update(self, contact: ContactState, estimate: StateEstimate, ground: Ground) -> None:
         """Update `state.friction`."""
-        _update(contact, estimate, self._dynamics, ground, self.state)
+        update_friction(contact, estimate, self._dynamics, ground, self.state)
 
 
 @stage
-def _update(
+def update_friction(
     contact: ContactState,
     estimate: StateEstimate,
     d: Dynamics,

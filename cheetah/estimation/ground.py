@@ -58,16 +58,16 @@ class GroundEstimator:
 
     def configure(self, parameters: GroundParameters) -> None:
         """Take new parameters."""
-        self._blend = self._dt / (self._dt + parameters.ground_filter_time)
+        self.blend = self._dt / (self._dt + parameters.ground_filter_time)
 
     def reset(self, estimate: StateEstimate) -> None:
         """Take all four feet to be standing."""
         self.ground.normal[:] = 0.0, 0.0, 1.0
-        _fit(self._dynamics, estimate, 1.0, self.ground)
+        fit_ground(self._dynamics, estimate, 1.0, self.ground)
 
     def update(self, estimate: StateEstimate) -> None:
         """Follow the feet that are planted."""
-        _fit(self._dynamics, estimate, self._blend, self.ground)
+        fit_ground(self._dynamics, estimate, self.blend, self.ground)
 
 
 @kernel
@@ -79,7 +79,8 @@ def ground_height(ground: Ground, at: Vec3) -> float:
 
 
 @stage
-def _fit(d: Dynamics, estimate: StateEstimate, blend: float, ground: Ground) -> None:
+def fit_ground(d: Dynamics, estimate: StateEstimate, blend: float, ground: Ground) -> None:
+    """Move the plane by the share `blend` toward the planted feet. With 1, all four count."""
     center = vec3(0.0, 0.0, 0.0)
     for leg in range(4):
         if estimate.contact[leg] > PLANTED or blend == 1.0:

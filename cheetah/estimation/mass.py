@@ -78,13 +78,14 @@ class MassEstimator:
 
     def update(self, contact: ContactState, estimate: StateEstimate) -> None:
         """Update `load.mass`, `com_offset` and `disturbance`."""
-        _update_mass(contact, estimate, self._dynamics, self.load)
+        update_mass(contact, estimate, self._dynamics, self.load)
 
 
 @stage
-def _update_mass(
+def update_mass(
     contact: ContactState, estimate: StateEstimate, d: Dynamics, load: MassEstimate
 ) -> None:
+    """Advance `load` by one tick."""
     R = mat(d.rotation)
     share = load.own_mass / load.mass
     com = d.position + R @ (share * vec(d.com) + (1.0 - share) * vec(load.own_com))

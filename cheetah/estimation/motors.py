@@ -2,7 +2,7 @@
 
 from cheetah.dynamics.heat import AMBIENT_TEMPERATURE, heat_windings
 from cheetah.estimation.contact import ContactState
-from cheetah.jit import Array, Record, shape, stage
+from cheetah.jit import Array, Record, kernel, shape
 from cheetah.model.multibody import Multibody
 from cheetah.model.robot import Robot
 from cheetah.records import Sensors
@@ -24,21 +24,16 @@ class MotorEstimator:
 
     def __init__(self, robot: Robot, contact: ContactState) -> None:
         self.state = MotorState()
-        self._bodies = robot.bodies
-        self._contact = contact
         self.state.blend = contact.dt / (contact.dt + _SUPPLY_TIME * robot.time_scale)
         self.state.temperature[:] = AMBIENT_TEMPERATURE
         self.state.supply = 1.0
 
-    def run(self, sensors: Sensors) -> None:
-        """Update `state`."""
-        _follow_motors(self._bodies, sensors, self._contact, self.state)
 
-
-@stage
-def _follow_motors(
+@kernel
+def follow_motors(
     bodies: Multibody, sensors: Sensors, contact: ContactState, state: MotorState
 ) -> None:
+    """Advance `state` by one tick."""
     heat_windings(bodies, contact.tau, contact.dt, state.temperature)
     state.heat = 0.0
     for leg in range(4):

@@ -8,7 +8,7 @@ from cheetah.dynamics.equations import Dynamics
 from cheetah.dynamics.model import FloatingBaseModel
 from cheetah.estimation.contact import ContactState
 from cheetah.estimation.estimate import StateEstimate
-from cheetah.jit import Array, Record, cross, dot, mat, shape, stage
+from cheetah.jit import Array, Record, cross, dot, kernel, mat, shape
 from cheetah.math import GRAVITY
 from cheetah.math.rotations import clip
 
@@ -34,24 +34,19 @@ class Support(Record):
 class SupportEstimator:
     """Keeps `state.unloaded`."""
 
-    def __init__(self, model: FloatingBaseModel, contact: ContactState) -> None:
+    def __init__(self, model: FloatingBaseModel) -> None:
         self.state = Support()
-        self._contact = contact
-        self._dynamics = model.dynamics
         self.state.weight = model.robot.weight
         self.state.detection_time = _DETECTION_TIME * model.robot.time_scale
         self.state.imu_position = model.robot.bodies.imu_position
 
-    def update(self, estimate: StateEstimate) -> None:
-        """Advance by one tick, once the model is at the estimate."""
-        _update_support(self._contact, estimate, self._dynamics, self.state)
 
+@kernel
+def update_support(contact: ContactState, estimate: StateEstimate, d: Dynamics, s: Support) -> None:
+    """Advance by one tick, once the model is at the estimate.
 
-@stage
-def _update_support(
-    contact: ContactState, estimate: StateEstimate, d: Dynamics, s: Support
-) -> None:
-    """Legs that swing, and a spin, move the IMU about the centre of mass. That is taken out."""
+    Legs that swing, and a spin, move the IMU about the centre of mass. That is taken out.
+    """
     M = d.mass_matrix[3:]
     momentum = mat(M) @ d.nu[:3]
     for leg in range(4):

@@ -183,7 +183,8 @@ class GaitSelector:
         standing = self.active is self._stand
         if halt:
             desired.command[:] = 0.0
-        desired.lateral_share = self._lateral_share
+        if desired.lateral_share != self._lateral_share:  # a read is cheaper than a write
+            desired.lateral_share = self._lateral_share
         self.limiter.update(estimate, desired)
         limit = self.limiter.limit
         _measure_speed(estimate, desired, limit, halt, self._auto, standing, state, schedule)

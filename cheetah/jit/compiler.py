@@ -29,7 +29,16 @@ _CACHE = cache_folder() / "kernels" / _INSTALL
 _LOCK = CompileLock(_CACHE)
 _COMPILING = "Compiling kernels. This happens once, and takes up to a minute."
 _WAITING = "Waiting for another program that is compiling kernels"
+# Their stages are over in microseconds, of which letting go of the GIL would be a large share.
+_KEEPING_THE_GIL = ("cheetah", "robot")
 _stages: list[Any] = []
+
+
+class _Stage(functools.partial[Any]):
+    """Passes a call on with no Python frame. It is copied and pickled by name, as functions are."""
+
+    def __reduce__(self) -> Any:
+        return vars(self)["__qualname__"]
 
 
 def stage(function: _Function) -> _Function:
@@ -37,7 +46,7 @@ def stage(function: _Function) -> _Function:
 
     Its annotations (records, float, int and bool) are its one signature, so a call goes straight
     to the machine code. Numba's dispatch on argument types would cost more than most stages.
-    It releases the GIL, and has a cache that follows the modules that its own imports.
+    One of yours releases the GIL. Its cache follows the modules that its own imports.
     """
     kinds = _signature(function)
     if numba.config.DISABLE_JIT:  # NUMBA_DISABLE_JIT=1, for stepping through kernels in a debugger
@@ -45,7 +54,8 @@ def stage(function: _Function) -> _Function:
     chosen = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = str(_cache_folder(function.__module__))
     try:
-        options = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+        options = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+        options["nogil"] = function.__module__.partition(".")[0] not in _KEEPING_THE_GIL
         compiled = numba.njit(cache=True, pipeline_class=StageCompiler, **options)(function)
     finally:
         numba.config.CACHE_DIR = chosen
@@ -53,16 +63,13 @@ def stage(function: _Function) -> _Function:
     # Before it loads from its cache, Numba would spend half a second preparing to compile.
     compiled._cache.load_overload = compiled._cache._load_overload
 
-    entry: Any = None
-
-    @functools.wraps(function)
-    def call(*arguments: Any) -> Any:
-        nonlocal entry
-        if entry is None:
-            _compile([compiled])
-            entry = compiled.get_overload(kinds)
+    def first_call(*arguments: Any) -> Any:
+        _compile([compiled])
+        entry = compiled.get_overload(kinds)
+        call.__setstate__((entry, (), {}, vars(call)))  # later calls go straight there
         return entry(*arguments)
 
+    call: Any = functools.update_wrapper(_Stage(first_call), function)
     vars(call)["_numba_type_"] = compiled._numba_type_  # lets other kernels call it
     return cast("_Function", call)
 

@@ -20,6 +20,7 @@ Array: TypeAlias = NDArray[np.float64]
 Integers: TypeAlias = NDArray[np.int64]
 
 _SCALARS = {float: ctypes.c_double, int: ctypes.c_int64, bool: ctypes.c_bool}
+_ADDRESS_AT = object.__basicsize__  # [bytes] a ctypes object begins with its memory's address
 
 
 def shape(*dimensions: int) -> Any:
@@ -44,23 +45,19 @@ register_model(_RecordType)(models.RecordModel)
 
 @unbox(_RecordType)
 def _unbox(kind: _RecordType, record: Any, unboxing: Any) -> NativeValue:
-    """Hand a kernel the record's address. Numba's own way takes ten times as long."""
+    """Hand a kernel the record's address. Numba's own way takes twenty times as long."""
     builder = unboxing.builder
     python = unboxing.pyapi
-    buffer = python.alloca_buffer()
-    words = builder.bitcast(buffer, cgutils.intp_t.as_pointer())  # Py_buffer: buf, obj, len
-    for i in range(3):  # stay zero, and so safe to release, for an object that is refused
-        builder.store(cgutils.intp_t(0), cgutils.gep(builder, words, i))
-    with builder.if_then(_is_instance(kind, record, builder, python), likely=True):
-        python.get_buffer(record, buffer)
-    address, size = (builder.load(cgutils.gep(builder, words, i)) for i in (0, 2))
-    wrong = builder.icmp_signed("!=", size, size.type(kind.size))
-    with builder.if_then(wrong, likely=False):
-        python.release_buffer(buffer)
-        message = f"expected a record of {', '.join(kind.fields)}: a {kind.title}, and not %R"
-        python.err_format("PyExc_TypeError", message, python.get_type(record))
-    pointer = builder.inttoptr(address, unboxing.context.get_value_type(kind))
-    return NativeValue(pointer, is_error=wrong, cleanup=lambda: python.release_buffer(buffer))
+    wrong = builder.not_(_is_instance(kind, record, builder, python))
+    address = cgutils.alloca_once(builder, unboxing.context.get_value_type(kind), zfill=True)
+    with builder.if_else(wrong, likely=False) as (refused, accepted):
+        with refused:
+            message = f"expected a record of {', '.join(kind.fields)}: a {kind.title}, and not %R"
+            python.err_format("PyExc_TypeError", message, python.get_type(record))
+        with accepted:
+            field = cgutils.pointer_add(builder, record, _ADDRESS_AT, address.type)
+            builder.store(builder.load(field), address)
+    return NativeValue(builder.load(address), is_error=wrong)
 
 
 def _is_instance(kind: _RecordType, record: Any, builder: Any, python: Any) -> Any:

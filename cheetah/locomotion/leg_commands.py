@@ -4,7 +4,7 @@ from cheetah.control.leg_controller import LegCommand
 from cheetah.dynamics.equations import Dynamics
 from cheetah.estimation.leg_errors import LegErrors, friction_direction
 from cheetah.gait.footholds import Feet
-from cheetah.jit import Array, Record, cross, mat, shape, stage, vec, vec3
+from cheetah.jit import Array, Record, cross, kernel, mat, shape, vec, vec3
 from cheetah.math.linalg import damped_solve
 from cheetah.math.rotations import norm
 from cheetah.model.kinematics import LegFrames
@@ -57,7 +57,7 @@ class LegGains(Record):
     leg_swing_kd: Array = shape(3)
 
 
-@stage
+@kernel
 def command_feet(
     gains: LegGains,
     errors: LegErrors,

@@ -5,12 +5,16 @@ from typing import Any, Protocol
 from numpy.typing import ArrayLike
 
 from cheetah.control.desired_state import DesiredStateCommand
-from cheetah.control.leg_controller import LegController
+from cheetah.control.leg_controller import LegCommand, LegController
 from cheetah.control.stance_hold import StanceHold
+from cheetah.dynamics.equations import Dynamics
+from cheetah.estimation.contact import ContactState
 from cheetah.estimation.container import StateEstimatorContainer
-from cheetah.estimation.friction import FrictionEstimator
-from cheetah.estimation.ground import GroundEstimator
-from cheetah.estimation.mass import MassEstimator
+from cheetah.estimation.estimate import StateEstimate
+from cheetah.estimation.friction import FrictionEstimate, FrictionEstimator, update_friction
+from cheetah.estimation.ground import Ground, GroundEstimator, fit_ground
+from cheetah.estimation.leg_errors import LegErrors
+from cheetah.estimation.mass import MassEstimate, MassEstimator, update_mass
 from cheetah.gait.footholds import Feet, FootholdRule, plan_footholds
 from cheetah.gait.reflexes import Reflexes
 from cheetah.gait.scheduler import GaitScheduler, Schedule
@@ -18,15 +22,17 @@ from cheetah.gait.selector import GaitSelector
 from cheetah.gait.speed_limit import SpeedLimiter
 from cheetah.gait.stance import StancePlanner
 from cheetah.gait.swing import SwingShape, plan_swings
-from cheetah.jit import mat, stage, vec
+from cheetah.jit import kernel, mat, stage, vec
 from cheetah.locomotion.force_planner import ConvexMpc, ForcePlanner
 from cheetah.locomotion.hooks import BodyOffset, Hooks, apply_footholds, apply_swings
 from cheetah.locomotion.horizon import HorizonBuilder
 from cheetah.locomotion.leg_commands import LegGains, command_feet
 from cheetah.locomotion.parameters import LocomotionParameters
 from cheetah.locomotion.prediction import Predictor
-from cheetah.locomotion.targets import FeedbackShare, aim_body, aim_feet
+from cheetah.locomotion.targets import FeedbackShare, aim_tasks
+from cheetah.model.kinematics import LegFrames
 from cheetah.records import Report
+from cheetah.wbc.contacts import Contacts
 from cheetah.wbc.controller import whole_body_controller_of
 from cheetah.wbc.wbic import WbicResult
 
@@ -107,6 +113,15 @@ class Locomotion(Hooks):
         self._swing = SwingShape()
         self._share = FeedbackShare()
         self._gains = LegGains()
+        learnt = self.ground, self.friction_estimator.state, self.mass_estimator.load
+        self._ground_records = measured.dynamics, self.estimate, self._contact, *learnt
+        d = self.model.dynamics
+        plan = self.schedule, self.feet, self._contacts
+        targets = self.wbc.orientation.target, self.wbc.position.target, self.wbc.feet.target
+        self._task_records = self._share, d, self.desired, self.mass_estimator.load, *plan, *targets
+        errors = owner.estimator.contact.errors
+        self._command_records = self._gains, errors, self.model.frames, d, *plan, owner.report
+        self._support = owner.estimator.support.state
         self._own_body, self._own_footholds, self._own_swings = map(
             self.overrides, ("body_offset", "choose_foothold", "swing_point")
         )
@@ -187,9 +202,7 @@ class Locomotion(Hooks):
 
     def estimate_ground(self) -> None:
         """Update `ground`, the friction and the mass, from the feet's measured contacts."""
-        self.terrain.update(self.estimate)
-        self.friction_estimator.update(self._contact, self.estimate, self.ground)
-        self.mass_estimator.update(self._contact, self.estimate)
+        _estimate_ground(self.terrain.blend, *self._ground_records)
 
     def plan_body(self) -> None:
         """Update `desired`, the trunk's reference."""
@@ -225,11 +238,12 @@ class Locomotion(Hooks):
         """Hold a stance while the feet carry nothing. Start anew after that, and after a pause."""
         owner = self._owner
         was_held = self.hold.holding
-        if owner.time > self._ran_at + 1.5 * owner.dt or (
-            owner.estimator.support.state.unloaded and not was_held
-        ):
+        unloaded = self._support.unloaded
+        if owner.time > self._ran_at + 1.5 * owner.dt or (unloaded and not was_held):
             self.reset()
         self._ran_at = owner.time
+        if not (unloaded or was_held):
+            return False
         held = self.hold.run(owner.legs.command, owner.time, self.parameters.body_height)
         if was_held and not held:
             self.reset()
@@ -238,20 +252,13 @@ class Locomotion(Hooks):
     def _command_legs(self) -> None:
         owner = self._owner
         wbc = self.wbc
-        d = self.model.dynamics
-        contacts = self._contacts
-        aim_feet(self.schedule, self.feet, contacts, wbc.feet.target)
+        command = owner.legs.command
+        aim_tasks(*self._task_records)
         if self._gains.use_wbc:
-            targets = wbc.orientation.target, wbc.position.target
-            aim_body(self._share, d, self.desired, self.mass_estimator.load, contacts, *targets)
-            wbc.run(owner.legs.command)
+            wbc.run(command)
             owner.wbc_in_use = wbc
-        plan = wbc.result
-        errors = owner.estimator.contact.errors
-        frames = self.model.frames
-        command_feet(self._gains, errors, frames, d, self.feet, contacts, plan, owner.legs.command)
-        self.predictor.send(self.schedule, plan)
-        _report_plan(self.schedule, self.feet, plan, owner.report)
+        _finish_command(wbc.result, command, *self._command_records)
+        self.predictor.send(self.schedule, wbc.result)
 
     def _configure(self) -> None:
         self.parameters = p = self._owner.parameters
@@ -267,6 +274,38 @@ class Locomotion(Hooks):
 
 
 @stage
+def _estimate_ground(
+    blend: float,
+    d: Dynamics,
+    estimate: StateEstimate,
+    contact: ContactState,
+    ground: Ground,
+    friction: FrictionEstimate,
+    load: MassEstimate,
+) -> None:
+    fit_ground(d, estimate, blend, ground)
+    update_friction(contact, estimate, d, ground, friction)
+    update_mass(contact, estimate, d, load)
+
+
+@stage
+def _finish_command(
+    plan: WbicResult,
+    command: LegCommand,
+    gains: LegGains,
+    errors: LegErrors,
+    frames: LegFrames,
+    d: Dynamics,
+    s: Schedule,
+    feet: Feet,
+    contacts: Contacts,
+    report: Report,
+) -> None:
+    command_feet(gains, errors, frames, d, feet, contacts, plan, command)
+    _report_plan(s, feet, plan, report)
+
+
+@kernel
 def _report_plan(s: Schedule, feet: Feet, wbic: WbicResult, report: Report) -> None:
     for leg in range(4):
         report.planned_contact[leg] = s.in_stance[leg]

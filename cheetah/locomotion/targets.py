@@ -5,7 +5,7 @@ from cheetah.dynamics.equations import Dynamics, centroidal_inertia
 from cheetah.estimation.mass import MassEstimate
 from cheetah.gait.footholds import Feet
 from cheetah.gait.scheduler import Schedule
-from cheetah.jit import Record, cross, mat, stage, vec, vec3
+from cheetah.jit import Record, cross, kernel, mat, stage, vec, vec3
 from cheetah.math import GRAVITY
 from cheetah.math.linalg import inverse
 from cheetah.math.rotations import rotation_exp, rotation_log
@@ -31,7 +31,25 @@ class FeedbackShare(Record):
 
 
 @stage
-def aim_body(
+def aim_tasks(
+    share: FeedbackShare,
+    d: Dynamics,
+    desired: DesiredState,
+    load: MassEstimate,
+    s: Schedule,
+    feet: Feet,
+    contacts: Contacts,
+    orientation: OrientationTarget,
+    position: PositionTarget,
+    swing: FeetTarget,
+) -> None:
+    """Write the target of each of the four standard tasks."""
+    _aim_feet(s, feet, contacts, swing)
+    _aim_body(share, d, desired, load, contacts, orientation, position)
+
+
+@kernel
+def _aim_body(
     share: FeedbackShare,
     d: Dynamics,
     desired: DesiredState,
@@ -66,8 +84,8 @@ def aim_body(
     orientation.omega[:] = omega + angular * (vec3(0.0, 0.0, desired.yaw_rate) - omega)
 
 
-@stage
-def aim_feet(s: Schedule, feet: Feet, contacts: Contacts, target: FeetTarget) -> None:
+@kernel
+def _aim_feet(s: Schedule, feet: Feet, contacts: Contacts, target: FeetTarget) -> None:
     """Make each foot a contact or a task."""
     for leg in range(4):
         contacts.standing[leg] = s.in_stance[leg]

@@ -39,11 +39,12 @@ class ContactSpec(Task):
         self.target.surface = np.eye(3)
 
     def update(self, model: FloatingBaseModel) -> None:
-        _contact_rows(model.dynamics, self.target, self.stack, self.first)
+        contact_rows(model.dynamics, self.target, self.stack, self.first)
 
 
 @stage
-def _contact_rows(d: Dynamics, contacts: Contacts, stack: TaskStack, first: int) -> None:
+def contact_rows(d: Dynamics, contacts: Contacts, stack: TaskStack, first: int) -> None:
+    """Fill the rows of a ContactSpec."""
     for leg in range(4):
         stack.active[first + 3 * leg] = contacts.standing[leg]
         if contacts.standing[leg]:

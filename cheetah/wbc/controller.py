@@ -5,20 +5,36 @@ from typing import Any
 from cheetah.component import Component
 from cheetah.control.force_limits import ForceLimits
 from cheetah.control.leg_controller import LegCommand
+from cheetah.dynamics.equations import Dynamics
 from cheetah.dynamics.model import FloatingBaseModel
 from cheetah.jit import Array, Record, shape, stage, vec
 from cheetah.model.kinematics import LegFrames
 from cheetah.model.robot import Robot
 from cheetah.model.similarity import similar
 from cheetah.parameters import Gains, parameter
-from cheetah.wbc.contacts import ContactSpec
+from cheetah.wbc.contacts import Contacts, ContactSpec, contact_rows
 from cheetah.wbc.kin_wbc import JointTargets, KinWBC
 from cheetah.wbc.stack import MAX_LEVEL, MAX_ROWS, TaskStack
-from cheetah.wbc.tasks import BodyOrientationTask, BodyPositionTask, SwingFeetTask, Task
+from cheetah.wbc.tasks import (
+    BodyOrientationTask,
+    BodyPositionTask,
+    FeetTarget,
+    OrientationTarget,
+    PositionTarget,
+    SwingFeetTask,
+    Task,
+    feet_rows,
+    orientation_rows,
+    position_rows,
+)
 from cheetah.wbc.wbic import WBIC, WbicResult
 
 __all__ = ["WholeBodyController", "whole_body_controller_of"]
 
+# Where the standard tasks begin in the stack, after the contacts:
+_ORIENTATION_ROW = ContactSpec.size
+_POSITION_ROW = _ORIENTATION_ROW + BodyOrientationTask.size
+_FEET_ROW = _POSITION_ROW + BodyPositionTask.size
 _GUARD_ONSET = 0.3  # of its full torque, where the knee's guard begins
 
 
@@ -131,7 +147,10 @@ class WholeBodyController(Component):
         self._joints.straight_knee = robot.straight_knee
         self._joints.knee_direction = robot.knee_direction
         self._joints.guard_torque = robot.working_torques[:, 2]
-        self.set_tasks([self.contacts, self.orientation, self.position, self.feet])
+        standard = self.contacts, self.orientation, self.position, self.feet
+        self._standard: tuple[Task, ...] = standard
+        self._targets = tuple(task.target for task in standard)
+        self.set_tasks(list(standard))
         WholeBodyController.configure(self, parameters)
 
     def configure(self, parameters: WbcParameters) -> None:
@@ -170,8 +189,11 @@ class WholeBodyController(Component):
     def run(self, command: LegCommand) -> None:
         """Write joint targets, gains and torques for the model's state into `command`."""
         model = self.model
-        for task in self.tasks:
-            task.update(model)
+        if self.tasks == self._standard:  # one call does for the four
+            _standard_rows(model.dynamics, self.stack, *self._targets)
+        else:
+            for task in self.tasks:
+                task.update(model)
         self.kin_wbc.solve(model.frames, self.stack)
         self.wbic.solve(model.dynamics, self.contacts.target, self.stack)
         _command_joints(self._joints, model.frames, self.kin_wbc.result, self.wbic.result, command)
@@ -183,6 +205,21 @@ def whole_body_controller_of(controller: Any, model: FloatingBaseModel) -> Whole
     wbc: WholeBodyController = kind(model, controller.parameters)
     wbc.attach(controller)
     return wbc
+
+
+@stage
+def _standard_rows(
+    d: Dynamics,
+    stack: TaskStack,
+    contacts: Contacts,
+    orientation: OrientationTarget,
+    position: PositionTarget,
+    feet: FeetTarget,
+) -> None:
+    contact_rows(d, contacts, stack, 0)
+    orientation_rows(d, orientation, stack, _ORIENTATION_ROW)
+    position_rows(d, position, stack, _POSITION_ROW)
+    feet_rows(d, feet, stack, _FEET_ROW)
 
 
 @stage

@@ -81,7 +81,7 @@ class BodyOrientationTask(Task):
         self.target = OrientationTarget()
 
     def update(self, model: FloatingBaseModel) -> None:
-        _orientation_rows(model.dynamics, self.target, self.stack, self.first)
+        orientation_rows(model.dynamics, self.target, self.stack, self.first)
 
 
 class BodyPositionTask(Task):
@@ -91,7 +91,7 @@ class BodyPositionTask(Task):
         self.target = PositionTarget()
 
     def update(self, model: FloatingBaseModel) -> None:
-        _position_rows(model.dynamics, self.target, self.stack, self.first)
+        position_rows(model.dynamics, self.target, self.stack, self.first)
 
 
 class SwingFeetTask(Task):
@@ -104,7 +104,7 @@ class SwingFeetTask(Task):
         self.target = FeetTarget()
 
     def update(self, model: FloatingBaseModel) -> None:
-        _feet_rows(model.dynamics, self.target, self.stack, self.first)
+        feet_rows(model.dynamics, self.target, self.stack, self.first)
 
 
 @kernel
@@ -115,7 +115,8 @@ def _feedback(d: Dynamics, kp: Array, error: Vec3, kd: Array, rate_error: Vec3) 
 
 
 @stage
-def _orientation_rows(d: Dynamics, target: OrientationTarget, stack: TaskStack, row: int) -> None:
+def orientation_rows(d: Dynamics, target: OrientationTarget, stack: TaskStack, row: int) -> None:
+    """Fill the rows of a BodyOrientationTask."""
     R = mat(d.rotation)
     error = rotation_log(target.rotation @ R.T)
     rate_error = target.omega - R @ d.nu[:3]
@@ -126,7 +127,8 @@ def _orientation_rows(d: Dynamics, target: OrientationTarget, stack: TaskStack, 
 
 
 @stage
-def _position_rows(d: Dynamics, target: PositionTarget, stack: TaskStack, row: int) -> None:
+def position_rows(d: Dynamics, target: PositionTarget, stack: TaskStack, row: int) -> None:
+    """Fill the rows of a BodyPositionTask."""
     R = mat(d.rotation)
     error = vec(target.position) - d.position
     rate_error = target.velocity - R @ d.nu[3:6]
@@ -147,7 +149,8 @@ def foot_rows(d: Dynamics, leg: int, stack: TaskStack, row: int) -> None:
 
 
 @stage
-def _feet_rows(d: Dynamics, target: FeetTarget, stack: TaskStack, first: int) -> None:
+def feet_rows(d: Dynamics, target: FeetTarget, stack: TaskStack, first: int) -> None:
+    """Fill the rows of a SwingFeetTask."""
     for leg in range(4):
         row = first + 3 * leg
         stack.active[row] = target.swinging[leg]

@@ -65,19 +65,39 @@ class WBIC:
     def solve(self, d: Dynamics, contacts: Contacts, stack: TaskStack) -> None:
         """Fill `result`. If the limits contradict each other, the planned forces are kept."""
         qp = self.problem
-        _accelerate(d, stack, self._hierarchy, qp, self.result)
-        if not _relax(self._bodies, d, contacts, qp):
-            n = qp.size
-            m = qp.size // 3 * _ROWS_PER_FOOT
-            try:
-                qp.f[:n] = quadprog.solve_qp(qp.H[:n, :n], qp.a[:n], qp.C[:m, :n].T, qp.b[:m])[0]
-            except ValueError:
-                self.failures += 1
-                qp.f[:n] = contacts.force[np.flatnonzero(contacts.standing)].ravel()
+        if _solve_without_limits(
+            self._bodies, d, contacts, stack, self._hierarchy, qp, self.result
+        ):
+            return
+        n = qp.size
+        m = qp.size // 3 * _ROWS_PER_FOOT
+        try:
+            qp.f[:n] = quadprog.solve_qp(qp.H[:n, :n], qp.a[:n], qp.C[:m, :n].T, qp.b[:m])[0]
+        except ValueError:
+            self.failures += 1
+            qp.f[:n] = contacts.force[np.flatnonzero(contacts.standing)].ravel()
         _find_torques(d, contacts, qp, self.result)
 
 
 @stage
+def _solve_without_limits(
+    bodies: Multibody,
+    d: Dynamics,
+    contacts: Contacts,
+    stack: TaskStack,
+    h: Hierarchy,
+    qp: _Problem,
+    out: WbicResult,
+) -> bool:
+    """Return whether the limits hold anyway. If not, `qp` is ready for the solver."""
+    _accelerate(d, stack, h, qp, out)
+    if not _relax(bodies, d, contacts, qp):
+        return False
+    _find_torques(d, contacts, qp, out)
+    return True
+
+
+@kernel
 def _accelerate(d: Dynamics, stack: TaskStack, h: Hierarchy, qp: _Problem, out: WbicResult) -> None:
     """ν̇_i = ν̇_{i−1} + bar(J_i N_{i−1}) (ẍ_i − J̇_i ν − J_i ν̇_{i−1})."""
     copy_mass_matrix(d.mass_matrix, qp.factor)
@@ -165,7 +185,7 @@ def _limit_foot(
         b[9 + j] = tau_0 - max(most, abs(tau_0))
 
 
-@stage
+@kernel
 def _relax(bodies: Multibody, d: Dynamics, contacts: Contacts, qp: _Problem) -> bool:
     """Build the QP and solve it without its inequalities. Return whether they hold anyway."""
     _eliminate_trunk(d, contacts, qp)

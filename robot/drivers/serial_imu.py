@@ -12,7 +12,7 @@ from robot.rig.format import Device
 
 __all__ = ["SerialImu"]
 
-_WORLDS = {"enu": IDENTITY, "ned": (0.0, 0.5**0.5, 0.5**0.5, 0.0)}  # to east-north-up
+WORLDS = {"enu": IDENTITY, "ned": (0.0, 0.5**0.5, 0.5**0.5, 0.0)}  # to east-north-up
 
 
 class SerialImu(SerialDriver, ImuDriver):
@@ -33,7 +33,7 @@ class SerialImu(SerialDriver, ImuDriver):
         super().__init__(device, port)
         self._stream = PacketStream(self.packets)
         self._mounting = quat_from_rpy(*getattr(device, "mounting", (0.0, 0.0, 0.0)))
-        self._world = _WORLDS[self.options.world or self.world or "enu"]
+        self._world = WORLDS[self.options.world or self.world or "enu"]
         self._filter = None if self.world else AttitudeFilter()
         self.omega: Sequence[float] = (0.0, 0.0, 0.0)  # as last reported
         self.accel: Sequence[float] = (0.0, 0.0, 0.0)

@@ -1,16 +1,17 @@
 """The original's raw LCM channels: what the drivers last sent and received."""
 
-import struct
+import functools
 from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from cheetah.jit import Array, Integers, Record, shape, stage
-from cheetah.math.quaternions import rpy_from_quat
+from cheetah.math.rotations import rotation_from_quat, rpy_from_rotation
 from cheetah.model.description import JOINT_KINDS
 from robot.drivers.ethercat.codec import COMMAND, DATA, word_index
 from robot.drivers.ethercat.driver import EthercatDriver
 from robot.drivers.imu.microstrain import Microstrain
+from robot.drivers.imu.microstrain_stream import MipStream
 from robot.drivers.imu.vectornav import VectorNav
 from robot.drivers.joint_table import POSITION, VELOCITY, JointTable
 from robot.drivers.registry import Drivers
@@ -46,6 +47,12 @@ class _Places(Record):
     leg: Integers = shape(6)
     kind: Integers = shape(6)
     slot: Integers = shape(6)
+    counts_cycles: bool  # it is the first board
+
+
+class _Microstrain(Record):
+    rpy: Array = shape(3)  # [rad]
+    counts: Array = shape(2)  # of good packets, and of bad ones
 
 
 class _Channels:
@@ -81,13 +88,11 @@ class _Channels:
         more = {"flags": spi.flags, "spi_driver_status": spi.status}
         self._add("spi_data", "spi_data_t", _rows(("q_{}", "qd_{}"), spi.data) | more)
         places = [_places(board) for board in boards]
-
-        def update() -> None:
-            for board, place in zip(boards, places, strict=True):
-                _copy_board(board.table, board.frames, board.sent_flag, place, spi)
-            spi.status[0] = (spi.status[0] + 2**16 + 2**31) % 2**32 - 2**31
-
-        self._updates.append(update)
+        places[0].counts_cycles = True
+        for board, place in zip(boards, places, strict=True):
+            self._updates.append(
+                functools.partial(_copy_board, board.table, board.frames, place, spi)
+            )
 
     def _add_ethercat(self, chain: EthercatDriver) -> None:
         """The entries are the slaves in the order of the chain, as they are on the wire."""
@@ -112,17 +117,12 @@ class _Channels:
         self._updates.append(update)
 
     def _add_microstrain(self, imu: Microstrain) -> None:
-        row = np.zeros(15)
-        pack = struct.Struct(f"{len(row)}d").pack_into
-        names = ("quat", "rpy", "omega", "acc", "good_packets", "bad_packets")
-        parts = np.split(row, [4, 7, 10, 13, 14])
-        self._add("microstrain", "microstrain_lcmt", dict(zip(names, parts, strict=True)))
-
-        def update() -> None:
-            _, quat, omega, accel = imu.sample
-            pack(row, 0, *quat, *rpy_from_quat(quat), *omega, *accel, imu.good, imu.bad)
-
-        self._updates.append(update)
+        stream = imu.stream
+        rest = _Microstrain()
+        fields = {"quat": stream.quat, "omega": stream.vectors[0], "acc": stream.vectors[1]}
+        fields |= {"rpy": rest.rpy, "good_packets": rest.counts[:1], "bad_packets": rest.counts[1:]}
+        self._add("microstrain", "microstrain_lcmt", fields)
+        self._updates.append(functools.partial(_describe_microstrain, stream, rest))
 
     def _add_vectornav(self, imu: VectorNav) -> None:
         """It is in the sensor's axes, and sent only when a packet has come."""
@@ -154,15 +154,24 @@ def _places(board: SpineDriver) -> _Places:
 
 
 @stage
-def _copy_board(table: JointTable, frames: Transfer, flag: int, at: _Places, spi: _Spi) -> None:
+def _copy_board(table: JointTable, frames: Transfer, at: _Places, spi: _Spi) -> None:
     for i in range(table.count):
         leg = at.leg[i]
         for row in range(5):
             spi.command[row, at.kind[i], leg] = table.targets[row, i]
         spi.data[0, at.kind[i], leg] = table.readings[POSITION, i]
         spi.data[1, at.kind[i], leg] = table.readings[VELOCITY, i]
-        spi.sent_flags[leg] = flag
+        spi.sent_flags[leg] = frames.sent_flag
         spi.flags[leg] = frames.flags[at.slot[i]]
+    if at.counts_cycles:
+        spi.status[0] = (spi.status[0] + 2**16 + 2**31) % 2**32 - 2**31
+
+
+@stage
+def _describe_microstrain(stream: MipStream, out: _Microstrain) -> None:
+    out.rpy[:] = rpy_from_rotation(rotation_from_quat(stream.quat))
+    out.counts[0] = stream.good
+    out.counts[1] = stream.bad
 
 
 def _rows(patterns: Sequence[str], table: Array) -> dict[str, Array]:

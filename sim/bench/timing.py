@@ -37,6 +37,7 @@ _ROWS = {
     "tick_with_solve": _Row("Tick with an MPC solve", 45.4),
     "tick_mean": _Row("Mean tick", 13.5),
     "tick_p99": _Row("p99 of all ticks", 58.2),
+    "tick_worst_pushed": _Row("Worst tick after a push"),
     "closed_loop": _Row("Closed loop, per simulated second", 8860.0),
     "two_processes": _Row("The same in two processes"),
     "tick_mean_logged": _Row("Mean tick, with a log"),

@@ -9,7 +9,9 @@ from typing import Any
 from unittest.mock import patch
 
 import numpy as np
+from numpy.typing import NDArray
 
+from cheetah.jit import Array
 from robot.link.direct import DirectLink
 from sim.engine.launch import started_controller
 from sim.engine.run import logging_to
@@ -17,6 +19,8 @@ from sim.engine.simulation import Simulation
 from sim.scenario.format import MAX_DURATION, make_scenario
 
 SPEED = 1.0  # [m/s]
+_PUSH = (0.0, 0.8, 0.0)  # [m/s] to the left
+_RECOVERY = 1.5  # [s]
 _WARM_UP = 3.0  # [s] to reach a steady trot
 
 
@@ -40,6 +44,21 @@ class Trot:
 
     def time_ticks(self, duration: float) -> dict[str, float]:
         """Time the runner's whole step, with no clock inside it."""
+        ticks, solved = self._time_steps(duration)
+        return {
+            "tick_without_solve": float(np.median(ticks[~solved])),
+            "tick_with_solve": float(np.median(ticks[solved])),
+            "tick_mean": float(ticks.mean()),
+            "tick_p99": float(np.percentile(ticks, 99)),
+        }
+
+    def time_worst_tick(self) -> float:
+        """Return the longest tick after a push, which takes the forces to their limits."""
+        self.simulation.world.kick(_PUSH)
+        return float(self._time_steps(_RECOVERY)[0].max())
+
+    def _time_steps(self, duration: float) -> tuple[Array, NDArray[np.bool_]]:
+        """Return each tick's time, and whether it solved the MPC."""
         runner, locomotion = self._controller()
         step = runner.step
         times = []
@@ -54,14 +73,7 @@ class Trot:
 
         with patch.object(runner, "step", timed_step):
             self.advance(duration)
-        ticks = np.array(times)
-        solved = np.diff(solves) > 0
-        return {
-            "tick_without_solve": float(np.median(ticks[~solved])),
-            "tick_with_solve": float(np.median(ticks[solved])),
-            "tick_mean": float(ticks.mean()),
-            "tick_p99": float(np.percentile(ticks, 99)),
-        }
+        return np.array(times), np.diff(solves) > 0
 
     def time_stages(self, duration: float) -> dict[str, float]:
         """Time the parts of a tick. As in the original's figures, the model's update is WBC's."""

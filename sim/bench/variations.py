@@ -1,4 +1,4 @@
-"""The same trot on other ground, with a log, and with the sparse MPC at several horizons."""
+"""The same trot on other ground, with a log, after a push, and with the sparse MPC at several horizons."""
 
 import contextlib
 import functools
@@ -34,6 +34,7 @@ def start_variations(stack: contextlib.ExitStack, stretch: float) -> dict[str, C
         timers[f"sparse_mpc_{horizon}"] = functools.partial(_solve_time, trot, stretch / 8)
     logged = stack.enter_context(trotting(log=folder / "log"))
     timers["tick_mean_logged"] = lambda: logged.time_ticks(stretch)["tick_mean"]
+    timers["tick_worst_pushed"] = stack.enter_context(trotting()).time_worst_tick
     return timers
 
 

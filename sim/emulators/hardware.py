@@ -1,12 +1,13 @@
 """EmulatedHardware: everything that a rig file lists, between the physics and a host's drivers."""
 
+import struct
 from collections.abc import Container, Iterable
 from typing import Any
 
 import numpy as np
 
 from cheetah.files.errors import InputError, choose, located, match_name
-from cheetah.jit import Array
+from cheetah.jit import Array, Record, shape, stage
 from cheetah.model.robot import Robot
 from cheetah.records import LegCommands, Sensors
 from robot.rig.format import JOINTS, Device, ImuMount, Rig
@@ -38,6 +39,13 @@ _MOTOR_FAULTS = ("motor_fault", "motor_hot")
 _IMUS = ("microstrain", "vectornav")
 _HIGHEST_ID = {"spine": 6, "can": 255, "ethercat": 12, "unitree": 12}
 _DIVERGED = 1e9  # in any unit
+_PACK_LAWS = struct.Struct("60d").pack_into
+
+
+class _Laws(Record):
+    of_motor: Array = shape(4, 3, 5)
+    offset: Array = shape(4, 3)  # [rad] at the motor
+    to_joint: Array = shape(4, 3, 5)  # the factor on each part of a law
 
 
 class EmulatedHardware:
@@ -67,7 +75,9 @@ class EmulatedHardware:
         self.motors = {name: self.buses[j.bus].motors[j.id] for name, j in rig.joints.items()}
         self._offset = np.array([joint.offset for joint in joints]).reshape(4, 3)
         self._ratio = np.array([joint.sign * joint.belt for joint in joints]).reshape(4, 3)
-        self._to_joint = self._ratio ** np.array([1, 1, -2, -2, -1])[:, None, None]  # of a law
+        self._laws = _Laws()
+        self._laws.offset = self._offset
+        self._laws.to_joint = self._ratio[:, :, None] ** np.array([1, 1, -2, -2, -1])
 
         # Each of these strikes only the first bus that can report it, so that the rest can damp.
         self.struck_by: dict[str, list[str]] = {}  # the joints, for motor_fault and motor_hot
@@ -98,7 +108,7 @@ class EmulatedHardware:
     def sense(self, sensors: Sensors, faults: Container[str] = ()) -> None:
         """Bring every device to `sensors.time`, with these of FAULTS in force."""
         now = sensors.time
-        active = {fault for fault in FAULTS if fault in faults}
+        active = {fault for fault in FAULTS if fault in faults} if faults else set()
         self._turn_shafts(sensors.q, sensors.qd)
         currents = (sensors.tau * self._ratio).ravel().tolist()
         for motor, current in zip(self.motors.values(), currents, strict=True):
@@ -122,21 +132,17 @@ class EmulatedHardware:
     def act(self, commands: LegCommands) -> None:
         """Fill `commands` with what the motors are doing now. A limp one has no gains or torque."""
         motors = self.motors.values()
-        laws = np.array([motor.law() for motor in motors]).T.reshape(5, 4, 3)
-        laws[0] -= self._offset
-        laws *= self._to_joint
-        commands.q_des[:] = laws[0]
-        commands.qd_des[:] = laws[1]
-        commands.kp[:] = laws[2]
-        commands.kd[:] = laws[3]
-        commands.tau_ff[:] = laws[4]
+        _PACK_LAWS(self._laws.raw, 0, *[value for motor in motors for value in motor.law()])
+        _write_commands(self._laws, commands)
         commands.enable = any(motor.enabled for motor in motors)
 
     def _warm(self, windings: Array, is_hot: bool) -> None:
         struck = self.struck_by.get("motor_hot", []) * is_hot
-        for (name, motor), degrees in zip(self.motors.items(), windings.flat, strict=True):
+        for (name, motor), degrees in zip(
+            self.motors.items(), windings.ravel().tolist(), strict=True
+        ):
             if isinstance(motor, MitMotor) and name not in struck and degrees < _DIVERGED:
-                motor.temperature = float(degrees)
+                motor.temperature = degrees
 
     def _turn_shafts(self, q: Any, qd: Any) -> None:
         angles = (q / self._ratio + self._offset).ravel().tolist()
@@ -146,6 +152,19 @@ class EmulatedHardware:
             if abs(angle) + abs(speed) < _DIVERGED:
                 motor.angle = angle
                 motor.speed = speed
+
+
+@stage
+def _write_commands(laws: _Laws, out: LegCommands) -> None:
+    for leg in range(4):
+        for j in range(3):
+            law = laws.of_motor[leg, j]
+            factor = laws.to_joint[leg, j]
+            out.q_des[leg, j] = (law[0] - laws.offset[leg, j]) * factor[0]
+            out.qd_des[leg, j] = law[1] * factor[1]
+            out.kp[leg, j] = law[2] * factor[2]
+            out.kd[leg, j] = law[3] * factor[3]
+            out.tau_ff[leg, j] = law[4] * factor[4]
 
 
 def _make_bus(rig: Rig, name: str) -> Bus:

@@ -1,6 +1,8 @@
 """What the IMUs share: their own axes, a north-east-down world, and their faults."""
 
+import array
 import math
+import sys
 from collections.abc import Container, Sequence
 
 import numpy as np
@@ -20,20 +22,19 @@ class Stream:
 
     def __init__(self, period: float) -> None:
         self._timer = RateTimer(period)
-        self._sum = np.zeros(3)
-        self._count = 0
+        self._unsent: list[list[float]] = []
 
-    def take(self, now: float, reading: Array) -> Array | None:
+    def take(self, now: float, reading: list[float]) -> list[float] | None:
         """Take a new reading, and return the one to send, if one is due."""
-        self._sum += reading[ACCELEROMETER]
-        self._count += 1
+        self._unsent.append(reading[ACCELEROMETER])
         if not self._timer.is_due(now):
             return None
-        sent = reading.copy()
-        sent[ACCELEROMETER] = self._sum / self._count
-        self._sum[:] = 0.0
-        self._count = 0
-        return sent
+        unsent = self._unsent
+        self._unsent = []
+        if len(unsent) == 1:
+            return reading
+        means = [sum(axis) / len(unsent) for axis in zip(*unsent, strict=True)]
+        return reading[: ACCELEROMETER.start] + means
 
 
 class Imu(SerialDevice):
@@ -72,15 +73,23 @@ class Imu(SerialDevice):
             in_trunk = np.concatenate((sensors.quat, sensors.omega_body, sensors.accel_body))
             if "imu_nan" in faults:
                 in_trunk[:] = np.nan
-            self.stream(sensors.time, self._from_trunk @ in_trunk)
+            self.stream(sensors.time, (self._from_trunk @ in_trunk).tolist())
 
-    def stream(self, now: float, reading: Array) -> None:
+    def stream(self, now: float, reading: list[float]) -> None:
         """Take a reading in its own axes, and send what is due at `now` [s]."""
         raise NotImplementedError
 
     def _send(self, data: bytes) -> None:
         if not self._silent:
             super()._send(data)
+
+
+def singles(values: Sequence[float], order: str) -> bytes:
+    """Return them as float32, in the byte `order` "big" or "little". Too large is infinite."""
+    numbers = array.array("f", values)
+    if order != sys.byteorder:
+        numbers.byteswap()
+    return numbers.tobytes()
 
 
 def _product(a: Array, b: Array) -> Array:

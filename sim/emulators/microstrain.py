@@ -4,8 +4,7 @@ import itertools
 import struct
 from collections.abc import Sequence
 
-from cheetah.jit import Array
-from sim.emulators.imu import ACCELEROMETER, GYRO, QUAT, Imu, Stream
+from sim.emulators.imu import ACCELEROMETER, GYRO, QUAT, Imu, Stream, singles
 
 _SYNC = b"\x75\x65"
 _BASE_RATE = 500  # [Hz]
@@ -112,7 +111,7 @@ class Microstrain(Imu):
         self._formats[group] = {field: Stream(n / _BASE_RATE) for field, n in decimations.items()}
         return _ACCEPTED
 
-    def stream(self, now: float, reading: Array) -> None:
+    def stream(self, now: float, reading: list[float]) -> None:
         for group in sorted(self._on):
             fields = b""
             for field, stream in self._formats[group].items():
@@ -121,12 +120,13 @@ class Microstrain(Imu):
             if fields:
                 self._send(_packet(group, fields))
 
-    def _field(self, descriptor: int, reading: Array) -> bytes:
+    def _field(self, descriptor: int, reading: list[float]) -> bytes:
         if descriptor == _QUAT_FIELD:
-            data = reading[QUAT].astype(">f4").tobytes() + self.valid.to_bytes(2)
+            data = singles(reading[QUAT], "big") + self.valid.to_bytes(2)
+        elif descriptor == _GYRO_FIELD:
+            data = singles(reading[GYRO], "big")
         else:
-            vector = reading[GYRO] if descriptor == _GYRO_FIELD else reading[ACCELEROMETER] / _G
-            data = vector.astype(">f4").tobytes()
+            data = singles([each / _G for each in reading[ACCELEROMETER]], "big")
         return bytes([len(data) + 2, descriptor]) + data
 
 

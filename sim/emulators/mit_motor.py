@@ -8,7 +8,9 @@ from sim.emulators.bus import Law, Shaft
 
 ENTER, EXIT, SET_ZERO = (b"\xff" * 7 + bytes([last]) for last in (0xFC, 0xFD, 0xFE))
 _SPECIAL = b"\xff" * 6
-_CLEAR_FAULT = b"\xff" * 7 + b"\xfb"
+_NEW_ID = 0xFA  # the last bytes of RobStride's special frames
+_FAULTS = 0xFB
+_CLEAR_FAULT = b"\xff" * 7 + bytes([_FAULTS])
 _LATCHING = ("damiao", "robstride")
 KP_RANGE = 500.0
 KD_RANGE = 5.0
@@ -50,23 +52,30 @@ class MitMotor(Shaft):
     def receive(self, data: bytes) -> bytes:
         """Act on a frame that is addressed to it, and return the reply, which may be empty."""
         self._heard = self._now
+        if not (self.enabled or self.answers_idle or data in (ENTER, SET_ZERO)):
+            return b""
+        if data[:6] != _SPECIAL or not self._obey(data):
+            if self.enabled:
+                self.command = self._read_command(int.from_bytes(data.ljust(8, b"\0")))
+        elif data[7] == _FAULTS and data != _CLEAR_FAULT:
+            return struct.pack("<BI3x", self.id, self.fault_code)
+        return self.reply(self.torque() if self.current is None else self.current)
+
+    def _obey(self, data: bytes) -> bool:
+        """Act on a special frame. Return False if to this family it is an ordinary command."""
         if data == ENTER:
             self.enabled = not self.fault_code  # with the gains that it had at the last exit
-        elif not (self.enabled or self.answers_idle or data == SET_ZERO):
-            return b""
         elif data == EXIT:
             self.enabled = False
         elif data == SET_ZERO:
             self.zero = self.angle
         elif data == _CLEAR_FAULT and self.family in _LATCHING:
             self.fault_code *= self.fault_lasts
-        elif self.family == "robstride" and data[:6] == _SPECIAL and data[7:] == b"\xfb":
-            return struct.pack("<BI3x", self.id, self.fault_code)
-        elif self.family == "robstride" and data[:6] == _SPECIAL and data[7:] == b"\xfa":
+        elif self.family == "robstride" and data[7:] == bytes([_NEW_ID]):
             self.id = data[6]
-        elif self.enabled:
-            self.command = self._read_command(int.from_bytes(data.ljust(8, b"\0")))
-        return self.reply(self.torque() if self.current is None else self.current)
+        else:
+            return self.family == "robstride" and data[7:] == bytes([_FAULTS])
+        return True
 
     def reply(self, torque: float) -> bytes:
         """Return a reply. The current is limited, but position and velocity wrap around."""
@@ -75,14 +84,13 @@ class MitMotor(Shaft):
         v = int((self.speed + V) * 0xFFF / (2 * V)) & 0xFFF
         t = int((min(max(-T, torque), T) + T) * 0xFFF / (2 * T))
         first = self.id
-        degrees = round(self.temperature)
         if self.family == "mit":
             last = b"" if self.volts is None else _bytes(int(self.volts * 255 / 40))
         elif self.family == "cubemars":
-            last = _bytes(degrees + 40, self.fault_code)
+            last = _bytes(round(self.temperature) + 40, self.fault_code)
         elif self.family == "damiao":
             first = (self.fault_code or self.enabled) << 4 | self.id & 0xF
-            last = _bytes(degrees, degrees)
+            last = _bytes(round(self.temperature)) * 2
         else:
             last = min(max(round(10 * self.temperature), 0), 0x7FFF).to_bytes(2)
         return (first << 40 | p << 24 | v << 12 | t).to_bytes(6) + last

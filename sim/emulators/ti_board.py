@@ -32,6 +32,7 @@ class TiBoard:
         self._loops = 0
         self._frames = 0
         self._microseconds = 0
+        self._pose = _kinematics(side, self._q)
         self._iterate()
 
     def advance(self, now: float) -> None:
@@ -42,6 +43,7 @@ class TiBoard:
                 self._qd[j] = shaft.speed
         self._loops = self._loops + 1
         self._microseconds = round(now * 1e6)
+        self._pose = _kinematics(self._side, self._q)
         if self.tripped:
             self.drop_outputs()
         self._iterate()
@@ -62,14 +64,14 @@ class TiBoard:
 
     def read(self) -> bytes:
         """Return the inputs."""
-        counters = (count % 2**32 for count in (self._loops, self._frames, self._microseconds))
+        counters = self._loops % 2**32, self._frames % 2**32, self._microseconds % 2**32
         return array.array("f", self._inputs).tobytes() + struct.pack("<3I", *counters)
 
     def _iterate(self) -> None:
         out = self._outputs
         q = self._q
         qd = self._qd
-        foot, J = _kinematics(self._side, q)
+        foot, J = self._pose
         velocity = [row[0] * qd[0] + row[1] * qd[1] + row[2] * qd[2] for row in J]
         force = [0.0] * 3
         torque = [0.0] * 3

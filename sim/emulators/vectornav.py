@@ -6,8 +6,7 @@ import operator
 import re
 from collections.abc import Sequence
 
-from cheetah.jit import Array
-from sim.emulators.imu import Imu, Stream
+from sim.emulators.imu import Imu, Stream, singles
 
 _BASE_RATE = 800  # [Hz]
 _HEADER = b"\x01\x30\x01"  # the common group: quaternion, rate and acceleration
@@ -88,9 +87,9 @@ class VectorNav(Imu):
         self._output = Stream(period)
         return 0
 
-    def stream(self, now: float, reading: Array) -> None:
+    def stream(self, now: float, reading: list[float]) -> None:
         if self._output and (due := self._output.take(now, reading)) is not None:
-            body = _HEADER + due[_ORDER].astype("<f4").tobytes()
+            body = _HEADER + singles([due[i] for i in _ORDER], "little")
             self._send(b"\xfa" + body + binascii.crc_hqx(body, 0).to_bytes(2))
 
 

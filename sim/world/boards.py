@@ -47,14 +47,16 @@ class Boards:
     def advance(self, commands: LegCommands | None, timeout: float) -> None:
         """Take this tick's commands, if there are any, and run the physics to the next tick."""
         if commands is not None:
-            self._silent_ticks = 0
-            self.stop_cause = StopCause.NONE
+            if self._silent_ticks:
+                self._silent_ticks = 0
+                self.stop_cause = StopCause.NONE
             sent = self._spare.pop() if self._spare else LegCommands()
             sent.assign(commands)
             travel = next(self._travel) / self._step + self._owed
-            self._owed = travel - round(travel)
+            steps = round(travel)
+            self._owed = travel - steps
             before = self._on_wire[-1][0] if self._on_wire else 0
-            self._on_wire.append((max(self._now + self._delay + round(travel), before), sent))
+            self._on_wire.append((max(self._now + self._delay + steps, before), sent))
         else:
             self._silent_ticks += 1
             if self._silent_ticks * self._tick >= timeout - 1e-9:
@@ -64,7 +66,8 @@ class Boards:
         end = self._now + self._steps_per_tick
         while self._on_wire and self._on_wire[0][0] < end:
             arrival, arrived = self._on_wire.popleft()
-            self._physics.step(self.active, self._step, arrival - self._now)
+            if arrival > self._now:
+                self._physics.step(self.active, self._step, arrival - self._now)
             self._spare.append(self.active)
             self._now = arrival
             self.active = arrived

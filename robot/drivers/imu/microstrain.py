@@ -6,11 +6,16 @@ import time
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from cheetah.math import GRAVITY
-from robot.drivers.base import DeviceError
+import numpy as np
+
+from cheetah.math.quaternions import inverse, product, quat_from_rpy, rotated
+from robot.drivers.base import NEVER, DeviceError, ImuDriver, ImuSample
 from robot.drivers.imu import microstrain_codec as mip
+from robot.drivers.imu.microstrain_stream import MipStream, read_packets
 from robot.drivers.packets import PacketStream
-from robot.drivers.serial_imu import SerialImu
+from robot.drivers.serial_imu import WORLDS, SerialImu
+from robot.drivers.serial_port import SerialDriver
+from robot.rig.format import Device
 
 
 class _Step(NamedTuple):
@@ -53,18 +58,29 @@ _SET_UP = (
     _start("start the IMU's stream", 1, mip.IMU_DATA),
     _start("start the filter's stream", 3, mip.FILTER_DATA),
 )
-_VECTOR = struct.Struct(">3f").unpack
-_QUATERNION = struct.Struct(">4f").unpack_from
+_RESULT = struct.Struct("2q11d").unpack_from  # of a MipStream
 _REFUSALS = {1: "unknown command", 3: "bad parameter", 4: "failed", 6: "unknown set"}
 _TRY_AGAIN = (2, 5)  # the request was damaged, or timed out
 
 
-class Microstrain(SerialImu):
+class Microstrain(SerialDriver, ImuDriver):
     """Streams rate, acceleration and its filter's quaternion, each at its base rate."""
 
+    Options = SerialImu.Options  # type: ignore[assignment]
     baud = 921600
-    packets = mip.PACKETS
-    world = "ned"
+
+    def __init__(self, device: Device, port: Any = None) -> None:
+        super().__init__(device, port)
+        mounting = quat_from_rpy(*getattr(device, "mounting", (0.0, 0.0, 0.0)))
+        world = WORLDS[self.options.world or "ned"]
+        stream = self.stream = MipStream()
+        stream.to_trunk = np.transpose([rotated(mounting, axis) for axis in np.eye(3).tolist()])
+        turned = [product(product(world, unit), inverse(mounting)) for unit in np.eye(4).tolist()]
+        stream.to_world = np.transpose(turned)
+        stream.quat[0] = 1.0
+        stream.arrived = NEVER
+        self._bytes = stream.data.data
+        self._held = 0  # [bytes] of a packet that is not whole yet
 
     def set_up(self) -> None:
         for step in _SET_UP:
@@ -81,19 +97,17 @@ class Microstrain(SerialImu):
             if hasattr(self.port, "baudrate"):  # lock step needs no pause
                 time.sleep(step.pause)
 
-    def take(self, packet: bytes) -> None:
-        fields = mip.fields(packet)
-        if packet[2] == mip.IMU_DATA:
-            for descriptor, data in fields:
-                if descriptor == mip.GYRO and len(data) == 12:
-                    self.report(omega=_VECTOR(data))
-                elif descriptor == mip.ACCEL and len(data) == 12:
-                    x, y, z = _VECTOR(data)
-                    self.report(accel=(GRAVITY * x, GRAVITY * y, GRAVITY * z))
-        elif packet[2] == mip.FILTER_DATA:
-            for descriptor, data in fields:
-                if descriptor == mip.QUATERNION and len(data) == 18 and data[17] & 1:  # it is valid
-                    self.report(quat=_QUATERNION(data))
+    def step(self, now: float) -> None:
+        if not (data := self.receive()):
+            return
+        size = self._held + len(data)
+        self._bytes[self._held : size] = data
+        self._held = read_packets(self.stream, size, now)
+        result = _RESULT(self.stream.raw)
+        self.good = result[0]
+        self.bad = result[1]
+        if result[2] > NEVER:
+            self.sample = ImuSample(result[2], result[3:7], result[7:10], result[10:])
 
 
 def _acknowledgement(request: bytes, heard: bytes) -> int | None:

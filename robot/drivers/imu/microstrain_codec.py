@@ -15,12 +15,12 @@ ACCEL = 0x04  # fields
 GYRO = 0x05
 QUATERNION = 0x03
 ACK = 0xF1
-_SYNC = b"\x75\x65"
+SYNC = b"\x75\x65"
 
 
 def encode(descriptor_set: int, descriptor: int, data: bytes = b"") -> bytes:
     """Return a packet of one field."""
-    body = _SYNC + bytes([descriptor_set, len(data) + 2, len(data) + 2, descriptor]) + data
+    body = SYNC + bytes([descriptor_set, len(data) + 2, len(data) + 2, descriptor]) + data
     return body + _checksum(body)
 
 
@@ -37,4 +37,4 @@ def _checksum(body: bytes) -> bytes:
     return bytes([sum(body) & 0xFF, sum(accumulate(body)) & 0xFF])
 
 
-PACKETS = PacketFormat(_SYNC, 6, lambda packet: _checksum(packet[:-2]) == packet[-2:], length_at=3)
+PACKETS = PacketFormat(SYNC, 6, lambda packet: _checksum(packet[:-2]) == packet[-2:], length_at=3)

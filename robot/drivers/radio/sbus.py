@@ -8,6 +8,7 @@ from robot.drivers.radio.sbus_codec import FrameStream, analogue
 from robot.drivers.serial_port import SerialDriver
 from robot.rig.format import Device
 
+_ANALOGUE = [analogue(count) for count in range(2**11)]
 _OUTDATED = 0.2  # [s] after which earlier frames have no vote
 
 
@@ -39,5 +40,5 @@ class Sbus(SerialDriver, RadioDriver):
         self._heard_at = now
         self._recent.append(counts)
         if len(self._recent) == 3:
-            medians = [sorted(three)[1] for three in zip(*self._recent, strict=True)]
-            self.frame = RadioFrame(now, tuple(map(analogue, medians)))
+            threes = map(sorted, zip(*self._recent, strict=True))
+            self.frame = RadioFrame(now, tuple([_ANALOGUE[median] for _, median, _ in threes]))

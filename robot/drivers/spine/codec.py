@@ -22,6 +22,7 @@ class Transfer(Record):
     targets: Array = shape(5, 6)  # position, velocity, kp, kd and torque
     position: Array = shape(6)  # [rad] as the board last heard it
     velocity: Array = shape(6)  # [rad/s]
+    sent_flag: int  # slot 0's, in `command`
     flags: Integers = shape(2)  # per slot: bit 0 ab/ad and bit 1 hip in a soft stop; or ESTOP
 
 
@@ -39,6 +40,7 @@ def encode_command(transfer: Transfer, first_flag: int, second_flag: int) -> Non
         for column in range(6):
             bits = np.float32(transfer.targets[row, column]).view(np.uint32)
             words[6 * row + column] = _swapped(np.int64(bits))
+    transfer.sent_flag = first_flag
     words[30] = _swapped(first_flag)
     words[31] = _swapped(second_flag)
     checksum = 0

@@ -66,10 +66,11 @@ class SpineDriver(MotorDriver):
         self._stops = np.array([_SOFT_STOPS[(joint.id - 1) % 3] for joint in joints.values()])
         self._belts = np.array([joint.belt for joint in joints.values()])
         self._at_stop = ""  # a fault, while a soft stop would pass `ceiling`
+        self._is_estopped = False
         self._enable = False
         self._sequence: Iterator[int] = iter(())
-        self.sent_flag = 0  # of the last command
         self.flags = self.frames.flags  # of the last reply
+        self._flags = self.flags.data  # which is quicker to read
 
     def open(self) -> None:
         if self.port is None:
@@ -94,13 +95,13 @@ class SpineDriver(MotorDriver):
             self._take_reply(now)
         else:
             self.bad += any(frame)
-        if self.flags[0] == ESTOP == self.flags[1]:
+        if self._is_estopped:
             fault = f"{self._map.names[0]}: the e-stop of its SPIne board is pressed"
         self.readings = self._map.read(fault or self._at_stop)[0]
 
     def close(self) -> None:
         if self.port is not None:
-            self._send_neutral(_DISABLING if self.sent_flag else (0, 0))
+            self._send_neutral(_DISABLING if self.frames.sent_flag else (0, 0))
             self.port.close()
             self.port = None
             self.is_enabled = False
@@ -109,6 +110,7 @@ class SpineDriver(MotorDriver):
         outcome = _read_reply(self.frames, self._columns, now, self.table)
         if outcome == VALID:
             self.good += 1
+            self._is_estopped = self._flags[0] == ESTOP == self._flags[1]
             if self.ceiling is not None:
                 self._at_stop = self._soft_stop(self.ceiling)
         elif outcome == CORRUPT:
@@ -136,7 +138,6 @@ class SpineDriver(MotorDriver):
             time.sleep(self.period)
 
     def _transfer(self, flag: int) -> bytes:
-        self.sent_flag = flag
         _write_command(self.table, self._columns, flag, self.frames)
         try:
             return bytes(self.port.xfer2(self._command.tobytes()))
