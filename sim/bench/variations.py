@@ -1,4 +1,4 @@
-"""The same trot on other ground, with a log, after a push, and with the sparse MPC at several horizons."""
+"""The same trot on other ground, with a log, with a push, and with the sparse MPC."""
 
 import contextlib
 import functools

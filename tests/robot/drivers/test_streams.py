@@ -92,5 +92,19 @@ def test_no_bytes_make_a_driver_raise_or_hoard(kind, make):
         packet = make(rng)
         driver.port.unread += rng.choice([b"", packet, damaged(rng, packet), rng.randbytes(300)])
         driver.step(0.002 * step)
-        assert len(driver._stream._rest) < 600
+        assert (driver._held if kind is Microstrain else len(driver._stream._rest)) < 600
     assert driver.good and driver.bad
+
+
+def test_the_microstrains_kernel_finds_the_packets_that_a_packet_stream_does():
+    for rng in map(random.Random, SEEDS):
+        driver = Microstrain(ImuMount(driver="microstrain", port="imu"), Serial())
+        stream, found = PacketStream(mip_codec.PACKETS), 0
+        packets = [mip_packet(rng) for _ in range(30)]
+        data = b"".join(damaged(rng, each) if rng.random() < 0.3 else each for each in packets)
+        for piece in pieces(rng, data):
+            driver.port.unread = piece
+            driver.step(1.0)
+            found += len(stream.feed(piece))
+            assert driver.good == found
+        assert bool(driver.bad) == bool(stream.bad)
