@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from robot.cli.console import exit_statuses
+from robot.cli.identify import identify
 from robot.cli.log import log
 from robot.cli.motor import motor
 from robot.cli.options import FILE, lcm_option, original_option
@@ -113,5 +114,5 @@ def export(robot: str, out: Path) -> None:
     export_robot(robot, out)
 
 
-for _command in (doctor, calibrate, hand_back, motor, log):
+for _command in (doctor, calibrate, hand_back, identify, motor, log):
     main.add_command(_command)
