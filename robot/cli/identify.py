@@ -80,7 +80,7 @@ def identify(
         raise click.ClickException("no joint could be fitted, so no robot file was written")
     title = f"{_TITLE} {source.name}. SI units; an inertia is xx, yy, zz, xy, xz, yz."
     comments = [title, report.delay_text(found)]
-    write_text(out, _IDENTIFIED, description_text(found.robot.description, comments))
+    write_text(out, _IDENTIFIED, description_text(found.robot.description, comments, out.parent))
     print(f"Wrote {out}.")
 
 

@@ -137,8 +137,10 @@ def main(job: Message) -> None:
     sys.exit(int(failed))
 
 
-def _raw_telemetry(drivers: Drivers, url: str) -> Callable[[float], None]:
+def _raw_telemetry(drivers: Drivers, url: str) -> Callable[[float], None] | None:
     types, sources, refresh = raw_channels(drivers)
+    if not types:  # the original has no channel for these devices
+        return None
     feed = Feed(url, types, sources)
 
     def write(_: float) -> None:

@@ -31,7 +31,7 @@ def results(folder):
 
 @pytest.mark.parametrize(
     ("robot", "like"),
-    [("go2", "healthy"), pytest.param("mini-cheetah", "worn", marks=pytest.mark.heavy)],
+    [("go2", "healthy"), pytest.param("go1", "worn", marks=pytest.mark.heavy)],
 )
 def test_it_finds_a_simulated_robots_values(robot, like, tmp_path):
     scenario = make_scenario(
