@@ -100,13 +100,13 @@ class _Channels:
         command = np.zeros(4, COMMAND)
         data = np.zeros(4, DATA)
         fields = {name: command[name] for name in ("enable", "max_torque")}
-        self._add(
-            "ecat_cmd", "ecat_command_t", fields | _split(command, _ECAT_COMMAND, JOINT_KINDS)
-        )
+        floats, copy_command = _as_rows(command, _split(command, _ECAT_COMMAND, JOINT_KINDS))
+        self._add("ecat_cmd", "ecat_command_t", fields | floats)
         low_halves = data.view("<i2").reshape(4, -1)
         fields = {name: low_halves[:, 2 * word_index(DATA, name, 0)] for name in _ECAT_COUNTERS}
-        fields |= _split(data, _ECAT_AXES, "xyz") | _split(data, _ECAT_JOINTS, JOINT_KINDS)
-        self._add("ecat_data", "ecat_data_t", fields)
+        views = _split(data, _ECAT_AXES, "xyz") | _split(data, _ECAT_JOINTS, JOINT_KINDS)
+        floats, copy_data = _as_rows(data, views)
+        self._add("ecat_data", "ecat_data_t", fields | floats)
         sent = command[:count].view("u1").data
         received = data[:count].view("u1").data
 
@@ -114,7 +114,7 @@ class _Channels:
             sent[:] = chain.outputs
             received[:] = chain.inputs
 
-        self._updates.append(update)
+        self._updates += [update, copy_command, copy_data]
 
     def _add_microstrain(self, imu: Microstrain) -> None:
         stream = imu.stream
@@ -190,3 +190,12 @@ def _split(images: Array, patterns: dict[str, str], entries: Sequence[str]) -> d
         for field, pattern in patterns.items()
         for index, entry in enumerate(entries)
     }
+
+
+def _as_rows(images: Array, views: dict[str, Array]) -> tuple[dict[str, Array], Callable[[], None]]:
+    """Return plain arrays for views of float32 in `images`, and what fills all of them at once."""
+    words = images.view("<f4")
+    firsts = [(view.ctypes.data - words.ctypes.data) // words.itemsize for view in views.values()]
+    places = np.add.outer(firsts, np.arange(0, len(words), len(words) // len(images)))
+    table = np.zeros(places.shape)
+    return dict(zip(views, table, strict=True)), lambda: np.copyto(table, words.take(places))

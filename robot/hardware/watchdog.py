@@ -9,7 +9,7 @@ import numpy as np
 from cheetah.files.errors import InputError
 from cheetah.jit import Array, stage
 from cheetah.math.linalg import all_finite
-from cheetah.records import LegCommands, StopCause
+from cheetah.records import LegCommands, Sensors, StopCause
 from robot.core.events import Event, estop_event
 from robot.drivers.base import NEVER, MotorCommands
 from robot.drivers.registry import Drivers
@@ -39,9 +39,11 @@ class State(enum.Enum):
     SETTLING = enum.auto()  # damping, until the robot has sunk and they can go off
 
 
-_MOVING = State.DRIVEN, State.LOWERING
-_NOT_THE_CONTROLLERS = State.OFF, State.ACQUIRING, State.LOWERING, State.SETTLING
-_SHOWN = {State.OFF: "off", State.ACQUIRING: "off", State.DRIVEN: "on", State.LOWERING: "on"}
+# Looking a member up in its class takes ten times as long.
+OFF, ACQUIRING, STARTING, DRIVEN, LOWERING, STOPPED, SETTLING = State
+_MOVING = DRIVEN, LOWERING
+_NOT_THE_CONTROLLERS = OFF, ACQUIRING, LOWERING, SETTLING
+_SHOWN = {OFF: "off", ACQUIRING: "off", DRIVEN: "on", LOWERING: "on"}
 
 
 class Watchdog:
@@ -53,7 +55,7 @@ class Watchdog:
     def __init__(
         self, drivers: Drivers, safety: Safety, safety_limits: SafetyLimits, dry_run: bool = False
     ) -> None:
-        self.state = State.OFF
+        self.state = OFF
         self.fault: Fault | None = None  # that stopped it
         self.readings = Readings(drivers.buses, drivers.imu, safety, safety_limits.bodies)
         self.operators = Operators(drivers.radio, safety, safety_limits.stand_height)
@@ -77,7 +79,7 @@ class Watchdog:
     @property
     def finished(self) -> bool:
         """Whether the motors have gone off after `end`."""
-        return self._ending and self.state is State.OFF
+        return self._ending and self.state is OFF
 
     def request_mode(self, control_mode: int, who: str = PANEL) -> None:
         """Pass on an operator's control_mode, or raise InputError. 0 is off, and any other on."""
@@ -87,17 +89,17 @@ class Watchdog:
             raise InputError(f"control_mode {control_mode} is refused: {refusal}")
         else:
             self.operators.in_charge = who
-            if self.state is not State.DRIVEN and self.state is not State.STARTING:
+            if self.state is not DRIVEN and self.state is not STARTING:
                 self._switch_on()
             self._pose_tolerance = None
         self.edits.append({"control_mode": control_mode})
 
     def answer(self, sampled: float, commands: LegCommands, stop_cause: int) -> None:
         """Take the controller's answer to the sensors of the time `sampled`."""
-        if self.state not in (State.STARTING, State.DRIVEN) or sampled <= self._since:
+        if self.state not in (STARTING, DRIVEN) or sampled <= self._since:
             return
         # One that is still catching up with its `initialize` would time out as soon as it drove.
-        oldest = self._safety.command_timeout * (0.5 if self.state is State.STARTING else 1.0)
+        oldest = self._safety.command_timeout * (0.5 if self.state is STARTING else 1.0)
         if stop_cause:
             self._stop(self._unfit or Fault(StopCause(stop_cause)))
         elif not _is_valid(commands):
@@ -105,32 +107,32 @@ class Watchdog:
         elif self._now - sampled <= oldest:
             self._cap.ask(commands)
             self._is_powered = commands.enable
-            self.state = State.DRIVEN
+            self.state = DRIVEN
             self._answered = sampled
 
     def command(self, now: float) -> None:
         """Decide what the buses send in this period."""
         late = now - self._answered > self._safety.command_timeout + 1e-9
-        if self.state is State.STARTING:
+        if self.state is STARTING:
             late = now - self._since > _FIRST_ANSWER
-        elif self.state is State.ACQUIRING:
+        elif self.state is ACQUIRING:
             late = False  # the driver has time-outs of its own
             self._switch_on()
-        elif self.state is State.LOWERING:
+        elif self.state is LOWERING:
             late = False
             self._cap.asked[:] = self._lowering.targets(now)
             if now > self._lowering.ends_at:
                 self._stop(Fault(StopCause.BATTERY_LOW))
-        elif self.state is State.SETTLING:
+        elif self.state is SETTLING:
             still = np.abs(self.readings.qd).max() < _STILL and not self._unfit
             if now - self._since > _SETTLING[not still]:
-                self._enter(State.OFF, "Motors off.")
+                self._enter(OFF, "Motors off.")
         if late:
             self._stop(Fault(StopCause.CONTROLLER_SILENT))
         if self.state in _MOVING:  # capped anew in each period, since an answer may be late
             self._send(self._cap.capped(self.readings.sensors, self.readings.joints))
         else:
-            self._send(self._limp if self.state is State.OFF else self._damping)
+            self._send(self._limp if self.state is OFF else self._damping)
         self._commanded = now
 
     def step_bus(self, name: str, now: float) -> None:
@@ -158,16 +160,15 @@ class Watchdog:
             while bus.notices:
                 self.events.append({"notice": bus.notices.popleft()})
         sensors = self.readings.sensors
-        sensors.stop_cause = self.fault.cause if self.fault else StopCause.NONE
-        sensors.disabled = self.state in _NOT_THE_CONTROLLERS
+        _mark(sensors, self.fault.cause if self.fault else 0, self.state in _NOT_THE_CONTROLLERS)
 
     def end(self, cause: StopCause) -> None:
         """Damp, then switch the motors off for good."""
         if not self._ending:
             self._ending = True
             self._stop(Fault(cause))
-            if self.state is State.STOPPED:
-                self._enter(State.SETTLING)
+            if self.state is STOPPED:
+                self._enter(SETTLING)
 
     def status(self) -> dict[str, Any]:
         """Return what a panel shows."""
@@ -230,36 +231,34 @@ class Watchdog:
             self.events.append({"notice": notice})
         if battery.is_low:
             self.operators.operator.clear()
-        if battery.is_spent and self.state is not State.LOWERING:
+        if battery.is_spent and self.state is not LOWERING:
             _, x, y, _ = self.readings.sensors.quat
-            is_carried = self.state is State.DRIVEN and self._is_powered
+            is_carried = self.state is DRIVEN and self._is_powered
             if is_carried and 1 - 2 * (x * x + y * y) > _UPRIGHT:
                 self._lowering = Lowering(self._safety_limits, self.readings.q, now)
-                self._enter(State.LOWERING)
+                self._enter(LOWERING)
             else:
                 self._stop(Fault(StopCause.BATTERY_LOW))
 
     def _switch_on(self) -> None:
         if all(bus.has_motors for bus in self._buses.values()):
-            self._enter(
-                State.STARTING, f"Motors on, with the {self.operators.in_charge} in charge."
-            )
+            self._enter(STARTING, f"Motors on, with the {self.operators.in_charge} in charge.")
         else:
-            self._enter(State.ACQUIRING)
+            self._enter(ACQUIRING)
 
     def _switch_off(self) -> None:
         self.operators.dismiss()
         if not self._ending:
             self.fault = None
-        if self.state is State.ACQUIRING:
-            self._enter(State.OFF)
-        elif self.state is not State.OFF and self.state is not State.SETTLING:
-            self._enter(State.SETTLING)
+        if self.state is ACQUIRING:
+            self._enter(OFF)
+        elif self.state is not OFF and self.state is not SETTLING:
+            self._enter(SETTLING)
 
     def _stop(self, fault: Fault) -> None:
-        if self.state in (*_MOVING, State.STARTING, State.ACQUIRING):
+        if self.state in (*_MOVING, STARTING, ACQUIRING):
             self.fault = fault
-            self._enter(State.OFF if self.state is State.ACQUIRING else State.STOPPED)
+            self._enter(OFF if self.state is ACQUIRING else STOPPED)
             self.events.append(estop_event(fault.cause, str(fault)))
 
     def _enter(self, state: State, notice: str = "") -> None:
@@ -271,9 +270,15 @@ class Watchdog:
     def _send(self, targets: Array) -> None:
         self._sent = targets
         targets = targets.copy()  # a driver may keep its part, or write into it
-        enable = self.state is not State.OFF
+        enable = self.state is not OFF
         for bus, at in self.readings.spans:
             bus.commands = MotorCommands(targets[:, at], enable)
+
+
+@stage
+def _mark(sensors: Sensors, stop_cause: int, disabled: bool) -> None:
+    sensors.stop_cause = stop_cause
+    sensors.disabled = disabled
 
 
 @stage

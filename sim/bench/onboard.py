@@ -3,6 +3,7 @@
 import ctypes
 import importlib.util
 import json
+import math
 import tempfile
 import time
 import timeit
@@ -44,8 +45,14 @@ def measure_onboard(rig_name: str, seconds: int, timeout: float, lcm: str) -> di
             for _ in trange(seconds, desc="Trotting", leave=False, disable=None):
                 shares.append(_shares_of_a_second(clocks))
                 yardsticks.append(yardstick())
+            ended = time.monotonic()
             results = host.results()
             world = emulator.results()
+    # The end of the run lays the robot down, which is no fall.
+    stopped_at = min(
+        (c["time"] for c in world["changes"] if c["monotonic"] > ended), default=math.inf
+    )
+    fell_at = world["summary"]["fell_at"]
     watchdog = results["timing"]["watchdog"]
     served = watchdog["cycles"] / (watchdog["cycles"] + watchdog["skipped"])
     period = world["period"] / served  # a period that was skipped cost nothing
@@ -66,7 +73,7 @@ def measure_onboard(rig_name: str, seconds: int, timeout: float, lcm: str) -> di
         "processes": processes,
         "served": served,
         "stops": [stop["text"] for stop in results["stops"]],
-        "fell": world["summary"]["fell_at"] is not None,
+        "fell": fell_at is not None and fell_at < stopped_at,
         "distance": world["summary"]["distance"],
         "timing": results["timing"],
     }
