@@ -29,6 +29,8 @@ from cheetah.records import StopCause
 from robot import RobotController
 from robot.map_receiver import MapReceiver
 
+__all__ = ["PolicyController"]
+
 _Stamp = tuple[Path, int, int]
 # Gains for standing up, in proportion to the torque limits. A policy's own may be too soft.
 _RISE_KP = 3.0  # [1/rad]
