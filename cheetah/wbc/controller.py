@@ -149,7 +149,7 @@ class WholeBodyController(Component):
         self._joints.guard_torque = robot.working_torques[:, 2]
         standard = self.contacts, self.orientation, self.position, self.feet
         self._standard: tuple[Task, ...] = standard
-        self._targets = tuple(task.target for task in standard)
+        self._targets: tuple[Any, ...] = tuple(task.target for task in standard)
         self.set_tasks(list(standard))
         WholeBodyController.configure(self, parameters)
 

@@ -2,8 +2,10 @@
 
 import functools
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cheetah.jit import Array, Integers, Record, shape, stage
 from cheetah.math.rotations import rotation_from_quat, rpy_from_rotation
@@ -183,7 +185,9 @@ def _rows(patterns: Sequence[str], table: Array) -> dict[str, Array]:
     }
 
 
-def _split(images: Array, patterns: dict[str, str], entries: Sequence[str]) -> dict[str, Array]:
+def _split(
+    images: NDArray[Any], patterns: dict[str, str], entries: Sequence[str]
+) -> dict[str, Array]:
     """Return a view of the four slaves for each entry of each triple."""
     return {
         pattern.format(entry): images[field][:, index]
@@ -192,7 +196,9 @@ def _split(images: Array, patterns: dict[str, str], entries: Sequence[str]) -> d
     }
 
 
-def _as_rows(images: Array, views: dict[str, Array]) -> tuple[dict[str, Array], Callable[[], None]]:
+def _as_rows(
+    images: NDArray[Any], views: dict[str, Array]
+) -> tuple[dict[str, Array], Callable[[], None]]:
     """Return plain arrays for views of float32 in `images`, and what fills all of them at once."""
     words = images.view("<f4")
     firsts = [(view.ctypes.data - words.ctypes.data) // words.itemsize for view in views.values()]

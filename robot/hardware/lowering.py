@@ -3,8 +3,8 @@
 import numpy as np
 
 from cheetah.jit import Array
+from robot.drivers.joint_table import KD, KP, Q_DES, QD_DES
 from robot.hardware.safety_limits import SafetyLimits
-from robot.hardware.torque_cap import KD, KP, Q_DES, QD_DES
 
 _SPEED = 0.5  # [rad/s] the mean, of the joint that has farthest to go
 _SHORTEST = 0.5  # [s]

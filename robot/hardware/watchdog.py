@@ -12,13 +12,14 @@ from cheetah.math.linalg import all_finite
 from cheetah.records import LegCommands, Sensors, StopCause
 from robot.core.events import Event, estop_event
 from robot.drivers.base import NEVER, MotorCommands
+from robot.drivers.joint_table import KD
 from robot.drivers.registry import Drivers
 from robot.hardware.battery import Battery
 from robot.hardware.lowering import Lowering
 from robot.hardware.operators import PANEL, RADIO, Operators
 from robot.hardware.readings import Fault, Readings
 from robot.hardware.safety_limits import SafetyLimits
-from robot.hardware.torque_cap import KD, TorqueCap
+from robot.hardware.torque_cap import TorqueCap
 from robot.rig.format import Safety
 
 _FIRST_ANSWER = 5.0  # [s] for a controller's `initialize`, while the legs damp

@@ -104,7 +104,7 @@ def format_onboard(result: dict[str, Any]) -> str:
 
 
 def _write_patient(rig: Rig, robot: Robot, timeout: float, path: Path) -> Path:
-    content = rig.model_dump(mode="json") | {"robot": str(robot.path)}
+    content: dict[str, Any] = rig.model_dump(mode="json") | {"robot": str(robot.path)}
     for name, value in content["safety"].items():
         if name.endswith("_timeout"):
             content["safety"][name] = max(value, timeout)
@@ -122,7 +122,8 @@ def _yardstick(robot: Robot) -> Callable[[], float]:
 
 def _clocks(controller: int) -> dict[str, list[int]]:
     """Return the CPU clocks of a controller's process and of all that it has started, by name."""
-    clocks = {"controller": [_clock(controller)]} | {name: [] for name in _NAMES.values()}
+    clocks: dict[str, list[int]] = {name: [] for name in _NAMES.values()}
+    clocks["controller"] = [_clock(controller)]
     family = [controller]
     for parent in family:
         for children in Path(f"/proc/{parent}/task").glob("*/children"):

@@ -188,8 +188,8 @@ def bench(
     from sim.bench.memory import format_memory, measure_memory
     from sim.bench.timing import format_times, measure_times
 
-    if sum(map(bool, (memory, rig, onboard))) > 1:
-        raise InputError("give only one of --memory, --real-time and --onboard")
+    if sum(map(bool, (memory, rig, onboard, learning or mjcf))) > 1:
+        raise InputError("give only one of --memory, --learning, --real-time and --onboard")
     if onboard:
         from robot.telemetry.feed import lcm_url
         from sim.bench.onboard import format_onboard, measure_onboard

@@ -19,8 +19,8 @@ from robot.hardware.watchdog import Watchdog
 _TROT = {"control_mode": 4, "gait": "trot"}
 _WARM_UP = 1.0  # [s] of ticks that are not timed
 # What `cheetah-sim bench --onboard` finds beside the parts that are timed here:
-_WHOLE_PROCESS = 1.5  # pipes, telemetry and the log, as a factor on each
-_OTHER_PROCESSES = 0.5  # the station and the publishers, as a share of those two
+_WHOLE_PROCESS = 1.3  # pipes, telemetry and the log, as a factor on each
+_OTHER_PROCESSES = 0.35  # the station and the publishers, as a share of those two
 _TIGHT = 0.5  # of a core
 _FULL = 0.75
 _REMEDY = """Run: sudo cpupower frequency-set -g performance
@@ -72,7 +72,7 @@ def time_controller(passive: PassiveRig, seconds: float) -> TickTimes:
     def tick() -> float:
         sensors.time = runner.ticks * runner.dt
         sensors.imu_time = sensors.time
-        sensors.leg_time = sensors.time
+        sensors.leg_time[:] = sensors.time
         began = time.thread_time()
         runner.step(sensors)
         return time.thread_time() - began

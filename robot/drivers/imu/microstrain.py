@@ -66,7 +66,7 @@ _TRY_AGAIN = (2, 5)  # the request was damaged, or timed out
 class Microstrain(SerialDriver, ImuDriver):
     """Streams rate, acceleration and its filter's quaternion, each at its base rate."""
 
-    Options = SerialImu.Options  # type: ignore[assignment]
+    Options = SerialImu.Options
     baud = 921600
 
     def __init__(self, device: Device, port: Any = None) -> None:
@@ -78,7 +78,7 @@ class Microstrain(SerialDriver, ImuDriver):
         turned = [product(product(world, unit), inverse(mounting)) for unit in np.eye(4).tolist()]
         stream.to_world = np.transpose(turned)
         stream.quat[0] = 1.0
-        stream.arrived = NEVER
+        stream.arrived[:] = NEVER
         self._bytes = stream.data.data
         self._held = 0  # [bytes] of a packet that is not whole yet
 

@@ -96,7 +96,7 @@ def _take_fields(s: MipStream, start: int, end: int, now: float) -> None:
 
 @kernel
 def _number(s: MipStream, at: int) -> float:
-    bits = 0
+    bits = np.int64(0)
     for i in range(4):
         bits = bits << 8 | np.int64(s.data[at + i])
     return np.float64(np.uint32(bits).view(np.float32))
