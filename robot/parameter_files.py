@@ -17,7 +17,7 @@ from cheetah.files.outputs import Kind, is_stream, write_text
 from cheetah.files.ranges import brought_in_range, range_remark
 from cheetah.files.reader import read_yaml
 from cheetah.files.shipped import find_file
-from robot.parameters.file_warnings import remarks
+from robot.parameters.file_warnings import CHANGES, remarks
 from robot.parameters.legacy_keys import ALL_KEYS
 from robot.parameters.paths import with_paths
 
@@ -37,11 +37,13 @@ def saved_files(robot: str, controller: str) -> list[Path]:
     return [folder / "robot.yaml", folder / f"{controller}.yaml"]
 
 
-def save_for_next_start(robot: str, controller: str, sets: Mapping[str, Any]) -> list[Path]:
-    """Save the "robot" and "user" values where `f` loads them, and return the two files."""
+def save_for_next_start(
+    robot: str, controller: str, sets: Mapping[str, Any], defaults: Mapping[str, Any]
+) -> list[Path]:
+    """Save the changed "robot" and "user" values where `f` loads them. Return the two files."""
     paths = saved_files(robot, controller)
     for kind, path in zip(("robot", "user"), paths, strict=True):
-        save_parameter_file(path, sets[kind], kind)
+        save_parameter_file(path, sets[kind], kind, defaults=defaults)
     return paths
 
 
@@ -115,6 +117,7 @@ def save_parameter_file(
     kind: str = "user",
     comment: str = "",
     others: Collection[str] = (),
+    defaults: Mapping[str, Any] | None = None,
 ) -> None:
     """Write a parameter file whole, or raise InputError and leave the old one as it was.
 
@@ -124,10 +127,14 @@ def save_parameter_file(
         kind: Their owner: "simulator", "robot" or "user".
         comment: For a file of a few changes, from any owner. It stands in place of the kind.
         others: The names of further parameters that the old file may hold.
+        defaults: If given, a value that is at its default is left out, and so follows later ones.
     """
     names = sorted(name for name in values if name not in NEVER_SAVED)
+    if defaults is not None:
+        names = [name for name in names if values[name] != defaults[name]]
+    collection = kind + ("-parameters" if defaults is None else CHANGES)
     width = max(map(len, names), default=0)
-    lines = [f"# {line}" for line in comment.splitlines()] or [f"{COLLECTION}: {kind}-parameters"]
+    lines = [f"# {line}" for line in comment.splitlines()] or [f"{COLLECTION}: {collection}"]
     lines += ["", *(f"{name:{width}}: {_spelt(values[name])}" for name in names)]
     try:
         Path(os.path.realpath(path)).parent.mkdir(parents=True, exist_ok=True)

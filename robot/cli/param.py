@@ -16,7 +16,7 @@ from robot.parameter_files import (
 )
 from robot.parameters.paths import with_paths
 from robot.parameters.text import read_pairs, typed_values
-from robot.parameters.values import help_text, schemas_of, written
+from robot.parameters.values import defaults_of, help_text, schemas_of, written
 from robot.process.local_socket import connect, simulator_name
 from robot.process.messages import LinkError, Message
 
@@ -111,10 +111,13 @@ def _save(client: PanelClient, schemas: Message, file: Path | None) -> None:
     if not topics["controller"]["name"]:
         raise InputError("no controller is attached, so there is nothing to save")
     if file:
-        save_parameter_file(file, sets["robot"] | sets["user"], others=schemas)
+        save_parameter_file(
+            file, sets["robot"] | sets["user"], others=schemas, defaults=defaults_of(schemas)
+        )
         print(f"Saved in {file}.")
     elif "motors" in topics["status"]:  # a robot
         print(f"Saved on the robot, in {' and '.join(client.request('save'))}.")
     else:
         names = topics["world"]["robot"]["name"], topics["controller"]["name"]
-        print(f"Saved in {' and '.join(map(str, save_for_next_start(*names, sets)))}.")
+        paths = save_for_next_start(*names, sets, defaults_of(schemas))
+        print(f"Saved in {' and '.join(map(str, paths))}.")

@@ -147,6 +147,7 @@ class RobotRunner:
         if self.stop_cause or sensors.disabled:
             if self.initialized:
                 self._guarded(own.estop)
+            _forget_plan(self.report)
             self._initial_pose = None
             own.stop_request = StopCause.NONE
             self._takeover.reset()
@@ -224,3 +225,8 @@ def _fill_report(e: StateEstimate, time: float, mode: int, stop_cause: int, repo
     report.omega_world[:] = vec(e.omega_world)
     copy(e.quat, report.quat)
     copy(e.contact, report.contact)
+
+
+def _forget_plan(report: Report) -> None:
+    report.planned_force[:] = 0.0
+    report.swing_path[:] = 0.0

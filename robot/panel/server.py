@@ -24,6 +24,7 @@ from robot.panel.legacy.server import OriginalPanel
 from robot.panel.protocol import MAX_STREAMS, Drive
 from robot.parameter_files import save_for_next_start
 from robot.parameters.sets import PASSIVE
+from robot.parameters.values import defaults_of, schemas_of
 from robot.process.messages import LinkError, Message
 
 MAX_PANELS = 16  # that hold the key, and as many that only watch
@@ -187,7 +188,8 @@ class PanelServer:
             sets = self._robot.controller["parameters"]
             values = {owner: dict(each["values"]) for owner, each in sets.items()}
             names = self._robot.robot.name, self._robot.controller["controller"]
-            self._disk.submit(finish, save_for_next_start, *names, values)
+            schemas = schemas_of({"schemas": {owner: sets[owner]["schema"] for owner in sets}})
+            self._disk.submit(finish, save_for_next_start, *names, values, defaults_of(schemas))
         else:
             finish(self._set, request)
             self._answer(request, panel.outcome or {})

@@ -2,15 +2,21 @@
 
 from typing import Any
 
+import numpy as np
+
 from cheetah.jit import Record
+from cheetah.model.description import LINK_NAMES
 from cheetah.model.multibody import Multibody
 from cheetah.model.robot import Robot
+from cheetah.model.transforms import transform
+from cheetah.model.visuals import link_frames
 from cheetah.records import LegCommands, Operator, Report, Sensors
 from robot.process.messages import Message
 
 RECORDS = {"sensors": Sensors, "report": Report, "command": LegCommands, "operator": Operator}
 _DRAWN = """trunk_corners trunk_mass trunk_com offset axis mass com ratio foot_offset foot_radius
-q_min q_max"""
+q_min q_max thigh_radius shin_radius foot_shape_radius trunk_boxes
+trunk_box_center trunk_box_half"""
 IN_CONTACT = 0.5  # a foot whose contact estimate is higher is shown as down
 
 
@@ -19,6 +25,22 @@ def describe_shape(robot: Robot, bodies: Multibody) -> Message:
     whole = fields_of(bodies)
     sizes = {"name": robot.name, "weight": robot.weight, "leg_length": robot.leg_length}
     return sizes | {name: whole[name] for name in _DRAWN.split()}
+
+
+def describe_looks(robot: Robot) -> Message:
+    """Return each link's visuals, with their poses in its frame as Multibody has it."""
+    frames = link_frames(robot.description)
+    frames[:, :3, 3] = 0.0
+    return {
+        "visuals": [
+            [
+                each.model_dump(mode="json", exclude={"position", "rpy"})
+                | {"pose": np.round(frame @ transform(each.position, each.rpy), 9).tolist()}
+                for each in robot.description.visuals.get(name, ())
+            ]
+            for name, frame in zip(LINK_NAMES, frames, strict=True)
+        ]
+    }
 
 
 def world_around(shape: Message) -> Message:

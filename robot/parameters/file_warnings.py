@@ -7,6 +7,7 @@ from collections.abc import Collection, Sequence
 from cheetah.files.errors import match_name, quoted
 from robot.parameters.legacy_keys import DEAD, LIVE, REPLACED
 
+CHANGES = "-changes"  # ends the collection name of a file that leaves out what is at its default
 _UNKNOWN = "unknown"
 _REASONS = {
     **dict.fromkeys(" ".join(LIVE.values()).split(), "not parameters of what is running"),
@@ -32,7 +33,8 @@ def remarks(
         said.append(f"unknown: {_listed([_with_hint(key, names) for key in unknown], 5)}")
     if repeated:
         said.append(f"given twice, so the first counts: {_listed(repeated)}")
-    if collection is not None and (remark := _against_collection(keys, collection, names)):
+    whole = collection is not None and not str(collection).endswith(CHANGES)
+    if whole and (remark := _against_collection(keys, collection, names)):
         said.append(remark)
     if ignored:
         groups = [f"{_listed(group, 2)} ({reason})" for reason, group in ignored.items()]

@@ -11,6 +11,7 @@ from cheetah.files.errors import InputError, located, match_name, spelled_out
 from cheetah.files.ranges import range_remark
 from cheetah.model.robot import Robot
 from cheetah.parameters import Parameters, ParameterStore, parameter
+from robot.parameters.groups import with_groups
 
 PASSIVE = 0  # the control_mode that releases an e-stop
 
@@ -89,7 +90,10 @@ class RunnerParameters:
 
     def describe(self) -> dict[str, Any]:
         """Return each set's JSON Schema and values."""
-        sets = {"robot": self.robot.describe(), "user": self.user.describe()}
+        sets = {
+            "robot": with_groups(self.robot.describe(), self.robot.model),
+            "user": with_groups(self.user.describe(), self.user.model),
+        }
         if self._modes:
             sets["robot"]["schema"]["properties"]["control_mode"]["modes"] = [PASSIVE, *self._modes]
         return sets

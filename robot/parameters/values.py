@@ -18,6 +18,11 @@ def schemas_of(controller: Message) -> dict[str, Message]:
     }
 
 
+def defaults_of(schemas: Message) -> Message:
+    """Return each parameter's default, given its schema."""
+    return {name: schema.get("default") for name, schema in schemas.items()}
+
+
 def _inlined(part: Any, definitions: Message, depth: int) -> Any:
     if isinstance(part, list):
         return [_inlined(each, definitions, depth) for each in part]

@@ -36,6 +36,16 @@ _OUTCOME = json_results("replay", ["same", "ticks"], ["same", "signal"])
 @span_options
 @click.option("--speed", type=Number(0.01, 100), help="0.25 is slow motion.")
 @click.option("--video", type=FILE, help="Render it to an .mp4, .webm or .gif file.")
+@click.option(
+    "--camera",
+    metavar="NAME|AZIMUTH,ELEVATION[,DISTANCE]",
+    help="usual, quarter, side, front, back or top; or degrees, and metres.",
+)
+@click.option(
+    "--layers",
+    metavar="NAME,...",
+    help="Only these of robot, shapes, floor, estimate, forces, support, plan and clock.",
+)
 @click.option("--screenshot", type=FILE, help="Save the window as it is at --from, and exit.")
 @size_option((320, 200), (3840, 2160), "Of the window or the video.")
 @click.option("--rerun", is_flag=True, help="Feed it to the controller, and compare the commands.")

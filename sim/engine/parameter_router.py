@@ -11,6 +11,7 @@ from cheetah.model.plausibility import weakness
 from cheetah.model.robot import Robot
 from cheetah.parameters import ParameterStore
 from robot.link.base import Link
+from robot.parameters.groups import with_groups
 from robot.parameters.paths import with_paths
 from sim.parameters import SimulatorParameters
 
@@ -26,7 +27,7 @@ class ParameterRouter:
     def connect(self, link: Link | None, sets: Mapping[str, Any]) -> None:
         """Take the sets that a controller describes: {name: {"schema": …, "values": …}}."""
         self._link = link
-        self.sets = {"simulator": self.store.describe(), **sets}
+        self.sets = {"simulator": with_groups(self.store.describe(), SimulatorParameters), **sets}
         self.schemas: dict[str, Any] = {}  # of each parameter, by name
         for each in self.sets.values():
             for name, schema in each["schema"]["properties"].items():

@@ -10,6 +10,7 @@ from cheetah.files.schema import FileModel, validate
 from robot.process.messages import Message
 from sim.gui.colors import SKY, rgba
 from sim.gui.scene.camera import Camera, seen_from
+from sim.gui.scene.looks import MEDIUM, load_looks
 from sim.gui.scene.rasterizer import rasterize
 from sim.gui.scene.robot_mesh import Figure
 from sim.gui.scene.solids import Array, Vertices, rotation_of, unit
@@ -37,6 +38,8 @@ class Photographer:
 
     def __init__(self, robot: Message, terrain: Message) -> None:
         self._figure = Figure(robot)
+        if any(robot["visuals"]):
+            self._figure.dress(load_looks(robot["visuals"], self._figure.size))
         self._ground = Ground(terrain)
 
     def picture(self, state: Message, *view: float | None) -> NDArray[np.uint8]:
@@ -51,7 +54,7 @@ class Photographer:
         vars(camera).update(wanted.model_dump(exclude={"width", "height"}, exclude_none=True))
         self._ground.look_at(camera.focus, floor=True)
         R = rotation_of(state["quat"])
-        robot = self._figure.pose(state["q"]).solid.copy()
+        robot = self._figure.solid(state["q"], MEDIUM)
         robot[:, :3] = robot[:, :3] @ R.T + position
         robot[:, 3:6] = robot[:, 3:6] @ R.T
         scale = 2 if wanted.width * wanted.height <= _SMOOTHED else 1

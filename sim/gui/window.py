@@ -27,10 +27,10 @@ from sim.gui.connection import Connection
 from sim.gui.docks.driving import DrivingPanel
 from sim.gui.docks.joints import JointPanel
 from sim.gui.docks.parameters import ParameterPanel
-from sim.gui.docks.plots import FRAME_RATE, PlotPanel
 from sim.gui.input.gamepad import Gamepad
 from sim.gui.input.keyboard import Keyboard
-from sim.gui.scene.annotations import LAYERS
+from sim.gui.plots.panel import FRAME_RATE, PlotPanel
+from sim.gui.scene.annotations import LAYERS, OFF_AT_FIRST
 from sim.gui.scene.renderer import Renderer
 from sim.gui.scene.view import View
 from sim.gui.screenshot import save_screenshot
@@ -55,7 +55,7 @@ class MainWindow(QMainWindow):
         self._renderer = renderer
         self.keyboard = Keyboard()
         self.view = View(connection, renderer)
-        self.view.layers = set(self.layers)
+        self.view.layers = set(self.layers) - OFF_AT_FIRST
         self.toolbar, self.status = self._make_bars()
         self.driving = DrivingPanel(connection, self.keyboard, Gamepad())
         self.parameters = ParameterPanel(connection, self.view)
@@ -99,12 +99,12 @@ class MainWindow(QMainWindow):
             self.setCorner(Qt.BottomLeftCorner, Qt.BottomDockWidgetArea)
         sides = [docks["Drive"], docks["Parameters"]]
         self.resizeDocks(sides, [270, 420] if wide else [248, 330], Qt.Horizontal)
-        self.resizeDocks([docks["Plots"]], [size.height() // 4], Qt.Vertical)
+        self.resizeDocks([docks["Plots"]], [3 * size.height() // 10], Qt.Vertical)
         self.view.setFocus()
 
     def save_picture(self, path: str) -> int:
         """Save the whole window at its best quality, and return an exit status."""
-        self.view.draw(0)
+        self.view.draw_best()
         self._refresh_panels()
         QApplication.sendPostedEvents()  # labels that have just changed need their room
         try:
@@ -163,7 +163,7 @@ class MainWindow(QMainWindow):
         for name in self.layers:
             action = menu.addAction(name)
             action.setCheckable(True)
-            action.setChecked(True)
+            action.setChecked(name in self.view.layers)
             action.toggled.connect(functools.partial(self._show_layer, name))
         menu.addSeparator()
         menu.addActions([dock.toggleViewAction() for dock in self.docks.values()])

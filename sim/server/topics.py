@@ -5,7 +5,7 @@ import importlib.metadata
 from cheetah.files.shipped import shipped_names
 from cheetah.records import StopCause
 from robot.core.loading import GROUP
-from robot.panel.topics import describe_report, describe_shape, fields_of
+from robot.panel.topics import describe_looks, describe_report, describe_shape, fields_of
 from robot.process.messages import Message
 from sim.engine.simulation import Simulation
 from sim.scenario.condition import NAMES
@@ -15,7 +15,8 @@ from sim.terrain.description import PLANE, describe_terrain
 def describe_world(simulation: Simulation) -> Message:
     """Return the robot's shape and condition, the terrain, and the others that there are."""
     return {
-        "robot": describe_shape(simulation.robot, simulation.physics.bodies),
+        "robot": describe_shape(simulation.robot, simulation.physics.bodies)
+        | describe_looks(simulation.true_robot.robot),
         "terrain": describe_terrain(simulation.terrain, simulation.scenario.terrain),
         "condition": {"name": str(simulation.scenario.condition)},
         "conditions": list(NAMES),

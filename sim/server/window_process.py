@@ -151,4 +151,6 @@ class ReplayOptions:
     start: float | None = None  # [s]
     end: float | None = None
     speed: float = 1.0
+    camera: str | None = None
+    layers: str | None = None
     video: str | None = None  # a file to render to, in place of the window

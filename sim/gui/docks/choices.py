@@ -27,6 +27,7 @@ class Choices(QWidget):
         self._grid.setSpacing(4)
         self._more: QPushButton | None = None
         self._pointed: Any = None
+        self._in_force = True
         column.setContentsMargins(0, 0, 0, 0)
         column.addWidget(label(title, "heading"))
         column.addLayout(self._grid)
@@ -49,6 +50,12 @@ class Choices(QWidget):
                 action.triggered.connect(lambda _, value=value: self.choose(value))
         self.setVisible(bool(names))
         self._light()
+
+    def set_in_force(self, in_force: bool) -> None:
+        """Light no value while none is obeyed, as in an e-stop."""
+        if in_force != self._in_force:
+            self._in_force = in_force
+            self._light()
 
     def choose(self, value: Any) -> None:
         """Ask for a value, if it is on offer."""
@@ -92,7 +99,7 @@ class Choices(QWidget):
         return self._connection.latest.get("values", {}).get(self._parameter)
 
     def _light(self) -> None:
-        current = self._current()
+        current = self._current() if self._in_force else None
         for value, each in self.buttons.items():
             each.setChecked(value == current)
             each.setDown(value == self._pointed)

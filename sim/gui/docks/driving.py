@@ -94,6 +94,7 @@ class DrivingPanel(QWidget):
         state = self._connection.latest.get("state", {})
         pad = self._gamepad
         self.estop.setChecked(bool(state.get("estop")))
+        self.modes.set_in_force(not state.get("estop"))
         self.estop.setText("Release e-stop" if state.get("estop") else "E-STOP  (Space)")
         self._speed_text.setText(f"Top speed {self.speed.value() / 10:.1f} m/s")
         vx, vy, yaw = state.get("command", (0, 0, 0))

@@ -19,16 +19,19 @@ from PyQt5.QtWidgets import (
 
 from cheetah.files.errors import InputError
 from robot.parameter_files import NEVER_SAVED, read_parameter_file, save_parameter_file, saved_files
-from robot.parameters.values import help_text, schemas_of, written
+from robot.parameters.groups import GROUPS, OTHER, OWN
+from robot.parameters.values import defaults_of, help_text, schemas_of, written
 from robot.process.messages import Message
 from sim.gui.colors import INK, MUTED, ORANGE, RED
 from sim.gui.connection import Connection
+from sim.gui.docks.sliders import Sliders
 from sim.gui.docks.value_editor import ValueEditor
 from sim.gui.file_dialog import ask_for_file
 from sim.gui.theme import button, label
 
 _OWNERS = ("user", "robot", "simulator")
 _VALUE = 1  # its column
+_SHORT = 30  # rows of a table whose groups all begin open
 _NO_SPACES = " Type a list as 1,2,3: Space is the e-stop."
 _FILES = "Parameter files (*.yaml *.yml);;All files (*)"
 
@@ -40,6 +43,8 @@ class ParameterPanel(QWidget):
         super().__init__()
         self.schemas: dict[str, Message] = {}
         self.rows: dict[str, QTreeWidgetItem] = {}
+        self.groups: dict[str, QTreeWidgetItem] = {}
+        self.sliders = Sliders(self.edit)
         self._connection = connection
         self._view = view
         self.search = QLineEdit()
@@ -64,10 +69,10 @@ class ParameterPanel(QWidget):
         actions.addWidget(button("Default", self._restore, "Put back the chosen one's default"))
         actions.addStretch()
         actions.addWidget(button("Load…", self._ask_to_load, "Apply a parameter file"))
-        actions.addWidget(button("Save…", self._ask_to_save, "Save this table"))
+        actions.addWidget(button("Save…", self._ask_to_save, "Save what you changed in this table"))
         column = QVBoxLayout(self)
         column.setSpacing(5)
-        for part in (self.search, self.tabs, self.table, self.help):
+        for part in (self.search, self.tabs, self.table, self.sliders, self.help):
             column.addWidget(part)
         column.addLayout(actions)
         connection.on("controller", self._take_schemas)
@@ -83,7 +88,7 @@ class ParameterPanel(QWidget):
         self._connection.ask(
             "set",
             lambda values: self._say(f"{name} is now {written(values[name])}."),
-            lambda reason: self._say(f"Refused. {reason}", RED),
+            self._refused,
             values={name: value},
         )
 
@@ -103,13 +108,14 @@ class ParameterPanel(QWidget):
         )
 
     def save(self, path: Path) -> None:
-        """Save the table that is in front."""
+        """Save what differs from the defaults in the table that is in front."""
         owner = _OWNERS[self.tabs.currentIndex()]
         values = self._connection.latest["values"]
         names = [name for name in values if self.schemas[name]["owner"] == owner]
         try:
-            save_parameter_file(path, {name: values[name] for name in names}, owner, others=values)
-            self._say(f"Saved the {owner} parameters in {path}.")
+            own = {name: values[name] for name in names}
+            save_parameter_file(path, own, owner, others=values, defaults=defaults_of(self.schemas))
+            self._say(f"Saved the {owner} parameters that are not at their defaults in {path}.")
         except InputError as error:
             self._say(str(error), RED)
 
@@ -120,7 +126,8 @@ class ParameterPanel(QWidget):
     def _make_table(self) -> QTreeWidget:
         table = QTreeWidget()
         table.setHeaderLabels(["Name", "Value", "Unit"])
-        table.setRootIsDecorated(False)
+        table.setIndentation(12)
+        table.setExpandsOnDoubleClick(False)
         table.setAlternatingRowColors(True)
         table.setUniformRowHeights(True)
         table.setEditTriggers(QTreeWidget.NoEditTriggers)
@@ -132,16 +139,42 @@ class ParameterPanel(QWidget):
         table.header().setSectionResizeMode(0, QHeaderView.Stretch)
         table.currentItemChanged.connect(self._explain)
         table.itemActivated.connect(self._edit_current)
-        table.itemClicked.connect(lambda _, at: self._edit_current() if at == _VALUE else None)
+        table.itemClicked.connect(self._click)
         return table
+
+    def _click(self, row: QTreeWidgetItem, column: int) -> None:
+        if row.childCount():
+            row.setExpanded(not row.isExpanded())
+        elif column == _VALUE:
+            self._edit_current()
+
+    def _refused(self, reason: str) -> None:
+        self._say(f"Refused. {reason}", RED)
+        self._place_sliders()
+
+    def _place_sliders(self) -> None:
+        if self.sliders.name in (values := self._connection.latest.get("values", {})):
+            self.sliders.show_value(values[self.sliders.name])
+
+    def _add_group(self, title: str) -> QTreeWidgetItem:
+        heading = QTreeWidgetItem(self.table, [title])
+        heading.setFlags(Qt.ItemIsEnabled)
+        font = self.table.font()
+        font.setBold(True)
+        heading.setFont(0, font)
+        heading.setFirstColumnSpanned(True)
+        return heading
 
     def _take_schemas(self, controller: Message) -> None:
         had_users = any(schema["owner"] == "user" for schema in self.schemas.values())
+        self.table.setCurrentItem(None)
         self.table.clear()
         self.schemas = schemas_of(controller)
         self.rows = {}
+        self.groups = {title: self._add_group(title) for title in GROUPS}
         for name, schema in sorted(self.schemas.items(), key=lambda pair: pair[0].lower()):
-            row = self.rows[name] = QTreeWidgetItem(self.table, [name, "", schema.get("unit", "")])
+            group = self.groups.get(schema.get("group", OTHER), self.groups[OTHER])
+            row = self.rows[name] = QTreeWidgetItem(group, [name, "", schema.get("unit", "")])
             row.setData(_VALUE, Qt.UserRole, name)
             row.setFlags(row.flags() | Qt.ItemIsEditable)
             row.setForeground(2, QColor(MUTED))
@@ -160,6 +193,14 @@ class ParameterPanel(QWidget):
             row.setText(_VALUE, written(values[name]))
             for column in (0, _VALUE):
                 row.setForeground(column, QColor(ORANGE if changed else INK))
+        self._mark_groups()
+        self._place_sliders()
+
+    def _mark_groups(self) -> None:
+        """A closed group still shows that something in it has been changed."""
+        for title, group in self.groups.items():
+            changed = any(row.text(0).startswith("●") for row in _shown_in(group))
+            group.setText(0, f"{title}  ●" if changed else title)
 
     def _filter(self) -> None:
         words = self.search.text().lower().split()
@@ -170,6 +211,12 @@ class ParameterPanel(QWidget):
             found = all(w in text for w in words) if words else self.schemas[name]["owner"] == owner
             row.setHidden(not found)
             shown += [name] * found
+        filled = [group for group in self.groups.values() if _shown_in(group)]
+        for group in self.groups.values():
+            group.setHidden(group not in filled)
+            first = group in filled[:1] or group is self.groups[OWN]
+            group.setExpanded(bool(words) or len(shown) <= _SHORT or first)
+        self._mark_groups()
         if words and shown:
             best = min(shown, key=lambda n: (n.lower() != words[0], words[0] not in n.lower()))
             self.table.setCurrentItem(self.rows[best], _VALUE)
@@ -182,13 +229,18 @@ class ParameterPanel(QWidget):
         return row.data(_VALUE, Qt.UserRole) if row else None
 
     def _explain(self) -> None:
+        self.sliders.offer(self._chosen(), self.schemas.get(self._chosen() or "", {}))
+        self._place_sliders()
         if name := self._chosen():
             is_list = isinstance(self.schemas[name].get("default"), list)
             self._say(help_text(name, self.schemas[name]) + _NO_SPACES * is_list)
         elif self.search.text().strip():
             self._say("No parameter matches.", MUTED)
         elif self.tabs.isTabEnabled(1):
-            self._say("Click a value to change it. ● marks those not at their default.", MUTED)
+            self._say(
+                "Click a value to type it, or a name for its slider. ● marks a change.",
+                MUTED,
+            )
         else:
             self._say("The user and robot tables come with the controller.", MUTED)
 
@@ -197,8 +249,8 @@ class ParameterPanel(QWidget):
         self.help.setText(text)
 
     def _edit_current(self) -> None:
-        if row := self.table.currentItem():
-            self.table.editItem(row, _VALUE)
+        if self._chosen():
+            self.table.editItem(self.table.currentItem(), _VALUE)
 
     def _restore(self) -> None:
         if name := self._chosen():
@@ -218,3 +270,7 @@ class ParameterPanel(QWidget):
         with contextlib.suppress(OSError):  # the dialog can only offer a folder that exists
             usual.parent.mkdir(parents=True, exist_ok=True)
         ask_for_file(self, "Save", str(usual), _FILES, self.save, saving=True)
+
+
+def _shown_in(group: QTreeWidgetItem) -> list[QTreeWidgetItem]:
+    return [row for row in map(group.child, range(group.childCount())) if not row.isHidden()]

@@ -9,9 +9,10 @@ from PyQt5.QtWidgets import QApplication
 from robot.cli.console import exit_statuses
 from robot.log.read.reader import open_recording
 from sim.gui.application import open_window, prepare
+from sim.gui.replay.framing import frame
 from sim.gui.replay.playback import Playback
 from sim.gui.replay.video import render
-from sim.gui.replay.window import ReplayWindow
+from sim.gui.replay.window import ReplayWindow, make_view
 from sim.gui.scene.renderer import Renderer
 from sim.gui.screenshot import save_screenshot
 from sim.server.window_process import ReplayOptions, WindowOptions
@@ -36,11 +37,15 @@ def _show(
     recording = open_recording(Path(replay.log), replay.run, replay.robot)
     if replay.video:
         playback = Playback(recording, replay.start, replay.end)
-        render(playback, renderer, Path(replay.video), options.size, replay.speed)
+        view = make_view(playback, renderer)
+        playback.announce()
+        frame(view, replay.camera, replay.layers)
+        render(playback, view, Path(replay.video), options.size, replay.speed)
         return 0
     playback = Playback(recording, None, replay.end)  # the slider may go back before the start
     playback.seek(Playback(recording, replay.start, replay.end).row)
     window = ReplayWindow(playback, renderer, Path(replay.log).name, replay.speed)
+    frame(window.view, replay.camera, replay.layers)
     open_window(application, window, options)
     if not options.screenshot:
         for number in (signal.SIGINT, signal.SIGTERM):
@@ -50,6 +55,6 @@ def _show(
     for _ in range(2):  # the parts take their sizes, and then draw at them
         application.processEvents()
         window.refresh(0.0)
-    window.view.draw(0)
+    window.view.draw_best()
     save_screenshot(window, Path(options.screenshot))
     return 0

@@ -10,12 +10,13 @@ from cheetah.records import StopCause
 from robot.log.analysis.motion import motion_of
 from robot.log.read.runs import Recording
 from robot.log.read.tables import Fields, record_labels, rows_between
-from robot.panel.topics import IN_CONTACT, describe_shape
+from robot.panel.topics import IN_CONTACT, describe_looks, describe_shape
 from robot.process.messages import Message
 from sim.gui.connection import Connection
-from sim.gui.docks.history import SPAN
+from sim.gui.plots.history import SPAN
 
 _PLANE = {"planes": [{"height": 0.0}], "boxes": [], "height_maps": []}
+_GLANCE = 5.0  # [s] of samples that are read while the slider moves
 _PLAN = {"planned_contact": (4,), "swing_path": (4, 3, 3), "foothold": (4, 3)}
 
 
@@ -41,6 +42,7 @@ class Playback(Connection):
         }
         self._watched: list[str] = []
         self._sampled: int | None = None  # the last row that the plots have
+        self._glanced = False  # so they lack the older samples
 
     @property
     def finished(self) -> bool:
@@ -52,7 +54,8 @@ class Playback(Connection):
         robot = self.recording.robot
         terrain = self.recording.world.get("terrain")
         terrain = terrain if terrain and self.has_truth else _PLANE  # an estimate is elsewhere
-        self._tell("world", {"robot": describe_shape(robot, robot.bodies), "terrain": terrain})
+        shape = describe_shape(robot, robot.bodies) | describe_looks(robot)
+        self._tell("world", {"robot": shape, "terrain": terrain})
         self._tell("signals", list(self._places))
         self.seek(self.row)
 
@@ -73,10 +76,14 @@ class Playback(Connection):
         """Bring the plots up to the row that is shown."""
         times = self.recording.times
         sampled = self._sampled
-        if sampled == self.row:
+        if sampled == self.row and not self._glanced:
             return
-        first = int(np.searchsorted(times, times[self.row] - SPAN))
-        afresh = sampled is None or not first <= sampled < self.row
+        first = int(np.searchsorted(times, times[self.row] - _GLANCE))
+        jumped = sampled is None or not first <= sampled <= self.row
+        afresh = jumped or self._glanced
+        if not jumped and self._glanced:
+            first = int(np.searchsorted(times, times[self.row] - SPAN))
+        self._glanced = jumped
         rows = slice(first if afresh or sampled is None else sampled + 1, self.row + 1)
         fields = self.recording.read(rows)
         samples = {"t": times[rows]}

@@ -14,9 +14,9 @@ from cheetah.files.kinds import VIDEO
 from cheetah.files.outputs import replacing
 from robot.log.read.reader import progress
 from sim.gui.colors import MUTED, RED
+from sim.gui.replay.framing import CLOCK
 from sim.gui.replay.playback import Playback
-from sim.gui.replay.window import make_view
-from sim.gui.scene.renderer import Renderer
+from sim.gui.scene.view import View
 
 _VIDEO = ((1280, 720), 30)  # the usual size [px], and frames a second
 _GIF = ((640, 360), 25)  # the usual size [px], and frames a second
@@ -24,7 +24,7 @@ MAX_GIF_PIXELS = 4 * 10**8  # in all frames, which Pillow holds: 69 s at the usu
 
 
 def render(
-    playback: Playback, renderer: Renderer, path: Path, size: tuple[int, int] | None, speed: float
+    playback: Playback, view: View, path: Path, size: tuple[int, int] | None, speed: float
 ) -> None:
     """Write the video. A failure leaves an older file as it was."""
     is_gif = path.suffix.lower() == ".gif"
@@ -38,7 +38,7 @@ def render(
             f"{path}: a GIF of {width}x{height} may last {longest:.0f} s, not {duration:.0f}. "
             "Use --from and --to, --speed, --size, or .mp4"
         )
-    frames = _frames(playback, renderer, (width, height), count, 1 / rate, speed)
+    frames = _frames(playback, view, (width, height), count, 1 / rate, speed)
     with replacing(path, VIDEO) as draft:
         if is_gif:
             _write_gif(frames, draft, rate)
@@ -49,16 +49,14 @@ def render(
 
 def _frames(
     playback: Playback,
-    renderer: Renderer,
+    view: View,
     size: tuple[int, int],
     count: int,
     period: float,
     speed: float,
 ) -> Iterator[Image.Image]:
-    view = make_view(playback, renderer)
     font = QFont()
     font.setPixelSize(max(size[1] // 32, 11))
-    playback.announce()
     with progress("Rendering", count, " frames") as bar:
         for _ in range(count):
             state = playback.latest["state"]
@@ -69,7 +67,8 @@ def _frames(
             with QPainter(image) as painter:
                 painter.setFont(font)
                 painter.setPen(QColor(RED if state["estop"] else MUTED))
-                painter.drawText(font.pixelSize(), 2 * font.pixelSize(), caption)
+                shown = caption if CLOCK in view.layers else ""
+                painter.drawText(font.pixelSize(), 2 * font.pixelSize(), shown)
             yield Image.frombytes(
                 "RGB", size, image.bits().asstring(image.byteCount()), "raw", "RGBX"
             )

@@ -1,6 +1,7 @@
 """ReplayWindow: the picture, the plots and a log's events, over a time slider."""
 
 import functools
+import sys
 import time
 
 from PyQt5.QtCore import QSize, Qt, QTimer
@@ -19,9 +20,9 @@ from PyQt5.QtWidgets import (
 )
 
 from sim.gui.colors import RED
-from sim.gui.docks.plots import FRAME_RATE, PlotPanel
+from sim.gui.plots.panel import FRAME_RATE, PlotPanel
 from sim.gui.replay.playback import Playback
-from sim.gui.scene.annotations import FORCES, GHOST
+from sim.gui.scene.annotations import FORCES, GHOST, SHAPES
 from sim.gui.scene.renderer import Renderer
 from sim.gui.scene.view import View
 from sim.gui.theme import button, label
@@ -33,6 +34,7 @@ _MAX_EVENTS = 2000  # that are listed: the last ones
 def make_view(playback: Playback, renderer: Renderer) -> View:
     """Return the picture. Without the truth, the robot is drawn at the estimate."""
     view = View(playback, renderer)
+    playback.notified.connect(lambda text, _: print(text, file=sys.stderr))
     if not playback.has_truth:
         view.layers.discard(GHOST)
         view.captions[FORCES] = "Planned forces"
@@ -179,6 +181,7 @@ class ReplayWindow(QWidget):
             "End": functools.partial(playback.seek, playback.rows[-1]),
             "C": lambda: setattr(self.view.camera, "following", not self.view.camera.following),
             "V": self.view.reset_camera,
+            "X": lambda: self.view.layers.symmetric_difference_update({SHAPES}),
             "Esc": self.view.setFocus,
             "Ctrl+Q": self.close,
         }.items():

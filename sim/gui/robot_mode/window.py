@@ -23,7 +23,7 @@ _SEARCH = 5.0  # [s] after which a screenshot gives up on the robot
 class RobotWindow(MainWindow):
     """Draws the estimate as the solid robot, and has no control over time or the world."""
 
-    layers = (layer.ROBOT, layer.FLOOR, layer.FORCES, layer.SUPPORT, layer.PLAN)
+    layers = (layer.ROBOT, layer.SHAPES, layer.FLOOR, layer.FORCES, layer.SUPPORT, layer.PLAN)
 
     def __init__(self, connection: RobotConnection, renderer: Renderer) -> None:
         super().__init__(connection, renderer)

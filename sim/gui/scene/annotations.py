@@ -16,10 +16,12 @@ SUPPORT = "Centre of mass and support"
 PLAN = "Footholds and swings"
 DRAWINGS = "Controller's drawings"
 ROBOT = "Robot"
+SHAPES = "Collision shapes instead"
 FLOOR = "Floor"
 ANCHORED = "Take the estimate's drift out of plans"
 LEGEND = {GHOST: BLUE, FORCES: RED, SUPPORT: GREEN, PLAN: PURPLE}
-LAYERS = (ROBOT, FLOOR, *LEGEND, DRAWINGS, ANCHORED)
+LAYERS = (ROBOT, SHAPES, FLOOR, *LEGEND, DRAWINGS, ANCHORED)
+OFF_AT_FIRST = {SHAPES}
 
 _AROUND = np.array([0, 1, 3, 2])  # the legs, in order around the trunk
 _PHASE = np.linspace(0, 1, 17)[:, None]
@@ -52,7 +54,7 @@ def annotate(
             {"points": [com, below], "color": rgba(GREEN, 0.5)},
         ]
         shapes["sphere"].append({"center": below, "radius": 0.028 * size, "color": rgba(GREEN)})
-    if PLAN in shown and (report := state["report"]):
+    if PLAN in shown and not state["estop"] and (report := state["report"]):
         for stance, path, foothold in zip(
             report["planned_contact"], report["swing_path"], report["foothold"], strict=True
         ):

@@ -53,11 +53,20 @@ class Camera:
         self.following = False
         self.focus = self.focus + self.distance * step
 
-    def matrix(self, aspect: float) -> Array:
-        """Return world to clip coordinates, (4, 4), for a view of width ÷ height `aspect`."""
+    @property
+    def toward_eye(self) -> Array:
+        """The unit vector from `focus` to the eye."""
         level = math.cos(self.elevation)
         back = [level * math.cos(self.azimuth), level * math.sin(self.azimuth)]
-        toward_eye = np.array([*back, math.sin(self.elevation)])
+        return np.array([*back, math.sin(self.elevation)])
+
+    @property
+    def eye(self) -> Array:
+        """Where it is [m]."""
+        return self.focus + self.distance * self.toward_eye
+
+    def matrix(self, aspect: float) -> Array:
+        """Return world to clip coordinates, (4, 4), for a view of width ÷ height `aspect`."""
         near = 0.05 * self.distance
         far = 60 + 4 * self.distance
         f = min(1.0, aspect / 1.2) / math.tan(_HALF_VIEW)
@@ -66,7 +75,7 @@ class Camera:
         lens[1, 1] = f
         lens[3, 2] = -1
         lens[2, 2:] = (far + near) / (near - far), 2 * far * near / (near - far)
-        return lens @ seen_from(self.focus + self.distance * toward_eye, toward_eye)
+        return lens @ seen_from(self.eye, self.toward_eye)
 
 
 def seen_from(eye: Array, back: Array) -> Array:

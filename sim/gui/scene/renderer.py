@@ -2,6 +2,7 @@
 
 import ctypes
 import itertools
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -35,7 +36,10 @@ class Scene:
     """One frame's content. A placement is a (4, 4) transform to the world."""
 
     ground: Ground
-    robot: Vertices  # in the trunk's frame
+    robot: list[Vertices]  # each link, in its own frame
+    outline: list[Vertices]  # the same with fewer triangles, for the shadow and the ghost
+    frames: Array  # (13, 4, 4) of the links, in the trunk's frame
+    glossy: bool  # whether the links are the robot's own visuals
     center: Array  # [m] of a ball that holds the robot
     radius: float  # [m]
     truth: Array | None  # placement of the robot, if it is shown
@@ -56,6 +60,8 @@ class Renderer:
         if not (self._context.makeCurrent(self._surface) and GL.glGetString(GL.GL_RENDERER)):
             raise NoOpenGLError("this display's does not start")
         self.name = GL.glGetString(GL.GL_RENDERER).decode()
+        self.in_software = bool(re.search("llvmpipe|softpipe|swrast|software", self.name.lower()))
+        self._eye = np.zeros(3)
         self._plain, self._shadow = self._program(shaders.PLAIN), self._program(shaders.SHADOW)
         self._buffers: dict[str, tuple[int, Vertices | None]] = {}
         self._targets: tuple[object, Framebuffer, Framebuffer] | None = None
@@ -77,13 +83,15 @@ class Renderer:
         """Return the picture. `samples` per pixel smooth its edges."""
         self._context.makeCurrent(self._surface)
         target, resolved = self._framebuffers(width, height, samples)
+        self._eye = camera.eye
         flip = np.diag([1.0, -1, 1, 1])
         shrink = np.diag([*[1 / scene.radius] * 2, 0.1, 1])
         self._sun = shrink @ seen_from(scene.center, _TOWARD_SUN)
         if scene.truth is not None:
             self._begin(self._outline, self._sun, (0, 0, 0, 0))
-            self._use(self._plain, scene.truth)
-            self._draw("robot", scene.robot)
+            self._use(self._plain, scene.truth, (0, 0, 0, 1))
+            GL.glDisable(GL.GL_CULL_FACE)
+            self._draw_links("outline", scene.outline, scene.truth @ scene.frames)
             small = self._silhouette
             large = self._outline
             areas = (QRect(QPoint(), each.size()) for each in (small, large))
@@ -101,11 +109,14 @@ class Renderer:
             self._draw_shadow(scene, width, height)
         if scene.ghost is not None:  # before the robot, which it must never hide
             self._use(self._plain, scene.ghost, rgba(BLUE, 0.2))
-            self._draw("robot", scene.robot)
+            self._draw_links("outline", scene.outline, scene.ghost @ scene.frames)
         GL.glDepthMask(True)
         if scene.truth is not None:
-            self._use(self._plain, scene.truth)
-            self._draw("robot", scene.robot)
+            self._use(self._plain, scene.truth, glossy=scene.glossy)
+            if scene.glossy:  # many a mesh has faces that look inward, or no thickness
+                GL.glDisable(GL.GL_CULL_FACE)
+            self._draw_links("robot", scene.robot, scene.truth @ scene.frames)
+            GL.glEnable(GL.GL_CULL_FACE)
         GL.glLineWidth(max(2.0, height / 350))
         for number, (triangles, lines, placement) in enumerate(scene.marks):
             self._use(self._plain, placement)
@@ -129,6 +140,13 @@ class Renderer:
         GL.glEnable(GL.GL_CULL_FACE)
         GL.glClearColor(*color)
         GL.glClear(GL.GL_COLOR_BUFFER_BIT | GL.GL_DEPTH_BUFFER_BIT)
+
+    def _draw_links(self, slot: str, links: list[Vertices], placements: Array) -> None:
+        """The trunk is last, as it may be translucent."""
+        for number in reversed(range(len(links))):
+            model = QtGui.QMatrix4x4(placements[number].ravel().tolist())
+            self._plain.setUniformValue("model", model)
+            self._draw(f"{slot} {number}", links[number])
 
     def _draw_ground(self, ground: Ground, first: int, end: int | None) -> None:
         self._use(self._plain, np.eye(4))
@@ -157,11 +175,14 @@ class Renderer:
         program: QtGui.QOpenGLShaderProgram,
         model: Array,
         tint: tuple[float, ...] = (0.0,) * 4,
+        glossy: bool = False,
     ) -> None:
         program.bind()
         for name, matrix in (("camera", self._camera), ("model", model), ("sun", self._sun)):
             program.setUniformValue(name, QtGui.QMatrix4x4(matrix.ravel().tolist()))
-        program.setUniformValue("tint", *tint)
+        program.setUniformValue("tint", *map(float, tint))
+        program.setUniformValue("gloss", float(glossy))
+        program.setUniformValue("eye", *self._eye.tolist())
         program.setUniformValue("toward_sun", *_TOWARD_SUN.tolist())
 
     def _draw(

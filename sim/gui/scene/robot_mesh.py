@@ -1,26 +1,31 @@
-"""Figure: a robot's looks, made from its description's lengths and axes alone."""
+"""Figure: a robot's links as triangles: its visuals, or a likeness from its lengths and axes."""
 
+import functools
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from robot.process.messages import Message
-from sim.gui.colors import ORANGE, rgba
+from sim.gui.colors import BLUE, ORANGE, rgba
 from sim.gui.scene import solids
+from sim.gui.scene.looks import TRIANGLES, Looks
 from sim.gui.scene.solids import Array, Vertices, placed
 
 _SHELL = rgba("#4b5868")
 _DARK = rgba("#252c35")
 _METAL = rgba("#c3cad3")
 _TRIM = rgba(ORANGE)
+_SOLID = rgba(BLUE)
+_OUTLINE = rgba(BLUE, 0.25)
+_SMALLEST_FOOT = 0.01  # of a leg's length, so that a point can be seen
 
 
 @dataclass
 class Pose:
     """A robot at some joint angles, in the trunk's frame."""
 
-    solid: Vertices
+    frames: Array  # (13, 4, 4) of the trunk and the links
     feet: Array  # [m] (4, 3)
     com: Array  # [m]
 
@@ -30,9 +35,52 @@ class Figure:
 
     def __init__(self, robot: Message) -> None:
         self.size = robot["leg_length"]  # [m] the measure of everything drawn about it
-        self._robot = {name: np.array(value) for name, value in robot.items()}
-        self._trunk = self._make_trunk()
-        self._links = [self._make_link(leg, joint) for leg in range(4) for joint in range(3)]
+        self._robot = {name: np.array(value) for name, value in robot.items() if name != "visuals"}
+        legs = [self._make_link(leg, joint) for leg in range(4) for joint in range(3)]
+        self.levels = [[self._make_trunk(), *legs]] * len(TRIANGLES)  # [level of detail][link]
+        self.has_visuals = False
+
+    def dress(self, looks: Looks) -> None:
+        """Draw it with its visuals. A link whose mesh is lacking keeps its likeness too."""
+        self.has_visuals = not all(looks.lacking)
+        self.levels = [
+            [
+                np.concatenate([visuals, likeness]) if lacks else visuals
+                for visuals, likeness, lacks in zip(
+                    level, self.levels[0], looks.lacking, strict=True
+                )
+            ]
+            for level in looks.levels
+        ]
+
+    @functools.cached_property
+    def collision_shapes(self) -> list[Vertices]:
+        """The shapes of each link. The box that meets the terrain is translucent, and last."""
+        robot = self._robot
+        corners = robot["trunk_corners"]
+        count = robot["trunk_boxes"]
+        centers = robot["trunk_box_center"][:count]
+        boxes = placed(
+            solids.cube(), np.eye(3), centers, _SOLID, 2 * robot["trunk_box_half"][:count]
+        )
+        size = 1.002 * np.ptp(corners, axis=0)  # so that two faces in one place do not flicker
+        outline = placed(solids.cube(), np.eye(3), corners.mean(axis=0), _OUTLINE, size)
+        links = [np.concatenate([boxes, outline])]
+        for leg, foot in enumerate(robot["foot_offset"]):
+            radius = max(robot["foot_radius"][leg], _SMALLEST_FOOT * self.size)
+            ball = placed(solids.sphere(20), np.eye(3), foot, _TRIM, radius)
+            thigh = _rod(robot["offset"][leg, 2, 0], robot["thigh_radius"][leg])
+            shin = _rod(foot, robot["shin_radius"][leg])
+            links += [solids.NOTHING, thigh, np.concatenate([shin, ball])]
+        return links
+
+    def solid(self, q: ArrayLike, level: int) -> Vertices:
+        """Return all its triangles in the trunk's frame, at the joint angles q, (4, 3)."""
+        parts = [link.copy() for link in self.levels[level]]
+        for part, frame in zip(parts, self.pose(q).frames, strict=True):
+            part[:, :3] = part[:, :3] @ frame[:3, :3].T + frame[:3, 3]
+            part[:, 3:6] = part[:, 3:6] @ frame[:3, :3].T
+        return np.concatenate(parts)
 
     def pose(self, q: ArrayLike) -> Pose:
         """Return it at the joint angles q, (4, 3)."""
@@ -45,17 +93,13 @@ class Figure:
             turns[:, j] = turns[:, j - 1, :1] @ turns[:, j]
         R = turns[:, :, 0]
         pivots = origins[:, :, 0]
-        parts = [self._trunk]
-        for link, turn, pivot in zip(
-            self._links, R.reshape(12, 3, 3), pivots.reshape(12, 3), strict=True
-        ):
-            parts.append(link.copy())
-            parts[-1][:, :3] = link[:, :3] @ turn.T + pivot
-            parts[-1][:, 3:6] = link[:, 3:6] @ turn.T
+        frames = np.tile(np.eye(4), (13, 1, 1))
+        frames[1:, :3, :3] = R.reshape(12, 3, 3)
+        frames[1:, :3, 3] = pivots.reshape(12, 3)
         centers = origins + np.matvec(turns, robot["com"])
         moment = np.tensordot(robot["mass"], centers, 3) + robot["trunk_mass"] * robot["trunk_com"]
         return Pose(
-            np.concatenate(parts),
+            frames,
             pivots[:, 2] + np.matvec(R[:, 2], robot["foot_offset"]),
             moment / (robot["mass"].sum() + robot["trunk_mass"]),
         )
@@ -111,6 +155,11 @@ class Figure:
                 placed(solids.sphere(10), np.eye(3), ball, _DARK, radius),
             ]
         return np.concatenate(parts)
+
+
+def _rod(end: Array, radius: float) -> Vertices:
+    rod = solids.capsule(radius, float(np.linalg.norm(end)), 16)
+    return placed(rod, solids.frames_along(end), end / 2, _SOLID)
 
 
 def _drum(start: Array, end: Array, radius: float, color: ArrayLike, sides: int = 20) -> Vertices:

@@ -5,7 +5,8 @@ attribute vec3 position, normal;  // with no normal, the colour is not lit
 attribute vec4 color;
 uniform mat4 camera, model, sun;
 uniform vec4 tint;  // replaces the colour, unless it is clear
-uniform vec3 toward_sun;
+uniform vec3 toward_sun, eye;
+uniform float gloss;  // 1 for a robot's own meshes, whose shape only the light can show
 varying vec4 lit;
 varying vec2 under_sun;
 void main() {
@@ -15,6 +16,14 @@ void main() {
     float light = 0.76 + 0.1 * n.z + 0.16 * sunny - 0.1 * n.y;
     vec4 paint = tint.a > 0.0 ? tint : color;
     lit = normal == vec3(0.0) ? paint : vec4(paint.rgb * light + 0.04 * sunny * sunny, paint.a);
+    if (gloss > 0.0) {
+        vec3 back = normalize(eye - world.xyz);
+        n = faceforward(n, -back, n);
+        vec3 lamp = normalize(back + 1.1 * toward_sun + 0.5 * cross(back, toward_sun));
+        float shine = pow(max(dot(n, normalize(lamp + back)), 0.0), 12.0);
+        light = 0.36 + 0.1 * n.z + 0.42 * max(dot(n, lamp), 0.0) + 0.14 * dot(n, back);
+        lit.rgb = mix(vec3(0.13, 0.135, 0.15), vec3(0.95), paint.rgb) * light + 0.12 * shine;
+    }
     under_sun = 0.5 + 0.5 * (sun * world).xy;
     gl_Position = camera * world;
 }

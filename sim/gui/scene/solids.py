@@ -85,6 +85,14 @@ def cube() -> Vertices:
     return placed(top, frames_along(np.vstack([np.eye(3), -np.eye(3)])), np.zeros((6, 3)), 1.0)
 
 
+def capsule(radius: float, length: float, sides: int) -> Vertices:
+    """Return a capsule about the origin, whose ends' centres are `length` apart along z."""
+    arc = np.linspace(0, np.pi / 2, sides // 4 + 1)
+    up = np.concatenate([arc - np.pi / 2, arc])
+    z = radius * np.sin(up) + np.repeat([-length / 2, length / 2], len(arc))
+    return _turned(np.column_stack([radius * np.cos(up), z, np.cos(up), np.sin(up)]), sides)
+
+
 def rounded_box(size: ArrayLike, radius: float, steps: int = 3) -> Vertices:
     """Return a box about the origin: a ball, whose eighths are moved apart."""
     inner = np.maximum(np.divide(size, 2) - radius, 0)

@@ -3,6 +3,7 @@
 import collections
 import statistics
 import time
+from concurrent.futures import Future, ThreadPoolExecutor
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,14 +16,22 @@ from sim.gui.colors import INK, MUTED, SKY
 from sim.gui.connection import Connection
 from sim.gui.scene import annotations as layer
 from sim.gui.scene.camera import Camera
+from sim.gui.scene.looks import COARSE, FINE, LIGHT, MEDIUM, Looks, load_looks
 from sim.gui.scene.renderer import Renderer, Scene
 from sim.gui.scene.robot_mesh import Figure
 from sim.gui.scene.shapes import Shapes, lines_of, triangles_of
 from sim.gui.scene.solids import NOTHING, Array, rotation_of
 from sim.gui.scene.terrain_mesh import Ground
 
-# Samples per pixel, and pixels drawn per pixel shown. A slow machine steps down this list.
-_QUALITIES = ((4, 1.0), (0, 1.0), (0, 0.75), (0, 0.5))
+# Samples per pixel, pixels drawn per pixel shown, and detail. A slow machine steps down this list.
+_QUALITIES = (
+    (4, 1.0, FINE),
+    (4, 1.0, MEDIUM),
+    (0, 1.0, MEDIUM),
+    (0, 1.0, LIGHT),
+    (0, 0.75, LIGHT),
+    (0, 0.5, LIGHT),
+)
 _SLOW = 0.022  # [s] to draw a frame
 _QUICK = 0.008  # [s] to draw a frame
 _HELP = "Drag to orbit · right-drag to pan · wheel to zoom"
@@ -34,7 +43,7 @@ class View(QWidget):
     def __init__(self, connection: Connection, renderer: Renderer) -> None:
         super().__init__()
         self.camera = Camera()
-        self.layers = set(layer.LAYERS)
+        self.layers = set(layer.LAYERS) - layer.OFF_AT_FIRST
         self.captions: dict[str, str] = {}  # for the legend, in place of layers' names
         self.banner = ("", INK)  # text and colour
         self.image: QImage | None = None
@@ -45,7 +54,11 @@ class View(QWidget):
         self._drawn: tuple[object, ...] = ()
         self._drawing = NOTHING, NOTHING
         self._fresh_drawing: Shapes | None = None
-        self._quality = 0
+        self._loader = ThreadPoolExecutor(1)  # the window must answer while meshes are read
+        self._looks: Future[Looks] | None = None
+        self._shape: Message = {}
+        self._best = int(renderer.in_software)  # for a picture that moves
+        self._quality = self._best
         self._costs = collections.deque[float](maxlen=5)
         self._changed_at = time.perf_counter()
         self._polished = False
@@ -62,6 +75,8 @@ class View(QWidget):
         camera = self.camera
         if not (state and self._figure and np.isfinite(state["position"]).all()):
             return
+        if self._looks and self._looks.done():
+            self._dress()
         camera.follow(state["position"], elapsed)
         eye = (*camera.focus.round(3), camera.azimuth, camera.elevation, camera.distance)
         now = time.perf_counter()
@@ -70,27 +85,32 @@ class View(QWidget):
         if not self.resting:
             self._drawn = content
             self._changed_at = now
-            self._polished = self._quality == 0
-            self.draw(self._quality)
+            self._polished = self._quality <= (0 if self._figure.has_visuals else 1)
+            self._draw(self._quality)
             self._adapt(time.perf_counter() - now)
         elif not self._polished and now > self._changed_at + 0.3:
             self._polished = True
-            self.draw(0)
+            self._draw(0)
 
-    def draw(self, quality: int) -> None:
-        """Draw the latest state now. Quality 0 is the best."""
+    def draw_best(self) -> None:
+        """Draw the latest state now, at the best quality. This waits for the robot's meshes."""
+        self._dress()
+        self._draw(0)
+
+    def _draw(self, quality: int) -> None:
         if not (self._figure and (state := self._connection.latest.get("state"))):
             return
-        samples, scale = _QUALITIES[quality]
+        samples, scale, level = _QUALITIES[quality]
         size = self.size() * (scale * self.devicePixelRatioF())
-        scene = self._scene(state, self._figure)
+        scene = self._scene(state, self._figure, level)
         self.image = self._renderer.draw(scene, self.camera, size.width(), size.height(), samples)
         self.update()
 
     def picture(self, width: int, height: int) -> QImage:
         """Return the latest state at the best quality, whatever the widget's size."""
         assert self._figure
-        scene = self._scene(self._connection.latest["state"], self._figure)
+        self._dress()
+        scene = self._scene(self._connection.latest["state"], self._figure, FINE)
         return self._renderer.draw(scene, self.camera, width, height, _QUALITIES[0][0])
 
     def show_banner(self, text: str, color: str) -> None:
@@ -107,14 +127,35 @@ class View(QWidget):
     def _take_world(self, world: Message) -> None:
         robot = world["robot"]
         before = self._figure
+        same_looks = all(robot.get(key) == self._shape.get(key) for key in ("visuals", "offset"))
+        self._shape = robot
         self._figure = Figure(robot)
+        if before and same_looks and any(robot.get("visuals", ())):
+            self._figure.levels = before.levels
+            self._figure.has_visuals = before.has_visuals
+        else:
+            visuals = robot.get("visuals", ())
+            size = robot["leg_length"]
+            self._looks = self._loader.submit(load_looks, visuals, size) if any(visuals) else None
         self._ground = Ground(world["terrain"])
         self._scale = {"size": robot["leg_length"], "weight": robot["weight"]}
         self._radius = 1.05 * (robot["leg_length"] + np.abs(robot["trunk_corners"]).max())
         if not before or before.size != self._figure.size:
             self.reset_camera()
 
-    def _scene(self, state: Message, figure: Figure) -> Scene:
+    def _dress(self) -> None:
+        if not (self._looks and self._figure):
+            return
+        looks = self._looks.result()
+        self._looks = None
+        self._figure.dress(looks)
+        self._drawn = ()
+        if looks.faults:
+            more = f" So it is for {len(looks.faults) - 1} more." * (len(looks.faults) > 1)
+            said = f"The robot is drawn without a file: {looks.faults[0]}.{more}"
+            self._connection.notified.emit(said, "info")
+
+    def _scene(self, state: Message, figure: Figure, level: int) -> Scene:
         shown = self.layers
         report = state["report"]
         position = np.array(state["position"])
@@ -136,15 +177,21 @@ class View(QWidget):
         self._ground.look_at(self.camera.focus, layer.FLOOR in shown)
         haunted = believed and layer.GHOST in shown
         ghost = _placement(report["position"], report["quat"]) if haunted else None
-        solid = truth if layer.ROBOT in shown else None
-        return Scene(self._ground, pose.solid, position, self._radius, solid, ghost, marks)
+        solid = truth if shown & {layer.ROBOT, layer.SHAPES} else None
+        links = figure.levels[level]
+        outline = figure.levels[MEDIUM if level == FINE else COARSE]
+        if bare := layer.SHAPES in shown:
+            links = outline = figure.collision_shapes
+        glossy = figure.has_visuals and not bare
+        robot = links, outline, pose.frames, glossy
+        return Scene(self._ground, *robot, position, self._radius, solid, ghost, marks)
 
     def _adapt(self, cost: float) -> None:
         self._costs.append(cost)
         if len(self._costs) == self._costs.maxlen:
             usual = statistics.median(self._costs)
             step = (usual > _SLOW) - (usual < _QUICK)
-            if step and 0 <= self._quality + step < len(_QUALITIES):
+            if step and self._best <= self._quality + step < len(_QUALITIES):
                 self._quality += step
                 self._costs.clear()
 

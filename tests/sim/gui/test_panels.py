@@ -3,6 +3,7 @@
 import enum
 import json
 
+import numpy as np
 import pytest
 
 pytest.importorskip("PyQt5.QtWidgets", reason="the window needs PyQt5", exc_type=ImportError)
@@ -14,17 +15,21 @@ from PyQt5.QtWidgets import QLabel, QLineEdit, QWidget
 from cheetah import load_robot
 from cheetah.files.errors import InputError
 from cheetah.parameters import Parameters, ParameterStore, parameter
+from robot.parameter_files import read_parameter_file
+from robot.parameters.sets import RunnerParameters
 from robot.parameters.values import help_text, typed, written
 from sim.gui.connection import Connection
 from sim.gui.docks.driving import DrivingPanel
-from sim.gui.docks.gait_diagram import stances
-from sim.gui.docks.history import SPAN, History
 from sim.gui.docks.joints import JointPanel
 from sim.gui.docks.parameters import ParameterPanel
-from sim.gui.docks.plots import PlotPanel
 from sim.gui.input.gamepad import Gamepad
 from sim.gui.input.keyboard import Keyboard
+from sim.gui.plots.gait_diagram import stances
+from sim.gui.plots.history import History
+from sim.gui.plots.panel import PlotPanel
+from sim.gui.scene.annotations import PLAN, annotate
 from user.mcspi_controller import MiniCheetahSpiController
+from user.mit_controller import MITController
 
 
 class Side(enum.Enum):
@@ -72,7 +77,8 @@ class Owner(Connection):
 
 
 @pytest.fixture
-def owner(application):
+def owner(application, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
     return Owner()
 
 
@@ -154,8 +160,69 @@ def test_plots_stream_what_is_chosen_and_keep_a_spike(owner):
         samples = {"t": [i / 1000 for i in ticks], "signal.mine": [i == 9001 for i in ticks]}
         owner.receive({"topic": "samples", "data": samples})
     plots.refresh()
-    t, values = plots.curves["signal.mine"].getData()
-    assert t[0] == pytest.approx(-SPAN, abs=0.01) and values.max() == 1 and len(t) < 2000
+    t, values = plots.chart.panels[-1].curves["signal.mine"].getData()
+    assert t[0] == pytest.approx(-5, abs=0.01) and values.max() == 1 and len(t) < 2000
+
+
+def test_plots_keep_a_minute_hold_still_and_remember_their_layout(owner):
+    def stream(first, last):
+        for second in range(first, last):
+            owner.receive({"topic": "samples", "data": {"t": [second], "true.q.FR.hip": [second]}})
+
+    plots = PlotPanel(owner)
+    plots.toggle("true.q.FR.hip"), plots.toggle("true.position.z")
+    stream(0, 100)
+    plots.hold.click()
+    stream(100, 200)
+    plots.chart.span = 60
+    assert plots.chart.visible("true.q.FR.hip")[1].tolist() == list(range(39, 100))
+    assert list(PlotPanel(owner).colors) == ["true.v_world.x", "true.v_world.y", "true.q.FR.hip"]
+
+
+def test_a_slider_covers_the_range_and_asks_only_when_it_is_let_go(panel, owner):
+    panel.search.setText("depth")
+    (slider,) = panel.sliders.sliders
+    slider.setSliderDown(True)
+    slider.setSliderPosition(slider.maximum())
+    assert not owner.requests
+    slider.setSliderDown(False)
+    assert owner.store.current.depth == 0.5
+    panel.search.setText("count")
+    assert not panel.sliders.sliders
+
+
+def test_the_walking_controllers_parameters_are_in_groups_with_the_everyday_ones_first(owner):
+    panel = ParameterPanel(owner, QWidget())
+    sets = RunnerParameters(MITController.Parameters, {}, owner.robot).describe()
+    schemas = {name: each["schema"] for name, each in sets.items()}
+    owner.receive({"topic": "controller", "data": {"schemas": schemas}})
+    shown = [title for title, group in panel.groups.items() if not group.isHidden()]
+    assert shown[:2] == ["Everyday", "Gait"] and "This controller" not in shown
+    groups = [panel.rows[n].parent().text(0) for n in ("gait", "mpc_step", "kp_ori", "slip_speed")]
+    assert groups == ["Everyday", "MPC", "Whole-body control", "Estimator"]
+
+
+def test_a_save_has_only_the_changes_and_loads_with_no_warning(owner, tmp_path):
+    owner = Owner(MITController.Parameters)
+    panel = ParameterPanel(owner, QWidget())
+    owner.announce()
+    for changes in ({}, {"kp_joint": [4, 4, 4]}):
+        owner.ask("set", values=changes)
+        panel.save(path := tmp_path / "mine.yaml")
+        assert read_parameter_file(path, panel.schemas) == (changes, "")
+
+
+def test_an_estop_leaves_no_mode_lit_and_no_plan_drawn(owner):
+    driving = DrivingPanel(owner, Keyboard(), Gamepad())
+    owner.latest["values"] = {"control_mode": 4}
+    driving.modes.offer({0: "Passive", 4: "Walk"})
+    feet = np.ones((4, 3))
+    report = {"planned_contact": [0] * 4, "swing_path": np.ones((4, 3, 3)), "foothold": feet}
+    for estop in ("", "the robot fell"):
+        owner.latest["state"] = state = {"estop": estop, "report": report, "foot_touched": [0] * 4}
+        driving.refresh()
+        drawn = annotate(state, feet, feet[0], feet[0], {"size": 1}, [PLAN])
+        assert bool(drawn) == driving.modes.buttons[4].isChecked() == (not estop)
 
 
 def test_the_gait_diagram_finds_stances_and_forgets_them_at_a_reset():

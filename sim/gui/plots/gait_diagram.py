@@ -7,7 +7,7 @@ from PyQt5.QtWidgets import QWidget
 
 from robot.panel.topics import IN_CONTACT
 from sim.gui.colors import BLUE, MUTED, PAPER
-from sim.gui.docks.history import History
+from sim.gui.plots.history import History
 
 _LEGS = ("FL", "FR", "HL", "HR")
 _PLANNED = "report.planned_contact.{}"
@@ -19,8 +19,8 @@ _PALE = "#c6d9f1"
 
 def stances(history: History, signal: str) -> list[tuple[float, float]]:
     """Return when a contact signal went on and off [s], in the diagram's span before now."""
-    t, values = history.series(signal)
-    t, down = t[t >= -_SPAN], values[t >= -_SPAN] > IN_CONTACT
+    t, values = history.series(signal, _SPAN)
+    down = values > IN_CONTACT
     edges = np.flatnonzero(np.diff(down, prepend=False, append=False))
     return [(on, off) for on, off in np.append(t, 0.0)[edges].reshape(-1, 2)]
 
@@ -32,7 +32,7 @@ class GaitDiagram(QWidget):
         super().__init__()
         self._down, self._caption = _TRUE if has_truth else _TRUSTED
         self.signals = [name.format(leg) for name in (_PLANNED, self._down) for leg in _LEGS]
-        self._history = history
+        self.history = history
         self.setMinimumSize(170, 100)
         self.setAttribute(Qt.WA_OpaquePaintEvent)
 
@@ -53,7 +53,7 @@ class GaitDiagram(QWidget):
                 top = area.top() + row * lane
                 painter.drawText(QRectF(4, top, 24, lane), Qt.AlignVCenter, leg)
                 for signal, color, inset in ((_PLANNED, _PALE, 0.1), (self._down, BLUE, 0.34)):
-                    for on, off in stances(self._history, signal.format(leg)):
+                    for on, off in stances(self.history, signal.format(leg)):
                         left = area.right() + on * per_second
                         width = (off - on) * per_second
                         bar = QRectF(

@@ -1,13 +1,14 @@
-"""History: the last seconds of the signals that are streamed."""
+"""History: the last minute of the signals that are streamed."""
 
 import collections
+import itertools
 
 import numpy as np
 
 from robot.process.messages import Message
 from sim.gui.scene.solids import Array
 
-SPAN = 5.0  # [s] of simulated time
+SPAN = 60.0  # [s] of simulated time
 _BATCH_ROWS = 250
 
 
@@ -35,9 +36,17 @@ class History:
         """Forget everything."""
         self._batches.clear()
 
-    def series(self, name: str) -> tuple[Array, Array]:
-        """Return a signal's times [s], which end at 0, and its values."""
-        having = [batch for batch in self._batches if name in batch]
+    def copy(self) -> "History":
+        """Return what it holds now, which later samples leave alone."""
+        frozen = History()
+        frozen.now = self.now
+        frozen._batches = self._batches.copy()
+        return frozen
+
+    def series(self, name: str, span: float = SPAN) -> tuple[Array, Array]:
+        """Return a signal's times [s], which go from −`span` to 0, and its values."""
+        since = self.now - span
+        late = itertools.takewhile(lambda batch: batch["t"][-1] >= since, reversed(self._batches))
+        having = [batch for batch in late if name in batch][::-1]
         t, values = (np.concatenate([[], *(batch[key] for batch in having)]) for key in ("t", name))
-        recent = t >= self.now - SPAN
-        return t[recent] - self.now, values[recent]
+        return t[t >= since] - self.now, values[t >= since]

@@ -1,0 +1,1 @@
+"""Signals against time, and the gait diagram."""
