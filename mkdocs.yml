@@ -47,6 +47,7 @@ nav:
       - From Python: simulate/python.md
       - Terrain: simulate/terrain.md
       - Robots: simulate/robots.md
+      - Your own robot: simulate/importing.md
       - Physics: simulate/physics.md
       - Conditions: simulate/conditions.md
       - Logs and replay: simulate/logs.md

@@ -24,7 +24,8 @@ from robot.cli.options import (
 )
 from sim.server.window_process import PICTURES, ReplayOptions, WindowOptions, has_display
 
-_VIDEOS = (".mp4", ".mkv", ".mov", ".webm", ".gif")
+_VIDEOS = (".mp4", ".mkv", ".mov", ".webm", ".gif", ".png")
+_WITHOUT_FFMPEG = (".gif", ".png")
 _OF_RERUN = ("controller", "edits", "tolerance", "file")
 _OUTCOME = json_results("replay", ["same", "ticks"], ["same", "signal"])
 
@@ -35,7 +36,7 @@ _OUTCOME = json_results("replay", ["same", "ticks"], ["same", "signal"])
 @robot_option
 @span_options
 @click.option("--speed", type=Number(0.01, 100), help="0.25 is slow motion.")
-@click.option("--video", type=FILE, help="Render it to an .mp4, .webm or .gif file.")
+@click.option("--video", type=FILE, help="Render it to .mp4, .webm or .gif; or --from to .png.")
 @click.option(
     "--camera",
     metavar="NAME|AZIMUTH,ELEVATION[,DISTANCE]",
@@ -100,12 +101,13 @@ def _show(
     """Become the window's program, once all is checked that can be without Qt."""
     if video and screenshot:
         raise InputError("give --video or --screenshot, not both")
-    for path, kind, suffixes in ((video, VIDEO, _VIDEOS), (screenshot, SCREENSHOT, PICTURES)):
+    rendered = SCREENSHOT if video and video.suffix.lower() == ".png" else VIDEO
+    for path, kind, suffixes in ((video, rendered, _VIDEOS), (screenshot, SCREENSHOT, PICTURES)):
         check_suffix(path, suffixes)
         check_output(path, kind, [log])
     if not log.is_file():
         raise InputError(missing_file("log", log))
-    if video and video.suffix.lower() != ".gif" and not shutil.which("ffmpeg"):
+    if video and video.suffix.lower() not in _WITHOUT_FFMPEG and not shutil.which("ffmpeg"):
         raise InputError(
             f"{video}: that format needs ffmpeg on PATH. On Debian or Ubuntu: sudo apt install "
             "ffmpeg. A .gif needs nothing more"

@@ -15,6 +15,7 @@ from sim.terrain import Terrain
 
 _ROLL = {"back": math.pi, "side": math.pi / 2}
 _HOME_DROP = 0.38  # of the robot's height
+_SAG = 1.25  # of ab/ad's angle in the resting pose, when it lies limp
 _DRAWS = 100  # of the legs' angles in a drop
 _STEEPEST = 0.6  # [rad] the most that the trunk leans with the ground
 
@@ -22,8 +23,7 @@ _STEEPEST = 0.6  # [rad] the most that the trunk leans with the ground
 def place_robot(robot: Robot, terrain: Terrain, start: Start, seed: int, truth: Truth) -> None:
     """Set `truth` to the robot at rest on the terrain, or for a drop, above it."""
     position, R = _stance_frame(robot, terrain, start)
-    # Legs sag:
-    q = robot.rest_pose * (1.25 if start.pose == "lying" else 1, 1, 1)
+    q = _sagging_pose(robot) if start.pose == "lying" else robot.rest_pose
     clearance = 0.0
     if start.pose == "standing":
         feet = position + _footprint(robot, R)
@@ -49,6 +49,12 @@ def place_at_home(robot: Robot, terrain: Terrain, truth: Truth) -> None:
     position[2] = _HOME_DROP * robot.stand_height
     position[2] -= _height_above(robot, terrain, np.zeros(3), level, robot.stand_pose)
     _put_robot(robot, position, level, robot.stand_pose, truth)
+
+
+def _sagging_pose(robot: Robot) -> Array:
+    """Return the resting pose with the legs spread further, unless the trunk is in their way."""
+    q = np.clip(robot.rest_pose * (_SAG, 1, 1), robot.bodies.q_min, robot.bodies.q_max)
+    return robot.rest_pose if touches_itself(robot, q, solid_pairs(robot)) else q
 
 
 def _random_pose(robot: Robot, random: np.random.Generator) -> Array:

@@ -19,6 +19,11 @@ _AXIS_WIDTH = 48  # [px]
 _HEADROOM = 15  # [px] above a panel's curves, for its legend
 
 
+class _TimeAxis(pyqtgraph.AxisItem):
+    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        return [f"{value:z.7g} s".replace("-", "−") for value in np.round(values, 6)]
+
+
 class _Panel:
     """The curves of one unit."""
 
@@ -105,7 +110,8 @@ class Chart(pyqtgraph.GraphicsLayoutWidget):
         self.panels = []
         for row, kind in enumerate(dict.fromkeys(map(panel_of, colors))):
             own = {name: color for name, color in colors.items() if panel_of(name) == kind}
-            self.panels.append(_Panel(self.ci.addPlot(row, 0, enableMenu=False), own))
+            axes = {"bottom": _TimeAxis("bottom")}
+            self.panels.append(_Panel(self.ci.addPlot(row, 0, axisItems=axes, enableMenu=False), own))
         for panel in self.panels[:-1]:
             panel.plot.hideAxis("bottom")
         self._framed = ()

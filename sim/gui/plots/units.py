@@ -15,7 +15,7 @@ _FIELDS = {
     "V": "battery_voltage",
 }
 _UNITS = {field: unit for unit, fields in _FIELDS.items() for field in fields.split()}
-_EXCEPTIONS = {"sensors.foot_force": "counts", "operator.velocity.z": "rad/s"}
+_EXCEPTIONS = {"sensors.foot_force": "counts", "operator.velocity.yaw": "rad/s"}
 
 
 def unit_of(signal: str) -> str:

@@ -1,4 +1,4 @@
-"""Rendering a log, frame by frame, to ffmpeg or to a GIF."""
+"""Rendering a log, frame by frame, to ffmpeg or to a GIF; or one frame of it."""
 
 import contextlib
 import subprocess
@@ -10,7 +10,7 @@ from PIL import Image
 from PyQt5.QtGui import QColor, QFont, QPainter
 
 from cheetah.files.errors import InputError
-from cheetah.files.kinds import VIDEO
+from cheetah.files.kinds import SCREENSHOT, VIDEO
 from cheetah.files.outputs import replacing
 from robot.log.read.reader import progress
 from sim.gui.colors import MUTED, RED
@@ -30,6 +30,12 @@ def render(
     is_gif = path.suffix.lower() == ".gif"
     usual, rate = _GIF if is_gif else _VIDEO
     width, height = (side - side % 2 for side in size or usual)  # as the codecs need
+    if path.suffix.lower() == ".png":
+        (frame,) = _frames(playback, view, size or usual, 1, 0.0, 1.0)
+        with replacing(path, SCREENSHOT) as draft:
+            frame.save(draft)
+        print(f"Wrote {path}.")
+        return
     duration = (playback.recording.times[playback.rows[-1]] - playback.clock) / speed
     count = int(duration * rate + 1e-6) + 1
     if is_gif and count * width * height > MAX_GIF_PIXELS:

@@ -39,7 +39,7 @@ class Scene:
     robot: list[Vertices]  # each link, in its own frame
     outline: list[Vertices]  # the same with fewer triangles, for the shadow and the ghost
     frames: Array  # (13, 4, 4) of the links, in the trunk's frame
-    glossy: bool  # whether the links are the robot's own visuals
+    glossy: bool  # whether the links need a light that shows their shape
     center: Array  # [m] of a ball that holds the robot
     radius: float  # [m]
     truth: Array | None  # placement of the robot, if it is shown

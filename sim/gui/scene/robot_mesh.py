@@ -38,11 +38,15 @@ class Figure:
         self._robot = {name: np.array(value) for name, value in robot.items() if name != "visuals"}
         legs = [self._make_link(leg, joint) for leg in range(4) for joint in range(3)]
         self.levels = [[self._make_trunk(), *legs]] * len(TRIANGLES)  # [level of detail][link]
+        self.looks: Looks | None = None
         self.has_visuals = False
+        self.trunk_reach = 0.0  # [m] of the trunk's visuals, such as an arm, from its origin
 
     def dress(self, looks: Looks) -> None:
         """Draw it with its visuals. A link whose mesh is lacking keeps its likeness too."""
+        self.looks = looks
         self.has_visuals = not all(looks.lacking)
+        self.trunk_reach = 1.05 * np.linalg.norm(looks.levels[-1][0][:, :3], axis=1).max(initial=0)
         self.levels = [
             [
                 np.concatenate([visuals, likeness]) if lacks else visuals

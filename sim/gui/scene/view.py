@@ -131,8 +131,8 @@ class View(QWidget):
         self._shape = robot
         self._figure = Figure(robot)
         if before and same_looks and any(robot.get("visuals", ())):
-            self._figure.levels = before.levels
-            self._figure.has_visuals = before.has_visuals
+            if before.looks:  # or else they are still being made
+                self._figure.dress(before.looks)
         else:
             visuals = robot.get("visuals", ())
             size = robot["leg_length"]
@@ -180,11 +180,13 @@ class View(QWidget):
         solid = truth if shown & {layer.ROBOT, layer.SHAPES} else None
         links = figure.levels[level]
         outline = figure.levels[MEDIUM if level == FINE else COARSE]
-        if bare := layer.SHAPES in shown:
+        bare = layer.SHAPES in shown
+        if bare:
             links = outline = figure.collision_shapes
-        glossy = figure.has_visuals and not bare
+        glossy = figure.has_visuals or bare
         robot = links, outline, pose.frames, glossy
-        return Scene(self._ground, *robot, position, self._radius, solid, ghost, marks)
+        radius = max(self._radius, figure.trunk_reach)
+        return Scene(self._ground, *robot, position, radius, solid, ghost, marks)
 
     def _adapt(self, cost: float) -> None:
         self._costs.append(cost)

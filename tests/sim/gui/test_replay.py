@@ -93,11 +93,11 @@ def test_a_video_has_the_meshes_camera_and_layers_that_are_asked_for(start, scre
     simulate({"robot": str(tmp_path / "a.yaml"), "duration": 0.02}, tmp_path / "a.lcmlog")
 
     def green_pixels(*options):
-        video = "--video", "a.gif", "--size", "320x200", "--camera", "top"
+        video = "--video", "a.png", "--size", "320x200", "--camera", "top"
         rendering = start("cheetah-sim", "replay", "a.lcmlog", *video, *options)
         assert rendering.status() == 0 and "gone.stl is missing" in rendering.output
-        with Image.open(tmp_path / "a.gif") as gif:
-            red, green, _ = np.array(gif.convert("RGB"), int).T
+        with Image.open(tmp_path / "a.png") as picture:
+            red, green, _ = np.array(picture.convert("RGB"), int).T
         return np.argwhere(green > red + 80)
 
     width, height = np.ptp(green_pixels("--layers", "robot"), axis=0)
