@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 
 from cheetah.dynamics.heat import AMBIENT_TEMPERATURE
-from cheetah.files.errors import InputError
 from cheetah.files.reader import MAX_BYTES, read_bytes
 from cheetah.files.shipped import find_file
 from cheetah.jit import Array
@@ -121,17 +120,13 @@ class TrueRobot:
 def load_true_robot(scenario: Scenario, described: Robot) -> TrueRobot:
     """Return the robot that a scenario simulates, while its controller is given `described`."""
     robot = described
-    mjcf = None
     name = scenario.true_robot
+    as_written = scenario.physics == "mujoco" and "true_robot" not in scenario.objects
+    mjcf = _mjcf_path(name, scenario.folder) if name and as_written else None
     if "true_robot" in scenario.objects:
         robot = scenario.objects["true_robot"]
         check_workable(robot)
-    elif name and (mjcf := _mjcf_path(name, scenario.folder)):
-        if scenario.physics != "mujoco":
-            raise InputError(
-                f"{mjcf} is an MJCF file, which only MuJoCo runs. Add `physics: mujoco`"
-            )
-    elif name:
+    elif name and not mjcf:
         robot = load_robot(name, scenario.folder)
         check_workable(robot)
     return TrueRobot(

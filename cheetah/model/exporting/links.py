@@ -70,7 +70,7 @@ def _joint(robot: Robot, leg: int, j: int, child: Link) -> Joint:
         velocity=speed if np.isfinite(speed) else None,
         damping=actuator.damping,
         friction=actuator.friction,
-        armature=actuator.armature + actuator.gear_ratio**2 * spin,
+        armature=actuator.armature + actuator.gear_ratio**2 * float(spin),
         home=joint.sign * robot.stand_pose[leg, j],
         rest=joint.sign * robot.rest_pose[leg, j],
     )

@@ -95,7 +95,7 @@ class _Writer:
                 scale=shape.size,
                 inertia="shell",
             )
-        form = {"type": "mesh", "mesh": name} if shape.file else _primitive(shape)
+        form: dict[str, Any] = {"type": "mesh", "mesh": name} if shape.file else _primitive(shape)
         if shape.texture and shape.texture.suffix.lower() == ".png":
             add(self._assets, "texture", name=name, type="2d", file=self._relative(shape.texture))
             add(self._assets, "material", name=name, texture=name)

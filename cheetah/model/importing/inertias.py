@@ -35,8 +35,8 @@ def _has_inertia(part: Part) -> bool:
 
 
 def _guess(skeleton: Skeleton, notes: list[str]) -> None:
-    without_mass = []
-    without_inertia = []
+    without_mass = list[str]()
+    without_inertia = list[str]()
     for part in skeleton.parts:
         weightless = not part.mass_properties()[0]
         for link, _ in part.links:

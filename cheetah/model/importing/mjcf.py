@@ -60,7 +60,7 @@ class _Reader:
         name = model.body(body).name or f"body {body}"
         link = Link(name, float(model.body_mass[body]), model.body_ipos[body].copy(), inertia)
         paired = {*model.pair_geom1, *model.pair_geom2}
-        for geom in np.flatnonzero(model.geom_bodyid == body):
+        for geom in np.flatnonzero(model.geom_bodyid == body).tolist():
             if not (shape := self._shape(geom)):
                 continue
             if model.geom_contype[geom] or model.geom_conaffinity[geom] or geom in paired:
@@ -75,7 +75,7 @@ class _Reader:
         """A body may have any number of joints, each off its origin, so each gets a link."""
         model = self._model
         pose = placement(model.body_pos[body], model.body_quat[body])
-        for i in np.flatnonzero(model.jnt_bodyid == body):
+        for i in np.flatnonzero(model.jnt_bodyid == body).tolist():
             joint = self._joint(i, Link(link.name), pose @ transform(model.jnt_pos[i]))
             parent.joints.append(joint)
             parent = joint.child

@@ -50,7 +50,9 @@ def _changed(joint: Joint, own: Array, wanted: Array, new_gears: float) -> Joint
     pairs = zip(("friction", "damping"), own[1:], wanted[1:], strict=True)
     changes = {name: _rounded(new) for name, old, new in pairs if new != old}
     rotor = joint.rotor
-    if wanted[0] != own[0] and rotor and own[0] > 0:
+    if wanted[0] != own[0] and joint.actuator.armature:
+        changes["armature"] = _rounded(wanted[0])
+    elif wanted[0] != own[0] and rotor and own[0] > 0:
         inertia = tuple(_rounded(each * wanted[0] / own[0]) for each in rotor.inertia)
         rotor = rotor.model_copy(update={"inertia": inertia})
     elif wanted[0] != own[0]:

@@ -111,7 +111,9 @@ class Chart(pyqtgraph.GraphicsLayoutWidget):
         for row, kind in enumerate(dict.fromkeys(map(panel_of, colors))):
             own = {name: color for name, color in colors.items() if panel_of(name) == kind}
             axes = {"bottom": _TimeAxis("bottom")}
-            self.panels.append(_Panel(self.ci.addPlot(row, 0, axisItems=axes, enableMenu=False), own))
+            self.panels.append(
+                _Panel(self.ci.addPlot(row, 0, axisItems=axes, enableMenu=False), own)
+            )
         for panel in self.panels[:-1]:
             panel.plot.hideAxis("bottom")
         self._framed = ()

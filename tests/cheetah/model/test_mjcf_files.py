@@ -8,6 +8,9 @@ from numpy.testing import assert_allclose
 from cheetah import InputError, load_robot
 from cheetah.model.meshes import read_mesh
 from cheetah.model.transforms import transform, transform_points
+from robot.bringup.identify.actuators import Actuators
+from sim.physics.true_robot import load_true_robot
+from sim.scenario.format import make_scenario
 from tests.cheetah.model import dogs
 from tests.reference import shared_file
 
@@ -87,3 +90,14 @@ def test_what_is_no_robot_is_refused(text, cause, tmp_path):
     (tmp_path / "a.xml").write_text(text)
     with pytest.raises(InputError, match=cause):
         load_robot(tmp_path / "a.xml")
+
+
+def test_it_may_be_the_true_robot_of_our_own_physics(tmp_path):
+    scenario = make_scenario({"true_robot": str(dogs.mjcf(tmp_path / "dog.xml"))})
+    assert load_true_robot(scenario, load_robot("m")).robot.mass == pytest.approx(12.2)
+
+
+def test_an_identified_rotor_replaces_the_armature(tmp_path):
+    robot = load_robot(dogs.mjcf(tmp_path / "dog.xml"))
+    fitted = Actuators.of(robot)._replace(inertia=np.full(12, 0.02)).put_into(robot, 6.0)
+    assert_allclose(Actuators.of(fitted).inertia, 0.02)

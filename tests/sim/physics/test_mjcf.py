@@ -142,7 +142,6 @@ def lose_a_mesh(root):
 @pytest.mark.parametrize(
     ("edit", "keys", "cause"),
     [
-        (lambda root: None, {"physics": "native"}, "Add `physics: mujoco`"),
         (lambda root: None, {"robot": "cheetah-3"}, "description of the same robot"),
         (lambda root: add(root, "nonsense"), {}, "MuJoCo cannot use it.*nonsense"),
         (lambda root: root.find(".//joint").set("axis", "0 0 1"), {}, "turns about another axis"),
