@@ -238,7 +238,7 @@ class ParameterPanel(QWidget):
             self._say("No parameter matches.", MUTED)
         elif self.tabs.isTabEnabled(1):
             self._say(
-                "Click a value to type it, or a name for its slider. ● marks a change.",
+                "Click a value to type it, or a name for its slider.\n● marks a change.",
                 MUTED,
             )
         else:

@@ -16,6 +16,7 @@ from sim.gui.scene.solids import Array
 
 _ZOOM = 0.8  # of the span, for a notch of the wheel
 _AXIS_WIDTH = 48  # [px]
+_MARGIN = 4.0  # [px] beside a caption
 _HEADROOM = 15  # [px] above a panel's curves, for its legend
 
 
@@ -55,14 +56,19 @@ class _Panel:
 
     def write(self, readings: dict[str, float]) -> None:
         """Name the curves, each with its unit and with its value if there is one."""
-        x = 4.0
+        x = _MARGIN
+        y = 0.0
         for name, caption in self.captions.items():
             unit = unit_of(name)
             bare = f"{name} [{unit}]" if unit else name
             caption.setText(f"{name} = {readings[name]:.4g} {unit}" if name in readings else bare)
-            caption.setPos(x, 0)
-            x += caption.boundingRect().width() + 12
-        self._backing.setRect(1, 1, x - 8, _HEADROOM - 2)
+            width = caption.boundingRect().width()
+            if x > _MARGIN and x + width > self.plot.vb.width():
+                x = _MARGIN
+                y += _HEADROOM
+            caption.setPos(x, y)
+            x += width + 2 * _MARGIN
+        self._backing.setRect(self._backing.childrenBoundingRect().adjusted(-2, 1, 2, 0))
 
     def fit(self, values: Array, afresh: bool) -> None:
         """Rescale only when needed: a steady axis is easier to read, and cheaper to draw."""
@@ -98,7 +104,7 @@ class Chart(pyqtgraph.GraphicsLayoutWidget):
         self.setBackground(PAPER)
         self.setFocusPolicy(Qt.NoFocus)
         self.setMinimumSize(170, 100)
-        self.ci.setContentsMargins(0, 4, 10, 0)
+        self.ci.setContentsMargins(0, 4, 6, 0)
         self.ci.setSpacing(4)
         self._clock = QGraphicsSimpleTextItem()
         self._clock.setBrush(QColor(INK))
@@ -149,7 +155,9 @@ class Chart(pyqtgraph.GraphicsLayoutWidget):
             panel.cursor.setVisible(pointed is not None)
             panel.cursor.setValue(pointed or 0.0)
         self._clock.setText(f"t = {self.readings['t']:.3f} s" if self.readings else "")
-        self._clock.setPos(self.width() - self._clock.boundingRect().width() - 16, 4)
+        self._clock.setPos(
+            self.width() - self._clock.boundingRect().width() - 16, self.height() - 40
+        )
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         wanted = self.span * _ZOOM ** (event.angleDelta().y() / 120)

@@ -33,7 +33,7 @@ class GaitDiagram(QWidget):
         self._down, self._caption = _TRUE if has_truth else _TRUSTED
         self.signals = [name.format(leg) for name in (_PLANNED, self._down) for leg in _LEGS]
         self.history = history
-        self.setMinimumSize(170, 100)
+        self.setMinimumSize(196, 100)
         self.setAttribute(Qt.WA_OpaquePaintEvent)
 
     def paintEvent(self, event: QPaintEvent) -> None:

@@ -63,7 +63,7 @@ class PlotPanel(QWidget):
         chooser = QVBoxLayout()
         row = QHBoxLayout(self)
         for part in (self.search, self.names):
-            part.setFixedWidth(190)
+            part.setFixedWidth(160)
             chooser.addWidget(part)
         actions = QHBoxLayout()
         actions.addWidget(self.hold)
