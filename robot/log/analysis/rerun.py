@@ -32,7 +32,7 @@ class Difference:
     signal: str
     logged: float
     now: float
-    other_cause: str  # why the code may not be to blame, or ""
+    doubt: str  # why the code may not be to blame, or "". It is a key of the JSON result
 
     def __str__(self) -> str:
         return (
@@ -65,8 +65,8 @@ def rerun_log(
         rerun = Rerun(log, run, kind, values or {})
         if difference := rerun.compare(tolerance):
             print(label + str(difference))
-            if difference.other_cause or not values:  # else the cause is plain
-                print(difference.other_cause or _changes(run.header, kind))
+            if difference.doubt or not values:  # else the cause is plain
+                print(difference.doubt or _changes(run.header, kind))
             return {"same": False, "run": each} | dataclasses.asdict(difference)
         alike = f"within {tolerance:g} of the log's" if tolerance else "the same, bit for bit"
         print(f"{label}The commands of all {len(run.times):,} ticks are {alike}.")
@@ -125,7 +125,7 @@ class Rerun:
                     if runner.step(sensors, operator).raw != logged.raw and not found:
                         found = self._difference(logged, time, tolerance)
                     print_events(runner.outbox.take(), time)
-                    if found and not found.other_cause:
+                    if found and not found.doubt:
                         break
                     bar.update()
         return found

@@ -90,8 +90,8 @@ def test_signals_drawings_and_an_operator_who_leaves(sim, tmp_path):
     began = sim.state().time
     sim.request("watch", drawings=True)
     while not sim.topics["drawing"]:
-        now = sim.state().time
-    assert began <= sim.topics["drawing"]["sphere"][0]["center"][0] <= now
+        sim.state()
+    assert began <= sim.topics["drawing"]["sphere"][0]["center"][0] <= sim.state().time
 
 
 def test_bad_requests_are_refused_with_the_reason(sim):
