@@ -9,13 +9,15 @@ import numpy as np
 from pydantic import Field
 
 from cheetah.files.schema import FileModel
-from robot.drivers.base import Array, ImuDriver, MotorDriver, MotorReadings, RadioDriver
-from robot.drivers.joint_map import JointMap, Ranges, check_ids
+from robot.drivers.base import Array, ImuDriver, MotorDriver, RadioDriver
+from robot.drivers.joint_map import BusJoints, Ranges, check_ids
+from robot.drivers.joint_table import KD
 from robot.drivers.unitree import codec
 from robot.drivers.unitree.handover import Handover, RefusedError, Steps
 from robot.drivers.unitree.health import Health
+from robot.drivers.unitree.motors import Motors, read_motors, write_motors
 from robot.drivers.unitree.port import COMMANDS, STATES, find_adapter, join_domain
-from robot.drivers.unitree.rates import RateScale
+from robot.drivers.unitree.rates import learn_rates, make_rate_scale
 from robot.drivers.unitree.remote import RemoteKeys
 from robot.rig.format import Device, JointWiring
 
@@ -25,8 +27,6 @@ _LAST_COMMANDS = 10  # of damping, in case some are lost
 _FOLDED = -2.3  # [rad] of a knee's motor: lying is about −2.65, and standing −1.3
 _STILL = 0.5  # [rad/s]
 _OVERTURNED = 0.5  # the cosine of the trunk's tilt
-_QD_DES = 1  # rows of targets
-_KD = 3
 
 
 class UnitreeDriver(MotorDriver, ImuDriver, RadioDriver):
@@ -47,13 +47,13 @@ class UnitreeDriver(MotorDriver, ImuDriver, RadioDriver):
         check_ids(joints, codec.MOTORS, "the motor's place in a command")
         self.adapter = ""  # that it has opened
         self.state: codec.LowState | None = None  # the latest
-        self._slots = np.array([joint.id - 1 for joint in joints.values()])
-        self._map = JointMap(joints, [_RANGES] * len(joints))
-        self._encoder = codec.CommandEncoder()
+        self._map = BusJoints(joints, [_RANGES] * len(joints))
+        self._codec = codec.Codec()
+        self._motors = Motors()
+        self._motors.slot[: len(joints)] = [joint.id - 1 for joint in joints.values()]
+        self._motors.lost[:] = math.inf
+        self._rates = make_rate_scale()
         self._health = Health()
-        self._rates = RateScale(len(joints))
-        self._scale = np.ones(len(joints))  # reported rate ÷ true rate
-        self._lost = np.full(len(joints), np.inf)
         self._holding: Steps[None] | None = None
         self._owed = 0  # commands of damping
         self._command_fault = ""
@@ -71,13 +71,12 @@ class UnitreeDriver(MotorDriver, ImuDriver, RadioDriver):
     def step(self, now: float) -> None:
         targets, enable = self.commands
         for payload in self.port.take(STATES):
-            self._take(codec.decode_state(payload), now)
+            self._take(payload, now)
         self.handover.listen(now)
         self._follow(enable)
         self.is_enabled = self.has_motors = self.handover.has_motors
         self._command_fault = ""
         if self.has_motors:
-            targets, self._command_fault = self._map.checked(targets)
             self._owed = _LAST_COMMANDS
             self._send(targets)
         elif self._owed:
@@ -113,18 +112,17 @@ class UnitreeDriver(MotorDriver, ImuDriver, RadioDriver):
 
     def _damp(self) -> None:
         targets = self._map.neutral.copy()
-        targets[_KD] = _DAMPING if self.damping is None else self.damping
+        targets[KD] = _DAMPING if self.damping is None else self.damping
         self._owed -= 1
         self._send(targets)
 
     def _send(self, targets: Array) -> None:
-        motor = self._map.to_motor(targets)
-        motor[_QD_DES] *= self._scale  # a motor's damper acts on the rate that it reports
-        motor[_KD] /= self._scale
-        self.port.write(COMMANDS, self._encoder.encode(self._slots, motor))
+        self._command_fault = self._map.fit(targets)
+        write_motors(self._map.table, self._motors, self._rates, self._codec.wire)
+        self.port.write(COMMANDS, self._codec.command())
 
-    def _take(self, state: codec.LowState | None, now: float) -> None:
-        if state is None:
+    def _take(self, payload: bytes, now: float) -> None:
+        if (state := self._codec.read_state(payload)) is None:
             self.bad += 1
             return
         if state.tick and self.state and state.tick == self.state.tick:
@@ -138,30 +136,20 @@ class UnitreeDriver(MotorDriver, ImuDriver, RadioDriver):
         self.foot_force = np.array(state.foot_force, float)
         self.battery_charge = state.charge or None
         self.battery_voltage = state.voltage if 0 < state.voltage < math.inf else 0.0
-        self._take_motors(state, now)
-
-    def _take_motors(self, state: codec.LowState, now: float) -> None:
-        angle, rate, torque, temperature, lost, errors = motors = state.motors[:, self._slots]
-        if not np.isfinite(motors).all():
-            angle = rate = torque = np.full_like(angle, np.nan)
-        elif state.tick:  # a simulator without a clock does not overstate rates either
-            self._rates.add(state.tick / 1000, angle, rate)
-            self._scale = self._rates.scale
-        times = np.where(lost > self._lost, self.readings.time, now)
-        self._lost = lost
-        fault = self._health.fault or self._command_fault
-        if errors.any():
-            joint = int(errors.argmax())
-            fault = f"{self._map.names[joint]}: error flags {int(errors[joint]):#x}"
-        self.torque = self._map.to_joint_torque(torque)
-        q, qd = self._map.to_joint(angle, rate / self._scale)
-        self.readings = MotorReadings(times, q, qd, temperature, fault)
+        wire = self._codec.wire
+        if state.tick:
+            learn_rates(wire, state.tick / 1000, self._rates)
+        fault = health.fault or self._command_fault
+        if (joint := read_motors(wire, self._rates, now, self._motors, self._map.table)) >= 0:
+            flags = int(wire.motors[codec.ERRORS, self._motors.slot[joint]])
+            fault = f"{self._map.names[joint]}: error flags {flags:#x}"
+        self.readings, self.torque = self._map.read(fault)
 
     def _is_down(self) -> bool:
         """Return whether it is still, and on its belly, side or back: it has nowhere to drop."""
         if self.state is None:
             return False
-        motors = self.state.motors
+        motors = self._codec.wire.motors
         _, x, y, _ = self.state.imu[:4]
         is_overturned = 1 - 2 * (x * x + y * y) < _OVERTURNED
         is_folded = motors[codec.ANGLE, 2::3].max() < _FOLDED

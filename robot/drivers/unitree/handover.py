@@ -27,6 +27,7 @@ _RETRY = 0.5  # [s]
 _PATIENCE = 5.0  # [s] for an answer, and for what it promises
 _LYING_TIME = 10.0  # [s]
 _LISTENING = 0.1  # [s] before we can know that nobody writes commands
+_LOOK_PERIOD = 0.009  # [s] between looks for them
 _QUIET = 0.5  # [s] after somebody's last command
 _CHECK_PERIOD = 1.0  # [s] while we hold the motors
 _RIVAL = "another program is writing motor commands. Stop it"
@@ -53,7 +54,7 @@ class Handover:
         self._port = port
         self._is_down = is_down
         self._say = say
-        self._now = self._first = NEVER
+        self._now = self._first = self._next_look = NEVER
         self._number = secrets.randbits(62)  # of the last request: all callers hear all replies
 
     def listen(self, now: float) -> None:
@@ -61,8 +62,10 @@ class Handover:
         self._now = now
         if self._first == NEVER:
             self._first = now
-        if self._port.take(COMMANDS):
-            self.rival_time = now
+        if now >= self._next_look:
+            self._next_look = now + _LOOK_PERIOD
+            if self._port.take(COMMANDS):
+                self.rival_time = now
 
     def hold(self, has_switcher: bool) -> Steps[None]:
         """Take the motors, and keep them until this is closed. Raise RefusedError otherwise."""

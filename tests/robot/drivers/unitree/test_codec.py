@@ -6,7 +6,7 @@ import pytest
 from robot.dds import participant, unitree_types
 from robot.drivers.base import RadioFrame
 from robot.drivers.unitree import codec
-from robot.drivers.unitree.rates import RateScale
+from robot.drivers.unitree.rates import learn_rates, make_rate_scale
 from robot.drivers.unitree.remote import KEYS, RemoteKeys, decode_remote
 from robot.process.messages import LinkError
 from sim.emulators.go2 import messages
@@ -36,21 +36,23 @@ def test_where_there_is_no_wheel_the_steps_are_given(monkeypatch):
 
 
 def test_commands():
-    encoder, slots = codec.CommandEncoder(), np.arange(12)
-    idle = encoder.encode(slots[:0], np.zeros((5, 0)))
-    damping = encoder.encode(slots, np.outer([0, 0, 0, 3, 0], np.ones(12)))
+    ours = codec.Codec()
+    idle = ours.command()
+    ours.wire.targets[:] = np.outer([0, 0, 0, 3, 0], np.ones(12))
+    damping = ours.command()
     assert [each[:-5:-1].hex() for each in (idle, damping)] == [c["crc"] for c in V["lowcmd"][:2]]
     given = COMMAND["motors_0_to_11"]
-    targets = np.array([given[name] for name in ("q", "dq", "kp", "kd", "tau")])
-    assert encoder.encode(slots, targets).hex() == COMMAND["cdr"]
+    ours.wire.targets[:] = np.array([given[name] for name in ("q", "dq", "kp", "kd", "tau")])
+    assert ours.command().hex() == COMMAND["cdr"]
 
 
 def test_states():
-    state, imu = codec.decode_state(bytes.fromhex(STATE["cdr"])), STATE["imu_state"]
+    ours = codec.Codec()
+    state, imu = ours.read_state(bytes.fromhex(STATE["cdr"])), STATE["imu_state"]
     assert list(state.imu) == imu["quaternion"] + imu["gyroscope"] + imu["accelerometer"]
     motors = STATE["motors_0_to_11"]
     rows = [motors[name] for name in ("q", "dq", "tau_est", "temperature", "lost")]
-    assert state.motors.tolist() == [*rows, [flags for flags, _ in motors["reserve"]]]
+    assert ours.wire.motors.tolist() == [*rows, [flags for flags, _ in motors["reserve"]]]
     assert list(state.foot_force) == STATE["foot_force"]
     assert (state.charge, state.tick, state.flags, state.voltage) == (76, 123456, 5, 29.5)
     assert state.remote.hex() == V["remote"][1]["hex"]
@@ -107,8 +109,9 @@ def test_the_rates_of_a_real_go2_lose_their_excess():
     t, q, reported = rows[:4000, 0], rows[:4000, 1:13], rows[:4000, 13:25]
     slope = np.gradient(q, t, axis=0)
     for given in (reported, slope):  # the second is a simulator's
-        rates = RateScale(12)
-        for row in zip(t, q, given, strict=True):
-            rates.add(*row)
+        rates, wire = make_rate_scale(), codec.Wire()
+        for time, *motors in zip(t, q, given, strict=True):
+            wire.motors[:2] = motors
+            learn_rates(wire, time, rates)
         left = np.sum(given / rates.scale * slope, axis=0) / np.sum(slope**2, axis=0)
         assert left == pytest.approx(1, abs=0.04)

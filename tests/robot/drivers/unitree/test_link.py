@@ -8,7 +8,7 @@ from robot.bringup.doctor.run import check_rig
 from robot.bringup.hand_back import hand_back
 from robot.drivers.base import DeviceError
 from robot.drivers.registry import build_drivers
-from robot.drivers.unitree.codec import CommandEncoder
+from robot.drivers.unitree.codec import Codec
 from robot.rig.format import load_rig, make_rig
 from sim.emulators.go2 import messages
 from sim.emulators.go2.board import COMMANDS, RESPONSES, STATES
@@ -179,7 +179,7 @@ def test_random_and_cut_payloads_never_raise():
     board, v = world.hardware.go2, vectors("go2-dds")
     bus = build_drivers(load_rig("go2"), 0.002, world.hardware.ports).buses["body"]
     bus.open()
-    command = CommandEncoder().encode(np.arange(12), np.ones((5, 12)))
+    command = Codec().command()
     sound = [bytes.fromhex(each["cdr"]) for each in (v["lowstate"][0], v["response"], v["request"])]
     for i in range(800):
         payload = bytearray([*sound, command][i % 4])
