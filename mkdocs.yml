@@ -57,6 +57,8 @@ nav:
   - Run on a robot:
       - hardware/README.md
       - Bring-up: hardware/bring-up.md
+      - A Unitree Go2: hardware/go2.md
+      - Identify a robot: hardware/identify.md
       - On a robot: hardware/hardware.md
       - Robot mode: hardware/robot-mode.md
       - Deployment: hardware/deployment.md

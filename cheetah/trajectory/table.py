@@ -2,12 +2,9 @@
 
 import csv
 import difflib
-import gzip
-import io
 import itertools
 import math
 import re
-import zlib
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
@@ -19,7 +16,6 @@ from cheetah.files.reader import read_bytes
 from cheetah.trajectory.curve import MAX_WAYPOINTS, Waypoints
 
 MAX_BYTES = 32 * 2**20
-_GZIP = b"\x1f\x8b"
 _TITLE_LINES = 100  # that may come before the header
 _MAX_COLUMNS = 100
 _TIME_NAMES = ("time", "t", "time_from_start", "timestamp")
@@ -45,26 +41,13 @@ def read_table(path: Path, joints: Collection[str] = ()) -> Waypoints:
     A column of text holds remarks, unless its heading is like one of `joints`.
     """
     with located(path):
-        text = _unpacked(read_bytes(path, MAX_BYTES)).decode("utf-8-sig", "replace")
+        text = read_bytes(path, MAX_BYTES).decode("utf-8-sig", "replace")
         if "\0" in text:
             raise InputError("is not UTF-8 text. Save it as CSV in UTF-8")
         try:
             return _parse(text.splitlines(), joints)
         except csv.Error as error:
             raise InputError(f"broken CSV: {error}") from None
-
-
-def _unpacked(content: bytes) -> bytes:
-    """Return what a gzip file holds, and any other as it is."""
-    if not content.startswith(_GZIP):
-        return content
-    try:
-        unpacked = gzip.GzipFile(fileobj=io.BytesIO(content)).read(MAX_BYTES + 1)
-    except (OSError, EOFError, zlib.error):
-        raise InputError("is a damaged gzip file") from None
-    if len(unpacked) > MAX_BYTES:
-        raise InputError(f"unpacks to more than the limit of {MAX_BYTES / 2**20:g} MB")
-    return unpacked
 
 
 def _parse(lines: list[str], joints: Collection[str]) -> Waypoints:

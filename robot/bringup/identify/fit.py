@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from cheetah.jit import Array
+from robot.drivers.base import Array
 from cheetah.model.robot import Robot
 from robot.bringup.identify.actuators import Actuators
 from robot.bringup.identify.regression import (

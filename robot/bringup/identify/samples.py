@@ -5,14 +5,15 @@ from pathlib import Path
 
 import numpy as np
 
-from cheetah.files.errors import InputError, folded, located
+from cheetah.files.errors import InputError, located
 from cheetah.files.kinds import LOG
 from cheetah.files.shipped import missing_file
 from cheetah.jit import Array
 from cheetah.model.robot import Robot
-from cheetah.trajectory.table import read_table
+from robot.log.read.columns import read_columns
 from robot.log.read.reader import open_recording
 from robot.log.read.runs import Run
+from robot.log.read.tables import Fields
 
 MAX_ROWS = 100_000  # that are used
 _LONGEST_STEP = 0.02  # [s] the median, between rows
@@ -49,10 +50,9 @@ def read_samples(
         robot = recording.robot
         samples = _from_log(recording)
     else:
-        table = read_table(path)
+        fields = read_columns(path)
         with located(path):
-            columns = dict(zip(map(folded, table.names), table.positions.T, strict=True))
-            samples = _from_columns(table.times, columns, kp, kd)
+            samples = _from_columns(fields, kp, kd)
     if len(samples.time) < 2 or not 0 < np.median(np.diff(samples.time)) <= _LONGEST_STEP:
         raise InputError(f"{path}: expected a row at least every {1e3 * _LONGEST_STEP:g} ms")
     return samples, robot
@@ -63,7 +63,7 @@ def _from_log(run: Run) -> Samples:
     names = ["sensors.time", "sensors.disabled", "report.stop_cause", "command.enable"]
     names += [f"sensors.{name}" for name in ("q", "qd", "tau", "quat")]
     names += [f"command.{name}" for name in _LAW]
-    blocks = []
+    blocks: list[Fields] = []
     for block in run.ticks.blocks(range(len(run.times))):
         if blocks or _is_driven(block).any():
             blocks.append({name: block[name] for name in names if name in block})
@@ -91,19 +91,14 @@ def _is_driven(fields: dict[str, Array]) -> Array:
     return fields["command.enable"].astype(bool) & ~is_off
 
 
-def _from_columns(
-    time: Array, columns: dict[str, Array], kp: float | None, kd: float | None
-) -> Samples:
-    def group(names: list[str]) -> Array | None:
-        lacking = [name for name in names if folded(name) not in columns]
-        if lacking and len(lacking) < len(names):
-            raise InputError(f"lacks the column {lacking[0]}")
-        return None if lacking else np.column_stack([columns[folded(name)] for name in names])
-
-    q, qd, tau, q_des = (group([f"{k}{j}" for j in range(12)]) for k in ("q", "qd", "tau", "q_des"))
+def _from_columns(fields: Fields, kp: float | None, kd: float | None) -> Samples:
+    flat = {name: each.reshape(len(each), -1)[:MAX_ROWS] for name, each in fields.items()}
+    time = fields["t"][:MAX_ROWS]
+    q, qd, tau, quat = (flat.get(f"sensors.{name}") for name in ("q", "qd", "tau", "quat"))
+    q_des = flat.get("command.q_des")
     if q is None:
         raise InputError("has no joint angles; expected the columns q0 to q11")
-    if len(time) < 2 or (np.diff(time) <= 0).any():
+    if (np.diff(time) <= 0).any():
         raise InputError("expected rows whose times increase")
     if qd is None:
         qd = np.gradient(q, time, axis=0)
@@ -117,5 +112,4 @@ def _from_columns(
             if q_des is None
             else "has only targets. Give the gains that followed them, as --kp and --kd"
         )
-    quat = group([f"quat_{axis}" for axis in "wxyz"])
     return Samples(time, q, qd, law, tau, quat, np.ones(len(time), bool))

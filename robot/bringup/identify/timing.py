@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import minimize
 
-from cheetah.jit import Array
+from robot.drivers.base import Array
 from robot.bringup.identify.signals import Signals
 
 _DELAYS = np.arange(0.0, 0.041, 0.002)  # [s] from which the search starts

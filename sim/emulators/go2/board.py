@@ -144,7 +144,7 @@ class Go2Board(Bus):
         if is_broken or not np.abs(values).max() < _LARGEST:
             values[:] = np.nan
         else:
-            imu["rpy"] = rpy_from_quat(sensors.quat)
+            imu["rpy"] = rpy_from_quat(sensors.quat.tolist())
         imu["quaternion"] = values[:4]
         imu["gyroscope"] = values[4:7]
         imu["accelerometer"] = values[7:]

@@ -79,7 +79,7 @@ def still(rows=600, step=0.005):
     [
         (still(), False, "--kp and --kd"),
         (gzip.compress(still()), True, "no joint could be fitted"),
-        (gzip.compress(still())[:-20], True, "damaged gzip"),
+        (gzip.compress(still())[:-20], True, "cannot be unpacked"),
         (still(20), True, "less than 2 s"),
         (still(step=0.1), True, "every 20 ms"),
         (still(step=0), True, "times increase"),
