@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field
 
 import numpy as np
+from numpy.typing import NDArray
 
-from robot.drivers.base import Array
+from cheetah.jit import Array
 from cheetah.model.robot import Robot
 from robot.bringup.identify.actuators import Actuators
 from robot.bringup.identify.regression import (
@@ -83,7 +84,9 @@ def identify(samples: Samples, robot: Robot) -> Fit:
     return fit
 
 
-def _with_best_gears(fit: Fit, signals: Signals, torque: Array, rows: Array) -> tuple[Robot, Array]:
+def _with_best_gears(
+    fit: Fit, signals: Signals, torque: Array, rows: NDArray[np.bool_]
+) -> tuple[Robot, Array]:
     """Return the robot with the fitted values, and its rigid torque. Gears matter to new rotors."""
     robots = [fit.values.put_into(fit.robot, gears) for gears in _GEARS]
     if robots[0].description == robots[1].description:
@@ -99,7 +102,7 @@ def _terms(signals: Signals, links: Array, tau: Array) -> Array:
     return np.stack(terms, axis=2)
 
 
-def _by_joint(terms: Array, torque: Array, rows: Array) -> list[tuple[Array, Array]]:
+def _by_joint(terms: Array, torque: Array, rows: NDArray[np.bool_]) -> list[tuple[Array, Array]]:
     return [(terms[rows[:, j], j], torque[rows[:, j], j]) for j in range(12)]
 
 
@@ -134,7 +137,7 @@ def _fit_joint(
     return ""
 
 
-def _rms(signal: Array, rows: Array) -> Array:
+def _rms(signal: Array, rows: NDArray[np.bool_]) -> Array:
     """Return each column's RMS over its rows, or NaN if it has none."""
     count = rows.sum(axis=0)
     return np.sqrt(np.sum(signal**2, axis=0, where=rows) / np.where(count, count, np.nan))

@@ -3,9 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.optimize import minimize
 
-from robot.drivers.base import Array
+from cheetah.jit import Array
 from robot.bringup.identify.signals import Signals
 
 _DELAYS = np.arange(0.0, 0.041, 0.002)  # [s] from which the search starts
@@ -22,7 +23,9 @@ class Timing(NamedTuple):
     lag: float  # of the torque behind the board's law
 
 
-def find_timing(signals: Signals, terms: Array, viscous: Array, rows: Array) -> Timing | None:
+def find_timing(
+    signals: Signals, terms: Array, viscous: Array, rows: NDArray[np.bool_]
+) -> Timing | None:
     """Return the timing at which the commands best give the measured torque, or else the motion.
 
     Args:
@@ -31,8 +34,8 @@ def find_timing(signals: Signals, terms: Array, viscous: Array, rows: Array) -> 
         viscous: (rows, 12) the rest of that torque [N·m].
         rows: (rows, 12) whether each is used.
     """
-    joints = np.flatnonzero(rows.any(axis=0))
-    if signals.samples.law is None or not len(joints):
+    joints = np.flatnonzero(rows.any(axis=0)).tolist()
+    if signals.samples.law is None or not joints:
         return None
     measured = signals.measured()
     known = viscous if measured is None else signals.smooth(measured)
