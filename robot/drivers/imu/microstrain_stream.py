@@ -43,7 +43,7 @@ def read_packets(s: MipStream, size: int, now: float) -> int:
         if s.data[at] != _FIRST or (at + 1 < size and s.data[at + 1] != _SECOND):
             at += 1
             continue
-        end = at + _HEAD + np.int64(s.data[at + _HEAD - 1])
+        end = at + _HEAD + int(s.data[at + _HEAD - 1])
         if at + _HEAD > size or end + _CHECKSUM > size:
             break
         if _is_intact(s, at, end):
@@ -67,7 +67,7 @@ def _is_intact(s: MipStream, start: int, end: int) -> bool:
     total = 0
     total_of_totals = 0
     for i in range(start, end):
-        total += np.int64(s.data[i])
+        total += int(s.data[i])
         total_of_totals += total
     return total & 0xFF == s.data[end] and total_of_totals & 0xFF == s.data[end + 1]
 
@@ -77,7 +77,7 @@ def _take_fields(s: MipStream, start: int, end: int, now: float) -> None:
     data_set = s.data[start + 2]
     at = start + _HEAD
     while at < end and 2 <= s.data[at] <= end - at:
-        size = np.int64(s.data[at]) - 2
+        size = int(s.data[at]) - 2
         kind = s.data[at + 1]
         at += 2
         if data_set == IMU_DATA and size == 12 and kind in (GYRO, ACCEL):
@@ -96,7 +96,7 @@ def _take_fields(s: MipStream, start: int, end: int, now: float) -> None:
 
 @kernel
 def _number(s: MipStream, at: int) -> float:
-    bits = np.int64(0)
+    bits = 0
     for i in range(4):
-        bits = bits << 8 | np.int64(s.data[at + i])
+        bits = bits << 8 | int(s.data[at + i])
     return np.float64(np.uint32(bits).view(np.float32))

@@ -45,7 +45,7 @@ def encode_command(transfer: Transfer, first_flag: int, second_flag: int) -> Non
     words[31] = _swapped(second_flag)
     checksum = 0
     for i in range(_WORDS - 1):
-        checksum ^= np.int64(words[i])
+        checksum ^= int(words[i])
     words[_WORDS - 1] = checksum
 
 
@@ -56,8 +56,8 @@ def decode_reply(transfer: Transfer) -> int:
     checksum = 0
     any_bits = 0
     for i in range(_REPLY_WORDS):
-        checksum ^= np.int64(words[i])
-        any_bits |= np.int64(words[i])
+        checksum ^= int(words[i])
+        any_bits |= int(words[i])
     if not any_bits:  # nobody answered. That reads as zeros, which pass the checksum
         return SILENCE
     for i in range(12):
