@@ -41,7 +41,8 @@ class Checking(ConvexMpc):
         feet = self.controller.model.dynamics.foot_position
         down = horizon.standing == 1
         assert horizon.to_world(horizon.footholds[0])[down] == pytest.approx(feet[down], abs=0.03)
-        assert horizon.contacts.mean() == pytest.approx(0.5, abs=0.15)
+        if self.controller.time > 0.3:  # it stands at first
+            assert horizon.contacts.mean() == pytest.approx(0.5, abs=0.15)
         return super().plan(horizon)
 
 
