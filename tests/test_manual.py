@@ -104,7 +104,7 @@ def test_commands_take_their_arguments(page):
 
 
 @pytest.mark.parametrize(
-    "name", ["logs", heavy("experiments"), heavy("plans"), "trajectories", "vision", "robots"]
+    "name", ["logs", heavy("experiments"), heavy("plans"), "trajectories", "vision", "importing"]
 )
 def test_commands_that_need_no_window_or_device_run(name, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
@@ -112,8 +112,9 @@ def test_commands_that_need_no_window_or_device_run(name, monkeypatch, tmp_path)
     shutil.copy(ROOT / "config/robots/mini-cheetah.yaml", "my-robot.yaml")
     urdf_of("2.5 kg", tmp_path).rename("my.urdf")
     (page,) = ROOT.glob(f"docs/*/{name}.md")
-    alone = {"run", "log", "sweep", "tune", "plan", "import", "--rerun"}
-    chosen = [words for words in commands(page) if alone & set(words)]
+    alone = {"run", "log", "sweep", "tune", "plan", "import", "export", "--rerun"}
+    not_here = {"dog.xacro", "--meshes"}
+    chosen = [w for w in commands(page) if alone & set(w) and not not_here & set(w)]
     assert chosen
     for program, *arguments in chosen:
         shorter = ["--generations", "1", "--check-seeds", "1"] * ("tune" in arguments)
