@@ -4,6 +4,8 @@ No term couples x, y and z, so it runs as three filters of six states, and its 2
 whose noises are independent, are taken one at a time.
 """
 
+import math
+
 import numpy as np
 
 from cheetah.control.leg_controller import LegData
@@ -39,6 +41,8 @@ _SAME_LEVEL = 0.11  # of the standing height: a soft foot touches well above whe
 _UNEVEN_SHARE = 0.4  # of that, where the feet are not all on one level
 _CLIMB_TIME = 2.0  # × its time_scale
 _MAX_CLIMB_ERROR = 0.2  # × its speed_scale
+_LONGEST_SLIP = 0.7  # × its time_scale, of all feet at once. Beyond it, the velocity is wrong
+_CLEAR_SLIP = 2.0  # × slip_speed
 _AT_REST = 0.03  # × the robot's speed_scale
 _SURE = 1e-4  # variances to start from
 _UNSURE = 1.0  # variances to start from
@@ -133,6 +137,8 @@ class KalmanState(Record):
     foot_height: Array = shape(4)  # [m] of each foot's centre when it is planted
     level_tolerance: float  # [m] a foot that lands this near its last height is on the same level
     rest_speed: float  # [m/s]
+    slipping_for: float  # [s] for which every trusted foot has seemed to slip
+    longest_slip: float  # [s]
     climb_error: float  # [m/s] the rate of the height, less the vertical velocity
     max_climb_error: float  # [m/s]
     climb_blend: float  # share of a new sample
@@ -161,6 +167,7 @@ class LinearKFPositionVelocityEstimator(Estimator):
         self.state.last_height = robot.bodies.foot_radius
         self.state.max_climb_error = _MAX_CLIMB_ERROR * robot.speed_scale
         self.state.climb_blend = dt / (dt + _CLIMB_TIME * robot.time_scale)
+        self.state.longest_slip = _LONGEST_SLIP * robot.time_scale
         self.state.rest_speed = _AT_REST * robot.speed_scale
         self.noise.take(parameters)
 
@@ -271,6 +278,8 @@ def _observe_feet(
     """A foot is noisier when it is not trusted, and when it seems to move: it may be slipping."""
     R = mat(estimate.rotation)
     v = kf.x[VELOCITY] + kf.dt * vec(kf.acceleration)
+    most = _MAX_SLIP_INFLATION if kf.slipping_for < kf.longest_slip else 0.0
+    least_slip = math.inf
     for leg in range(4):
         foot = vec(bodies.offset[leg, 0, LINK]) + legs.p[leg] - bodies.imu_position
         spin = R @ (vec(estimate.omega_body) + legs.omega[leg])
@@ -280,7 +289,13 @@ def _observe_feet(
         kf.arm_rate[leg] = R @ (cross(estimate.omega_body, foot) + legs.v[leg]) - rolling
         slip = (v + kf.arm_rate[leg]) / noise.slip_speed
         swing_noise = noise.swing_noise_factor * (1.0 - estimate.contact[leg])
-        kf.inflation[leg] = 1.0 + swing_noise + min(dot(slip, slip) ** 2, _MAX_SLIP_INFLATION)
+        kf.inflation[leg] = 1.0 + swing_noise + min(dot(slip, slip) ** 2, most)
+        if estimate.contact[leg] == 1.0:
+            least_slip = min(least_slip, norm(slip))
+    if least_slip < 1.0:
+        kf.slipping_for = 0.0
+    elif _CLEAR_SLIP < least_slip < math.inf:
+        kf.slipping_for += kf.dt
 
 
 @kernel

@@ -78,14 +78,15 @@ class MassEstimator:
 
     def update(self, contact: ContactState, estimate: StateEstimate) -> None:
         """Update `load.mass`, `com_offset` and `disturbance`."""
-        update_mass(contact, estimate, self._dynamics, self.load)
+        update_mass(contact, estimate, self._dynamics, self.load, False)
 
 
 @stage
 def update_mass(
-    contact: ContactState, estimate: StateEstimate, d: Dynamics, load: MassEstimate
+    contact: ContactState, estimate: StateEstimate, d: Dynamics, load: MassEstimate, paused: bool
 ) -> None:
-    """Advance `load` by one tick."""
+    """Advance `load` by one tick. While `paused`, the forces are not to be learnt from."""
+    blend = 0.0 if paused else load.blend
     R = mat(d.rotation)
     share = load.own_mass / load.mass
     com = d.position + R @ (share * vec(d.com) + (1.0 - share) * vec(load.own_com))
@@ -97,20 +98,20 @@ def update_mass(
     unexplained = (moment - (momentum - load.momentum) / load.dt) @ R
     load.momentum[:] = momentum
 
-    load.support += load.blend * (force[2] - load.support)
-    load.specific_force += load.blend * (estimate.accel_world[2] - load.specific_force)
+    load.support += blend * (force[2] - load.support)
+    load.specific_force += blend * (estimate.accel_world[2] - load.specific_force)
     mass = load.support / max(load.specific_force, _LEAST_SUPPORT)
     load.mass = clip(mass, _LIGHTEST * load.own_mass, _HEAVIEST * load.own_mass)
     # offset × weight = moment. A second lag takes the ripple of the steps out of it.
-    load.moment[:] = load.moment + load.blend * (unexplained - load.moment)
+    load.moment[:] = load.moment + blend * (unexplained - load.moment)
     offset = vec3(-load.moment[1], load.moment[0], 0.0) / (load.mass * GRAVITY)
-    offset = load.com_offset + load.blend * (offset - load.com_offset)
+    offset = load.com_offset + blend * (offset - load.com_offset)
     load.com_offset[:] = shortened(offset, load.farthest)
 
     lag = contact.dt / (contact.dt + contact.filter_time)
     load.accel_world[:] = load.accel_world + lag * (vec(estimate.accel_world) - load.accel_world)
     rest = load.accel_world - force / load.mass
     rest = shortened(vec3(rest[0], rest[1], 0.0), 2.0 * _MAX_DISTURBANCE)
-    load.unexplained[:] = load.unexplained + load.blend * (rest - load.unexplained)
-    disturbance = load.disturbance + load.blend * (vec(load.unexplained) - load.disturbance)
+    load.unexplained[:] = load.unexplained + blend * (rest - load.unexplained)
+    disturbance = load.disturbance + blend * (vec(load.unexplained) - load.disturbance)
     load.disturbance[:] = shortened(disturbance, _MAX_DISTURBANCE)

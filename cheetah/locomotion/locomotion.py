@@ -114,7 +114,7 @@ class Locomotion(Hooks):
         self._share = FeedbackShare()
         self._gains = LegGains()
         learnt = self.ground, self.friction_estimator.state, self.mass_estimator.load
-        self._ground_records = measured.dynamics, self.estimate, self._contact, *learnt
+        self._ground_records = measured.dynamics, self.estimate, self._contact, self.feet, *learnt
         d = self.model.dynamics
         plan = self.schedule, self.feet, self._contacts
         targets = self.wbc.orientation.target, self.wbc.position.target, self.wbc.feet.target
@@ -280,13 +280,15 @@ def _estimate_ground(
     d: Dynamics,
     estimate: StateEstimate,
     contact: ContactState,
+    feet: Feet,
     ground: Ground,
     friction: FrictionEstimate,
     load: MassEstimate,
 ) -> None:
     fit_ground(d, estimate, blend, ground)
     update_friction(contact, estimate, d, ground, friction)
-    update_mass(contact, estimate, d, load)
+    # High steps saturate the motors and hit edges, which passes for a load.
+    update_mass(contact, estimate, d, load, feet.high_stepping)
 
 
 @stage

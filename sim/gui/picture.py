@@ -38,7 +38,7 @@ class Photographer:
 
     def __init__(self, robot: Message, terrain: Message) -> None:
         self._figure = Figure(robot)
-        if any(robot["visuals"]):
+        if any(robot.get("visuals", ())):
             self._figure.dress(load_looks(robot["visuals"], self._figure.size))
         self._ground = Ground(terrain)
 
