@@ -29,6 +29,7 @@ _NEAR_GROUND = 0.8  # progress from which a foot may touch level ground
 _SLOW = 0.2 * GRAVITY  # [m/s²] × reach is the squared speed below which no leg is left behind
 _MAX_RETRIES = 2  # in one swing
 _RETRY_TIME = 1.3  # × that of a swing
+_SIDEWAYS_WEIGHT = 2.0  # of the trunk's speed. In a fast side step, feet drag and legs meet
 _BLOCKED = 0.5  # of its planned speed, below which a foot may have hit something
 # In units of the body's height:
 _LEAST_LAG = 0.02  # of a foot that has hit something, behind its path
@@ -117,7 +118,7 @@ def _react(
     feet: Feet,
 ) -> bool:
     changed = False
-    speed = norm(desired.v_heading)
+    speed = max(norm(desired.v_heading), _SIDEWAYS_WEIGHT * abs(measured.nu[4]))
     height = desired.height
     for leg in range(4):
         if s.in_stance[leg]:
