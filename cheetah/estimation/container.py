@@ -9,7 +9,8 @@ from cheetah.estimation.changeover import Changeover
 from cheetah.estimation.cheater import CheaterOrientationEstimator, CheaterPositionVelocityEstimator
 from cheetah.estimation.contact import ContactEstimator, ContactParameters, ContactState
 from cheetah.estimation.estimate import Estimator, StateEstimate
-from cheetah.estimation.kalman import KalmanParameters, LinearKFPositionVelocityEstimator
+from cheetah.estimation.kalman import LinearKFPositionVelocityEstimator
+from cheetah.estimation.kalman_parameters import KalmanParameters
 from cheetah.estimation.motors import MotorEstimator, MotorState, follow_motors
 from cheetah.estimation.orientation import OrientationEstimator
 from cheetah.estimation.support import Support, SupportEstimator, update_support

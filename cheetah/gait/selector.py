@@ -140,11 +140,12 @@ class GaitSelector:
             self._request = request
             self._find_gaits(p, own)
         sweep = p.max_stance_sweep / (1.0 if p.gait_period else _LEAST_STRETCH)
-        self._lateral_share = 1.0 if _is_trot(self._slow) else _LATERAL_ACCELERATION
+        trotting = _is_trot(self._slow)
+        self._lateral_share = 1.0 if trotting else _LATERAL_ACCELERATION
         self._state.max_turn = self._lateral_share * p.max_turn_acceleration
         limit = self.limiter.limit
         limit.rated = p.speed_limit_factor * rated_speed(self._robot, self._fast, sweep)
-        limit.trotting = _is_trot(self._slow)
+        limit.trotting = trotting
         limit.world_frame_command = p.world_frame_command
 
     def _find_gaits(self, p: GaitParameters, own: Gait | None) -> None:

@@ -1,6 +1,6 @@
 """A Taranis X7 in an operator's hands, and its SBUS receiver."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Collection, Container, Sequence
 
 from cheetah.files.errors import InputError
 from sim.emulators.serial_device import RateTimer, SerialDevice
@@ -80,13 +80,7 @@ class Transmitter:
     @staticmethod
     def check(control_mode: int, gait_number: int | None = None) -> None:
         """Raise InputError if no position of the switches asks for this."""
-        for what, given, possible in (
-            ("control_mode", control_mode, _SWITCHES),
-            ("gait number", gait_number or 0, GAIT_NUMBERS),
-        ):
-            if given not in possible:
-                known = ", ".join(map(str, possible))
-                raise InputError(f"the radio has no switch for {what} {given}; it has {known}")
+        check_request("the radio has no switch", control_mode, _SWITCHES, gait_number, GAIT_NUMBERS)
 
     def transmit(self) -> list[int]:
         """Return the channels of the next frame."""
@@ -119,3 +113,13 @@ class SbusReceiver(SerialDevice):
 
 def _counts(value: float) -> int:
     return round(UP + (min(max(value, -1.0), 1.0) + 1) * (DOWN - UP) / 2)
+
+
+def check_request(
+    lack: str, mode: int, modes: Collection[int], gait: int | None, gaits: Collection[int]
+) -> None:
+    """Raise InputError, beginning with `lack`, if a transmitter cannot ask for a mode or gait."""
+    for what, given, possible in (("control_mode", mode, modes), ("gait number", gait or 0, gaits)):
+        if given not in possible:
+            known = ", ".join(map(str, possible))
+            raise InputError(f"{lack} for {what} {given}; it has {known}")

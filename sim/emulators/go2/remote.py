@@ -3,7 +3,7 @@
 import struct
 from collections.abc import Sequence
 
-from cheetah.files.errors import InputError
+from sim.emulators.radio import check_request
 
 R1, L1, _START, _SELECT, R2, _L2, _F1, _F2, A, B, X, Y, UP, RIGHT, DOWN, LEFT = (
     1 << bit for bit in range(16)
@@ -54,13 +54,7 @@ class Remote:
     @staticmethod
     def check(control_mode: int, gait_number: int | None = None) -> None:
         """Raise InputError if no key asks for this."""
-        for what, given, possible in (
-            ("control_mode", control_mode, _MODE_KEYS),
-            ("gait number", gait_number or 0, _GAIT_KEYS),
-        ):
-            if given not in possible:
-                known = ", ".join(map(str, possible))
-                raise InputError(f"the remote has no key for {what} {given}; it has {known}")
+        check_request("the remote has no key", control_mode, _MODE_KEYS, gait_number, _GAIT_KEYS)
 
     def transmit(self, now: float, is_noticed: bool) -> bytes:
         """Return its 40 bytes at `now` [s]. The operator presses again until it `is_noticed`."""

@@ -4,7 +4,8 @@ from numpy.testing import assert_allclose
 from cheetah import load_robot
 from cheetah.control.leg_controller import LegData
 from cheetah.estimation.estimate import StateEstimate
-from cheetah.estimation.kalman import KalmanParameters, LinearKFPositionVelocityEstimator
+from cheetah.estimation.kalman import LinearKFPositionVelocityEstimator
+from cheetah.estimation.kalman_parameters import KalmanParameters
 from cheetah.records import Sensors
 from tests.cheetah.robots import rotation
 from tests.reference import reference
