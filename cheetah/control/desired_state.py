@@ -118,13 +118,13 @@ class DesiredStateCommand:
 
     def __init__(self, dt: float) -> None:
         self.state = DesiredState()
-        self._limits = _Limits()
+        self.limits = _Limits()
         self.state.dt = dt
         self.state.lateral_share = 1.0
 
     def configure(self, parameters: CommandParameters) -> None:
         """Take new parameters."""
-        self._limits.take(parameters)
+        self.limits.take(parameters)
 
     def reset(self, estimate: StateEstimate, ground: Ground) -> None:
         """Start at rest, from where the robot is."""
@@ -132,7 +132,7 @@ class DesiredStateCommand:
 
     def update(self, estimate: StateEstimate, ground: Ground) -> None:
         """Advance by one tick toward `state.command`."""
-        _update(self._limits, estimate, ground, self.state)
+        update_reference(self.limits, estimate, ground, self.state)
 
 
 @stage
@@ -147,9 +147,10 @@ def _reset(estimate: StateEstimate, ground: Ground, desired: DesiredState) -> No
 
 
 @stage
-def _update(
+def update_reference(
     limits: _Limits, estimate: StateEstimate, ground: Ground, desired: DesiredState
 ) -> None:
+    """Advance `desired` by one tick toward its `command`."""
     dt = desired.dt
     yaw = estimate.rpy[2]
     step = limits.max_yaw_acceleration * dt

@@ -1,5 +1,6 @@
 """StateEstimatorContainer: the estimators in order, and the model at their result."""
 
+from functools import partial
 from typing import Any
 
 from cheetah.control.leg_controller import LegData
@@ -53,7 +54,8 @@ class StateEstimatorContainer:
         self._cheaters = [CheaterOrientationEstimator(), CheaterPositionVelocityEstimator()]
         known = robot.bodies, self.contact.state, self.estimate
         model = self.model.frames, self.model.dynamics
-        self._followers = *known, *model, self.motors.state, self.support.state
+        followers = self.motors.state, self.support.state
+        self._follow_estimate = partial(_follow_estimate, *known, *model, *followers)
         self._dt = dt
         self._before = StateEstimate()
         self._controller: Any = None
@@ -104,7 +106,7 @@ class StateEstimatorContainer:
         if cheating or self._cheating or self._changeover:
             self._choose_source(sensors, legs, cheating)
         self._cheating = cheating
-        _follow_estimate(sensors, legs, *self._followers)
+        self._follow_estimate(sensors, legs)
 
     def _configure_replacements(self) -> None:
         """This runs inside a tick, where an exception in the user's code ends in damping."""
@@ -136,8 +138,6 @@ class StateEstimatorContainer:
 
 @stage
 def _follow_estimate(
-    sensors: Sensors,
-    legs: LegData,
     bodies: Multibody,
     contact: ContactState,
     estimate: StateEstimate,
@@ -145,6 +145,8 @@ def _follow_estimate(
     d: Dynamics,
     motors: MotorState,
     support: Support,
+    sensors: Sensors,
+    legs: LegData,
 ) -> None:
     follow_motors(bodies, sensors, contact, motors)
     _set_state(estimate, legs, frames, d)

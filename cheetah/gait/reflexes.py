@@ -7,6 +7,7 @@ left behind lifts before it is straight.
 """
 
 import math
+from functools import partial
 
 from cheetah.control.desired_state import DesiredState, level
 from cheetah.dynamics.equations import Dynamics
@@ -80,14 +81,25 @@ class Reflexes:
     """Changes the schedule and the swings for the measured contacts.
 
     The feet are judged as they were measured. `model` is the prediction, which the plan is for.
+
+    Attributes:
+        react: Call it on each tick. It returns whether the schedule changed.
     """
 
-    def __init__(self, estimator: StateEstimatorContainer, model: FloatingBaseModel) -> None:
+    def __init__(
+        self,
+        estimator: StateEstimatorContainer,
+        model: FloatingBaseModel,
+        desired: DesiredState,
+        s: Schedule,
+        feet: Feet,
+    ) -> None:
         self._robot = model.robot
         self.state = _ReflexState()
         self.state.slowest = _SLOWEST * model.robot.speed_scale
         measured = estimator.contact.state, estimator.contact.delay, estimator.model.dynamics
-        self._records = *measured, model.frames, model.dynamics, self.state
+        predicted = model.frames, model.dynamics
+        self.react = partial(_react, *measured, *predicted, self.state, desired, s, feet)
 
     def configure(self, parameters: ReflexParameters) -> None:
         """Take new parameters."""
@@ -99,10 +111,6 @@ class Reflexes:
     def reset(self) -> None:
         """Expect level ground."""
         self.state.high_step_travel = 0.0
-
-    def react(self, desired: DesiredState, s: Schedule, feet: Feet) -> bool:
-        """Return whether the schedule changed."""
-        return _react(*self._records, desired, s, feet)
 
 
 @stage

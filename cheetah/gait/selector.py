@@ -2,6 +2,7 @@
 
 import contextlib
 import math
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -19,7 +20,7 @@ from cheetah.gait.speed_limit import (
     is_off_reference,
     rated_speed,
 )
-from cheetah.jit import Record, stage
+from cheetah.jit import Record, kernel, stage
 from cheetah.math.rotations import clip, norm
 from cheetah.model.robot import Robot
 from cheetah.parameters import parameter
@@ -48,6 +49,7 @@ _CHANGE_BELOW = 1.05  # × its limit: the speed at which a gait may begin
 _FALLING = 1.8  # × the errors at which the robot slows: it trots until it has caught itself
 _LONGEST_FLIGHT = 1.2  # × time_scale: the swing of a gait with less than one foot down
 _TROTTING_TIME = 6.0  # × time_scale, after that
+_SLOW, _FAST, _STAND, _RECOVERY, _TROT, _INTERIM = range(6)  # the gaits to choose from
 
 
 class GaitParameters(SpeedLimitParameters, CommandParameters):
@@ -106,13 +108,20 @@ class GaitParameters(SpeedLimitParameters, CommandParameters):
 class _SpeedState(Record):
     settled_speed: float  # [m/s] below this the robot may stand
     pushed_speed: float  # [m/s] above this it must step
-    max_sweep: float  # [m]
-    speed: float  # [m/s] that the feet have to keep up with
     thrown_speed: float  # [m/s] above the command, at which it must run to catch itself
-    thrown: bool
-    max_turn: float  # [m/s²] speed × yaw rate, in the gait that was asked for
-    too_fast: bool  # to begin that gait
     trotting_time: float  # [s]
+    # Of the gait that was asked for:
+    auto: bool
+    period: float  # [s]
+    max_sweep: float  # [m]
+    max_turn: float  # [m/s²] speed × yaw rate
+    lateral_share: float  # as in DesiredState
+    # Of the gait in force:
+    standing: bool
+    as_asked: bool
+    running_speed: float  # [m/s] above which `auto` runs
+    # Of the robot:
+    thrown: bool
     trot_for: float  # [s] more, to catch itself
     calm_for: float  # [s] that it has been settled, and asked to stand
 
@@ -131,6 +140,7 @@ class GaitSelector:
         self._state.pushed_speed = _PUSHED * self._unit
         self._state.thrown_speed = _THROWN * self._unit
         self._request: tuple[Any, ...] = ()
+        self._choose = partial(_choose_gait, limiter.limit, self._state, scheduler.schedule)
         self.active: Gait | None = None
 
     def configure(self, p: GaitParameters, own: Gait | None = None) -> None:
@@ -141,8 +151,8 @@ class GaitSelector:
             self._find_gaits(p, own)
         sweep = p.max_stance_sweep / (1.0 if p.gait_period else _LEAST_STRETCH)
         trotting = _is_trot(self._slow)
-        self._lateral_share = 1.0 if trotting else _LATERAL_ACCELERATION
-        self._state.max_turn = self._lateral_share * p.max_turn_acceleration
+        self._state.lateral_share = 1.0 if trotting else _LATERAL_ACCELERATION
+        self._state.max_turn = self._state.lateral_share * p.max_turn_acceleration
         limit = self.limiter.limit
         limit.rated = p.speed_limit_factor * rated_speed(self._robot, self._fast, sweep)
         limit.trotting = trotting
@@ -150,17 +160,20 @@ class GaitSelector:
 
     def _find_gaits(self, p: GaitParameters, own: Gait | None) -> None:
         gaits = p.gaits
-        self._auto = p.gait == AUTO
+        auto = p.gait == AUTO
         self._trot = gaits["trot"]
-        self._always_stands = not self._auto and gaits[p.gait].stands
-        slow = own or gaits["trot" if self._auto or self._always_stands else p.gait]
-        fast = gaits["flying_trot"] if self._auto and not own else slow
+        self._always_stands = not auto and gaits[p.gait].stands
+        slow = own or gaits["trot" if auto or self._always_stands else p.gait]
+        fast = gaits["flying_trot"] if auto and not own else slow
         self._stand = gaits["stand"]
         self._recovery = gaits["flying_trot"]
         self._slow, self._fast = (
             gait.scaled(p.gait_period / max(gait.period)) if p.gait_period else self._feasible(gait)
             for gait in (slow, fast)
         )
+        self._state.auto = auto
+        self._state.period = self._slow.period[0]
+        self._set_active(self.active)
 
     def _feasible(self, gait: Gait) -> Gait:
         """Return the gait, but quicker if it is mostly flight and the body would drop too far."""
@@ -170,7 +183,7 @@ class GaitSelector:
 
     def reset(self) -> None:
         """Start from a settled stance."""
-        self.active = None
+        self._set_active(None)
         self._state.calm_for = math.inf
         self._state.trot_for = 0.0
         self._scheduler.reset()
@@ -178,34 +191,24 @@ class GaitSelector:
 
     def update(self, estimate: StateEstimate, desired: DesiredState, halt: bool) -> None:
         """Choose the gait for this tick. While it is to stand, zero the command."""
-        state = self._state
-        schedule = self._scheduler.schedule
-        halt = halt or self._always_stands
-        standing = self.active is self._stand
-        if halt:
+        if halt := halt or self._always_stands:
             desired.command[:] = 0.0
-        if desired.lateral_share != self._lateral_share:  # a read is cheaper than a write
-            desired.lateral_share = self._lateral_share
         self.limiter.update(estimate, desired)
-        limit = self.limiter.limit
-        _measure_speed(estimate, desired, limit, halt, self._auto, standing, state, schedule)
-        gait = self._slow
-        if state.calm_for > gait.period[0]:
-            gait = self._stand
-        elif state.thrown:
-            gait = self._recovery
-        elif state.trot_for > 0.0:
-            gait = self._trot
-        elif state.too_fast and self.active not in (self._slow, self._fast):
-            gait = self._trot if standing or not self.active else self.active  # until it has slowed
-        elif self._auto:
-            threshold = _RUN_DOWN_TO if self.active is self._fast else _RUN_ABOVE
-            gait = self._fast if state.speed > threshold * self._unit else gait
+        gait = self._choices[self._choose(estimate, desired, halt)]
         if gait is not self.active:
-            self.active = gait
+            self._set_active(gait)
             self._scheduler.set_gait(gait)
             if gait is self._stand:  # or it would crawl the last centimetre against its friction
                 desired.position[:2] = estimate.position[:2]
+
+    def _set_active(self, gait: Gait | None) -> None:
+        self.active = gait
+        state = self._state
+        state.standing = gait is self._stand
+        state.as_asked = gait in (self._slow, self._fast)
+        state.running_speed = (_RUN_DOWN_TO if gait is self._fast else _RUN_ABOVE) * self._unit
+        interim = gait if gait and not state.standing else self._trot
+        self._choices = self._slow, self._fast, self._stand, self._recovery, self._trot, interim
 
 
 def _is_trot(gait: Gait) -> bool:
@@ -215,32 +218,50 @@ def _is_trot(gait: Gait) -> bool:
 
 
 @stage
-def _measure_speed(
-    estimate: StateEstimate,
-    desired: DesiredState,
+def _choose_gait(
     limit: SpeedLimit,
-    halt: bool,
-    auto: bool,
-    standing: bool,
     state: _SpeedState,
     s: Schedule,
+    estimate: StateEstimate,
+    desired: DesiredState,
+    halt: bool,
+) -> int:
+    """Stretch the period for the speed, and return which of the gaits to run."""
+    desired.lateral_share = state.lateral_share
+    _watch_motion(estimate, desired, halt or limit.too_hot, s.dt, state)
+    speed = norm(desired.v_heading)
+    longest_stance = 0.0
+    for leg in range(4):
+        longest_stance = max(longest_stance, s.duty[leg] * s.period[leg])
+    s.stretch = clip(state.max_sweep / (longest_stance * speed + 1e-9), _LEAST_STRETCH, 1.0)
+
+    if state.calm_for > state.period:
+        return _STAND
+    if state.thrown:
+        return _RECOVERY
+    if state.trot_for > 0.0:
+        return _TROT
+    too_fast = max(limit.usage, speed * abs(desired.path_rate) / state.max_turn) > _CHANGE_BELOW
+    if too_fast and not state.as_asked:
+        return _INTERIM  # until it has slowed
+    return _FAST if state.auto and speed > state.running_speed else _SLOW
+
+
+@kernel
+def _watch_motion(
+    estimate: StateEstimate, desired: DesiredState, halt: bool, dt: float, state: _SpeedState
 ) -> None:
-    falling = is_off_reference(estimate, desired, _FALLING) and not standing
-    state.trot_for = state.trotting_time if falling else state.trot_for - s.dt
-    turning = norm(desired.v_heading) * abs(desired.path_rate)
-    state.too_fast = max(limit.usage, turning / state.max_turn) > _CHANGE_BELOW
-    resting = halt or limit.too_hot or (auto and norm(desired.command) == 0.0)
+    """Note whether the robot is falling, at rest, or thrown."""
+    falling = is_off_reference(estimate, desired, _FALLING) and not state.standing
+    state.trot_for = state.trotting_time if falling else state.trot_for - dt
+
+    resting = halt or (state.auto and norm(desired.command) == 0.0)
     speed = max(norm(level(estimate.v_world)), norm(desired.v_heading))
-    still = speed < (state.pushed_speed if standing else state.settled_speed)
-    state.calm_for = state.calm_for + s.dt if resting and still and desired.yaw_rate == 0.0 else 0.0
+    still = speed < (state.pushed_speed if state.standing else state.settled_speed)
+    state.calm_for = state.calm_for + dt if resting and still and desired.yaw_rate == 0.0 else 0.0
 
     jump = norm(level(estimate.v_world) - level(desired.velocity))
     excess = norm(desired.v_heading) - norm(level(desired.command))
     state.thrown = jump > state.thrown_speed or (
         state.thrown and excess > _CAUGHT * state.thrown_speed
     )
-    state.speed = norm(desired.v_heading)
-    longest_stance = 0.0
-    for leg in range(4):
-        longest_stance = max(longest_stance, s.duty[leg] * s.period[leg])
-    s.stretch = clip(state.max_sweep / (longest_stance * state.speed + 1e-9), _LEAST_STRETCH, 1.0)

@@ -5,6 +5,7 @@ In steps to the side the left and right feet would cross, so they stand wider.
 """
 
 import math
+from functools import partial
 
 import numpy as np
 
@@ -52,31 +53,31 @@ class _Stance(Record):
 
 
 class StancePlanner:
-    """Moves `feet.nominal` smoothly, as the command and the load change."""
+    """Each tick's `update` moves `feet.nominal` smoothly, as the command and the load change."""
 
-    def __init__(self, robot: Robot, dt: float) -> None:
+    def __init__(
+        self, robot: Robot, s: Schedule, desired: DesiredState, load: MassEstimate, feet: Feet
+    ) -> None:
+        self._feet = feet
         self._stance = stance = _Stance()
-        stance.places = feet = robot.stance_feet
+        stance.places = places = robot.stance_feet
         stance.places[:, 2] = robot.bodies.foot_radius
-        stance.center[:2] = feet[:, :2].mean(axis=0)
-        stance.length = float(np.mean(feet[:2, 0] - feet[2:, 0]))
+        stance.center[:2] = places[:, :2].mean(axis=0)
+        stance.length = float(np.mean(places[:2, 0] - places[2:, 0]))
         knees = robot.frames(robot.stand_pose).pivot[:, 2, 0]  # each travels half as far as a foot
         stance.room = float(np.clip(2 * np.mean(knees[:2] - knees[2:]), 1e-3, stance.length))
-        stance.width = float(np.mean(feet[1::2, 1] - feet[::2, 1]))
+        stance.width = float(np.mean(places[1::2, 1] - places[::2, 1]))
         stance.widest = _WIDEST * robot.stand_height
-        stance.blend = dt / (dt + _FOLLOWING_TIME * robot.time_scale)
+        stance.blend = s.dt / (s.dt + _FOLLOWING_TIME * robot.time_scale)
+        self.update = partial(_place_feet, stance, s, desired, load, feet)
 
     def configure(self, parameters: StanceParameters) -> None:
         """Take new parameters."""
         self._stance.clearance = parameters.foot_clearance
 
-    def reset(self, feet: Feet) -> None:
+    def reset(self) -> None:
         """Start from the described stance."""
-        feet.nominal = self._stance.places
-
-    def update(self, s: Schedule, desired: DesiredState, load: MassEstimate, feet: Feet) -> None:
-        """Advance by one tick."""
-        _place_feet(self._stance, s, desired, load, feet)
+        self._feet.nominal = self._stance.places
 
 
 @stage

@@ -62,7 +62,13 @@ class StageLibrary(JITCodeLibrary):
 
     def _optimize_final_module(self) -> None:
         """Run one round of passes. Numba's first round only serves reference counting."""
-        passes, builder = self._codegen._module_pass_manager(slp_vectorize=True)
+        for function in self._final_module.functions:
+            if function.linkage.name == "linkonce_odr":  # a kernel: LLVM may fit it to its callers
+                function.linkage = "internal"
+        # Most loops have a few turns, which the set-up of a vectorised one would outlast.
+        passes, builder = self._codegen._module_pass_manager(
+            slp_vectorize=True, loop_vectorize=False
+        )
         passes.run(self._final_module, builder)
 
 

@@ -21,6 +21,7 @@ Integers: TypeAlias = NDArray[np.int64]
 
 _SCALARS = {float: ctypes.c_double, int: ctypes.c_int64, bool: ctypes.c_bool}
 _ADDRESS_AT = object.__basicsize__  # [bytes] a ctypes object begins with its memory's address
+_CLASS_AT = _ADDRESS_AT - ctypes.sizeof(ctypes.py_object)  # [bytes] any object's head ends with it
 
 
 def shape(*dimensions: int) -> Any:
@@ -69,7 +70,7 @@ def _is_instance(kind: _RecordType, record: Any, builder: Any, python: Any) -> A
     accepted = cgutils.add_global_variable(builder.module, python.pyobj, "accepted_class")
     accepted.linkage = "internal"
     accepted.initializer = python.pyobj(None)
-    given = python.get_type(record)
+    given = builder.load(cgutils.pointer_add(builder, record, _CLASS_AT, python.pyobjptr))
     with builder.if_then(builder.icmp_unsigned("!=", given, builder.load(accepted)), likely=False):
         attribute = python.object_getattr_string(given, "_fingerprint")
         with builder.if_then(cgutils.is_not_null(builder, attribute)):

@@ -1,11 +1,11 @@
 """Planning the ground's forces: the base class, and the convex MPC."""
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from cheetah.component import Component
 from cheetah.jit import Array, Record, mat, shape, stage, vec3
 from cheetah.locomotion.horizon import Horizon, HorizonParameters
+from cheetah.math.linalg import copy
 from cheetah.model.similarity import similar
 from cheetah.mpc.dense import MAX_DENSE_HORIZON, DenseMpc
 from cheetah.mpc.problem import MpcProblem
@@ -71,6 +71,11 @@ class MpcParameters(HorizonParameters):
     )
 
 
+class _Weights(Record):
+    state: Array = shape(12)
+    force: float  # [1/N²]
+
+
 class _Solution(Record):
     force: Array = shape(4, 3)  # [N] heading frame
 
@@ -81,13 +86,14 @@ class ConvexMpc(ForcePlanner):
     def initialize(self) -> None:
         self._dense = DenseMpc()
         self._solver: DenseMpc | SparseMpc = self._dense
+        self._weights = _Weights()
         self._solution = _Solution()
 
     def configure(self, parameters: MpcParameters) -> None:
         p = parameters
         pose = p.mpc_angle_weights + p.mpc_position_weights
-        self._weights = np.array(pose + p.mpc_omega_weights + p.mpc_velocity_weights)
-        self._force_weight = p.mpc_force_weight / self.robot.weight**2
+        self._weights.state = pose + p.mpc_omega_weights + p.mpc_velocity_weights
+        self._weights.force = p.mpc_force_weight / self.robot.weight**2
         if not (p.cmpc_use_sparse or p.mpc_horizon > MAX_DENSE_HORIZON):
             self._solver = self._dense
         elif self._solver is self._dense:
@@ -95,12 +101,17 @@ class ConvexMpc(ForcePlanner):
 
     def plan(self, horizon: Horizon) -> Array | None:
         problem = horizon.problem
-        problem.weights[:] = self._weights
-        problem.force_weight = self._force_weight
+        _weigh(self._weights, problem)
         if not self._solver.solve(problem):
             return None
         _first_forces(problem, self._solution)
         return self._solution.force
+
+
+@stage
+def _weigh(weights: _Weights, p: MpcProblem) -> None:
+    copy(weights.state, p.weights)
+    p.force_weight = weights.force
 
 
 @stage

@@ -1,10 +1,11 @@
 """Locomotion: a velocity command in, a command for the legs out."""
 
+from functools import partial
 from typing import Any, Protocol
 
 from numpy.typing import ArrayLike
 
-from cheetah.control.desired_state import DesiredStateCommand
+from cheetah.control.desired_state import DesiredStateCommand, update_reference
 from cheetah.control.leg_controller import LegCommand, LegController
 from cheetah.control.stance_hold import StanceHold
 from cheetah.dynamics.equations import Dynamics
@@ -80,20 +81,30 @@ class Locomotion(Hooks):
         self._owner = owner
         dt = owner.dt
         measured = owner.estimator.model
-        self.mass_estimator = MassEstimator(measured, dt)
-        # The plan is for the time at which its command will act, so these two are predictions.
-        self.predictor = Predictor(owner.estimator, self.mass_estimator.load)
-        self.estimate = self.predictor.estimate
-        self.model = self.predictor.model
         self.robot = measured.robot
         self.scheduler = GaitScheduler(dt)
         self.command = DesiredStateCommand(dt)
-        motors = owner.estimator.motors.state
-        limiter = SpeedLimiter(self.robot, dt, motors, self.mass_estimator.load, owner.notify)
-        self.selector = GaitSelector(self.robot, self.scheduler, limiter)
         self.terrain = GroundEstimator(measured, dt)
         self.friction_estimator = FrictionEstimator(measured, dt)
-        self.reflexes = Reflexes(owner.estimator, self.model)
+        self.mass_estimator = MassEstimator(measured, dt)
+
+        # What the stages pass to each other.
+        self.schedule = self.scheduler.schedule
+        self.desired = self.command.state
+        self.ground = self.terrain.ground
+        self.feet = Feet()
+        load = self.mass_estimator.load
+        # The plan is for the time at which its command will act, so these two are predictions.
+        self.predictor = Predictor(owner.estimator, load, self.schedule)
+        self.estimate = self.predictor.estimate
+        self.model = self.predictor.model
+
+        limiter = SpeedLimiter(self.robot, dt, owner.estimator.motors.state, load, owner.notify)
+        self.selector = GaitSelector(self.robot, self.scheduler, limiter)
+        self.reflexes = Reflexes(
+            owner.estimator, self.model, self.desired, self.schedule, self.feet
+        )
+        self.stance = StancePlanner(self.robot, self.schedule, self.desired, load, self.feet)
         self._builder = HorizonBuilder(dt)
         self.horizon = self._builder.horizon
         self.mpc: ForcePlanner = getattr(owner, "force_planner", ConvexMpc)()
@@ -101,27 +112,14 @@ class Locomotion(Hooks):
         self.wbc = whole_body_controller_of(owner, self.model)
         self.hold = StanceHold(owner.estimator, owner.report)
 
-        # What the stages pass to each other.
-        self.schedule = self.scheduler.schedule
-        self.desired = self.command.state
-        self.ground = self.terrain.ground
-        self.feet = Feet()
-        self.stance = StancePlanner(self.robot, dt)
         self._contact = owner.estimator.contact.state
+        self._support = owner.estimator.support.state
         self._contacts = self.wbc.contacts.target
         self._rule = FootholdRule()
         self._swing = SwingShape()
         self._share = FeedbackShare()
         self._gains = LegGains()
-        learnt = self.ground, self.friction_estimator.state, self.mass_estimator.load
-        self._ground_records = measured.dynamics, self.estimate, self._contact, self.feet, *learnt
-        d = self.model.dynamics
-        plan = self.schedule, self.feet, self._contacts
-        targets = self.wbc.orientation.target, self.wbc.position.target, self.wbc.feet.target
-        self._task_records = self._share, d, self.desired, self.mass_estimator.load, *plan, *targets
-        errors = owner.estimator.contact.errors
-        self._command_records = self._gains, errors, self.model.frames, d, *plan, owner.report
-        self._support = owner.estimator.support.state
+        self._bind_stages()
         self._own_body, self._own_footholds, self._own_swings = map(
             self.overrides, ("body_offset", "choose_foothold", "swing_point")
         )
@@ -144,7 +142,7 @@ class Locomotion(Hooks):
         self._offset = BodyOffset()
         self.predictor.reset()
         self.predictor.update()
-        self.stance.reset(self.feet)
+        self.stance.reset()
         self.terrain.reset(self.estimate)
         self.command.reset(self.estimate, self.ground)
         for part in (
@@ -172,22 +170,22 @@ class Locomotion(Hooks):
             velocity: vx and vy [m/s] in the heading frame, and the yaw rate [rad/s], (3,).
             halt: Brake and then stand, whatever the gait.
         """
-        if self._owner.parameters is not self.parameters:
+        owner = self._owner
+        if owner.parameters is not self.parameters:
             self._configure()
         if self._is_held():
             return
-        halt = halt or self._owner.legs.taking_over  # legs that are being led cannot step
-        self.desired.command[:] = velocity
+        halt = halt or owner.legs.taking_over  # legs that are being led cannot step
+        self.desired.command[...] = velocity
         self.predictor.update()
         self.estimate_ground()
         self.selector.update(self.estimate, self.desired, halt)
-        feet_changed = self.reflexes.react(self.desired, self.schedule, self.feet)
-        feet_changed |= self.scheduler.step()
+        feet_changed = self.reflexes.react() | self.scheduler.step()
         self.plan_body()
         if self._own_body:
             wanted = None if halt else self.body_offset()
             self._offset.apply(wanted, self.parameters.max_height_rate, self.desired)
-        self.stance.update(self.schedule, self.desired, self.mass_estimator.load, self.feet)
+        self.stance.update()
         self.plan_footholds()
         if self._own_footholds:
             apply_footholds(self, self.schedule, self.feet)
@@ -198,26 +196,32 @@ class Locomotion(Hooks):
             self.plan_forces()
         if self.mpc.solves:
             self.mpc.draw_plan(self.horizon)
-        self._command_legs()
-        self.hold.damp(self._owner.legs.command)
+
+        wbc = self.wbc
+        command = owner.legs.command
+        self._aim_tasks()
+        if self._use_wbc:
+            wbc.run(command)
+            owner.wbc_in_use = wbc
+        self._finish_command(wbc.result, command)
+        self.predictor.send(wbc.result)
+        self.hold.damp(command)
 
     def estimate_ground(self) -> None:
         """Update `ground`, the friction and the mass, from the feet's measured contacts."""
-        _estimate_ground(self.terrain.blend, *self._ground_records)
+        self._estimate_ground(self.terrain.blend)
 
     def plan_body(self) -> None:
         """Update `desired`, the trunk's reference."""
-        self.command.update(self.estimate, self.ground)
+        self._plan_body()
 
     def plan_footholds(self) -> None:
         """Set `feet.foothold` for the feet that are swinging."""
-        plan_footholds(
-            self._rule, self.schedule, self.estimate, self.desired, self.ground, self.feet
-        )
+        self._plan_footholds()
 
     def plan_swings(self) -> None:
         """Set `feet.position`, `velocity` and `acceleration`."""
-        plan_swings(self._swing, self.schedule, self.model.frames, self.model.dynamics, self.feet)
+        self._plan_swings()
 
     def plan_forces(self) -> None:
         """Set the planned ground forces, `wbc.contacts.target.force`."""
@@ -250,19 +254,35 @@ class Locomotion(Hooks):
             self.reset()
         return held
 
-    def _command_legs(self) -> None:
-        owner = self._owner
-        wbc = self.wbc
-        command = owner.legs.command
-        aim_tasks(*self._task_records)
-        if self._gains.use_wbc:
-            wbc.run(command)
-            owner.wbc_in_use = wbc
-        _finish_command(wbc.result, command, *self._command_records)
-        self.predictor.send(self.schedule, wbc.result)
+    def _bind_stages(self) -> None:
+        """Give each stage its records once. Fetching them takes as long as most stages do."""
+        estimator = self._owner.estimator
+        s = self.schedule
+        desired = self.desired
+        ground = self.ground
+        feet = self.feet
+        frames = self.model.frames
+        d = self.model.dynamics
+        load = self.mass_estimator.load
+        seen = estimator.model.dynamics, self.estimate, self._contact, feet
+        learnt = ground, self.friction_estimator.state, load
+        plan = s, feet, self._contacts
+        targets = self.wbc.orientation.target, self.wbc.position.target, self.wbc.feet.target
+        legs = self._gains, estimator.contact.errors, frames, d
+        self._estimate_ground = partial(_estimate_ground, *seen, *learnt)
+        self._plan_body = partial(
+            update_reference, self.command.limits, self.estimate, ground, desired
+        )
+        self._plan_footholds = partial(
+            plan_footholds, self._rule, s, self.estimate, desired, ground, feet
+        )
+        self._plan_swings = partial(plan_swings, self._swing, s, frames, d, feet)
+        self._aim_tasks = partial(aim_tasks, self._share, d, desired, load, *plan, *targets)
+        self._finish_command = partial(_finish_command, *legs, *plan, self._owner.report)
 
     def _configure(self) -> None:
         self.parameters = p = self._owner.parameters
+        self._use_wbc = p.use_wbc
         for settings in (self._rule, self._swing, self._share, self._gains):
             settings.take(p)
         for estimator in (self.terrain, self.mass_estimator, self.friction_estimator):
@@ -276,7 +296,6 @@ class Locomotion(Hooks):
 
 @stage
 def _estimate_ground(
-    blend: float,
     d: Dynamics,
     estimate: StateEstimate,
     contact: ContactState,
@@ -284,6 +303,7 @@ def _estimate_ground(
     ground: Ground,
     friction: FrictionEstimate,
     load: MassEstimate,
+    blend: float,
 ) -> None:
     fit_ground(d, estimate, blend, ground)
     update_friction(contact, estimate, d, ground, friction)
@@ -293,8 +313,6 @@ def _estimate_ground(
 
 @stage
 def _finish_command(
-    plan: WbicResult,
-    command: LegCommand,
     gains: LegGains,
     errors: LegErrors,
     frames: LegFrames,
@@ -303,6 +321,8 @@ def _finish_command(
     feet: Feet,
     contacts: Contacts,
     report: Report,
+    plan: WbicResult,
+    command: LegCommand,
 ) -> None:
     command_feet(gains, errors, frames, d, feet, contacts, plan, command)
     _report_plan(s, feet, plan, report)

@@ -4,6 +4,8 @@ The commands that are still on their way give the accelerations that they were p
 predictor). The model there has what has been learnt: the load, and each joint's added inertia.
 """
 
+from functools import partial
+
 from cheetah.control.leg_controller import MAX_SPEED
 from cheetah.dynamics.actuator import delivered_torque
 from cheetah.dynamics.equations import Dynamics, update_equation_of_motion, update_feet
@@ -39,9 +41,15 @@ class Pending(Record):
 
 
 class Predictor:
-    """Keeps `estimate` and `model` at the time when this tick's command will act."""
+    """Keeps `estimate` and `model` at the time when this tick's command will act.
 
-    def __init__(self, estimator: StateEstimatorContainer, load: MassEstimate) -> None:
+    Attributes:
+        update: Predicts from this tick's estimate.
+        send: Notes this tick's WbicResult, and gives the estimator the plan that its next reading
+            will show.
+    """
+
+    def __init__(self, estimator: StateEstimatorContainer, load: MassEstimate, s: Schedule) -> None:
         measured = estimator.model
         robot = estimator.model.robot
         self.estimate = StateEstimate()
@@ -51,26 +59,17 @@ class Predictor:
         bodies.assign(robot.bodies)
         self.pending.trunk_mass = bodies.trunk_mass
         self.pending.trunk_com = bodies.trunk_com
-        self._bodies = bodies
-        self._contact = estimator.contact
-        known = estimator.contact.delay, self.pending, estimator.contact.errors, load
+        contact = estimator.contact
+        d = self.model.dynamics
+        known = contact.delay, self.pending, contact.errors, load
         now = estimator.estimate, measured.frames, measured.dynamics
-        self._records = *known, *now, bodies, self.estimate, self.model.frames, self.model.dynamics
+        self.update = partial(_predict, *known, *now, bodies, self.estimate, self.model.frames, d)
+        self.send = partial(_send, bodies, contact.delay, d, s, self.pending, contact.state)
 
     def reset(self) -> None:
         """Take the commands on their way to be those of a robot that stands still."""
         self.pending.nu_dot[:] = 0.0
         self.pending.stance_phase[:] = 0.5
-
-    def update(self) -> None:
-        """Predict from this tick's estimate."""
-        _predict(*self._records)
-
-    def send(self, s: Schedule, plan: WbicResult) -> None:
-        """Note this tick's plan, and give the estimator the one that its next reading will show."""
-        contact = self._contact
-        d = self.model.dynamics
-        _send(self._bodies, contact.delay, d, s, plan, self.pending, contact.state)
 
 
 @stage
@@ -79,9 +78,9 @@ def _send(
     delay: DelayState,
     d: Dynamics,
     s: Schedule,
-    plan: WbicResult,
     pending: Pending,
     contact: ContactState,
+    plan: WbicResult,
 ) -> None:
     """The acceleration is the planned one, plus M⁻¹ Δτ for torque that the motors cannot give."""
     pending.newest = at = (pending.newest + 1) % delay.size

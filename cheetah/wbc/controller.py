@@ -1,5 +1,6 @@
 """WholeBodyController: tasks and planned forces in, a command for the legs out."""
 
+from functools import partial
 from typing import Any
 
 from cheetah.component import Component
@@ -140,8 +141,8 @@ class WholeBodyController(Component):
         self.orientation = BodyOrientationTask()
         self.position = BodyPositionTask()
         self.feet = SwingFeetTask()
-        self.kin_wbc = KinWBC()
-        self.wbic = WBIC(robot.bodies, parameters.wbc_trunk_weight)
+        self.kin_wbc = KinWBC(model.frames, self.stack)
+        self.wbic = WBIC(robot.bodies, model.dynamics, self.contacts.target, self.stack)
         self.result = self.wbic.result
         self._joints = _Joints()
         self._joints.straight_knee = robot.straight_knee
@@ -149,7 +150,11 @@ class WholeBodyController(Component):
         self._joints.guard_torque = robot.working_torques[:, 2]
         standard = self.contacts, self.orientation, self.position, self.feet
         self._standard: tuple[Task, ...] = standard
-        self._targets: tuple[Any, ...] = tuple(task.target for task in standard)
+        targets: list[Any] = [task.target for task in standard]
+        self._standard_rows = partial(_standard_rows, model.dynamics, self.stack, *targets)
+        self._command_joints = partial(
+            _command_joints, self._joints, model.frames, self.kin_wbc.result, self.wbic.result
+        )
         self.set_tasks(list(standard))
         WholeBodyController.configure(self, parameters)
 
@@ -188,15 +193,14 @@ class WholeBodyController(Component):
 
     def run(self, command: LegCommand) -> None:
         """Write joint targets, gains and torques for the model's state into `command`."""
-        model = self.model
         if self.tasks == self._standard:  # one call does for the four
-            _standard_rows(model.dynamics, self.stack, *self._targets)
+            self._standard_rows()
         else:
             for task in self.tasks:
-                task.update(model)
-        self.kin_wbc.solve(model.frames, self.stack)
-        self.wbic.solve(model.dynamics, self.contacts.target, self.stack)
-        _command_joints(self._joints, model.frames, self.kin_wbc.result, self.wbic.result, command)
+                task.update(self.model)
+        self.kin_wbc.solve()
+        self.wbic.solve()
+        self._command_joints(command)
 
 
 def whole_body_controller_of(controller: Any, model: FloatingBaseModel) -> WholeBodyController:

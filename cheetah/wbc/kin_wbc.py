@@ -1,5 +1,7 @@
 """KinWBC: joint angles and rates that carry out the tasks, by priority."""
 
+from functools import partial
+
 from cheetah.jit import Array, Record, shape, stage, vec, vec18
 from cheetah.model.kinematics import LegFrames
 from cheetah.wbc.stack import Hierarchy, TaskStack, add_level, begin
@@ -15,15 +17,14 @@ class JointTargets(Record):
 
 
 class KinWBC:
-    """Δq_i = Δq_{i−1} + (J_i N_{i−1})⁺ (e_i − J_i Δq_{i−1}), and likewise for the rates."""
+    """Δq_i = Δq_{i−1} + (J_i N_{i−1})⁺ (e_i − J_i Δq_{i−1}), and likewise for the rates.
 
-    def __init__(self) -> None:
+    `solve` fills `result`, for what `frames` and `stack` then hold.
+    """
+
+    def __init__(self, frames: LegFrames, stack: TaskStack) -> None:
         self.result = JointTargets()
-        self._hierarchy = Hierarchy()
-
-    def solve(self, frames: LegFrames, stack: TaskStack) -> None:
-        """Fill `result`."""
-        _solve(frames, stack, self._hierarchy, self.result)
+        self.solve = partial(_solve, frames, stack, Hierarchy(), self.result)
 
 
 @stage

@@ -10,6 +10,7 @@ the forces as the only unknowns.
 """
 
 import math
+from functools import partial
 
 import numpy as np
 import quadprog
@@ -54,21 +55,31 @@ class _Problem(Record):
 class WBIC:
     """Whole-body impulse control. The QP solver runs only when a limit is in the way."""
 
-    def __init__(self, bodies: Multibody, trunk_weight: float) -> None:
+    def __init__(
+        self, bodies: Multibody, d: Dynamics, contacts: Contacts, stack: TaskStack
+    ) -> None:
         self.result = WbicResult()
         self.problem = _Problem()
-        self.problem.trunk_weight = trunk_weight
         self.failures = 0  # QPs that had no solution
-        self._bodies = bodies
-        self._hierarchy = Hierarchy()
+        self._dynamics = d
+        self._contacts = contacts
+        self._solve_without_limits = partial(
+            _solve_without_limits,
+            bodies,
+            d,
+            contacts,
+            stack,
+            Hierarchy(),
+            self.problem,
+            self.result,
+        )
 
-    def solve(self, d: Dynamics, contacts: Contacts, stack: TaskStack) -> None:
+    def solve(self) -> None:
         """Fill `result`. If the limits contradict each other, the planned forces are kept."""
-        qp = self.problem
-        if _solve_without_limits(
-            self._bodies, d, contacts, stack, self._hierarchy, qp, self.result
-        ):
+        if self._solve_without_limits():
             return
+        qp = self.problem
+        contacts = self._contacts
         n = qp.size
         m = qp.size // 3 * _ROWS_PER_FOOT
         try:
@@ -76,7 +87,7 @@ class WBIC:
         except ValueError:
             self.failures += 1
             qp.f[:n] = contacts.force[np.flatnonzero(contacts.standing)].ravel()
-        _find_torques(d, contacts, qp, self.result)
+        _find_torques(self._dynamics, contacts, qp, self.result)
 
 
 @stage

@@ -1,7 +1,7 @@
 """RobotRunner: one tick, from sensors to commands."""
 
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +25,7 @@ from robot.core.sensor_check import sensor_fault
 from robot.parameters.sets import PASSIVE, RunnerParameters
 
 _ROUNDING = 1e-9  # [s]
+_FAILURES = Exception, SystemExit  # of a user's code, which end in damping
 
 
 class RobotRunner:
@@ -110,7 +111,10 @@ class RobotRunner:
         if handler := self.inbox.handlers.get(channel):
             for observer in self.observers:
                 observer.message_delivered(channel, data)
-            self._guarded(handler, data)
+            try:
+                handler(data)
+            except _FAILURES as error:
+                self._fail(error)
 
     def inject_exception(self) -> None:
         """Make the controller raise on the next tick, to test that fault."""
@@ -135,23 +139,24 @@ class RobotRunner:
         own.time = self.ticks * own.dt
         for observer in self.observers:
             observer.begin_tick(sensors, operator)
+        disabled = sensors.disabled
         if not (fault := sensor_fault(sensors, self._sensor_timeout)):
             self._legs.update_data(sensors, self.commands)
-            self._guarded(self._estimator.run, sensors, self._legs.data)
-        elif not sensors.disabled:
+            try:
+                self._estimator.run(sensors, self._legs.data)
+            except _FAILURES as error:
+                self._fail(error)
+        elif not disabled:
             self._stop(fault)
         if sensors.stop_cause or operator.estop:
             self._stop(sensors.stop_cause or StopCause.OPERATOR)
-        if not (self.stop_cause or sensors.disabled):
-            self._guarded(self._control)
-        if self.stop_cause or sensors.disabled:
-            if self.initialized:
-                self._guarded(own.estop)
-            _forget_plan(self.report)
-            self._initial_pose = None
-            own.stop_request = StopCause.NONE
-            self._takeover.reset()
-            write_damping(self.commands, self._damping)
+        if not (self.stop_cause or disabled):
+            try:
+                self._control()
+            except _FAILURES as error:
+                self._fail(error)
+        if self.stop_cause or disabled:
+            self._damp()
         _fill_report(own.estimate, own.time, own.active_mode, self.stop_cause, self.report)
         if own.draw.watched:
             self.outbox.events.append({"drawing": own.draw.take()})
@@ -186,16 +191,24 @@ class RobotRunner:
         elif self._legs.taking_over:
             self._takeover.run(self.commands)
 
-    def _guarded(self, users_code: Callable[..., None], *arguments: Any) -> None:
-        try:
-            users_code(*arguments)
-        except (Exception, SystemExit) as error:
-            if not self.stop_cause:  # once is enough: estop() may raise on every tick
-                injected = isinstance(error, InjectedError)
-                self.outbox.events.append(
-                    {"traceback": traceback.format_exc(), "injected": injected}
-                )
-            self._stop(StopCause.CONTROLLER_EXCEPTION)
+    def _damp(self) -> None:
+        own = self.controller
+        if self.initialized:
+            try:
+                own.estop()
+            except _FAILURES as error:
+                self._fail(error)
+        _forget_plan(self.report)
+        self._initial_pose = None
+        own.stop_request = StopCause.NONE
+        self._takeover.reset()
+        write_damping(self.commands, self._damping)
+
+    def _fail(self, error: BaseException) -> None:
+        if not self.stop_cause:  # once is enough: estop() may raise on every tick
+            injected = isinstance(error, InjectedError)
+            self.outbox.events.append({"traceback": traceback.format_exc(), "injected": injected})
+        self._stop(StopCause.CONTROLLER_EXCEPTION)
 
     def _stop(self, cause: int) -> None:
         if not self.stop_cause:

@@ -2,6 +2,7 @@
 
 import collections
 import math
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -31,9 +32,8 @@ class Boards:
         self._tick = tick
         self._steps_per_tick = math.ceil(tick / longest_step - 1e-9)
         self._step = tick / self._steps_per_tick  # [s]
-        self._delay = 1 + round(delay / self._step)  # [steps]
-        self._travel = travel_times(latency, tick, np.random.default_rng([seed, _STREAM]))
-        self._owed = 0.0  # [steps] lost to rounding, which the next commands make up
+        travel = travel_times(latency, tick, np.random.default_rng([seed, _STREAM]))
+        self._delays = _in_steps(travel, self._step, 1 + round(delay / self._step))
         self._now = 0
         self._silent_ticks = 0
         self._on_wire: collections.deque[tuple[int, LegCommands]] = collections.deque()
@@ -46,30 +46,40 @@ class Boards:
 
     def advance(self, commands: LegCommands | None, timeout: float) -> None:
         """Take this tick's commands, if there are any, and run the physics to the next tick."""
-        if commands is not None:
+        wire = self._on_wire
+        now = self._now
+        if commands is None:
+            self._time_out(timeout)
+        else:
             if self._silent_ticks:
                 self._silent_ticks = 0
                 self.stop_cause = StopCause.NONE
             sent = self._spare.pop() if self._spare else LegCommands()
-            sent.assign(commands)
-            travel = next(self._travel) / self._step + self._owed
-            steps = round(travel)
-            self._owed = travel - steps
-            before = self._on_wire[-1][0] if self._on_wire else 0
-            self._on_wire.append((max(self._now + self._delay + steps, before), sent))
-        else:
-            self._silent_ticks += 1
-            if self._silent_ticks * self._tick >= timeout - 1e-9:
-                self.stop_cause = StopCause.CONTROLLER_SILENT
-                self._on_wire.clear()
-                self.active.assign(self._damping)
-        end = self._now + self._steps_per_tick
-        while self._on_wire and self._on_wire[0][0] < end:
-            arrival, arrived = self._on_wire.popleft()
-            if arrival > self._now:
-                self._physics.step(self.active, self._step, arrival - self._now)
+            sent.raw[:] = commands.raw
+            wire.append((now + next(self._delays), sent))
+        self._now = end = now + self._steps_per_tick
+        while wire and wire[0][0] < end:  # one that has caught up with another arrives with it
+            arrival, arrived = wire.popleft()
+            if arrival > now:
+                self._physics.step(self.active, self._step, arrival - now)
+                now = arrival
             self._spare.append(self.active)
-            self._now = arrival
             self.active = arrived
-        self._physics.step(self.active, self._step, end - self._now)
-        self._now = end
+        self._physics.step(self.active, self._step, end - now)
+
+    def _time_out(self, timeout: float) -> None:
+        self._silent_ticks += 1
+        if self._silent_ticks * self._tick >= timeout - 1e-9:
+            self.stop_cause = StopCause.CONTROLLER_SILENT
+            self._on_wire.clear()
+            self.active.assign(self._damping)
+
+
+def _in_steps(times: Iterator[float], step: float, added: int) -> Iterator[int]:
+    """Yield each time [s] in whole steps, plus `added`. The next make up what rounding loses."""
+    owed = 0.0
+    for time in times:
+        exact = time / step + owed
+        steps = round(exact)
+        owed = exact - steps
+        yield steps + added

@@ -5,6 +5,7 @@ Whatever the controller, the runner checks the sensors, and LegController the jo
 
 import enum
 import math
+from functools import partial
 
 import numpy as np
 
@@ -66,7 +67,9 @@ class SafetyChecker:
         limits.belly = -robot.bodies.trunk_corners[:, 2].min()
         limits.clearance = least_clearance(robot) / 2
         limits.longest_down = _LONGEST_DOWN * robot.time_scale
-        self._records = robot.bodies, model.frames, model.dynamics, limits, controller.legs.command
+        self._check = partial(
+            _check, robot.bodies, model.frames, model.dynamics, limits, controller.legs.command
+        )
         self.reset()
 
     def reset(self) -> None:
@@ -76,8 +79,7 @@ class SafetyChecker:
 
     def run(self, checks: Check) -> int:
         """Check this tick's state and command. Return the checks that failed."""
-        bodies, frames, dynamics, limits, command = self._records
-        if failed := _check(bodies, frames, dynamics, limits, command, checks):
+        if failed := self._check(checks):
             if failed & Check.JOINT_LIMITS:
                 self._controller.request_estop(StopCause.JOINT_LIMIT)
                 return Check.JOINT_LIMITS

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Container, Iterator
+from functools import partial
 
 import numpy as np
 
@@ -32,7 +33,9 @@ class SensorModel:
         self._past = SensorHistory()
         self._samples = 0
         self._latency = true.errors["latency"]
-        self._records = true.bodies, true.motors, truth, self._imu, self._legs, self._past
+        self._sample = partial(
+            _sample, true.bodies, true.motors, truth, self._imu, self._legs, self._past
+        )
         self._ages: Iterator[float] = itertools.repeat(0.0)
         self.restart(0.0)
 
@@ -59,7 +62,7 @@ class SensorModel:
         self._samples += 1
         imu_works = "imu_silent" not in faults
         bus_works = "bus_silent" not in faults and "bus_corrupt" not in faults
-        _sample(*self._records, row, time, next(self._ages), imu_works, bus_works, sensors)
+        self._sample(row, time, next(self._ages), imu_works, bus_works, sensors)
         if "imu_nan" in faults:
             sensors.quat[:] = sensors.omega_body[:] = sensors.accel_body[:] = np.nan
 
