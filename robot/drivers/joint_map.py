@@ -129,9 +129,8 @@ class BusJoints(JointMap):
         self.motor_readings[TIME] = NEVER
         self.motor_readings[TEMPERATURE] = np.nan
 
-    def fit(self, targets: Array) -> str:
-        """Fill `targets` and `motor_targets`. Return the reason if they are only damping."""
-        return self._fit(targets)
+    # Fills `targets` and `motor_targets`. It returns the reason if they are only damping.
+    fit = JointMap._fit
 
     def read(self, fault: str) -> tuple[MotorReadings, Array]:
         """Return a copy of `motor_readings` in joint coordinates, and the torques [N·m]."""

@@ -27,6 +27,7 @@ from robot.process.gc import collect_if_due, collector_paused
 from robot.process.messages import LinkError, Message
 from robot.process.ring import new_segment
 from robot.process.spawn import spawn
+from robot.process.timing import Timing
 from robot.rig.format import Rig
 from robot.telemetry.feed import lcm_url
 
@@ -75,7 +76,6 @@ class HardwareBridge:
         self._dry_run = dry_run
         self._torque_limit = torque_limit
         self._endpoint = Endpoint(runner)
-        self._timing = realtime.Timing(runner.dt)
         self._log = str(log) if log else ""
         self._results = str(results) if results else ""
         self._sensors = Sensors()
@@ -87,6 +87,7 @@ class HardwareBridge:
         for number in realtime.ENDING_SIGNALS:
             signal.signal(number, signal.default_int_handler)
         self._endpoint.start()
+        self._timing = Timing(self.runner.dt)
         SparseMpc()  # loads its solver, which would hold up a tick for longer than the time-out
         self._open_lcm()
         realtime.lock_memory()  # it takes seconds, which must be over before the motors can go on

@@ -8,18 +8,19 @@ import traceback
 from collections.abc import Callable, Sequence
 
 from robot.process import realtime
+from robot.process.timing import Timing, periods
 
 _LOOK_PERIOD = 0.01  # [s] between looks for a driver that is stuck
 
 
-@dataclasses.dataclass
+@dataclasses.dataclass(slots=True)
 class Task:
     """`work` is called with the time, in one period out of `every`."""
 
     name: str
     work: Callable[[float], None]
     every: int = 1
-    timing: realtime.Timing | None = None  # only a device has one
+    timing: Timing | None = None  # only a device has one
     is_busy: bool = False
     has_failed: bool = False
 
@@ -31,7 +32,7 @@ class Cycle:
     """
 
     def __init__(self, tasks: Sequence[Task], period: float, say: Callable[[str], object]) -> None:
-        self.timing = realtime.Timing(period)
+        self.timing = Timing(period)
         self.failed = False  # a task has raised
         self._tasks = tasks
         self._say = say
@@ -77,23 +78,23 @@ class Cycle:
 
     def _work(self, stepping: list[Task]) -> None:
         realtime.set_priority(realtime.WATCHDOG)
-        for due in realtime.periods(self.timing):
-            self._count += 1
+        for due in periods(self.timing):
+            self._count = count = self._count + 1
             now = time.monotonic()
             for task in self._tasks:
-                if self._count % task.every or task.is_busy:
+                if count % task.every or task.is_busy:
                     continue
-                if task.timing:
+                if timing := task.timing:
                     task.is_busy = True
                     stepping.append(task)
+                began = now
                 try:
                     task.work(now)
                 except Exception:
                     self._note_failure(task)
-                began = now
                 now = time.monotonic()
-                if task.timing:
-                    task.timing.add(due, began, now)
+                if timing:
+                    timing.add(due, began, now)
                     task.is_busy = False
                     try:
                         stepping.pop()

@@ -3,6 +3,7 @@
 import math
 import struct
 from collections.abc import Mapping
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from cheetah.math.linalg import all_finite, copy
 from cheetah.model.multibody import Multibody
 from cheetah.records import Sensors, StopCause
 from robot.drivers.base import ImuDriver, MotorDriver
-from robot.hardware.windings import Windings
+from robot.hardware.windings import Heat, Windings
 from robot.rig.format import JOINTS, Safety
 
 
@@ -50,7 +51,7 @@ class _Limits(Record):
     modelled_temperature: Array = shape(12)  # [°C]
 
 
-_PACK_IMU = struct.Struct("11d").pack_into
+_IMU = struct.Struct("11d")
 
 
 class Readings:
@@ -72,31 +73,31 @@ class Readings:
         self.stiffening = np.array([wiring[name].stiffening for name in JOINTS])
         self.windings = Windings(bodies, self.stiffening, safety.sensor_timeout)
         self._imu = imu
-        self._sample = _Imu()
+        sample = _Imu()
+        self._pack_imu = partial(_IMU.pack_into, sample.raw, 0)
+        self._columns = self.joints.time, self.q, self.qd, self.joints.temperature
         self._tau = np.reshape(sensors.tau, 12)
         limits = self._limits = _Limits()
         limits.timeout = safety.sensor_timeout
         limits.told_temperature = safety.max_temperature
         hottest = np.minimum(bodies.max_temperature.ravel(), safety.max_temperature)
         limits.modelled_temperature = hottest
+        heat = self.windings.heat
+        self._fill_sensors = partial(_fill_sensors, self.joints, sample, heat, limits, sensors)
 
     def gather(self, now: float, sent: Array) -> Fault | None:
         """Fill `sensors`, and return what is wrong with them, if anything.
 
         `sent` are the targets of this period, (5, 12).
         """
-        joints = self.joints
         time, quat, omega_body, accel_body = self._imu.sample
-        _PACK_IMU(self._sample.raw, 0, time, *quat, *omega_body, *accel_body)
+        self._pack_imu(time, *quat, *omega_body, *accel_body)
+        times, q, qd, temperature = self._columns
         reported = ""
         measured = True  # a controller takes all torques for measured if any is
         for bus, at in self.spans:
-            readings = bus.readings
-            joints.time[at] = readings.time
-            joints.q[at] = readings.q
-            joints.qd[at] = readings.qd
-            joints.temperature[at] = readings.temperature
-            reported = reported or readings.fault
+            times[at], q[at], qd[at], temperature[at], fault = bus.readings
+            reported = reported or fault
             measured = measured and bus.torque is not None
             if bus.battery_voltage:
                 self.sensors.battery_voltage = bus.battery_voltage
@@ -105,8 +106,7 @@ class Readings:
         if measured:
             for bus, at in self.spans:
                 self._tau[at] = bus.torque
-        joints.modelled[:] = self.windings.temperature
-        cause = _fill_sensors(now, joints, self._sample, self._limits, self.sensors)
+        cause = self._fill_sensors(now)
         self.windings.advance(self.sensors, sent)
         if reported:
             return Fault(StopCause.MOTOR_FAULT, reported)
@@ -136,7 +136,7 @@ def _quickest_index(places: NDArray[Any]) -> Any:
 
 @stage
 def _fill_sensors(
-    now: float, joints: JointReadings, imu: _Imu, limits: _Limits, sensors: Sensors
+    joints: JointReadings, imu: _Imu, heat: Heat, limits: _Limits, sensors: Sensors, now: float
 ) -> int:
     """Return the StopCause that they give, or 0."""
     sensors.time = now
@@ -151,6 +151,7 @@ def _fill_sensors(
         for joint in range(3):
             j = 3 * leg + joint
             told = joints.temperature[j]
+            joints.modelled[j] = heat.temperature[leg, joint]
             sensors.q[leg, joint] = joints.q[j]
             sensors.qd[leg, joint] = joints.qd[j]
             sensors.motor_temperature[leg, joint] = 0.0 if math.isnan(told) else told

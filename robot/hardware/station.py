@@ -29,7 +29,8 @@ from robot.panel.lcm.keys import KEY_BYTES, own_key
 from robot.panel.server import PanelServer
 from robot.process.local_socket import simulator_name
 from robot.process.messages import LinkError, Message
-from robot.process.realtime import ENDING_SIGNALS, timing_table
+from robot.process.realtime import ENDING_SIGNALS
+from robot.process.timing import timing_table
 from robot.process.user import sudo_user
 from robot.telemetry.subscriber import Subscriber
 

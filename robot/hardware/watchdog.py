@@ -113,21 +113,10 @@ class Watchdog:
 
     def command(self, now: float) -> None:
         """Decide what the buses send in this period."""
-        late = now - self._answered > self._safety.command_timeout + 1e-9
-        if self.state is STARTING:
-            late = now - self._since > _FIRST_ANSWER
-        elif self.state is ACQUIRING:
-            late = False  # the driver has time-outs of its own
-            self._switch_on()
-        elif self.state is LOWERING:
-            late = False
-            self._cap.asked[:] = self._lowering.targets(now)
-            if now > self._lowering.ends_at:
-                self._stop(Fault(StopCause.BATTERY_LOW))
-        elif self.state is SETTLING:
-            still = np.abs(self.readings.qd).max() < _STILL and not self._unfit
-            if now - self._since > _SETTLING[not still]:
-                self._enter(OFF, "Motors off.")
+        if self.state is DRIVEN:
+            late = now - self._answered > self._safety.command_timeout + 1e-9
+        else:
+            late = self._follow_transition(now)
         if late:
             self._stop(Fault(StopCause.CONTROLLER_SILENT))
         if self.state in _MOVING:  # capped anew in each period, since an answer may be late
@@ -181,6 +170,22 @@ class Watchdog:
             "radio": self.operators.radio_heard,
             "dry_run": self._dry_run,
         }
+
+    def _follow_transition(self, now: float) -> bool:
+        """Carry on with a state that ends by itself. Return whether the controller is late."""
+        if self.state is ACQUIRING:  # the driver has time-outs of its own
+            self._switch_on()
+        elif self.state is STARTING:
+            return now - self._since > _FIRST_ANSWER
+        elif self.state is LOWERING:
+            self._cap.asked[:] = self._lowering.targets(now)
+            if now > self._lowering.ends_at:
+                self._stop(Fault(StopCause.BATTERY_LOW))
+        elif self.state is SETTLING:
+            still = np.abs(self.readings.qd).max() < _STILL and not self._unfit
+            if now - self._since > _SETTLING[not still]:
+                self._enter(OFF, "Motors off.")
+        return False
 
     def _make_cap(self) -> TorqueCap:
         period = max(bus.period for bus in self._buses.values())

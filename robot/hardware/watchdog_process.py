@@ -23,6 +23,7 @@ from robot.hardware.watchdog import Watchdog
 from robot.process import realtime
 from robot.process.gc import collect_if_due, collector_paused
 from robot.process.messages import LinkError, Message
+from robot.process.timing import Timing
 from robot.rig.format import Safety, make_rig
 from robot.telemetry.feed import Feed
 
@@ -204,7 +205,7 @@ def device_tasks(watchdog: Watchdog, drivers: Drivers, period: float) -> list[Ta
     for name, driver in drivers:
         step = functools.partial(watchdog.step_bus, name) if name in drivers.buses else driver.step
         every = _every(_RADIO_PERIOD, period) if name == "radio" else 1
-        tasks.append(Task(name, step, every, realtime.Timing(every * period)))
+        tasks.append(Task(name, step, every, Timing(every * period)))
     return tasks
 
 

@@ -3,8 +3,6 @@
 import itertools
 import math
 
-import numpy as np
-
 from cheetah.dynamics.actuator import delivered_torque
 from cheetah.dynamics.heat import AMBIENT_TEMPERATURE, heat_windings
 from cheetah.jit import Array, Record, shape, stage
@@ -15,7 +13,9 @@ from robot.drivers.joint_table import KD, KP, Q_DES, QD_DES, TAU_FF
 _ROUND_TRIP = 5  # periods from a command to the reading of the moment at which it acted
 
 
-class _Heat(Record):
+class Heat(Record):
+    """The model's state."""
+
     stiffening: Array = shape(12)  # the gains that a joint gets ÷ those that its driver is given
     timeout: float  # [s] after which a reading says nothing
     sent: Array = shape(_ROUND_TRIP + 1, 5, 12)  # the targets of the last periods, as a ring
@@ -28,24 +28,23 @@ class Windings:
     """They start cold. A torque that is not measured is taken from the boards' law."""
 
     def __init__(self, bodies: Multibody, stiffening: Array, timeout: float) -> None:
-        heat = self._heat = _Heat()
+        heat = self.heat = Heat()
         heat.stiffening = stiffening
         heat.timeout = timeout
         heat.time = math.inf
         heat.temperature[:] = AMBIENT_TEMPERATURE
-        self.temperature = np.reshape(heat.temperature, 12)  # [°C] of each of JOINTS
         self._bodies = bodies
         self._slots = itertools.cycle(range(_ROUND_TRIP + 1))
 
     def advance(self, sensors: Sensors, sent: Array) -> None:
         """Reach `sensors.time`. `sent` are this period's targets, (5, 12)."""
         newest = next(self._slots)
-        self._heat.sent[newest] = sent
-        _advance(self._bodies, sensors, newest, self._heat)
+        self.heat.sent[newest] = sent
+        _advance(self._bodies, sensors, newest, self.heat)
 
 
 @stage
-def _advance(bodies: Multibody, sensors: Sensors, newest: int, heat: _Heat) -> None:
+def _advance(bodies: Multibody, sensors: Sensors, newest: int, heat: Heat) -> None:
     acting = heat.sent[(newest + 1) % (_ROUND_TRIP + 1)]
     dt = max(sensors.time - heat.time, 0.0)
     heat.time = sensors.time

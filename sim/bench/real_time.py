@@ -9,7 +9,7 @@ import numpy as np
 from tqdm import tqdm, trange
 
 from cheetah.model.robot import load_robot
-from robot.process.realtime import timing_table
+from robot.process.timing import timing_table
 from robot.rig.format import load_rig
 from sim.bench.emulated_run import TROT, emulated_run
 

@@ -45,6 +45,7 @@ _FMMU = struct.Struct("<IH2xHxBB3x")  # logical start, size, physical start, acc
 # How each command picks its slaves, and its access.
 _READ = 1
 _WRITE = 2
+_MAPPABLE = (_INPUTS, INPUT_SIZE, _READ), (_OUTPUTS, OUTPUT_SIZE, _WRITE)
 _POSITION, _STATION_ADDRESS, _ALL, _LOGICAL = range(4)
 _COMMANDS = {3 * mode + access: (mode, access) for mode in range(4) for access in (1, 2, 3)}
 _SHARE_CLOCK = {13: _POSITION, 14: _STATION_ADDRESS}  # one slave is read, and the rest written
@@ -84,17 +85,13 @@ class SlaveController:
     def __init__(self, board: TiBoard, is_last: bool) -> None:
         self._board = board
         self._memory = bytearray(_MEMORY)
-        self._maps: list[tuple[int, ...]] = []
+        self.station = 0  # the address that the master gave it
+        self._maps: list[tuple[int, int, int]] = []  # logical start, size and access
         self._has_outputs = False
         self._put(_FEATURES, _HAS_CLOCK)
         self._put(_LINKS, _END_OF_CHAIN if is_last else _PASSES_ON)
         self._put(_EEPROM_COMMAND, _EEPROM_IDLE)
         self._enter(INIT)
-
-    @property
-    def station(self) -> int:
-        """The address that the master gave it."""
-        return self._get(_STATION)
 
     def notice_trip(self) -> None:
         """Leave OP, if the board has a fault."""
@@ -118,18 +115,18 @@ class SlaveController:
     def exchange(self, address: int, data: memoryview, access: int) -> int:
         """Do the same at a logical address, for each buffer that lies whole in `data`."""
         done = 0
-        for start, size, buffer, way, _ in self._maps if self.state >= SAFE_OP else ():
-            part = data[max(start - address, 0) : start - address + size]
-            if len(part) != size or not way & access:
+        for start, size, way in self._maps if self.state >= SAFE_OP else ():
+            at = start - address
+            if not (way & access and 0 <= at <= len(data) - size):
                 continue
-            if (buffer, size, way) == (_INPUTS, INPUT_SIZE, _READ):
-                part[:] = self._board.read()
+            if way == _READ:
+                data[at : at + size] = self._board.read()
                 done = done | _READ
-            elif (buffer, size, way) == (_OUTPUTS, OUTPUT_SIZE, _WRITE) and not self._code:
+            elif not self._code:
                 self._has_outputs = True
                 done = done | _WRITE
                 if self.state == OP:
-                    self._board.write(bytes(part))
+                    self._board.write(bytes(data[at : at + size]))
         return done if access == _READ | _WRITE else int(bool(done))
 
     def _act_on(self, written: range) -> None:
@@ -141,7 +138,12 @@ class SlaveController:
                 self._memory[_EEPROM_DATA : _EEPROM_DATA + 8] = found.ljust(8, b"\xff")
             self._put(_EEPROM_COMMAND, _EEPROM_IDLE)
         maps = _FMMU.iter_unpack(self._memory[_FMMUS : _FMMUS + 4 * _FMMU.size])
-        self._maps = [each for each in maps if each[4] & 1]
+        self._maps = [
+            (start, size, way)
+            for start, size, buffer, way, active in maps
+            if active & 1 and (buffer, size, way) in _MAPPABLE
+        ]
+        self.station = self._get(_STATION)
 
     def _request(self, control: int) -> None:
         wanted = control & 0xF

@@ -1,5 +1,6 @@
 """EmulatedHardware: everything that a rig file lists, between the physics and a host's drivers."""
 
+import itertools
 import struct
 from collections.abc import Container, Iterable
 from typing import Any
@@ -12,7 +13,7 @@ from cheetah.model.robot import Robot
 from cheetah.records import LegCommands, Sensors
 from robot.rig.format import JOINTS, Device, ImuMount, Rig
 from robot.rig.motor_presets import motor_of
-from sim.emulators.bus import Bus
+from sim.emulators.bus import Bus, Shaft
 from sim.emulators.can_bus import CanBus
 from sim.emulators.go2.board import Go2Board
 from sim.emulators.go2.remote import Remote
@@ -73,6 +74,7 @@ class EmulatedHardware:
         self.ports: dict[str, Any] = {**self.buses, "imu": self.imu, "radio": self.receiver}
         joints = rig.joints.values()
         self.motors = {name: self.buses[j.bus].motors[j.id] for name, j in rig.joints.items()}
+        self._has_thermometers = any(isinstance(m, MitMotor) for m in self.motors.values())
         self._offset = np.array([joint.offset for joint in joints]).reshape(4, 3)
         self._ratio = np.array([joint.sign * joint.belt for joint in joints]).reshape(4, 3)
         self._laws = _Laws()
@@ -113,7 +115,7 @@ class EmulatedHardware:
         currents = (sensors.tau * self._ratio).ravel().tolist()
         for motor, current in zip(self.motors.values(), currents, strict=True):
             motor.current = current if 0 < abs(current) < _DIVERGED else None
-        if self.windings is not None:
+        if self.windings is not None and self._has_thermometers:
             self._warm(self.windings, "motor_hot" in active)
         for name, bus in self.buses.items():
             bus.advance(now, active - self._spared[name])
@@ -132,7 +134,7 @@ class EmulatedHardware:
     def act(self, commands: LegCommands) -> None:
         """Fill `commands` with what the motors are doing now. A limp one has no gains or torque."""
         motors = self.motors.values()
-        _PACK_LAWS(self._laws.raw, 0, *[value for motor in motors for value in motor.law()])
+        _PACK_LAWS(self._laws.raw, 0, *itertools.chain(*map(Shaft.law, motors)))
         _write_commands(self._laws, commands)
         commands.enable = any(motor.enabled for motor in motors)
 

@@ -1,21 +1,40 @@
 """Cheetah 3's leg boards, as their process data shows them."""
 
-import array
 import math
 import struct
 from collections.abc import Container, Iterable, Sequence
 
-from sim.emulators.bus import LIMP, Bus, Shaft
+import numpy as np
+from numpy.typing import NDArray
 
-_OUTPUTS = struct.Struct("<12f2I22f")
-OUTPUT_SIZE = _OUTPUTS.size  # [bytes]
+from cheetah.jit import Array, Mat3, Record, Vec3, from_rows, kernel, shape, stage, vec, vec3
+from sim.emulators.bus import Bus, Shaft
+
+OUTPUT_SIZE = 144  # [bytes]
 INPUT_SIZE = 96  # [bytes]
+# Where each triple begins among the outputs' words, and the single words:
+_P_DES, _V_DES, _KP_FOOT, _KD_FOOT = range(0, 12, 3)
+_ENABLE = 12
+_ZERO_JOINTS = 13
+_FORCE_FF = 14
+_TAU_FF = 17
+_Q_DES, _QD_DES, _KP, _KD, _MAX_TORQUE = range(23, 36, 3)
+_FOOT, _VELOCITY, _FORCE, _Q, _QD, _TAU, _TAU_DES = range(7)  # the inputs' triples
+_COUNTERS = struct.Struct("<3I")
+_LAWS = struct.Struct("5d")
 # [m] the links, which are built into the firmware:
 _A = 0.045
 _B = 0.342
 _C = 0.345
 
-_Triple = Sequence[float]
+
+class _Firmware(Record):
+    outputs: NDArray[np.uint32] = shape(OUTPUT_SIZE // 4)  # as they are on the wire
+    inputs: NDArray[np.float32] = shape(7, 3)  # likewise, up to the counters
+    side: int
+    q: Array = shape(3)  # [rad]
+    qd: Array = shape(3)  # [rad/s]
+    laws: Array = shape(3, 5)  # of each shaft
 
 
 class TiBoard:
@@ -24,15 +43,17 @@ class TiBoard:
     def __init__(self, side: int) -> None:
         """`side` is −1 for a right leg, and 1 for a left one."""
         self.shafts = (Shaft(), Shaft(), Shaft())
-        self._side = side
         self.tripped = False  # a fault of its own keeps it out of OP
-        self._outputs = _OUTPUTS.unpack(bytes(OUTPUT_SIZE))
-        self._q = [0.0] * 3
-        self._qd = [0.0] * 3
+        self._firmware = firmware = _Firmware()
+        firmware.side = side
+        self._words = firmware.outputs.data
+        self._outputs = self._words.cast("B")
+        self._q = firmware.q.data
+        self._qd = firmware.qd.data
+        self._laws = firmware.laws.data
         self._loops = 0
         self._frames = 0
         self._microseconds = 0
-        self._pose = _kinematics(side, self._q)
         self._iterate()
 
     def advance(self, now: float) -> None:
@@ -43,56 +64,33 @@ class TiBoard:
                 self._qd[j] = shaft.speed
         self._loops = self._loops + 1
         self._microseconds = round(now * 1e6)
-        self._pose = _kinematics(self._side, self._q)
         if self.tripped:
             self.drop_outputs()
         self._iterate()
 
     def write(self, outputs: bytes) -> None:
         """Take a command."""
-        self._outputs = _OUTPUTS.unpack(outputs)
+        self._outputs[:] = outputs
         self._frames = self._frames + 1
-        if self._outputs[13] == 1:
+        if self._words[_ZERO_JOINTS] == 1:
             for shaft in self.shafts:
                 shaft.zero = shaft.angle
         self._iterate()
 
     def drop_outputs(self) -> None:
         """Forget the command, as on leaving OP."""
-        self._outputs = _OUTPUTS.unpack(bytes(OUTPUT_SIZE))
+        self._outputs[:] = bytes(OUTPUT_SIZE)
         self._iterate()
 
     def read(self) -> bytes:
         """Return the inputs."""
         counters = self._loops % 2**32, self._frames % 2**32, self._microseconds % 2**32
-        return array.array("f", self._inputs).tobytes() + struct.pack("<3I", *counters)
+        return self._firmware.inputs.tobytes() + _COUNTERS.pack(*counters)
 
     def _iterate(self) -> None:
-        out = self._outputs
-        q = self._q
-        qd = self._qd
-        foot, J = self._pose
-        velocity = [row[0] * qd[0] + row[1] * qd[1] + row[2] * qd[2] for row in J]
-        force = [0.0] * 3
-        torque = [0.0] * 3
-        limit = out[35]
-        active = out[12] == 1 and limit > 1e-9
-        for i in range(3 * active):
-            spring = out[6 + i] * (out[i] - foot[i])
-            damper = out[9 + i] * (out[3 + i] - velocity[i])
-            force[i] = spring + damper + out[14 + i]
-        for j, shaft in enumerate(self.shafts):
-            shaft.enabled = active
-            shaft.command = LIMP
-            if active:
-                q_des, qd_des, kp, kd = out[23 + j : 35 : 3]
-                push = J[0][j] * force[0] + J[1][j] * force[1] + J[2][j] * force[2] + out[17 + j]
-                wanted = kp * (q_des - q[j]) + kd * (qd_des - qd[j]) + push
-                # Scaling the law clamps its torque, and leaves the physics its damping.
-                share = limit / abs(wanted) if abs(wanted) > limit else 1.0
-                shaft.command = q_des, qd_des, share * kp, share * kd, share * push
-                torque[j] = share * wanted
-        self._inputs = [*foot, *velocity, *force, *q, *qd, 0.0, 0.0, 0.0, *torque]
+        abad, hip, knee = self.shafts
+        abad.enabled = hip.enabled = knee.enabled = _control_loop(self._firmware)
+        abad.command, hip.command, knee.command = _LAWS.iter_unpack(self._laws)
 
 
 class TiChain(Bus):
@@ -122,7 +120,48 @@ class TiChain(Bus):
         return inputs if whole and not (self.silent or self.corrupt) else None
 
 
-def _kinematics(side: int, q: _Triple) -> tuple[_Triple, tuple[_Triple, _Triple, _Triple]]:
+@stage
+def _control_loop(board: _Firmware) -> bool:
+    """Fill `laws` and `inputs`, and return whether the motors are on."""
+    foot, J = _kinematics(board.side, vec(board.q))
+    velocity = J @ board.qd
+    limit = _number(board, _MAX_TORQUE)
+    active = board.outputs[_ENABLE] == 1 and limit > 1e-9
+    spring = _triple(board, _KP_FOOT) * (_triple(board, _P_DES) - foot)
+    damper = _triple(board, _KD_FOOT) * (_triple(board, _V_DES) - velocity)
+    force = spring + damper + _triple(board, _FORCE_FF)
+    push = force @ J + _triple(board, _TAU_FF)
+    for j in range(3):
+        q_des = _number(board, _Q_DES + j)
+        qd_des = _number(board, _QD_DES + j)
+        kp = _number(board, _KP + j)
+        kd = _number(board, _KD + j)
+        wanted = kp * (q_des - board.q[j]) + kd * (qd_des - board.qd[j]) + push[j]
+        # Scaling the law clamps its torque, and leaves the physics its damping.
+        share = limit / abs(wanted) if abs(wanted) > limit else 1.0
+        for part, value in enumerate((q_des, qd_des, share * kp, share * kd, share * push[j])):
+            board.laws[j, part] = value if active else 0.0
+        board.inputs[_FOOT, j] = foot[j]
+        board.inputs[_VELOCITY, j] = velocity[j]
+        board.inputs[_FORCE, j] = force[j] if active else 0.0
+        board.inputs[_Q, j] = board.q[j]
+        board.inputs[_QD, j] = board.qd[j]
+        board.inputs[_TAU_DES, j] = share * wanted if active else 0.0
+    return bool(active)
+
+
+@kernel
+def _number(board: _Firmware, word: int) -> float:
+    return np.float64(np.uint32(board.outputs[word]).view(np.float32))
+
+
+@kernel
+def _triple(board: _Firmware, word: int) -> Vec3:
+    return vec3(_number(board, word), _number(board, word + 1), _number(board, word + 2))
+
+
+@kernel
+def _kinematics(side: int, q: Vec3) -> tuple[Vec3, Mat3]:
     """Return the foot's position [m] in the hip frame, and its Jacobian."""
     sin = math.sin(q[0])
     cos = math.cos(q[0])
@@ -132,4 +171,6 @@ def _kinematics(side: int, q: _Triple) -> tuple[_Triple, tuple[_Triple, _Triple,
     r = _B * math.cos(q[1]) + shin_r
     y = side * _A * cos + r * sin
     z = side * _A * sin - r * cos
-    return (x, y, z), ((0.0, r, shin_r), (-z, -x * sin, -shin_x * sin), (y, x * cos, shin_x * cos))
+    return vec3(x, y, z), from_rows(
+        vec3(0.0, r, shin_r), vec3(-z, -x * sin, -shin_x * sin), vec3(y, x * cos, shin_x * cos)
+    )

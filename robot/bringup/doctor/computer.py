@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 
 from robot.bringup.doctor.findings import Finding
 from robot.process import realtime
+from robot.process.timing import Timing, periods
 from robot.rig.format import Rig
 from robot.telemetry.feed import lcm_url
 
@@ -78,11 +79,11 @@ def judge_route(table: str, url: str, has_radio: bool) -> Finding:
 
 
 def _time_wake_ups(period: float, seconds: float) -> tuple[bool, dict[str, float]]:
+    timing = Timing(period)
     realtime.take_cores(is_watchdog=True)
     has_priority = realtime.set_priority(realtime.WATCHDOG)
-    timing = realtime.Timing(period)
     end = time.monotonic() + seconds
-    for due in realtime.periods(timing):
+    for due in periods(timing):
         if due > end:
             break
     return has_priority, timing.summary()

@@ -47,6 +47,8 @@ class FrameStream:
 
     def feed(self, data: bytes) -> list[Frame]:
         """Return the frames that `data` completes. No data means that the line is silent."""
+        if self._is_in_step and not data:
+            return []
         self._rest += data
         if not self._is_in_step:
             self._search(len(data))

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator, Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -58,9 +59,11 @@ class SpineDriver(MotorDriver):
         check_ids(joints, 6, "a SPIne board has two legs of three")
         self._map = BusJoints(joints, [_RANGES] * len(joints), np.float32)
         self.table = self._map.table
-        self._columns = _Columns()
-        self._columns.of_joint[: len(joints)] = [wire_index(joint.id) for joint in joints.values()]
+        columns = _Columns()
+        columns.of_joint[: len(joints)] = [wire_index(joint.id) for joint in joints.values()]
         self.frames = Transfer()
+        self._write_command = partial(_write_command, self.table, columns, self.frames)
+        self._read_reply = partial(_read_reply, self.frames, columns, self.table)
         self._command = self.frames.command.data.cast("B")
         self._reply = self.frames.reply.data.cast("B")
         self._stops = np.array([_SOFT_STOPS[(joint.id - 1) % 3] for joint in joints.values()])
@@ -107,7 +110,7 @@ class SpineDriver(MotorDriver):
             self.is_enabled = False
 
     def _take_reply(self, now: float) -> None:
-        outcome = _read_reply(self.frames, self._columns, now, self.table)
+        outcome = self._read_reply(now)
         if outcome == VALID:
             self.good += 1
             self._is_estopped = self._flags[0] == ESTOP == self._flags[1]
@@ -138,7 +141,7 @@ class SpineDriver(MotorDriver):
             time.sleep(self.period)
 
     def _transfer(self, flag: int) -> bytes:
-        _write_command(self.table, self._columns, flag, self.frames)
+        self._write_command(flag)
         try:
             return bytes(self.port.xfer2(self._command.tobytes()))
         except OSError:
@@ -146,7 +149,7 @@ class SpineDriver(MotorDriver):
 
 
 @stage
-def _write_command(table: JointTable, columns: _Columns, flag: int, frames: Transfer) -> None:
+def _write_command(table: JointTable, columns: _Columns, frames: Transfer, flag: int) -> None:
     for j in range(table.count):
         for row in range(5):
             frames.targets[row, columns.of_joint[j]] = table.motor_targets[row, j]
@@ -154,7 +157,7 @@ def _write_command(table: JointTable, columns: _Columns, flag: int, frames: Tran
 
 
 @stage
-def _read_reply(frames: Transfer, columns: _Columns, now: float, table: JointTable) -> int:
+def _read_reply(frames: Transfer, columns: _Columns, table: JointTable, now: float) -> int:
     outcome = decode_reply(frames)
     if outcome != VALID:
         return outcome

@@ -7,6 +7,7 @@ import pytest
 
 from robot.hardware.cycle import Cycle, Task
 from robot.process import realtime
+from robot.process.timing import Timing
 from tests.programs import PATIENCE
 
 PERIOD = 0.002
@@ -15,9 +16,7 @@ PERIOD = 0.002
 def run(step, enough):
     """Run a device that does `step`, and a bus behind it. Return the cycle and what it said."""
     sent, said, deadline = [], [], time.monotonic() + PATIENCE
-    tasks = [
-        Task(n, w, 1, realtime.Timing(PERIOD)) for n, w in (("imu", step), ("bus", sent.append))
-    ]
+    tasks = [Task(n, w, 1, Timing(PERIOD)) for n, w in (("imu", step), ("bus", sent.append))]
     cycle = Cycle(tasks, PERIOD, said.append)
     cycle.run(0.01, lambda: (len(sent) > 20 and enough(said)) or time.monotonic() > deadline)
     assert len(sent) > 20

@@ -9,7 +9,7 @@ from cheetah.records import Operator
 from robot.hardware.pipe import PacketPipe, pipe_pair
 from robot.process import realtime
 from robot.process.messages import LinkError
-from robot.process.realtime import Timing
+from robot.process.timing import Timing, periods
 
 
 def test_timing_agrees_with_numpy():
@@ -58,7 +58,7 @@ def test_no_real_time_thread_may_use_the_first_core(cores, role, monkeypatch):
 
 def test_a_cycle_that_overran_is_followed_by_a_rest():
     timing, ends, rests = Timing(0.002), [], []
-    for _ in itertools.islice(realtime.periods(timing), 4):
+    for _ in itertools.islice(periods(timing), 4):
         rests += [time.monotonic() - end for end in ends[-1:]]
         time.sleep(0.005)
         ends.append(time.monotonic())
