@@ -20,7 +20,7 @@ _LEAST_SPEED = 0.7  # [m/s] by the wall clock, of the 1 m/s that is asked for
 @click.argument("rigs", nargs=-1)
 @click.option("--runs", default=5, show_default=True)
 @click.option("--seconds", default=60, show_default=True)
-@click.option("--timeout", default=0.1, show_default=True, help="The least of a rig's time-outs.")
+@click.option("--timeout", default=0.5, show_default=True, help="The least of a rig's time-outs.")
 def main(rigs: tuple[str, ...], runs: int, seconds: int, timeout: float) -> None:
     """Print a line for each run, and exit with 1 if any did not trot to its end."""
     if "go2" in (rigs := rigs or tuple(shipped_names("rig"))):  # DDS needs the adapter lo
@@ -44,7 +44,8 @@ def _trot(rig: str, seconds: int, timeout: float) -> tuple[bool, str]:
     times = ", ".join(
         f"{name} {row['cpu_us']:.0f} µs = {row['in_y'] or 0:.0f} Y" for name, row in rows
     )
-    text = f"{result['distance']:.1f} m, {result['served']:.1%} of periods; {times}"
+    text = f"{result['distance']:.1f} m, {result['served']:.1%} of periods, "
+    text += f"{result['waited']:.2f} s waited for the watchdog; {times}"
     lasted = not troubles and result["distance"] > _LEAST_SPEED * seconds
     return lasted, " ".join([text, *troubles])
 

@@ -92,7 +92,7 @@ class ConvexMpc(ForcePlanner):
     def configure(self, parameters: MpcParameters) -> None:
         p = parameters
         pose = p.mpc_angle_weights + p.mpc_position_weights
-        self._weights.state = pose + p.mpc_omega_weights + p.mpc_velocity_weights
+        self._weights.state[:] = pose + p.mpc_omega_weights + p.mpc_velocity_weights
         self._weights.force = p.mpc_force_weight / self.robot.weight**2
         if not (p.cmpc_use_sparse or p.mpc_horizon > MAX_DENSE_HORIZON):
             self._solver = self._dense

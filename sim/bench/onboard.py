@@ -72,6 +72,7 @@ def measure_onboard(rig_name: str, seconds: int, timeout: float, lcm: str) -> di
         "yardstick_us": 1e6 * median(yardsticks) or None,
         "processes": processes,
         "served": served,
+        "waited": world["waited"],
         "stops": [stop["text"] for stop in results["stops"]],
         "fell": fell_at is not None and fell_at < stopped_at,
         "distance": world["summary"]["distance"],
@@ -86,7 +87,8 @@ def format_onboard(result: dict[str, Any]) -> str:
         f"{result['seconds']} s on emulated {result['rig']}, without real-time priority, with "
         f"time-outs of {result['timeout']:g} s or more, and LCM on {result['lcm']}.",
         f"It trotted {result['distance']:.1f} m{', and fell' * result['fell']}. "
-        f"The watchdog ran in {result['served']:.1%} of the periods.",
+        f"The watchdog ran in {result['served']:.1%} of the periods, and the world waited "
+        f"{result['waited']:.2f} s for it.",
         *result["stops"],
         f"\n{heading:24}{'µs':>7}{'Y':>7}",
     ]

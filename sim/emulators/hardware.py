@@ -100,6 +100,11 @@ class EmulatedHardware:
             self.unsupported_faults.add("battery_low")
         self._turn_shafts(np.broadcast_to(robot.rest_pose, (4, 3)), np.zeros((4, 3)))
 
+    @property
+    def received(self) -> int:
+        """The number of frames that the buses have had from a host."""
+        return sum(bus.received for bus in self.buses.values())
+
     def stand_in(self, world: World, is_lying: bool) -> None:
         """Report a world's heat and charge. A Go2 that starts lying has just been switched on."""
         self._world = world

@@ -48,8 +48,8 @@ class TiBoard:
         firmware.side = side
         self._words = firmware.outputs.data
         self._outputs = self._words.cast("B")
-        self._q = firmware.q.data
-        self._qd = firmware.qd.data
+        self._q = firmware.q
+        self._qd = firmware.qd
         self._laws = firmware.laws.data
         self._loops = 0
         self._frames = 0

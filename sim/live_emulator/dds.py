@@ -36,7 +36,7 @@ class DdsLine(Line):
         if self._ticks % _SERVING == 0:
             topics += SERVICES
             self._has_listener = self._topics.has_reader(STATES)
-        self._go2.received += self._has_listener
+        self._go2.received += self._has_listener and not self._go2.commands
         for topic in topics:
             for payload in self._topics.take(topic):
                 if self.plugged:

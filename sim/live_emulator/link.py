@@ -1,6 +1,7 @@
 """LiveLink: what a Simulation has in place of a controller that runs behind real ports."""
 
 import collections
+import math
 import time
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -20,6 +21,7 @@ from sim.live_emulator.wiring import Wiring
 GAITS = {GaitParameters.implied_changes({"cmpc_gait": n})["gait"]: n for n in GAIT_NUMBERS}
 _PHASE = 0.5  # of a period: after the controller's tick, and well before the buses' next at 0
 _MOST_BEHIND = 2  # periods that are made up. Beyond that the world loses time
+_LONGEST_GAP = 0.01  # [s] without a frame, after which a host that drove is taken to be held up
 _MOST_CHANGES = 10_000
 _NO_TORQUE = 0.02  # of a joint's limit: above the error of quantisation
 _NO_SPEED = 0.1  # [rad/s] likewise
@@ -63,6 +65,10 @@ class LiveLink(Link):
         # Periods that ran, and that passed while it was held up:
         self.cycles = 0
         self.lost = 0
+        self.patience = 0.0  # [s] for which the world stands still with a host that is held up
+        self.waited = 0.0  # [s] in all
+        self._frames = 0  # that the buses have had
+        self._frameless = 0  # ticks since the last
         self._gait = 0
         self._requested = (0, [0.0] * 3, 0)
         self._shifted = Sensors()
@@ -82,6 +88,8 @@ class LiveLink(Link):
         self.hardware.sense(sensors, self._in_force)
         self.harness.flush()
         self.harness.serve(self._deadline(dt))
+        if self.patience and self.motors == "driven":
+            self._wait_for_host(dt)
         self.hardware.act(self.commands)
         if (motors := self._doing()) == self.motors:
             return []
@@ -98,6 +106,17 @@ class LiveLink(Link):
             self.lost += (current - self._slot) * (self.cycles > 1)
             self._slot = current
         return (self._slot + _PHASE) * dt
+
+    def _wait_for_host(self, dt: float) -> None:
+        """Wait once in each silence. A watchdog whose controller is slow still sends its frames."""
+        frames = self.hardware.received
+        self._frameless = self._frameless + 1 if frames == self._frames else 0
+        self._frames = frames
+        if self._frameless == math.ceil(_LONGEST_GAP / dt):
+            began = time.monotonic()
+            while self.hardware.received == frames and time.monotonic() < began + self.patience:
+                self.harness.serve(time.monotonic() + dt)
+            self.waited += time.monotonic() - began
 
     def _work_radio(self) -> None:
         mode = 0 if self.hands_off else self.radio.current.control_mode

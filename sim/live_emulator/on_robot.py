@@ -57,6 +57,7 @@ class Emulation:
             began = time.monotonic()
             used = time.process_time()
             with in_real_time() as fifo:
+                link.patience = 0.0 if fifo else rig.safety.command_timeout
                 if path:
                     link.harness.write_rig(rig, simulation.robot, path)
                 print(self._greeting(rig, path, endless), flush=True)
@@ -70,7 +71,7 @@ class Emulation:
             name: value for name, value in vars(simulation.summary).items() if name[0] != "_"
         }
         timing = {"period": simulation.dt, "ticks": link.cycles, "lost": link.lost}
-        timing |= {"cpu": round(load, 3), "sched_fifo": fifo}
+        timing |= {"waited": round(link.waited, 3), "cpu": round(load, 3), "sched_fifo": fifo}
         return {"format": 1, **timing, "summary": summary, "changes": list(link.changes)}
 
     def _write_the_rest(self) -> None:
@@ -102,14 +103,13 @@ class Emulation:
         """Hold the world at time 0, until a host runs its buses and has obeyed the radio."""
         link = self.link
         dt = self.simulation.dt
-        buses = self.link.hardware.buses.values()
         link.hands_off = True
         heard = 0.0
         frames = 0
         while heard < _GREETING and not self._console.finished:
             self._tick_frozen()
             before = frames
-            frames = sum(bus.received for bus in buses)
+            frames = link.hardware.received
             heard += dt * (frames > before)
         link.hands_off = False
         for _ in range(round(_ENABLING / dt) if link.radio.current.control_mode else 0):

@@ -1,6 +1,7 @@
 """EtherCAT on a pair of virtual Ethernet adapters."""
 
 import contextlib
+import select
 import shutil
 import socket
 import subprocess
@@ -38,11 +39,17 @@ class EthercatLine(Line):
             _ip("set", adapter, "up")
         self._socket.bind((ours, _ETHERCAT))
         self._socket.setblocking(False)
+        self._waiting = select.poll()
+        self._waiting.register(self._socket, select.POLLIN)
         board.readers[self._socket.fileno()] = self._pass_frame
 
     def _pass_frame(self) -> None:
         with contextlib.suppress(OSError):  # somebody has taken an adapter down
             sent = self._socket.recv(_LONGEST_FRAME)
+            # A master sends the next only when it has given up on the last. It would take late
+            # answers for new ones, from boards whose loops have stopped.
+            while self._waiting.poll(0):
+                sent = self._socket.recv(_LONGEST_FRAME)
             if self.plugged and (returned := self._segment.process(sent)):
                 self._socket.send(returned)
 
