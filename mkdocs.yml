@@ -51,6 +51,7 @@ nav:
       - Physics: simulate/physics.md
       - Conditions: simulate/conditions.md
       - Logs and replay: simulate/logs.md
+      - ROS 2: simulate/ros2.md
       - Judging an estimator: simulate/estimation.md
       - Reinforcement learning: simulate/learning.md
       - Sweeps and tuning: simulate/experiments.md

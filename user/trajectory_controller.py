@@ -1,7 +1,9 @@
-"""TrajectoryController: plays timed joint waypoints from a file."""
+"""TrajectoryController: plays timed joint waypoints from a file, or from ROS 2."""
 
+import contextlib
 import functools
 import math
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Self
 
@@ -13,11 +15,19 @@ from cheetah.control.joints import Approach, FeedForward, Motion, RisingGain
 from cheetah.files.errors import located
 from cheetah.files.stamps import stamped
 from cheetah.parameters import Gains, parameter
-from cheetah.trajectory import Trajectory, load_trajectory
+from cheetah.trajectory import (
+    CHANNEL,
+    Trajectory,
+    Waypoints,
+    checked_in_steps,
+    load_trajectory,
+    unpacked,
+)
 from robot import RobotController
 
 _SUPPORT_RATE = 2.0  # [1/s] at which trajectory_support comes in
 _CLOSED = 1e-3  # [rad] between the ends of a loop
+_LATEST_START = 3600.0  # [s] of a message's first waypoint
 
 
 @functools.lru_cache(maxsize=8)
@@ -88,26 +98,39 @@ class TrajectoryParameters(RobotController.Parameters):
 
 
 class TrajectoryController(RobotController):
-    """Leads the joints to the first waypoint, plays the file, and holds the last."""
+    """Leads the joints to the first waypoint, plays the file, and holds the last.
+
+    A trajectory that comes as a message takes the place of the file, and plays once.
+    """
 
     Parameters = TrajectoryParameters
 
     def initialize(self) -> None:
         self.feedforward = FeedForward(self.robot)
         self._kp = RisingGain(self.dt)
+        stance = self.robot.joint_signs * self.robot.stand_pose.reshape(1, 12)
+        still = Waypoints(list(self.robot.joint_names), np.arange(2.0), stance.repeat(2, axis=0))
+        with contextlib.suppress(InputError):  # a first check is slow, and no tick may pay for it
+            Trajectory(still, self.robot).check()
+        self.subscribe(CHANNEL, self._receive)
         self.estop()
 
     def estop(self) -> None:
         self._reference: Motion | None = None
         self._request: object = None
         self._support = 0.0
+        self._newest: tuple[Waypoints, float] | None = None  # message, and its time [s]
+        self._intake = self._take_messages()
 
     def run(self) -> None:
         p = self.parameters
         command = self.legs.command
         if (request := (p.trajectory_file, p.trajectory_play, p.trajectory_speed)) != self._request:
             self._request = request
-            self._begin()
+            self._begin(p.trajectory if p.trajectory_play else None)
+            if not p.trajectory_file:
+                self.notify("The joints hold still. Set trajectory_file to a CSV or YAML file.")
+        next(self._intake)
         # The boards hold a target for a whole tick, so it is that of the middle of its time.
         lead = p.command_latency + self.dt / 2
         wanted = self._reference = self._motion(self.time + lead)
@@ -125,31 +148,64 @@ class TrajectoryController(RobotController):
         self.record("joint_error", wanted.q - lead * wanted.qd - self.legs.data.q)
         self.record("trajectory_time", self._clock)
 
-    def _begin(self) -> None:
+    def _receive(self, data: bytes) -> None:
+        try:
+            waypoints = unpacked(data)
+        except InputError as error:
+            self.notify(f"{CHANNEL} is refused: {error}.")
+            return
+        self._newest = waypoints, self.time
+        if not len(waypoints.times):  # a request to stop waits for no check
+            self._intake = self._take_messages()
+
+    def _take_messages(self) -> Iterator[None]:
+        """Each step takes one tick. Until a message has passed, the motion before goes on."""
+        while True:
+            if newest := self._newest:
+                self._newest = None
+                try:
+                    yield from self._check_and_begin(*newest)
+                except InputError as error:
+                    self.notify(f"{CHANNEL} is refused: {error}.")
+            yield
+
+    def _check_and_begin(self, waypoints: Waypoints, arrived: float) -> Iterator[None]:
+        if not len(waypoints.times):
+            self._begin(None)
+            return
+        if waypoints.times[0] > _LATEST_START:
+            raise InputError(f"its first waypoint is over {_LATEST_START:g} s away")
+        trajectory = yield from checked_in_steps(waypoints, self.robot)
+        if not self.parameters.trajectory_play:
+            raise InputError("trajectory_play is off")
+        self._begin(trajectory, arrived + waypoints.times[0] - self.time)
+
+    def _begin(self, trajectory: Trajectory | None, wait: float = 0.0) -> None:
+        """Lead the joints to its first waypoint, in `wait` seconds or more. None holds them."""
         p = self.parameters
+        self._is_file = trajectory is p.trajectory
         self._held = self._reference.q if self._reference else self.legs.data.q.copy()
-        self._playing: Trajectory | None = p.trajectory if p.trajectory_play else None
+        self._playing = trajectory
         self._first = (
             self._playing.at(-1.0, self._held) if self._playing else Motion.still(self._held)
         )
-        self._approach = Approach(self._held, self._first.q, self.time, p.approach_speed)
+        self._approach = Approach(self._held, self._first.q, self.time, p.approach_speed, wait)
         self._began = self._approach.ends_at
         self._clock = 0.0
         self._ended = False
-        if not p.trajectory_file:
-            self.notify("The joints hold still. Set trajectory_file to a CSV or YAML file.")
 
     def _motion(self, time: float) -> Motion:
         if not self._playing or time < self._approach.ends_at:
             return self._approach.toward(self._first, time)
         duration = self._playing.curve.duration
-        speed = self.parameters.trajectory_speed
+        speed = self.parameters.trajectory_speed if self._is_file else 1.0
+        loops = self.parameters.trajectory_loop and self._is_file
         if (time - self._began) * speed > duration:
-            if self.parameters.trajectory_loop:
+            if loops:
                 self._began = time if self._ended else self._began + duration / speed
             elif not self._ended:
                 self.notify("The trajectory has ended. The joints hold its last waypoint.")
-            self._ended = not self.parameters.trajectory_loop
+            self._ended = not loops
         clock = (time - self._began) * speed
         self._clock = min(clock, duration)
         return self._playing.at(clock, self._held, speed)

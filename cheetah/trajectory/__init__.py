@@ -1,6 +1,17 @@
-"""Timed joint waypoints: reading them, the curve through them, and whether a robot can follow."""
+"""The curve through timed joint waypoints, and whether a robot can follow it."""
 
-from cheetah.trajectory.curve import Curve, Waypoints
+from cheetah.trajectory.curve import Curve
+from cheetah.trajectory.stepwise import checked_in_steps
 from cheetah.trajectory.trajectory import Trajectory, load_trajectory
+from cheetah.waypoints.base import Waypoints
+from cheetah.waypoints.message import CHANNEL, unpacked
 
-__all__ = ["Curve", "Trajectory", "Waypoints", "load_trajectory"]
+__all__ = [
+    "CHANNEL",
+    "Curve",
+    "Trajectory",
+    "Waypoints",
+    "checked_in_steps",
+    "load_trajectory",
+    "unpacked",
+]

@@ -1,6 +1,7 @@
 """A smooth curve through timed waypoints, for any number of joints."""
 
-from dataclasses import dataclass
+import copy
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,23 +10,12 @@ from scipy.interpolate import CubicHermiteSpline, CubicSpline, PchipInterpolator
 from cheetah.control.joints import Motion
 from cheetah.files.errors import InputError
 from cheetah.jit import Array
+from cheetah.waypoints.base import MAX_WAYPOINTS, Waypoints
 
-MAX_WAYPOINTS = 100_000
 MAX_DURATION = 3600.0  # [s]
 _SHORTEST_STEP = 1e-6  # [s]
 _OVERSHOOT = 0.005  # of a joint's whole travel: more than a densely sampled wave has at its crests
 _OVERSHOOT_PASSES = 5
-
-
-@dataclass(frozen=True)
-class Waypoints:
-    """Where named joints are to be, and when. Arrays have a row for each waypoint."""
-
-    names: list[str]
-    times: Array  # [s]
-    positions: Array  # [rad]
-    velocities: Array | None = None  # [rad/s]
-    accelerations: Array | None = None  # [rad/s²]
 
 
 class Curve:
@@ -47,7 +37,17 @@ class Curve:
             pieces = CubicHermiteSpline(t, q, _stopped(waypoints.velocities))
         else:
             pieces = _quintic(t, q, _stopped(waypoints.velocities), waypoints.accelerations)
-        self._derivatives = pieces, pieces.derivative(), pieces.derivative(2)
+        self._derivatives: tuple[PPoly, ...] = pieces, pieces.derivative(), pieces.derivative(2)
+
+    @staticmethod
+    def joined(curves: Sequence["Curve"]) -> "Curve":
+        """Return one curve with the joints of several, which have the same times and degree."""
+        whole = copy.copy(curves[0])
+        whole._derivatives = tuple(
+            PPoly.construct_fast(np.concatenate([each.c for each in pieces], axis=2), pieces[0].x)
+            for pieces in zip(*(curve._derivatives for curve in curves), strict=True)
+        )
+        return whole
 
     def at(self, time: ArrayLike) -> Motion:
         """Return the motion at a time [s] or, with a row for each, at several."""

@@ -42,7 +42,13 @@ def info(path: Path, file: Path | None) -> None:
 
 @log.command()
 @click.argument("path", metavar="LOG", type=FILE)
-@click.option("--out", "-o", type=FILE, required=True, help="A .csv, .mat or .mcap file.")
+@click.option(
+    "--out",
+    "-o",
+    type=click.Path(path_type=Path),
+    required=True,
+    help="A .csv, .mat or .mcap file. A name with no suffix becomes a ROS 2 bag.",
+)
 @click.option("--only", multiple=True, metavar="FIELD", help="Such as report, or true.position.")
 @span_options
 @run_option
@@ -54,10 +60,19 @@ def export(
     end: float | None,
     run: int | None,
 ) -> None:
-    """Write every number of every tick as CSV, or for MATLAB, or as MCAP."""
+    """Write every number of every tick as CSV, or for MATLAB, or as MCAP. Or write a ROS 2 bag."""
     from robot.log.analysis.export import EXPORT, check_format, export
     from robot.log.read.reader import open_recording
 
+    if not out.suffix:
+        from robot.log.analysis.bag import check_bag, write_bag
+
+        if only:
+            raise InputError("--only: a bag has all of its topics. Leave it out")
+        check_bag(out)
+        write_bag(open_recording(path, run), out, start, end)
+        print(f"Wrote the ROS 2 bag {out}.")
+        return
     check_output(out, EXPORT, [path])
     check_format(out)
     names = [name.strip() for each in only for name in each.split(",")]

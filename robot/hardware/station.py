@@ -62,6 +62,7 @@ class Station:
         self.robot = robot
         self._log = log
         self.signal_names: list[str] = []
+        self.channels: list[str] = []
         self.sensors = ticks.sensors
         self.operator = ticks.operator
         self.commands = ticks.commands
@@ -77,7 +78,7 @@ class Station:
         self._numbers = itertools.count(1)
         self._answer = Message()
         self._listener = Subscriber(url) if url else None
-        self._gateway = SocketGateway(_local_socket())
+        self._gateway = SocketGateway(_local_socket(), self)
         self._server = PanelServer(
             self, url or LOCAL_URL, _key(), "panel" in unsigned, self._gateway.open_transport
         )
@@ -97,6 +98,11 @@ class Station:
     def drive(self, operator: Operator) -> None:
         """Pass on the panel's sticks, which also show that it is alive."""
         self._watchdog.send_records(operator)
+
+    def deliver(self, channel: str, data: bytes) -> None:
+        """Give the controller a message from someone who holds the key, or raise LinkError."""
+        if not self._controller.send(_delivery(channel, data)):
+            raise LinkError("the robot cannot take the request")
 
     def run(self) -> None:
         """Serve until the watchdog has ended, then print the timing."""
@@ -131,8 +137,7 @@ class Station:
 
     def _deliver(self, channel: str, data: bytes) -> None:
         if "channels" in self._unsigned:
-            arguments = {"channel": channel, "data": base64.b64encode(data).decode()}
-            self._controller.send({"op": "deliver", "arguments": arguments})
+            self._controller.send(_delivery(channel, data))
         elif channel not in self._ignored:
             self._ignored.add(channel)
             self._say(
@@ -188,6 +193,7 @@ class Station:
 
     def _take_event(self, event: Event) -> None:
         self.signal_names = event.get("signals", self.signal_names)
+        self.channels = event.get("channels", self.channels)
         if "channels" in event and self._listener:
             self._listener.listen_to(event["channels"])
         if (text := text_of(event)) and "estop" not in event:  # the watchdog has more detail
@@ -203,6 +209,11 @@ class Station:
         radio = "heard" if self.status["radio"] else "silent"
         line = f"q {legs}  roll {roll:.0f}° pitch {pitch:.0f}° yaw {yaw:.0f}°  radio {radio}"
         return f"{line}  FAULT: {self.status['cause']}" if self.status["cause"] else line
+
+
+def _delivery(channel: str, data: bytes) -> Message:
+    arguments = {"channel": channel, "data": base64.b64encode(data).decode()}
+    return {"op": "deliver", "arguments": arguments}
 
 
 def _local_socket() -> Connections | None:

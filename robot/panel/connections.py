@@ -24,6 +24,7 @@ class Connection:
         self.due = 0.0  # [s] when it gets the next, on the real clock
         self.signals: list[str] = []  # that it streams
         self.sees_drawings = False
+        self.sees_readings = False  # in place of the states
         self._socket = connection
         self._inbox = inbox
         self._latest: dict[str, Message] = {}

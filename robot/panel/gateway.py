@@ -12,10 +12,14 @@ from cheetah.files.errors import InputError
 from cheetah.files.schema import validate
 from cheetah.records import Operator
 from robot.panel.connections import Connection, Connections
+from robot.panel.lcm.access import RobotAccess
+from robot.panel.lcm.keys import HOW_TO_PAIR
 from robot.panel.lcm.link import RobotLink
 from robot.panel.lcm.transport import TO_PANELS, LcmTransport, Transport
 from robot.panel.protocol import Drive, Watch
-from robot.process.messages import Message
+from robot.panel.topics import describe_model, describe_readings
+from robot.panel.trajectories import SentTrajectory
+from robot.process.messages import LinkError, Message
 
 LOCAL_URL = "local"
 _FIRST_STATE = 2.0  # [s] that a new client's request may wait for the robot's description
@@ -47,18 +51,22 @@ class _Client:
     forwarded: bool = False  # that request
     drives: bool = False  # it has sent `drive`, so each of its requests is a heartbeat
     state: Message | None = None
+    sensed: float = 0.0  # [s] the time of the last readings that it was sent
     status: Message = dataclasses.field(default_factory=dict)
 
 
 class SocketGateway:
     """Give `open_transport` to the PanelServer, and call `poll` as often as the server's."""
 
-    def __init__(self, connections: Connections | None) -> None:
+    def __init__(self, connections: Connections | None, robot: RobotAccess) -> None:
         """Without `connections`, it only passes LCM through."""
         self._connections = connections
         self._clients: dict[Connection, _Client] = {}
         self._from_clients: list[tuple[str, bytes]] = []
         self._network: Transport | None = None
+        self._robot = robot
+        if connections:
+            connections.publish("model", describe_model(robot.robot, simulated=False))
 
     def open_transport(self, url: str, channels: Collection[str]) -> Transport:
         """Return a transport to the local clients and, unless `url` is LOCAL_URL, to LCM."""
@@ -93,10 +101,12 @@ class SocketGateway:
             if client.request and not client.forwarded:
                 try:
                     self._forward(connection, client, client.request)
-                except InputError as error:
+                except (InputError, LinkError) as error:
                     _answer(connection, client, {"refused": str(error)})
             for message in client.link.poll():
                 _pass_on(connection, client, message)
+            if connection.sees_readings:
+                self._send_readings(connection, client)
 
     def close(self) -> None:
         """Disconnect the clients."""
@@ -120,14 +130,39 @@ class SocketGateway:
             validate(Drive, arguments).write(Operator())  # a bad heartbeat would get no answer
             client.drives = True
         elif op == "watch":
-            connection.period = validate(Watch, arguments).period
+            wanted = validate(Watch, arguments)
+            connection.period = wanted.period
+            connection.sees_readings = wanted.readings
         if op == "state":
             _answer(connection, client, {"result": client.state})
+        elif op == "trajectory":  # which is too long for LCM
+            self._deliver_trajectory(client, arguments)
+            _answer(connection, client, {"result": None})
         else:
             client.forwarded = True
             client.link.ask(0, op, arguments)
         if client.drives:
             client.link.heartbeat()
+
+    def _deliver_trajectory(self, client: _Client, arguments: Message) -> None:
+        robot = self._robot
+        if not client.status.get("paired"):
+            raise InputError(HOW_TO_PAIR)
+        running = robot.status["motors"] == "on"
+        if running and not (client.status["driving"] and robot.status["in_charge"] == "panel"):
+            raise InputError("another operator is in charge. This one can tune and stop the robot")
+        sent = validate(SentTrajectory, arguments)
+        robot.deliver(*sent.message(robot.robot, robot.channels, running))
+
+    def _send_readings(self, connection: Connection, client: _Client) -> None:
+        robot = self._robot
+        now = time.monotonic()
+        is_new = robot.sensors.time != client.sensed
+        if connection.period and client.state and is_new and now >= connection.due:
+            connection.due = max(connection.due + connection.period, now)
+            client.sensed = robot.sensors.time
+            readings = describe_readings(robot.sensors, robot.report, client.state["estop"])
+            connection.update("readings", readings)
 
 
 def _pass_on(connection: Connection, client: _Client, message: Message) -> None:
@@ -140,6 +175,7 @@ def _pass_on(connection: Connection, client: _Client, message: Message) -> None:
         client.state = message["data"]
         if connection.period:
             connection.update("status", client.status)
+        if connection.period and not connection.sees_readings:
             connection.update(topic, client.state)
     elif topic == "status":
         client.status = message["data"] | {"paused": False}  # it changes on every poll

@@ -34,7 +34,7 @@ Twist: TypeAlias = tuple[_Speed, _Speed, _Speed]
 
 
 Op: TypeAlias = Literal[
-    "set", "drive", "watch", "state", "estop", "release",  # taken by both
+    "set", "drive", "watch", "state", "estop", "release", "trajectory",  # taken by both
     "pause", "step", "kick", "go_home", "reset", "start_controller", "stop_controller",  # simulator
     "save",  # robot
 ]  # fmt: skip
@@ -50,9 +50,16 @@ class Arguments(TypedDict, total=False):
     left_trigger: float
     right_trigger: float
     buttons: Sequence[str]
+    lasts: float
     rate: float  # watch: [Hz] of states
     signals: Sequence[str]
     drawings: bool
+    readings: bool
+    joint_names: Sequence[str]  # trajectory: see SentTrajectory
+    times: ArrayLike
+    positions: ArrayLike
+    velocities: ArrayLike
+    accelerations: ArrayLike
     paused: bool  # pause
     ticks: int  # step
     linear: ArrayLike  # kick: [m/s] (3,), in the trunk's axes
@@ -64,7 +71,7 @@ class Arguments(TypedDict, total=False):
 
 
 class Drive(FileModel):
-    """The arguments of `drive`, which are an Operator's fields."""
+    """The arguments of `drive`, which but for the last are an Operator's fields."""
 
     velocity: Twist = (0.0, 0.0, 0.0)
     left_stick: tuple[_Axis, _Axis] = (0.0, 0.0)
@@ -72,6 +79,7 @@ class Drive(FileModel):
     left_trigger: _Trigger = 0.0
     right_trigger: _Trigger = 0.0
     buttons: tuple[str, ...] = ()
+    lasts: Annotated[float, Field(ge=0)] | None = None  # [s] of a `cheetah-sim`'s time
 
     def write(self, operator: Any) -> None:
         """Set all of an Operator but its e-stop, or raise InputError."""
@@ -91,6 +99,7 @@ class Watch(FileModel):
     rate: Annotated[float, Field(ge=0, le=MAX_RATE)] = 0.0  # [Hz] of states
     signals: Annotated[tuple[str, ...], Field(max_length=MAX_STREAMS)] = ()
     drawings: bool = False
+    readings: bool = False  # in place of the states
 
     @property
     def period(self) -> float | None:

@@ -6,6 +6,7 @@ import numpy as np
 
 from cheetah.jit import Record
 from cheetah.model.description import LINK_NAMES
+from cheetah.model.exporting.ros import robot_description
 from cheetah.model.multibody import Multibody
 from cheetah.model.robot import Robot
 from cheetah.model.transforms import transform
@@ -17,6 +18,8 @@ RECORDS = {"sensors": Sensors, "report": Report, "command": LegCommands, "operat
 _DRAWN = """trunk_corners trunk_mass trunk_com offset axis mass com ratio foot_offset foot_radius
 q_min q_max thigh_radius shin_radius foot_shape_radius trunk_boxes
 trunk_box_center trunk_box_half"""
+_SENSED = "quat omega_body accel_body q qd tau motor_temperature battery_voltage"
+_ESTIMATED = "control_mode position quat v_world omega_world"
 IN_CONTACT = 0.5  # a foot whose contact estimate is higher is shown as down
 
 
@@ -40,6 +43,27 @@ def describe_looks(robot: Robot) -> Message:
             ]
             for name, frame in zip(LINK_NAMES, frames, strict=True)
         ]
+    }
+
+
+def describe_model(robot: Robot, simulated: bool) -> Message:
+    """Return the robot as a URDF. Its joints' angles are ours times `joint_signs`."""
+    return {
+        "name": robot.name,
+        "simulated": simulated,
+        "urdf": robot_description(robot),
+        "joint_names": list(robot.joint_names),
+        "joint_signs": robot.joint_signs.tolist(),
+    }
+
+
+def describe_readings(sensors: Sensors, report: Report, estop: str) -> Message:
+    """Return what a tick has sensed and estimated. It is far shorter than a state."""
+    return {
+        "time": sensors.time,
+        "sensors": {name: sensors.array[name][0].ravel().tolist() for name in _SENSED.split()},
+        "estimate": {name: report.array[name][0].tolist() for name in _ESTIMATED.split()},
+        "estop": estop,
     }
 
 

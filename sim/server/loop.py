@@ -122,6 +122,7 @@ class _Loop:
             while self._due <= now and time.perf_counter() < now + _SLICE:
                 if simulation.finished and not beyond:
                     break
+                self._requests.expire()
                 self._publisher.tick(simulation)
                 self._due = self._due + period
                 self._heard = now

@@ -5,10 +5,11 @@ import time
 
 from robot.core.events import Event, kind_of, print_events, text_of
 from robot.panel.connections import Connections
+from robot.panel.topics import describe_model
 from robot.process.messages import Message
 from sim.engine.signals import SimulatorSignals
 from sim.engine.simulation import Simulation
-from sim.server.topics import describe_controller, describe_state, describe_world
+from sim.server.topics import describe_controller, describe_sensing, describe_state, describe_world
 
 _STREAM_PERIOD = 0.04  # [s] between batches of samples
 _DRAWING_PERIOD = 1 / 30  # [s] at least, between ticks whose drawings are collected
@@ -33,6 +34,7 @@ class SimulatorPublisher:
     def new_world(self, simulation: Simulation) -> None:
         """Announce a robot and a terrain."""
         self.connections.publish("world", describe_world(simulation))
+        self.connections.publish("model", describe_model(simulation.robot, simulated=True))
         self.new_controller(simulation)
         self.connections.publish("state", self.state(simulation))
 
@@ -98,7 +100,10 @@ class SimulatorPublisher:
         for peer in peers:
             if peer.period and peer.due <= now:
                 peer.due = max(peer.due + peer.period, now)
-                peer.update("state", state := state or self.state(simulation))
+                if peer.sees_readings:
+                    peer.update("readings", describe_sensing(simulation))
+                else:
+                    peer.update("state", state := state or self.state(simulation))
         if self._samples_due <= now:
             self.send_samples()
         self._streaming = any(peer.signals for peer in peers)

@@ -1,6 +1,7 @@
 """What a window or a script may ask of the simulator. Each is done between two ticks."""
 
 import inspect
+import math
 from collections.abc import Callable
 from typing import Annotated, Any
 
@@ -11,6 +12,7 @@ from cheetah.files.errors import InputError, choose, located, match_name
 from cheetah.files.schema import FileModel, validate
 from robot.panel.connections import Connection
 from robot.panel.protocol import MAX_STEPS, Drive, Twist, Watch
+from robot.panel.trajectories import SentTrajectory
 from robot.parameters.sets import PASSIVE
 from robot.process.messages import LinkError, Message
 from sim.engine.simulation import Simulation
@@ -20,7 +22,7 @@ from sim.terrain.description import PLANE
 
 _STILL = (0.0, 0.0, 0.0)
 
-_OPS: dict[str, type[FileModel]] = {"drive": Drive, "watch": Watch}
+_OPS: dict[str, type[FileModel]] = {"drive": Drive, "watch": Watch, "trajectory": SentTrajectory}
 
 
 def _op(method: Callable[..., Any]) -> Callable[..., Any]:
@@ -64,6 +66,7 @@ class Requests:
         self._session = session
         self._publisher = session.publisher
         self._driver: Connection | None = None  # who last gave the operator's input
+        self._expiry = math.inf  # [s] of that input, in simulated time
 
     def handle(self, peer: Connection, request: Message | None) -> None:
         """Answer a request, or note that a peer has left."""
@@ -83,6 +86,12 @@ class Requests:
             self._publisher.refresh(self._session.simulation)
             peer.answer(request, result=result)
 
+    def expire(self) -> None:
+        """Let go of the operator's input, if its time is over. Call it before each tick."""
+        if self._session.simulation.time >= self._expiry:
+            self._expiry = math.inf
+            Drive().write(self._session.simulation.operator)
+
     def watch(self, **arguments: Any) -> None:
         """Send the state `rate` times a second, every tick of `signals`, and the drawings."""
         self._publisher.send_samples()
@@ -92,6 +101,7 @@ class Requests:
         peer.due = 0.0
         peer.signals = list(wanted.signals)
         peer.sees_drawings = wanted.drawings
+        peer.sees_readings = wanted.readings
 
     @_op
     def state(self) -> Message:
@@ -110,9 +120,22 @@ class Requests:
         return in_force
 
     def drive(self, **wanted: Any) -> None:
-        """Be the operator. This input holds until another comes, or its sender leaves."""
-        Drive(**wanted).write(self._session.simulation.operator)
+        """Be the operator. This input holds until another comes, it expires, or its sender goes."""
+        simulation = self._session.simulation
+        given = Drive(**wanted)
+        given.write(simulation.operator)
         self._driver = self._peer
+        self._expiry = math.inf if given.lasts is None else simulation.time + given.lasts
+
+    def trajectory(self, **arguments: Any) -> None:
+        """Give the controller waypoints. It checks the limits, and tells by a notice."""
+        simulation = self._session.simulation
+        if not simulation.link:
+            raise InputError("no controller is attached")
+        running = not (simulation.report.stop_cause or simulation.operator.estop)
+        sent = SentTrajectory(**arguments)
+        channels = simulation.messages.channels
+        simulation.link.deliver(*sent.message(simulation.robot, channels, running))
 
     @_op
     def estop(self) -> None:
@@ -139,6 +162,7 @@ class Requests:
         self.pause()
         for _ in range(ticks):
             if session.endless or not session.simulation.finished:
+                self.expire()
                 self._publisher.tick(session.simulation)
         return self.state()
 

@@ -3,9 +3,15 @@
 import importlib.metadata
 
 from cheetah.files.shipped import shipped_names
-from cheetah.records import StopCause
+from cheetah.records import Report, Sensors, StopCause
 from robot.core.loading import GROUP
-from robot.panel.topics import describe_looks, describe_report, describe_shape, fields_of
+from robot.panel.topics import (
+    describe_looks,
+    describe_readings,
+    describe_report,
+    describe_shape,
+    fields_of,
+)
 from robot.process.messages import Message
 from sim.engine.simulation import Simulation
 from sim.scenario.condition import NAMES
@@ -38,11 +44,26 @@ def describe_controller(simulation: Simulation) -> Message:
 
 def describe_state(simulation: Simulation, recorded: list[str]) -> Message:
     """Return the truth and the Report. `recorded` names the Report's signals."""
-    cause = simulation.report.stop_cause if simulation.link else StopCause.NONE
     return {
         "time": simulation.time,
         **fields_of(simulation.truth),
         "report": describe_report(simulation.report, recorded) if simulation.link else None,
         "command": simulation.operator.velocity.tolist(),
-        "estop": StopCause(cause or simulation.operator.estop * StopCause.OPERATOR).text,
+        "estop": _stop_text(simulation),
     }
+
+
+def describe_sensing(simulation: Simulation) -> Message:
+    """Return the last tick's readings. With no controller, they are only the true joints."""
+    if simulation.link and simulation.report.quat.any():
+        return describe_readings(simulation.link.sensors, simulation.report, _stop_text(simulation))
+    sensors = Sensors()
+    sensors.time = simulation.time
+    sensors.q = simulation.truth.q
+    sensors.qd = simulation.truth.qd
+    return describe_readings(sensors, Report(), _stop_text(simulation))
+
+
+def _stop_text(simulation: Simulation) -> str:
+    cause = simulation.report.stop_cause if simulation.link else StopCause.NONE
+    return StopCause(cause or simulation.operator.estop * StopCause.OPERATOR).text

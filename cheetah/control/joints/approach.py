@@ -33,16 +33,19 @@ class Approach:
         goal: The angles that set its duration [rad].
         now: The time at which it begins [s].
         speed: The highest joint speed on the way to `goal` [rad/s].
+        shortest: The least time that it takes [s].
 
     Attributes:
         ends_at: The time at which the blend is complete [s].
     """
 
-    def __init__(self, start: ArrayLike, goal: ArrayLike, now: float, speed: float) -> None:
+    def __init__(
+        self, start: ArrayLike, goal: ArrayLike, now: float, speed: float, shortest: float = 0.0
+    ) -> None:
         self._start = np.array(start, float)
         self._began = now
         distance = float(np.abs(np.subtract(goal, self._start)).max())
-        self._duration = max(_PEAK_RATE * distance / speed, _SHORTEST)
+        self._duration = max(_PEAK_RATE * distance / speed, _SHORTEST, shortest)
         self.ends_at = now + self._duration  # [s]
 
     def share(self, time: float) -> float:

@@ -71,8 +71,6 @@ def _joint(robot: Robot, leg: int, j: int, child: Link) -> Joint:
         damping=actuator.damping,
         friction=actuator.friction,
         armature=actuator.armature + actuator.gear_ratio**2 * float(spin),
-        home=joint.sign * robot.stand_pose[leg, j],
-        rest=joint.sign * robot.rest_pose[leg, j],
     )
 
 

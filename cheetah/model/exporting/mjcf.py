@@ -47,8 +47,9 @@ class _Writer:
             add(sensors, kind, name=kind, site="imu")
         keys = add(root, "keyframe")
         belly = -robot.bodies.trunk_corners[:, 2].min()
-        for name, height in (("home", robot.stand_height), ("rest", belly)):
-            angles = [getattr(joint, name) for joint in self._joints]
+        poses = ("home", robot.stand_height, robot.stand_pose), ("rest", belly, robot.rest_pose)
+        for name, height, pose in poses:
+            angles = robot.joint_signs * pose.ravel()
             add(keys, "key", name=name, qpos=[0, 0, height, 1, 0, 0, 0, *angles])
 
     def _fill(self, body: Element, link: Link) -> None:

@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from cheetah.jit import Array
 from cheetah.model.transforms import transform
@@ -88,6 +87,8 @@ class Joint:
         """Return the child's pose in the joint's frame, at an angle [rad] or a travel [m]."""
         if self.kind == "prismatic":
             return transform(amount * self.axis)
+        from scipy.spatial.transform import Rotation  # a robot's station would pay for the import
+
         return transform(rotation=Rotation.from_rotvec(amount * self.axis).as_matrix())
 
 

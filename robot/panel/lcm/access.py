@@ -35,5 +35,12 @@ class RobotAccess(Protocol):
     def set(self, values: dict[str, Any]) -> None:
         """Change parameters, or raise InputError or LinkError. It may wait half a second."""
 
+    @property
+    def channels(self) -> list[str]:
+        """The channels that the controller has subscribed to."""
+
+    def deliver(self, channel: str, data: bytes) -> None:
+        """Give the controller a message, or raise LinkError."""
+
     def drive(self, operator: Operator) -> None:
         """Take a panel's input. Each call is a heartbeat, so it must stand for a fresh message."""

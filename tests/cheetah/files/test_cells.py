@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from cheetah import InputError
-from cheetah.trajectory.table import read_table
+from cheetah.waypoints.table import read_table
 from sim.terrain.heights import read_heights
 
 ERRORS = [

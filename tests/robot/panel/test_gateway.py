@@ -8,6 +8,7 @@ import typing
 import pytest
 
 from cheetah.files.errors import InputError
+from cheetah.waypoints.message import unpacked
 from robot.panel.connections import Connections
 from robot.panel.gateway import LOCAL_URL, SocketGateway
 from robot.panel.lcm.keys import own_key
@@ -16,13 +17,14 @@ from robot.panel.server import PanelServer
 from robot.process.local_socket import SocketServer, simulator_name
 from sim import Client
 from sim.server.requests import _OPS
+from tests.programs import until
 from tests.robot.panel.world import Robot
 
 
 @pytest.fixture
 def robot(request):
     robot = Robot(time.monotonic)
-    gateway = SocketGateway(Connections(simulator_name()))
+    gateway = SocketGateway(Connections(simulator_name()), robot)
     key = getattr(request, "param", None) or own_key()
     server = PanelServer(robot, LOCAL_URL, key, False, gateway.open_transport)
     done = threading.Event()
@@ -61,11 +63,33 @@ def test_only_a_client_that_drives_switches_the_motors_on(robot):
         assert robot.status["motors"] == "damping"
 
 
+def test_only_the_operator_sends_a_trajectory(robot):
+    message = {"joint_names": ["FR_knee"], "times": [1], "positions": [[2]]}
+    with Client() as operator, Client() as other:
+        with pytest.raises(InputError, match="motors are off"):
+            operator.request("trajectory", **message)
+        operator.drive()
+        operator.set(control_mode=1)
+        until(lambda: operator.state() and operator.topics["status"]["driving"])
+        with pytest.raises(InputError, match="takes no trajectories"):
+            operator.request("trajectory", **message)
+        robot.channels = ["joint_trajectory"]
+        with pytest.raises(InputError, match="another operator"):
+            other.request("trajectory", **message)
+        operator.request("trajectory", **message)
+    ((_, data),) = robot.delivered
+    assert unpacked(data).positions.tolist() == [[2]]
+
+
 @pytest.mark.parametrize("robot", [bytes(32)], indirect=True)
 def test_a_user_without_the_key_can_only_watch_and_stop(robot):
     with Client(timeout=5) as client:
         assert client.get("depth") == 0.2
-        for action in (lambda: client.set(depth=0.1), lambda: client.drive(1.0)):
+        for action in (
+            lambda: client.set(depth=0.1),
+            lambda: client.drive(1.0),
+            lambda: client.request("trajectory"),
+        ):
             with pytest.raises(InputError, match="not paired"):
                 action()
         assert not (robot.edits or robot.beats)

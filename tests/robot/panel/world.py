@@ -28,6 +28,7 @@ class Robot:
         self.robot, self._clock = load_robot("m"), clock
         self.sensors, self.operator = Sensors(), Operator()
         self.commands, self.report = LegCommands(), Report()
+        self.channels, self.delivered = [], []
         self.signal_names, self.edits, self.beats = [], [], []
         self.status = {"motors": "off", "cause": "", "in_charge": "", "timing": {}}
         self.status |= {"radio": False, "dry_run": False}
@@ -42,6 +43,9 @@ class Robot:
         if "control_mode" in values:
             on = self._parameters.robot.current.control_mode
             self.status |= {"motors": "on" if on else "off", "in_charge": "panel" if on else ""}
+
+    def deliver(self, channel, data):
+        self.delivered.append((channel, data))
 
     def drive(self, operator):
         self.operator.assign(operator)

@@ -11,7 +11,7 @@ from cheetah.files.errors import InputError, located, match_name
 from cheetah.files.reader import read_yaml
 from cheetah.files.schema import FileModel, validate
 from cheetah.jit import Array
-from cheetah.trajectory.curve import Waypoints
+from cheetah.waypoints.base import Waypoints
 
 # The fields that hold one in a RobotTrajectory, a DisplayTrajectory, a plan and an action's goal.
 _WRAPPERS = ("joint_trajectory", "trajectory", "planned_trajectory", "motion_plan_response", "goal")

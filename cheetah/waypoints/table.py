@@ -13,7 +13,7 @@ import numpy as np
 from cheetah.files.cells import without_comment
 from cheetah.files.errors import InputError, folded, located, match_name, quoted
 from cheetah.files.reader import read_bytes
-from cheetah.trajectory.curve import MAX_WAYPOINTS, Waypoints
+from cheetah.waypoints.base import MAX_WAYPOINTS, Waypoints
 
 MAX_BYTES = 32 * 2**20
 _TITLE_LINES = 100  # that may come before the header

@@ -1,0 +1,1 @@
+"""Timed joint waypoints, in files and in messages. It loads without SciPy."""

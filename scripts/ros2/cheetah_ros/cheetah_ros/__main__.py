@@ -1,0 +1,5 @@
+import sys
+
+from cheetah_ros.main import main
+
+sys.exit(main())
