@@ -73,7 +73,7 @@ class Schema:
 
     def _constraints(self) -> list[str]:
         bounds = list(map(_bounds, self._entries))
-        modes = self.source.get("modes")
+        modes = sorted(set(self.source.get("modes", ())))
         choices = modes or self.source.get("choices") or self._form.get("enum")
         parts = [
             f"One of {', '.join(map(str, choices))}" if choices else "",
