@@ -6,6 +6,7 @@ so the errors are learnt in the air, and `certain_force` leaves out what the res
 """
 
 import math
+from functools import partial
 
 from cheetah.control.leg_controller import LegData
 from cheetah.dynamics.actuator import delivered_torque
@@ -112,8 +113,6 @@ class ContactEstimator(Estimator):
 
     def __init__(self, model: FloatingBaseModel, dt: float) -> None:
         robot = model.robot
-        self._dynamics = model.dynamics
-        self._bodies = robot.bodies
         self.state = ContactState()
         self.state.dt = dt
         self.state.still_speed = _STILL_SPEED * robot.speed_scale
@@ -121,6 +120,9 @@ class ContactEstimator(Estimator):
         self.state.noise_blend = dt / (dt + _NOISE_TIME * robot.time_scale)
         self.delay = make_delay_state(robot, dt)
         self.errors = make_leg_errors(robot, dt)
+        self._estimate_contact = partial(
+            _estimate_contact, robot.bodies, model.dynamics, self.delay, self.errors, self.state
+        )
         self.plant_all()
 
     def configure(self, parameters: ContactParameters) -> None:
@@ -134,16 +136,7 @@ class ContactEstimator(Estimator):
         self.state.landed[:] = 1
 
     def run(self, sensors: Sensors, legs: LegData, estimate: StateEstimate) -> None:
-        _estimate_contact(
-            self._bodies,
-            self._dynamics,
-            sensors,
-            legs,
-            self.delay,
-            self.errors,
-            self.state,
-            estimate,
-        )
+        self._estimate_contact(sensors, legs, estimate)
 
 
 @kernel
@@ -179,11 +172,11 @@ def _detect_touch(state: ContactState, d: Dynamics, leg: int) -> None:
 def _estimate_contact(
     bodies: Multibody,
     d: Dynamics,
-    sensors: Sensors,
-    legs: LegData,
     delay: DelayState,
     errors: LegErrors,
     state: ContactState,
+    sensors: Sensors,
+    legs: LegData,
     estimate: StateEstimate,
 ) -> None:
     remember_command(delay, legs, state.free)

@@ -102,10 +102,10 @@ class StateEstimatorContainer:
             self._configure_replacements()
         for estimator in self.estimators:
             estimator.run(sensors, legs, estimate)
-        cheating = self._cheater_mode and sensors.has_truth
-        if cheating or self._cheating or self._changeover:
+        if self._cheater_mode or self._cheating is not False or self._changeover:
+            cheating = self._cheater_mode and sensors.has_truth
             self._choose_source(sensors, legs, cheating)
-        self._cheating = cheating
+            self._cheating = cheating
         self._follow_estimate(sensors, legs)
 
     def _configure_replacements(self) -> None:

@@ -72,7 +72,7 @@ class GaitScheduler:
 
     def step(self) -> bool:
         """Advance by one tick. Return whether a foot landed or lifted."""
-        return _step(self.schedule)
+        return step_schedule(self.schedule)
 
 
 @kernel
@@ -121,7 +121,8 @@ def stance_interval(s: Schedule, leg: int, index: int) -> tuple[float, float]:
 
 
 @stage
-def _step(s: Schedule) -> bool:
+def step_schedule(s: Schedule) -> bool:
+    """Advance by one tick. Return whether a foot landed or lifted."""
     changed = False
     for leg in range(4):
         s.phase[leg] = (s.phase[leg] + s.dt / (s.period[leg] * s.stretch)) % 1.0

@@ -18,7 +18,7 @@ from cheetah.estimation.leg_errors import LegErrors
 from cheetah.estimation.mass import MassEstimate, MassEstimator, update_mass
 from cheetah.gait.footholds import Feet, FootholdRule, plan_footholds
 from cheetah.gait.reflexes import Reflexes
-from cheetah.gait.scheduler import GaitScheduler, Schedule
+from cheetah.gait.scheduler import GaitScheduler, Schedule, step_schedule
 from cheetah.gait.selector import GaitSelector
 from cheetah.gait.speed_limit import SpeedLimiter
 from cheetah.gait.stance import StancePlanner
@@ -80,6 +80,7 @@ class Locomotion(Hooks):
             raise TypeError("to walk, a controller's Parameters must inherit LocomotionParameters")
         self._owner = owner
         dt = owner.dt
+        self._longest_gap = 1.5 * dt  # [s] between ticks, beyond which it was paused
         measured = owner.estimator.model
         self.robot = measured.robot
         self.scheduler = GaitScheduler(dt)
@@ -173,14 +174,16 @@ class Locomotion(Hooks):
         owner = self._owner
         if owner.parameters is not self.parameters:
             self._configure()
-        if self._is_held():
+        paused = owner.time > self._ran_at + self._longest_gap
+        self._ran_at = owner.time
+        if (paused or self._support.unloaded or self.hold.holding) and self._is_held(paused):
             return
         halt = halt or owner.legs.taking_over  # legs that are being led cannot step
         self.desired.command[...] = velocity
         self.predictor.update()
         self.estimate_ground()
         self.selector.update(self.estimate, self.desired, halt)
-        feet_changed = self.reflexes.react() | self.scheduler.step()
+        feet_changed = self.reflexes.react() | self._step_gait()
         self.plan_body()
         if self._own_body:
             wanted = None if halt else self.body_offset()
@@ -239,14 +242,13 @@ class Locomotion(Hooks):
             self._rule, self.schedule, self.estimate, self.desired, self.ground, d, self.feet
         )
 
-    def _is_held(self) -> bool:
+    def _is_held(self, paused: bool) -> bool:
         """Hold a stance while the feet carry nothing. Start anew after that, and after a pause."""
         owner = self._owner
         was_held = self.hold.holding
         unloaded = self._support.unloaded
-        if owner.time > self._ran_at + 1.5 * owner.dt or (unloaded and not was_held):
+        if paused or (unloaded and not was_held):
             self.reset()
-        self._ran_at = owner.time
         if not (unloaded or was_held):
             return False
         held = self.hold.run(owner.legs.command, owner.time, self.parameters.body_height)
@@ -270,6 +272,7 @@ class Locomotion(Hooks):
         targets = self.wbc.orientation.target, self.wbc.position.target, self.wbc.feet.target
         legs = self._gains, estimator.contact.errors, frames, d
         self._estimate_ground = partial(_estimate_ground, *seen, *learnt)
+        self._step_gait = partial(step_schedule, s)
         self._plan_body = partial(
             update_reference, self.command.limits, self.estimate, ground, desired
         )
