@@ -57,8 +57,9 @@ def add_level(h: Hierarchy, size: int, cutoff: float) -> None:
         h.targets[i, 0] -= vec18(B[first + i]) @ x
         h.targets[i, 1] -= vec18(B[first + i]) @ y
     for k in range(first):
+        used = vec18(B[k])
         for i in range(first, end):
-            _take_out(B, i, vec18(B[k]))
+            _take_out(B, i, used)
     if not _well_conditioned(h, size, cutoff):
         _turn_to_singular_vectors(h, size)
     for i in range(size):  # Gram-Schmidt, on the equations' two sides alike
