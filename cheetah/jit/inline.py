@@ -16,6 +16,7 @@ from typing import Any, TypeVar
 from numba import types
 from numba.core import compiler, registry
 from numba.core.codegen import JITCodeLibrary
+from numba.core.typed_passes import NopythonRewrites
 from numba.core.typing import signature, templates
 from numba.extending import lower_builtin
 
@@ -82,8 +83,18 @@ class _KernelLibrary(StageLibrary):
         self._finalized = True
 
 
-class StageCompiler(compiler.Compiler):
-    """Numba's pipeline, with a StageLibrary."""
+class _KernelCompiler(compiler.Compiler):
+    """Numba's pipeline, without its search for arithmetic on whole arrays, which allocates."""
+
+    def define_pipelines(self) -> list[Any]:
+        (pipeline,) = super().define_pipelines()
+        pipeline.passes = [each for each in pipeline.passes if each[0] is not NopythonRewrites]
+        pipeline.finalize()
+        return [pipeline]
+
+
+class StageCompiler(_KernelCompiler):
+    """The same, with a StageLibrary."""
 
     def compile_extra(self, function: Any) -> Any:
         self.state.library = StageLibrary(self.state.targetctx.codegen(), function.__qualname__)
@@ -102,4 +113,4 @@ def _compile(function: Any, kinds: tuple[Any, ...]) -> Any:
     typing = registry.cpu_target.typing_context
     target = registry.cpu_target.target_context
     library = _KernelLibrary(target.codegen(), function.__qualname__)
-    return compiler.compile_extra(typing, target, function, kinds, None, flags, {}, library)
+    return _KernelCompiler(typing, target, library, kinds, None, flags, {}).compile_extra(function)
