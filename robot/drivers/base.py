@@ -53,10 +53,7 @@ def cannot_open(port: str, error: Exception, group: str) -> DeviceError:
 
 
 class Driver:
-    """Talks to one device. Building one checks its options, and touches no hardware.
-
-    Others keep its results, so `step` replaces them whole, and never changes them in place.
-    """
+    """Talks to one device. Building one checks its options, and touches no hardware."""
 
     class Options(FileModel):
         """Subclass this to declare what the rig file may give under `options`."""

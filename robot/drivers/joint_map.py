@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cheetah.files.errors import InputError
-from robot.drivers.base import NEVER, Array, MotorReadings
+from robot.drivers.base import NEVER, Array, MotorDriver, MotorReadings
 from robot.drivers.joint_table import (
     POSITION,
     TEMPERATURE,
@@ -126,20 +126,33 @@ class BusJoints(JointMap):
         self.targets = self._targets  # (5, joints) as `fit` has left them
         self.motor_targets = self._motor_targets
         self.motor_readings = self._motor_readings  # (5, joints) which the driver keeps up to date
-        self.motor_readings[TIME] = NEVER
-        self.motor_readings[TEMPERATURE] = np.nan
+        for rows in (self.motor_readings, self._readings):
+            rows[TIME] = NEVER
+            rows[TEMPERATURE] = np.nan
+        time, q, qd, temperature, self._torque = self._readings
+        self._views = MotorReadings(time, q, qd, temperature)
 
     # Fills `targets` and `motor_targets`. It returns the reason if they are only damping.
     fit = JointMap._fit
 
     def read(self, fault: str) -> tuple[MotorReadings, Array]:
-        """Return a copy of `motor_readings` in joint coordinates, and the torques [N·m]."""
+        """Return `motor_readings` in joint coordinates, and the torques [N·m], both as views."""
         convert_readings(self._table)
-        rows = self._readings.copy()
-        readings = MotorReadings(
-            rows[TIME], rows[POSITION], rows[VELOCITY], rows[TEMPERATURE], fault
-        )
-        return readings, rows[TORQUE]
+        return self._views._replace(fault=fault) if fault else self._views, self._torque
+
+
+class TableDriver(MotorDriver):
+    """A driver on BusJoints, with which the watchdog shares arrays rather than copy them.
+
+    It neither keeps nor changes `commands`, and each step renews the arrays of `readings` in place.
+    """
+
+    _map: BusJoints
+
+    @property
+    def table(self) -> JointTable:
+        """What it last sent and read."""
+        return self._map.table
 
 
 def check_ids(joints: Mapping[str, JointWiring], highest: int, meaning: str) -> None:

@@ -1,5 +1,6 @@
 """The radio and the panel: which is in charge, and what it asks for."""
 
+import struct
 from typing import Any
 
 from cheetah.records import Operator, StopCause
@@ -11,6 +12,7 @@ RADIO = "radio"
 PANEL = "panel"
 _KNOB_STEPS = 10  # to each side, so that a trembling knob makes no stream of edits
 _KNOB_REACH = 0.25  # of the standing height
+_STICKS = struct.Struct("7d")  # the start of an Operator: velocity, left_stick and right_stick
 
 
 class Operators:
@@ -82,10 +84,8 @@ class Operators:
             return {"control_mode": 0} if stops else {}
         if before is None:
             return {}
-        sticks = self._from_radio
-        sticks.velocity[:] = request.velocity
-        sticks.left_stick[:] = request.left_stick
-        sticks.right_stick[:] = request.right_stick
+        sticks = *request.velocity, *request.left_stick, *request.right_stick
+        _STICKS.pack_into(self._from_radio.raw, 0, *sticks)
         asked = self._asked = dict(request.parameters)
         if "cmpc_gait" in asked:
             knob = self._knob(request.height)

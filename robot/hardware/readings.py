@@ -2,18 +2,20 @@
 
 import math
 import struct
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cheetah.jit import Array, Record, shape, stage
+from cheetah.jit import Array, Integers, Record, shape, stage
 from cheetah.math.linalg import all_finite, copy
 from cheetah.model.multibody import Multibody
 from cheetah.records import Sensors, StopCause
 from robot.drivers.base import ImuDriver, MotorDriver
+from robot.drivers.joint_map import TableDriver
+from robot.drivers.joint_table import POSITION, TEMPERATURE, TIME, VELOCITY, JointTable
 from robot.hardware.windings import Heat, Windings
 from robot.rig.format import JOINTS, Safety
 
@@ -43,6 +45,10 @@ class _Imu(Record):
     quat: Array = shape(4)
     omega_body: Array = shape(3)  # [rad/s]
     accel_body: Array = shape(3)  # [m/s²]
+
+
+class _Places(Record):
+    of_joint: Integers = shape(12)  # where each joint of a bus stands in JOINTS
 
 
 class _Limits(Record):
@@ -75,7 +81,7 @@ class Readings:
         self._imu = imu
         sample = _Imu()
         self._pack_imu = partial(_IMU.pack_into, sample.raw, 0)
-        self._columns = self.joints.time, self.q, self.qd, self.joints.temperature
+        self._takers = [(bus, _taker(bus, self.places[n], self.joints)) for n, bus in buses.items()]
         self._tau = np.reshape(sensors.tau, 12)
         limits = self._limits = _Limits()
         limits.timeout = safety.sensor_timeout
@@ -92,12 +98,11 @@ class Readings:
         """
         time, quat, omega_body, accel_body = self._imu.sample
         self._pack_imu(time, *quat, *omega_body, *accel_body)
-        times, q, qd, temperature = self._columns
         reported = ""
         measured = True  # a controller takes all torques for measured if any is
-        for bus, at in self.spans:
-            times[at], q[at], qd[at], temperature[at], fault = bus.readings
-            reported = reported or fault
+        for bus, take_readings in self._takers:
+            take_readings()
+            reported = reported or bus.readings.fault
             measured = measured and bus.torque is not None
             if bus.battery_voltage:
                 self.sensors.battery_voltage = bus.battery_voltage
@@ -126,6 +131,29 @@ class Readings:
         hot = np.isnan(joints.temperature) & (joints.modelled > limits.modelled_temperature)
         j = int(hot.argmax())
         return f"{JOINTS[j]} at {joints.modelled[j]:.0f} °C, by its model"
+
+
+def _taker(bus: MotorDriver, at: NDArray[Any], joints: JointReadings) -> Callable[[], None]:
+    """Return what copies a bus's readings into the entries `at` of `joints`."""
+    if isinstance(bus, TableDriver):
+        places = _Places()
+        places.of_joint[: len(at)] = at
+        return partial(_take_table, bus.table, places, joints)
+
+    def take() -> None:
+        joints.time[at], joints.q[at], joints.qd[at], joints.temperature[at], _ = bus.readings
+
+    return take
+
+
+@stage
+def _take_table(table: JointTable, places: _Places, joints: JointReadings) -> None:
+    for column in range(table.count):
+        j = places.of_joint[column]
+        joints.time[j] = table.readings[TIME, column]
+        joints.q[j] = table.readings[POSITION, column]
+        joints.qd[j] = table.readings[VELOCITY, column]
+        joints.temperature[j] = table.readings[TEMPERATURE, column]
 
 
 def _quickest_index(places: NDArray[Any]) -> Any:

@@ -12,6 +12,7 @@ from cheetah.math.linalg import all_finite
 from cheetah.records import LegCommands, Sensors, StopCause
 from robot.core.events import Event, estop_event
 from robot.drivers.base import NEVER, MotorCommands
+from robot.drivers.joint_map import TableDriver
 from robot.drivers.joint_table import KD
 from robot.drivers.registry import Drivers
 from robot.hardware.battery import Battery
@@ -74,7 +75,11 @@ class Watchdog:
         self._cap = self._make_cap()
         self._limp = np.zeros((5, 12))
         self._damping = self._cap.damping
-        self._sent = self._limp
+        self._sent = self._limp.copy()  # so that the first period sends its own
+        self._shares_targets = all(
+            isinstance(bus, TableDriver) and isinstance(at, slice)
+            for bus, at in self.readings.spans
+        )
         self._is_powered = False  # by the controller's last commands
 
     @property
@@ -274,8 +279,11 @@ class Watchdog:
             self.events.append({"notice": notice})
 
     def _send(self, targets: Array) -> None:
+        if self._shares_targets and targets is self._sent:  # the buses have views of them
+            return
         self._sent = targets
-        targets = targets.copy()  # a driver may keep its part, or write into it
+        if not self._shares_targets:
+            targets = targets.copy()  # a driver may keep its part, or write into it
         enable = self.state is not OFF
         for bus, at in self.readings.spans:
             bus.commands = MotorCommands(targets[:, at], enable)

@@ -6,12 +6,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from cheetah.files.errors import InputError, located
-from robot.drivers.base import NEVER, DeviceError, MotorDriver
+from robot.drivers.base import NEVER, DeviceError
 from robot.drivers.can import codec
 from robot.drivers.can.adapters import BUS_OFF, ERROR, RESTARTED, Frame, adapter_for
 from robot.drivers.can.codec import ENTER, EXIT, KD_RANGE, KP_RANGE, NEUTRAL
 from robot.drivers.can.port import CanOptions, open_can
-from robot.drivers.joint_map import BusJoints, Ranges
+from robot.drivers.joint_map import BusJoints, Ranges, TableDriver
 from robot.rig.format import Device, JointWiring
 from robot.rig.motor_presets import motor_of
 
@@ -28,7 +28,7 @@ _NEXT_ENTERING = 3
 _REFUSING = 5  # steps in a row in which the adapter refuses a frame, which is a fault
 
 
-class CanDriver(MotorDriver):
+class CanDriver(TableDriver):
     """Sends each motor one frame per step. On a real bus, its reply is read by the next step."""
 
     Options = CanOptions  # type: ignore[assignment]

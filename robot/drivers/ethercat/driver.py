@@ -13,7 +13,7 @@ from cheetah.jit import Array, Integers, Record, kernel, shape, stage
 from robot.drivers.base import MotorDriver
 from robot.drivers.ethercat.codec import COMMAND, DATA, TARGETS, word_index
 from robot.drivers.ethercat.port import Chain
-from robot.drivers.joint_map import BusJoints, Ranges, check_ids
+from robot.drivers.joint_map import BusJoints, Ranges, TableDriver, check_ids
 from robot.drivers.joint_table import POSITION, TIME, TORQUE, VELOCITY, JointTable
 from robot.rig.format import Device, JointWiring
 
@@ -34,7 +34,7 @@ class _Inputs(Record):
     longest_stall: float  # [s]
 
 
-class EthercatDriver(MotorDriver):
+class EthercatDriver(TableDriver):
     """A joint's ID is 3 × slave + joint + 1. The boards' Cartesian loop is left at zero gain."""
 
     class Options(MotorDriver.Options):

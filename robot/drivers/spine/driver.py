@@ -10,7 +10,7 @@ from pydantic import Field
 
 from cheetah.jit import Integers, Record, shape, stage
 from robot.drivers.base import Array, MotorDriver
-from robot.drivers.joint_map import BusJoints, Ranges, check_ids
+from robot.drivers.joint_map import BusJoints, Ranges, TableDriver, check_ids
 from robot.drivers.joint_table import POSITION, TAU_FF, TIME, VELOCITY, JointTable
 from robot.drivers.spine.codec import (
     CORRUPT,
@@ -45,7 +45,7 @@ class _Columns(Record):
     of_joint: Integers = shape(6)  # where each joint's motor stands in a frame
 
 
-class SpineDriver(MotorDriver):
+class SpineDriver(TableDriver):
     """IDs 1 to 3 are the ab/ad, hip and knee of slot 0, and 4 to 6 those of slot 1."""
 
     class Options(MotorDriver.Options):
@@ -58,7 +58,6 @@ class SpineDriver(MotorDriver):
         super().__init__(device, joints, period, port)
         check_ids(joints, 6, "a SPIne board has two legs of three")
         self._map = BusJoints(joints, [_RANGES] * len(joints), np.float32)
-        self.table = self._map.table
         columns = _Columns()
         columns.of_joint[: len(joints)] = [wire_index(joint.id) for joint in joints.values()]
         self.frames = Transfer()

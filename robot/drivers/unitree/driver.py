@@ -9,8 +9,8 @@ import numpy as np
 from pydantic import Field
 
 from cheetah.files.schema import FileModel
-from robot.drivers.base import Array, ImuDriver, MotorDriver, RadioDriver
-from robot.drivers.joint_map import BusJoints, Ranges, check_ids
+from robot.drivers.base import Array, ImuDriver, RadioDriver
+from robot.drivers.joint_map import BusJoints, Ranges, TableDriver, check_ids
 from robot.drivers.joint_table import KD
 from robot.drivers.unitree import codec
 from robot.drivers.unitree.handover import Handover, RefusedError, Steps
@@ -29,7 +29,7 @@ _STILL = 0.5  # [rad/s]
 _OVERTURNED = 0.5  # the cosine of the trunk's tilt
 
 
-class UnitreeDriver(MotorDriver, ImuDriver, RadioDriver):
+class UnitreeDriver(TableDriver, ImuDriver, RadioDriver):
     """It only listens until it is enabled. Its last command is always damping, which holds."""
 
     class Options(FileModel):

@@ -81,9 +81,9 @@ def test_an_all_zero_reply_is_no_data():
     assert (driver.readings.time == NEVER).all() and (driver.good, driver.bad) == (0, 0)
     driver.port.reply = reply(0.5, 0.1)
     driver.step(2.0)
-    before, driver.port.reply = driver.readings, bytes(132)
+    before, driver.port.reply = driver.readings.q.copy(), bytes(132)
     driver.step(3.0)
-    assert (driver.readings.time == 2.0).all() and (driver.readings.q == before.q).all()
+    assert (driver.readings.time == 2.0).all() and (driver.readings.q == before).all()
 
 
 def is_taken(frame):

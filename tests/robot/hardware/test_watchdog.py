@@ -6,6 +6,7 @@ import pytest
 from cheetah import load_robot
 from cheetah.files.errors import InputError
 from cheetah.records import LegCommands, Operator, Sensors, StopCause
+from robot.drivers.base import MotorDriver
 from robot.drivers.registry import build_drivers
 from robot.hardware.safety_limits import SafetyLimits
 from robot.hardware.watchdog import State, Watchdog
@@ -16,10 +17,12 @@ ROBOT, PERIOD = load_robot("mini-cheetah"), 0.002
 
 
 class Bench:
-    def __init__(self, dry_run=False, torque_limit=None, panel=True):
+    def __init__(self, dry_run=False, torque_limit=None, panel=True, hind=None):
         rig = load_rig("mini-cheetah")
         self.hardware = EmulatedHardware(rig, ROBOT)
         self.drivers = build_drivers(rig, PERIOD, self.hardware.ports)
+        if hind:
+            self.drivers.buses["hind"] = hind(self.drivers.buses["hind"])
         safety_limits = SafetyLimits.of(ROBOT, 0.1, torque_limit)
         self.watchdog = Watchdog(self.drivers, rig.safety, safety_limits, dry_run)
         self.truth, self.asked, self.motors = Sensors(), LegCommands(), LegCommands()
@@ -65,6 +68,26 @@ def test_commands_do_nothing_until_an_operator_asks():
     bench = Bench().run()
     assert not bench.motors.enable
     assert bench.enabled().motors.kp == pytest.approx(20, rel=0.02)
+
+
+class UsersDriver(MotorDriver):
+    """It steps a shipped one, and then writes over its own commands."""
+
+    def __init__(self, shipped):
+        super().__init__(shipped.device, shipped.joints, shipped.period)
+        self.shipped = shipped
+
+    def step(self, now):
+        self.shipped.commands = self.commands
+        self.shipped.step(now)
+        self.readings = self.shipped.readings
+        self.commands.targets[:] = 0.0
+
+
+def test_a_users_driver_is_read_and_cannot_spoil_the_damping():
+    bench = Bench(hind=UsersDriver).enabled()
+    np.testing.assert_allclose(bench.watchdog.readings.sensors.q, ROBOT.rest_pose, atol=1e-3)
+    assert bench.run(answering=False).damping
 
 
 def test_a_controller_that_is_catching_up_after_its_start_is_waited_for():
