@@ -2,6 +2,7 @@
 
 import contextlib
 import ctypes
+import fcntl
 import json
 import os
 import resource
@@ -44,6 +45,7 @@ class Program:
         # Its black boxes must not replace a robot's, nor its socket a simulator's.
         apart = {"XDG_STATE_HOME": folder, NAME_VARIABLE: folder}
         with output.open("wb") as file:
+            fcntl.flock(file, fcntl.LOCK_EX)  # held until the last process with this file ends
             self.process = subprocess.Popen(
                 [sys.executable, "-Pm", *arguments],
                 stdin=subprocess.DEVNULL,
@@ -71,13 +73,26 @@ class Program:
             time.sleep(0.05)
 
     def end(self) -> None:
-        """Ask it to end, and see that it does."""
+        """Ask it to end, and see that it does, with the processes that it has started."""
         self.process.send_signal(signal.SIGTERM)
         try:
             self.process.wait(20.0)
         except subprocess.TimeoutExpired:
             self.process.kill()
             self.process.wait()
+        deadline = time.monotonic() + _PATIENCE
+        while self._is_output_open():  # such as by a watchdog that is saving a black box
+            if time.monotonic() > deadline:
+                raise LinkError(f"a process has outlived its program, after:\n{self.output}")
+            time.sleep(0.05)
+
+    def _is_output_open(self) -> bool:
+        with self._output.open("rb") as file:
+            try:
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                return True
+        return False
 
 
 class Emulator(Program):
