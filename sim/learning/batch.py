@@ -25,6 +25,7 @@ from sim.physics.native.collide_height_maps import touch_height_maps
 from sim.physics.native.collision import FOOT, KNEE, SHIN, TRUNK_EDGE, Touches
 from sim.physics.native.contacts import ContactSet
 from sim.physics.native.engine import StepWork, begin_step, finish_step, reach_of
+from sim.physics.native.mobility import Mobility
 from sim.physics.native.momentum import Momentum
 from sim.physics.native.solver import ImpulseSolver
 from sim.physics.native.terrain_arrays import TerrainArrays, build_scenery
@@ -153,7 +154,7 @@ class PhysicsBatch:
             share,
             *(each.first for each in (*robots, terrains)),
             *(LegFrames(), Dynamics(), Touches(), solid_pairs(self._robot), ImpulseSolver()),
-            *(Stand(), Actuation(), StepWork(), commands),
+            *(Stand(), Actuation(), Mobility(), StepWork(), commands),
         )
 
 
@@ -174,6 +175,7 @@ def _advance(
     solver: ImpulseSolver,
     stand: Stand,
     drive: Actuation,
+    mobility: Mobility,
     work: StepWork,
     commands: LegCommands,
 ) -> None:
@@ -193,7 +195,7 @@ def _advance(
             touch_height_maps(terrain, touches)
             finish_step(
                 bodies, truth, frames, d, terrain, touches, itself, contacts, solver, stand,
-                nth(all_motors, i), drive, nth(momenta, i), work, commands, share.dt,
+                nth(all_motors, i), drive, nth(momenta, i), mobility, work, commands, share.dt,
             )  # fmt: skip
             _note_leg_touches(contacts, slot)
         slot.fresh = False

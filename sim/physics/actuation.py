@@ -1,7 +1,7 @@
 """What acts on the robot besides gravity and contact: motors, joint friction, stand and push.
 
 Each force is a line in the step's change of velocity. Where the step's result shows that a motor
-or a joint's friction was on the wrong piece of its law, the piece is changed and the step repeated.
+was on the wrong piece of its law, the piece is changed and the step repeated.
 """
 
 import math
@@ -18,7 +18,6 @@ _STAND_SPEED = 12.0  # [m/s]
 _STAND_SPIN = 20.0  # [rad/s]
 _STAND_FORCE = 1000.0  # [N] per kg of the robot
 _STAND_MOMENT = 100.0  # [N·m] per kg of the robot
-_CREEP = 1e-5  # [rad/s] of a joint that sticks, just before it slips
 # What sets a motor's current. The last is the board's limit, far beyond the no-load speed.
 _COMMAND, _BOARD, _SUPPLY, _BRAKING = range(4)
 _RETURNS = 2  # to the first piece of a law, in one step. The limit makes the repeats end.
@@ -39,10 +38,7 @@ class Actuation(Record):
     limited_by: Integers = shape(4, 3)
     side: Array = shape(4, 3)  # +1 where that is an upper limit, and −1 where a lower
     releases: Integers = shape(4, 3)
-    friction: Array = shape(4, 3)  # [N·m] the most that is dry
-    sticks: Integers = shape(4, 3)
-    stops: Integers = shape(4, 3)
-    direction: Array = shape(4, 3)  # ±1 in which it slides; 0 where the engine has dry friction
+    friction: Array = shape(4, 3)  # [N·m] the most that is dry, which the engine applies
 
 
 @kernel
@@ -55,7 +51,7 @@ def request_forces(
     dt: float,
     drive: Actuation,
 ) -> None:
-    """Fill `drive` as if the motors had no limits, and the joints no dry friction."""
+    """Fill `drive` as if the motors had no limits."""
     on = 1.0 if c.enable else 0.0
     kept = math.exp(-dt / motors.lag) if motors.lag > 0.0 else 0.0
     for leg in range(4):
@@ -73,50 +69,8 @@ def request_forces(
             drive.releases[leg, j] = 0
             load = motors.load_friction * abs(motors.strength[leg, j] * motors.current[leg, j])
             drive.friction[leg, j] = bodies.friction[leg, j] + load
-            drive.sticks[leg, j] = 0
-            drive.stops[leg, j] = 0
-            drive.direction[leg, j] = 0.0
             _sum_joint(bodies, motors, truth, leg, j, drive)
     _hold_and_push(bodies, stand, truth, dt, drive)
-
-
-@kernel
-def add_dry_friction(bodies: Multibody, motors: Motors, truth: Truth, drive: Actuation) -> None:
-    """Add it to `drive`, as if each joint went on sticking, or sliding the way that it does."""
-    for leg in range(4):
-        for j in range(3):
-            if drive.friction[leg, j] > 0.0:
-                qd = truth.qd[leg, j]
-                drive.sticks[leg, j] = abs(qd) <= _CREEP
-                drive.direction[leg, j] = math.copysign(1.0, qd)
-                _sum_joint(bodies, motors, truth, leg, j, drive)
-
-
-@kernel
-def stick_and_slip(
-    bodies: Multibody, motors: Motors, change: Array, truth: Truth, drive: Actuation
-) -> bool:
-    """Stop each joint that `change` of ν would turn back, and free each that cannot be held.
-
-    Return whether there was one.
-    """
-    changed = False
-    for leg in range(4):
-        for j in range(3):
-            qd = truth.qd[leg, j] + change[6 + 3 * leg + j]
-            if drive.sticks[leg, j]:
-                if not abs(qd) > _CREEP:
-                    continue
-                drive.sticks[leg, j] = 0
-                drive.direction[leg, j] = math.copysign(1.0, qd)
-            elif qd * drive.direction[leg, j] < 0.0 and drive.stops[leg, j] < _RETURNS:
-                drive.sticks[leg, j] = 1
-                drive.stops[leg, j] = drive.stops[leg, j] + 1
-            else:
-                continue
-            _sum_joint(bodies, motors, truth, leg, j, drive)
-            changed = True
-    return changed
 
 
 @kernel
@@ -200,11 +154,7 @@ def _sum_joint(
     i = 6 + 3 * leg + j
     strength = motors.strength[leg, j]
     viscous = bodies.damping[leg, j]
-    dry = drive.friction[leg, j] * drive.direction[leg, j]
-    if drive.sticks[leg, j]:
-        viscous = viscous + drive.friction[leg, j] / _CREEP
-        dry = 0.0
-    drive.force[i] = strength * drive.current[leg, j] - viscous * truth.qd[leg, j] - dry
+    drive.force[i] = strength * drive.current[leg, j] - viscous * truth.qd[leg, j]
     drive.damping[i] = strength * drive.slope[leg, j] + viscous
 
 

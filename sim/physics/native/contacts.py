@@ -49,6 +49,7 @@ class ContactSet(Record):
     jacobian: Array = shape(MAX_CONTACTS, 3, 18)  # ν to the velocity along each axis
     impulse: Array = shape(MAX_CONTACTS, 3)  # [N·s] along each axis; at first, the last step's
     stretch: Array = shape(MAX_CONTACTS, 3)  # [m] of a soft floor along each tangent
+    joint_impulse: Array = shape(18)  # [N·m·s] of dry friction, indexed as ν is
     # The last step's contacts, with their normal, impulse and stretch in the world frame.
     earlier: int
     earlier_part: Integers = shape(MAX_CONTACTS)

@@ -6,7 +6,6 @@ from collections.abc import Callable
 import numpy as np
 
 from cheetah.dynamics.equations import Dynamics, update_equation_of_motion
-from cheetah.dynamics.factor import copy_mass_matrix, factorize, unwhiten, whiten
 from cheetah.jit import Array, Record, cross, kernel, mat, shape, stage, vec, vec3
 from cheetah.math.rotations import norm, rotation_exp, rotation_from_quat, store_quat
 from cheetah.model.kinematics import LegFrames
@@ -15,11 +14,9 @@ from cheetah.records import LegCommands
 from sim.parameters import SimulatorParameters
 from sim.physics.actuation import (
     Actuation,
-    add_dry_friction,
     finish_actuation,
     limit_torques,
     request_forces,
-    stick_and_slip,
 )
 from sim.physics.base import Physics, Stand, Truth
 from sim.physics.motors import Motors
@@ -34,6 +31,7 @@ from sim.physics.native.collision import (
     touch_floor,
 )
 from sim.physics.native.contacts import ContactSet, gather_contacts
+from sim.physics.native.mobility import Mobility, invert_mass_matrix, respond
 from sim.physics.native.momentum import Momentum, note_momentum, restore_momentum
 from sim.physics.native.solver import ImpulseSolver, solve_impulses, stretch_floor
 from sim.physics.native.terrain_arrays import TerrainArrays, build_scenery
@@ -55,7 +53,7 @@ _LEG_JOLT = 2.0  # [m/s] the most that a leg gains on the trunk in one step
 class StepWork(Record):
     """What a step solves for."""
 
-    factor: Array = shape(18, 18)  # of M + dt damping
+    impulse: Array = shape(18)  # of all but the contacts and dry friction
     change: Array = shape(18)  # Δν
 
 
@@ -87,6 +85,7 @@ class NativePhysics(Physics):
             self.motors,
             Actuation(),
             Momentum(),
+            Mobility(),
             StepWork(),
         )
         self._colliders: list[Callable[[], None]] = []
@@ -178,6 +177,7 @@ def finish_step(
     motors: Motors,
     drive: Actuation,
     momentum: Momentum,
+    mobility: Mobility,
     step: StepWork,
     commands: LegCommands,
     dt: float,
@@ -187,19 +187,13 @@ def finish_step(
         bodies, frames, d, terrain_arrays, touches, self_contacts, _FASTEST_JOINT * dt, contacts
     )
     request_forces(bodies, motors, commands, stand, truth, dt, drive)
-    add_dry_friction(bodies, motors, truth, drive)
     while True:
-        copy_mass_matrix(d.mass_matrix, step.factor)
         for i in range(18):
-            step.factor[i, i] += dt * drive.damping[i]
-            step.change[i] = dt * (drive.force[i] - d.coriolis[i] - d.gravity[i])
-        restore_momentum(momentum, d, truth, step.change)
-        factorize(step.factor)
-        whiten(step.factor, step.change)
-        solve_impulses(contacts, solver, step.factor, d.nu, dt, step.change)
-        unwhiten(step.factor, step.change)
-        if stick_and_slip(bodies, motors, step.change, truth, drive):
-            continue
+            step.impulse[i] = dt * (drive.force[i] - d.coriolis[i] - d.gravity[i])
+        restore_momentum(momentum, d, truth, step.impulse)
+        invert_mass_matrix(d.mass_matrix, drive.damping, dt, mobility)
+        respond(mobility, step.impulse, step.change)
+        solve_impulses(contacts, solver, mobility, drive, d.nu, dt, step.change)
         if not limit_torques(bodies, motors, step.change, truth, drive):
             break
     stretch_floor(contacts, solver, dt)
