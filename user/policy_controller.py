@@ -15,6 +15,7 @@ from cheetah.control.jpos_initializer import JPosInitializer
 from cheetah.estimation.posture import is_on_its_feet
 from cheetah.estimation.touch import TouchEstimator
 from cheetah.files.errors import located
+from cheetah.files.shipped import user_path
 from cheetah.files.stamps import stamped
 from cheetah.parameters import parameter
 from cheetah.policy import (
@@ -48,12 +49,16 @@ class _Parts(NamedTuple):
 
 
 @functools.lru_cache(maxsize=4)
+def _description(file: _Stamp) -> PolicyDescription:
+    return load_description(file[0])
+
+
+@functools.lru_cache(maxsize=4)
 def _load(
     file: _Stamp | None, model: _Stamp | None, encoder_model: _Stamp | None, robot: Robot
 ) -> _Parts | None:
     """Check whichever files are given. With all that the policy needs, return it."""
-    with located("policy_file"):
-        d = load_description(file[0]) if file else None
+    d = _description(file) if file else None
     size = d.size if d else None
     with located("policy_encoder"):
         encoded = d.of_encoder().size if d else None
@@ -76,8 +81,8 @@ def _load(
 class PolicyParameters(RobotController.Parameters):
     """Which policy runs."""
 
-    policy_file: Path | None = parameter(None, "The YAML file that describes the policy, or go1")
-    policy_model: Path | None = parameter(None, "The ONNX file of its network")
+    policy_file: Path | None = parameter(None, "The policy's YAML file, or go1 or go2")
+    policy_model: Path | None = parameter(None, "Its ONNX file, unless the policy file names it")
     policy_encoder: Path | None = parameter(None, "The ONNX file of its encoder, if it has one")
     approach_speed: float = parameter(
         1.5,
@@ -102,8 +107,13 @@ class PolicyParameters(RobotController.Parameters):
         if info.context:
             with located("policy_file"):
                 file = stamped("policy", self.policy_file) if self.policy_file else None
-            with located("policy_model"):
-                model = stamped("model", self.policy_model) if self.policy_model else None
+                named = _description(file).model if file else None
+            if file and named and not self.policy_model:
+                with located(f"policy_file: {file[0]}: model"):
+                    model: _Stamp | None = stamped("model", user_path(named, file[0].parent))
+            else:
+                with located("policy_model"):
+                    model = stamped("model", self.policy_model) if self.policy_model else None
             with located("policy_encoder"):
                 encoder = stamped("model", self.policy_encoder) if self.policy_encoder else None
             self._parts = _load(file, model, encoder, info.context)

@@ -53,6 +53,7 @@ class PolicyDescription(FileModel):
     """A policy file. Its lists are in the order of `joints`, with the signs of the robot's URDF."""
 
     format: Literal[1] = 1
+    model: str | None = None  # its ONNX file, from this file's folder
     rate: float = Field(ge=1, le=5000)  # [Hz]
     joints: Annotated[tuple[str, ...], Field(min_length=12, max_length=12)]
     default_pose: _Numbers  # [rad]

@@ -23,6 +23,7 @@ from robot.cli.options import (
 from sim.cli.emulate import emulate
 from sim.cli.experiments import sweep, tune, worker_options
 from sim.cli.replay import replay
+from sim.cli.train import train
 
 _trace_option = click.option("--trace", type=FILE, help="Write a CSV row for every tick.")
 _CONDITION = "healthy, worn, ideal, or a mapping such as '{like: worn, latency: 0.02}'."
@@ -262,5 +263,5 @@ def score(
     print(f"Drawn in {plot}.")
 
 
-for _command in (emulate, replay, sweep, tune):
+for _command in (emulate, replay, sweep, train, tune):
     main.add_command(_command)

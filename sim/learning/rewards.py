@@ -17,8 +17,11 @@ from cheetah.jit import Array
 from cheetah.model.robot import Robot
 
 SHIPPED = "velocity"
-_SPEED_WIDTH = 0.3  # × the robot's speed_scale: the error at which the reward is 1/e
-_TURN_WIDTH = 0.09  # [rad] per its time_scale, likewise
+_SPEED_WIDTH = 0.25  # × the robot's speed_scale: the error at which the reward is 1/e
+_TURN_WIDTH = 0.1  # [rad] per its time_scale, likewise
+_TROT = np.array([0.0, 0.5, 0.5, 0.0])  # [turns] by which each leg is ahead of the clock
+_SWING_SHARE = 0.46  # of a turn of the clock
+_LIFT = 0.28  # × the robot's stand_height, in the middle of a swing
 _SWING = 1.2  # × its time_scale: a shorter swing costs
 _LONGEST_SWING = 2.5  # × its time_scale: a longer one earns no more
 
@@ -30,6 +33,7 @@ class StepState:
     robot: Robot
     dt: float  # [s] of a step
     time: Array  # [s] (n,) since the episode began
+    clock: Array | None  # [turns] (n,) from 0 to 1, if the policy has a clock_period
     command: Array  # (n, 3) vx and vy [m/s], and the yaw rate [rad/s]
     position: Array  # [m] (n, 3) world
     rotation: Array  # (n, 3, 3) trunk to world
@@ -43,6 +47,7 @@ class StepState:
     previous_action: Array  # (n, 12)
     foot_position: Array  # [m] (n, 4, 3) world
     foot_velocity: Array  # [m/s] (n, 4, 3) world
+    foot_lift: Array  # [m] (n, 4) above where the foot last touched
     foot_force: Array  # [N] (n, 4, 3) world
     contact: NDArray[np.bool_]  # (n, 4) the foot touched the terrain during the step
     air_time: Array  # [s] (n, 4) that the foot had been in the air before the step
@@ -57,19 +62,37 @@ def _squares(values: Array) -> Array:
     return np.square(values).reshape(len(values), -1).sum(axis=1)
 
 
-def _velocity(s: StepState) -> Array:
-    error = (s.v_body - s.command)[:, :2]
-    return np.exp(-_squares(error / (_SPEED_WIDTH * s.robot.speed_scale)))
+def _speed_error(s: StepState) -> Array:
+    return np.sqrt(_squares((s.v_body - s.command)[:, :2])) / s.robot.speed_scale
 
 
 def _yaw_rate(s: StepState) -> Array:
     error = s.omega_body[:, 2] - s.command[:, 2]
-    return np.exp(-_squares(error * s.robot.time_scale / _TURN_WIDTH))
+    return np.exp(-np.abs(error) * s.robot.time_scale / _TURN_WIDTH)
 
 
 def _height(s: StepState) -> Array:
     soles = np.sort(s.foot_position[..., 2] - s.robot.bodies.foot_radius, axis=1)
     return _squares((s.position[:, 2] - soles[:, :2].mean(axis=1)) / s.robot.stand_height - 1)
+
+
+def _trot_lift(s: StepState) -> Array:
+    """Return how high each foot of a trot is now, from 0 to 1, (n, 4). Told to stand, all are 0."""
+    assert s.clock is not None
+    swung = (s.clock[:, None] + _TROT) % 1 / _SWING_SHARE
+    return np.sin(np.pi * swung) * (swung < 1) * s.command.any(axis=1, keepdims=True)
+
+
+def _gait(s: StepState) -> Array:
+    if s.clock is None:
+        return np.zeros_like(s.time)
+    return (s.contact == (_trot_lift(s) > 0)).mean(axis=1)
+
+
+def _foot_lift(s: StepState) -> Array:
+    if s.clock is None:
+        return np.zeros_like(s.time)
+    return _squares(s.foot_lift / (_LIFT * s.robot.stand_height) - _trot_lift(s) ** 1.5)
 
 
 def _air_time(s: StepState) -> Array:
@@ -79,7 +102,9 @@ def _air_time(s: StepState) -> Array:
 
 
 TERMS: dict[str, RewardTerm] = {  # config/rewards/velocity.yaml says what each is
-    "velocity": _velocity,
+    "alive": lambda s: ~s.fell,
+    "velocity": lambda s: np.exp(-_speed_error(s) / _SPEED_WIDTH),
+    "speed_error": _speed_error,
     "yaw_rate": _yaw_rate,
     "vertical_speed": lambda s: _squares(s.v_body[:, 2] / s.robot.speed_scale),
     "rocking": lambda s: _squares(s.omega_body[:, :2] * s.robot.time_scale),
@@ -88,6 +113,8 @@ TERMS: dict[str, RewardTerm] = {  # config/rewards/velocity.yaml says what each 
     "pose": lambda s: _squares(s.q - s.default_pose),
     "torque": lambda s: _squares(s.tau / s.robot.working_torques),
     "action_rate": lambda s: _squares(s.action - s.previous_action),
+    "gait": _gait,
+    "foot_lift": _foot_lift,
     "air_time": _air_time,
     "slip": lambda s: _squares(
         s.contact[..., None] * s.foot_velocity[..., :2] / s.robot.speed_scale

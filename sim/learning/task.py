@@ -29,7 +29,8 @@ from sim.terrain import Terrain
 _BOARD_DELAY = 0.001  # [s] on top of a condition's latency: one step of the usual physics
 _ROBOTS_PER_THREAD = 8  # at least, or waking the thread costs more than it saves
 _COMMAND_TIME = 5.0  # [s] between new commands, in the mean
-_STANDING = 0.1  # the share of commands that are zero
+_STANDING = 0.08  # the share of commands that are zero
+_UNUSED_AXIS = 0.25  # the chance of each part of any other command to be zero
 _PUSH_TIME = 5.0  # [s] between pushes, in the mean
 _PUSH_LENGTH = 0.2  # [s]
 _PUSH = 0.3  # of the robot's weight
@@ -88,6 +89,7 @@ class VelocityTask:
         self._ended = np.ones(count, bool)
         self._command = np.zeros((count, 3))
         self._air_time = np.zeros((count, 4))  # [s]
+        self._footholds = np.zeros((count, 4))  # [m] the height of each foot when it last touched
         self._push_left = np.zeros(count)  # [s]
         self._held: Array | None = None  # the command, if the caller has chosen it
         self.state: StepState | None = None
@@ -151,6 +153,7 @@ class VelocityTask:
         elif count := int(chosen.sum()):
             least, most = self._command_range
             moving = self._random.random((count, 1)) > _STANDING
+            moving = moving & (self._random.random((count, 3)) > _UNUSED_AXIS)
             self._command[chosen] = moving * self._random.uniform(least, most, (count, 3))
 
     def _push(self) -> None:
@@ -173,15 +176,21 @@ class VelocityTask:
         if (diverged := ~np.isfinite(fields["foot_velocity"].sum(axis=(1, 2)))).any():
             for values in fields.values():
                 values[diverged] = 0.0
+        contact = truths["foot_touched"] > 0
+        heights = fields["foot_position"][..., 2]
+        self._footholds = np.where(contact | (self._steps == 0)[:, None], heights, self._footholds)
+        period = self.description.clock_period
         return StepState(
             robot=self.robot,
             dt=self.dt,
             time=self._steps * self.dt,
+            clock=self._steps * self.dt / period % 1 if period else None,
             command=self._command.copy(),
             default_pose=self._joints.default_pose,
             action=self._actions.last.copy(),
             previous_action=previous_action,
-            contact=truths["foot_touched"] > 0,
+            foot_lift=heights - self._footholds,
+            contact=contact,
             air_time=self._air_time.copy(),
             collided=slots["leg_touched"] | truths["self_touched"],
             fell=truths["trunk_touched"] | (fields["rotation"][:, 2, 2] < math.cos(FALLEN_TILT)),

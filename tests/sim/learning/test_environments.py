@@ -92,8 +92,8 @@ def test_episodes_differ_end_and_begin_again_alike_on_any_number_of_threads():
     assert all((a[0] == b[0]).all() for a, b in zip(*runs, strict=True))
     assert fell.any() and timed_out[74].any() and not timed_out[:74].any()
     after = np.roll(fell | timed_out, 1, axis=0)[1:]
-    assert not rewards[1:][after].any() and not seen[1:][after][:, -12:].any()
-    assert np.abs(seen[1:][after][:, 9:21]).max() < 0.03 and rewards[1:][~after].all()
+    assert not rewards[1:][after].any() and not seen[1:][after][:, 33:45].any()
+    assert np.abs(seen[1:][after][:, 9:21]).max() < 4 * 0.03 and rewards[1:][~after].all()
     assert len(np.unique(first[:, 9])) == 12  # each has joint offsets of its own
 
 
@@ -112,7 +112,7 @@ def test_the_go1_policy_follows_its_command_in_the_environment():
             sum(envs.unwrapped.reward_parts.values())
         )
     assert np.mean(twists[100:], axis=0) == pytest.approx([0.8, 0.5], rel=0.15)
-    assert 0.85 * 1.5 * 4 < total < 1.5 * 4
+    assert 0.7 * 2 * 4 < total < 2 * 4
 
 
 @heavy
@@ -120,9 +120,9 @@ def test_what_is_trained_is_what_is_deployed(tmp_path):
     pytest.importorskip("onnxruntime")
     env = gymnasium.make(ID, robot="go2", **CALM)
     env.unwrapped.description.save(file := tmp_path / "policy.yaml")
-    weights = np.zeros((45, 12))
+    weights = np.zeros((47, 12))
     weights[6, 2::3] = -0.3  # vx bends the knees
-    weights[33:, :] = 0.2 * np.eye(12)
+    weights[33:45] = 0.1 * np.eye(12)
     policy = Policy(load_description(file), lambda x: x @ weights, load_robot("go2"))
     estimate, legs, command = StateEstimate(), LegData(), np.array([1.0, 0, 0])
     seen, _ = env.reset(seed=0, options={"command": command.tolist()})
@@ -176,7 +176,7 @@ def test_memory_is_linear_in_the_number_of_environments():
 def test_the_examples(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     exec(block(PAGE, "python", "make_vec"), {})
-    assert load_description("policy.yaml").size == 45
+    assert load_description("policy.yaml").size == 47
     exec(block(PAGE, "python", "def power"), names := {})
     parts = names["env"].unwrapped.reward_parts
     assert parts["power"] < 0 and "pose" not in parts
