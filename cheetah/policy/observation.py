@@ -97,7 +97,8 @@ class Observation:
             case "clock":
                 turns = state.time[:, None] / (self._description.clock_period or math.inf)
                 angles = 2 * math.pi * (turns + term.clock_phases)
-                return np.hstack([_WAVES[wave](angles) for wave in term.clock_waves])
+                runs = state.command.any(axis=1, keepdims=True) | (term.when != "moving")
+                return runs * np.hstack([_WAVES[wave](angles) for wave in term.clock_waves])
             case "constant":
                 return np.tile(term.value or (), (len(state.time), 1))
             case "height_scan":

@@ -24,7 +24,7 @@ TermName = Literal[
 ]
 _SIZES = {"joint_position": 12, "joint_velocity": 12, "last_action": 12, "foot_contact": 4}
 _OWN_KEYS = {  # that only one term has, and whether it needs them
-    "clock": {"phases": False, "waves": False},
+    "clock": {"phases": False, "waves": False, "when": False},
     "constant": {"value": True},
     "height_scan": {"x": True, "y": True, "offset": False, "fastest": False},
     "python": {"name": True, "length": True},
@@ -55,6 +55,7 @@ class Term(FileModel):
     limit: Range | None = None
     phases: _Numbers | None = None  # [turns] by which each clock is ahead
     waves: _Waves | None = None
+    when: Literal["always", "moving"] | None = None  # `moving` gives zeros at a command of zero
     value: _Numbers | None = None
     x: _Line | None = None  # [m] ahead of the trunk, in its heading
     y: _Line | None = None  # [m] to its left

@@ -1,9 +1,10 @@
 # The weights of the reward of Cheetah/Velocity-v0. A step's reward is the sum of weight × term,
 # times the step's length in seconds. h is the robot's stand_height, T = √(h / g) and V = √(g h).
-alive: 5  # 1 until it falls, so that falling is never the cheapest way out
+alive: 6  # 1 until it falls, so that falling is never the cheapest way out
 velocity: 2  # exp(−|error in vx and vy| ÷ 0.25 V)
 speed_error: -7  # that error ÷ V, which also guides a robot that is far from its command
 yaw_rate: 1.5  # exp(−|error| × T ÷ 0.1)
+yaw_rate_error: -6  # |error| × T
 vertical_speed: -8  # (vz ÷ V)²
 rocking: -4  # (the rates of roll and pitch × T)²
 tilt: -15  # the square of the sine of the trunk's angle from the vertical

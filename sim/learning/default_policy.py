@@ -40,7 +40,7 @@ def default_policy(robot: Robot) -> PolicyDescription:
             {"term": "joint_position", "scale": 4},
             {"term": "joint_velocity", "scale": _rounded(robot.time_scale)},
             {"term": "last_action", "scale": 2},
-            {"term": "clock", "scale": 2},
+            {"term": "clock", "scale": 2, "when": "moving"},
         ],
         "observation_limit": 100,
         "command_limits": limits,

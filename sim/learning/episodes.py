@@ -26,6 +26,12 @@ _HEADINGS = 8  # in which a robot may start
 _LEVELS = 3  # of difficulty, for each kind of generated terrain
 _FRICTION = (0.4, 1.0)  # of generated terrain
 _PAYLOAD = 0.15  # of the robot's mass
+_CONDITIONS = [  # a description's rotors are seldom measured
+    "healthy",
+    "worn",
+    {"like": "healthy", "rotor_inertia": 0.5, "strength": 1.05},
+    {"like": "worn", "rotor_inertia": 1.6, "latency": 0.012},
+]
 
 _Mass = Annotated[float, Field(ge=0, le=1e4)]
 
@@ -34,7 +40,7 @@ class Settings(FileModel):
     """An environment's options that are plain data. docs/simulate/learning.md has each."""
 
     condition: Annotated[list[Condition], Field(min_length=1)] = Field(
-        ["healthy", "worn"], validate_default=True
+        _CONDITIONS, validate_default=True
     )
     terrain: Annotated[list[Any], Field(min_length=1, max_length=MAX_TERRAINS)] | None = None
     difficulty: float = Field(0.3, ge=0, le=1)

@@ -66,9 +66,8 @@ def _speed_error(s: StepState) -> Array:
     return np.sqrt(_squares((s.v_body - s.command)[:, :2])) / s.robot.speed_scale
 
 
-def _yaw_rate(s: StepState) -> Array:
-    error = s.omega_body[:, 2] - s.command[:, 2]
-    return np.exp(-np.abs(error) * s.robot.time_scale / _TURN_WIDTH)
+def _yaw_rate_error(s: StepState) -> Array:
+    return np.abs(s.omega_body[:, 2] - s.command[:, 2]) * s.robot.time_scale
 
 
 def _height(s: StepState) -> Array:
@@ -105,7 +104,8 @@ TERMS: dict[str, RewardTerm] = {  # config/rewards/velocity.yaml says what each 
     "alive": lambda s: ~s.fell,
     "velocity": lambda s: np.exp(-_speed_error(s) / _SPEED_WIDTH),
     "speed_error": _speed_error,
-    "yaw_rate": _yaw_rate,
+    "yaw_rate": lambda s: np.exp(-_yaw_rate_error(s) / _TURN_WIDTH),
+    "yaw_rate_error": _yaw_rate_error,
     "vertical_speed": lambda s: _squares(s.v_body[:, 2] / s.robot.speed_scale),
     "rocking": lambda s: _squares(s.omega_body[:, :2] * s.robot.time_scale),
     "tilt": lambda s: _squares(s.rotation[:, 2, :2]),

@@ -33,7 +33,8 @@ _STANDING = 0.08  # the share of commands that are zero
 _UNUSED_AXIS = 0.25  # the chance of each part of any other command to be zero
 _PUSH_TIME = 5.0  # [s] between pushes, in the mean
 _PUSH_LENGTH = 0.2  # [s]
-_PUSH = 0.3  # of the robot's weight
+_PUSH = 0.5  # of the robot's weight
+_TWIST_ARM = 0.25  # × its stand_height: the strongest lasting moment ÷ the strongest push
 _DEEPEST = 3.0  # [m] below the trunk, which a void reads as in a height scan
 
 Flags = NDArray[np.bool_]
@@ -143,6 +144,7 @@ class VelocityTask:
         self._air_time[chosen] = 0.0
         self._push_left[chosen] = 0.0
         self._new_commands(chosen)
+        self._new_twists(chosen)
 
     def _happens(self, mean_time: float) -> Flags:
         return self._random.random(len(self._steps)) < self.dt / mean_time
@@ -156,7 +158,14 @@ class VelocityTask:
             moving = moving & (self._random.random((count, 3)) > _UNUSED_AXIS)
             self._command[chosen] = moving * self._random.uniform(least, most, (count, 3))
 
+    def _new_twists(self, chosen: Flags) -> None:
+        """A lasting moment about the vertical stands for feet that grip, or a tether that drags."""
+        most = _TWIST_ARM * self.robot.stand_height * self._most_push
+        twists = most * self._random.triangular(-1, 0, 1, np.count_nonzero(chosen))
+        self.batch.truths["push_moment"][chosen, 2] = twists
+
     def _push(self) -> None:
+        self._new_twists(self._happens(_PUSH_TIME))
         force = self.batch.truths["push"]
         self._push_left -= self.dt
         force[self._push_left < self.dt / 2] = 0.0

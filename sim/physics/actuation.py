@@ -166,7 +166,7 @@ def _hold_and_push(
     angular = 0.0
     linear = 0.0
     force = R.T @ truth.push
-    moment = cross(bodies.trunk_com, force)
+    moment = cross(bodies.trunk_com, force) + R.T @ truth.push_moment
     if stand.on:
         turn = rotation_log(R.T @ mat(stand.rotation))
         shift = vec(stand.position) - truth.position

@@ -18,6 +18,7 @@ class Truth(Record):
     q: Array = shape(4, 3)  # [rad]
     qd: Array = shape(4, 3)  # [rad/s]
     push: Array = shape(3)  # [N] world frame, at the trunk's centre of mass
+    push_moment: Array = shape(3)  # [N·m] world frame
     # Results of the last step.
     tau: Array = shape(4, 3)  # [N·m] the motors', after limits and before joint friction
     foot_force: Array = shape(4, 3)  # [N] from the terrain, world frame

@@ -18,13 +18,14 @@ from stable_baselines3.common.logger import Logger
 from cheetah.files.errors import InputError
 from cheetah.files.kinds import PLOT, marked
 from cheetah.files.outputs import Kind, check_outputs, naming, replacing, reserved
-from cheetah.model.robot import load_robot
+from cheetah.model.robot import Robot, load_robot
 from cheetah.policy import PolicyDescription
 from cheetah.policy.description import POLICY_FILE
 from sim.experiments.report import progress as progress_bar
 from sim.learning.environments import VelocityVectorEnv
 from sim.training.checkpoint import CHECKPOINT, Progress, load_checkpoint, save_checkpoint
 from sim.training.curve import CURVE, write_curve
+from sim.training.mirror import mirrors
 from sim.training.networks import PRODUCER, Networks
 from sim.training.vec_env import TrainingEnv
 
@@ -43,7 +44,7 @@ _PPO = {
     "n_epochs": 4,
     "gamma": 0.97,
     "gae_lambda": 0.92,
-    "ent_coef": 0.005,
+    "ent_coef": 0.004,
     "max_grad_norm": 1.0,
     "target_kl": 0.04,
 }
@@ -78,7 +79,7 @@ def train_policy(
             "policy file": hashlib.sha256(description.model_dump_json().encode()).hexdigest(),
         }
         torch.set_num_threads(threads or min(os.cpu_count() or 1, _MOST_THREADS))
-        ppo = _new_ppo(envs, seed)
+        ppo = _new_ppo(envs, robot, seed)
         if checkpoint.exists():
             progress = load_checkpoint(checkpoint, task, ppo.policy)
         elif (folder / "policy.onnx").exists():
@@ -93,9 +94,12 @@ def train_policy(
     return folder / "policy.yaml" if progress.steps >= progress.goal else None
 
 
-def _new_ppo(envs: VelocityVectorEnv, seed: int) -> PPO:
-    networks = {"observed": envs.description.size, "log_std_init": math.log(_FIRST_NOISE)}
-    networks["optimizer_kwargs"] = {"eps": 1e-5, "fused": True}
+def _new_ppo(envs: VelocityVectorEnv, robot: Robot, seed: int) -> PPO:
+    networks = {
+        "mirrors": mirrors(envs.description, robot),
+        "log_std_init": math.log(_FIRST_NOISE),
+        "optimizer_kwargs": {"eps": 1e-5, "fused": True},
+    }
     ppo = PPO(
         Networks,
         TrainingEnv(envs),

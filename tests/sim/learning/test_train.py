@@ -2,16 +2,20 @@
 
 import csv
 import signal
+from importlib.util import find_spec
 
 import numpy as np
 import pytest
 from click.testing import CliRunner
 
+from cheetah import InputError, load_robot
 from cheetah.policy import Network, load_description
 from sim.cli.main import main
 
-pytest.importorskip("stable_baselines3", reason="needs the extra `train`")
-pytestmark = pytest.mark.heavy
+pytestmark = [  # importing PyTorch here would slow every run of the tests
+    pytest.mark.heavy,
+    pytest.mark.skipif(not find_spec("stable_baselines3"), reason="needs the extra `train`"),
+]
 
 UPDATE = 384 * 24  # steps
 
@@ -62,17 +66,39 @@ def test_the_onnx_model_is_the_actor(tmp_path):
     import torch
     from gymnasium.spaces import Box
 
+    from sim.learning.default_policy import default_policy
+    from sim.training.mirror import mirrors
     from sim.training.networks import Networks
 
     torch.manual_seed(0)
-    networks = Networks(
-        Box(-9, 9, (30,)), Box(-9, 9, (12,)), lambda _: 0, observed=20, ortho_init=False
-    )
+    both = mirrors(default_policy(robot := load_robot("go2")), robot)
+    networks = Networks(Box(-9, 9, (60,)), Box(-9, 9, (12,)), lambda _: 0, mirrors=both)
     (path := tmp_path / "actor.onnx").write_bytes(networks.actor_onnx())
-    (network := Network(path)).check(20, 12)
-    seen = np.random.default_rng(0).normal(size=30)
+    (network := Network(path)).check(47, 12)
+    seen = np.random.default_rng(0).normal(size=60)
     action, _ = networks.predict(seen, deterministic=True)
-    assert network(seen[:20]) == pytest.approx(action, abs=1e-6)
+    assert network(seen[:47]) == pytest.approx(action, abs=1e-7) and np.abs(action).max() > 1e-3
+
+
+@pytest.mark.parametrize("name", ["mini-cheetah", "go2"])
+@pytest.mark.parametrize("layout", ["by_instant", "by_term"])
+def test_mirrored_actions_give_mirrored_observations(name, layout):
+    from sim.learning import VelocityVectorEnv
+    from sim.learning.default_policy import default_policy
+    from sim.training.mirror import mirrors
+
+    d = default_policy(robot := load_robot(name))
+    without_clock = {"observation": d.observation[:-1], "history": 2, "history_layout": layout}
+    d = d.model_copy(update=without_clock)
+    seeing, acting = mirrors(d, robot)
+    calm = {"terrain": "plane", "condition": "ideal", "payload": 0, "push": 0}
+    envs = VelocityVectorEnv(2, robot=robot, policy=d, **calm)
+    envs.reset(seed=0, options={"command": (0.5, 0, 0)})
+    action = np.random.default_rng(0).uniform(-0.5, 0.5, 12)
+    for _ in range(3):
+        (own, other), *_ = envs.step([action, acting.signs * action[acting.order]])
+    assert seeing.signs * own[seeing.order] == pytest.approx(other, abs=0.1)
+    assert np.abs(own - other).max() > 1
 
 
 def test_an_ending_is_reported_until_the_next_episode_begins():
@@ -97,8 +123,6 @@ def test_the_line_that_exports_torchscript_works(tmp_path):
     import warnings
 
     import torch
-
-    from cheetah import InputError
 
     size = load_description("go1").size
     actor = torch.nn.Sequential(torch.nn.Linear(size, 8), torch.nn.ELU(), torch.nn.Linear(8, 12))
