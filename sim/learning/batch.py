@@ -122,12 +122,15 @@ class PhysicsBatch:
 
     def advance(self, targets: Array | None) -> None:
         """Run a period toward targets [rad], (n, 4, 3). With None, every robot must be fresh."""
-        if targets is not None:
-            bodies = self._robot.bodies
-            moving = ~self.slots["fresh"]
-            history = self.slots["targets"]
-            history[:, 1:] = history[:, :-1]
-            history[moving, 0] = targets[moving].clip(bodies.q_min, bodies.q_max)
+        if targets is None:
+            for work in self._works:  # in one thread, since this call may compile
+                _advance(*work)
+            return
+        bodies = self._robot.bodies
+        moving = ~self.slots["fresh"]
+        history = self.slots["targets"]
+        history[:, 1:] = history[:, :-1]
+        history[moving, 0] = targets[moving].clip(bodies.q_min, bodies.q_max)
         own, *others = self._works
         running = [self._pool.submit(_advance, *work) for work in others]
         try:

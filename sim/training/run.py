@@ -13,6 +13,7 @@ from typing import Any
 
 import torch
 from stable_baselines3 import PPO
+from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger
 
 from cheetah.files.errors import InputError
@@ -54,6 +55,23 @@ _SAVING_PERIOD = 60.0  # [s]
 _MOST_THREADS = 8  # networks this small gain nothing from more
 
 
+class _CoreSharing(BaseCallback):
+    """Gives PyTorch the cores only for updates: its idle threads spin, and slow the physics."""
+
+    def __init__(self, threads: int) -> None:
+        super().__init__()
+        self._threads = threads
+
+    def _on_rollout_start(self) -> None:
+        torch.set_num_threads(1)
+
+    def _on_rollout_end(self) -> None:
+        torch.set_num_threads(self._threads)
+
+    def _on_step(self) -> bool:
+        return True
+
+
 def train_policy(
     folder: Path,
     options: dict[str, Any],
@@ -78,7 +96,7 @@ def train_policy(
             "robot": hashlib.sha256(robot.name.encode()).hexdigest(),
             "policy file": hashlib.sha256(description.model_dump_json().encode()).hexdigest(),
         }
-        torch.set_num_threads(threads or min(os.cpu_count() or 1, _MOST_THREADS))
+        sharing = _CoreSharing(threads or min(os.cpu_count() or 1, _MOST_THREADS))
         ppo = _new_ppo(envs, robot, seed)
         if checkpoint.exists():
             progress = load_checkpoint(checkpoint, task, ppo.policy)
@@ -89,7 +107,7 @@ def train_policy(
         progress = progress.model_copy(update={"goal": steps or progress.goal})
         ppo.set_random_seed((seed + progress.steps) % 2**31)
         with _stop_requests() as stop:
-            for _ in _learn(ppo, progress, stop):
+            for _ in _learn(ppo, sharing, progress, stop):
                 _save(folder, progress, ppo.policy, description)
     return folder / "policy.yaml" if progress.steps >= progress.goal else None
 
@@ -113,7 +131,9 @@ def _new_ppo(envs: VelocityVectorEnv, robot: Robot, seed: int) -> PPO:
     return ppo
 
 
-def _learn(ppo: PPO, progress: Progress, stop: threading.Event) -> Iterator[None]:
+def _learn(
+    ppo: PPO, callback: BaseCallback, progress: Progress, stop: threading.Event
+) -> Iterator[None]:
     """Add to `progress` until its goal or `stop`. Yield whenever it is time to save."""
     saved = time.monotonic()
     began = saved - (progress.curve[-1]["seconds"] if progress.curve else 0.0)
@@ -123,7 +143,7 @@ def _learn(ppo: PPO, progress: Progress, stop: threading.Event) -> Iterator[None
     done = min(progress.steps, progress.goal)
     with progress_bar("Training", progress.goal, "step", initial=done, unit_scale=True) as bar:
         while progress.steps < progress.goal:
-            ppo.learn(1, log_interval=None, reset_num_timesteps=False)  # one rollout and update
+            ppo.learn(1, callback, log_interval=None, reset_num_timesteps=False)  # one rollout
             row = {"steps": ppo.num_timesteps, "seconds": round(time.monotonic() - began, 1)}
             means = ppo.env.take_means() | {"noise": ppo.policy.log_std.exp().mean().item()}
             progress.curve.append(row | {name: float(f"{v:.4g}") for name, v in means.items()})

@@ -36,7 +36,10 @@ def test_it_follows_on_unitrees_model(command):
 
 
 def test_it_trots_with_clear_steps_and_then_stands_still():
-    events = [{"set": {"policy_file": "go2"}, "velocity": [1, 0, 0]}, {"at": 4, "velocity": [0] * 3}]
+    events = [
+        {"set": {"policy_file": "go2"}, "velocity": [1, 0, 0]},
+        {"at": 4, "velocity": [0] * 3},
+    ]
     rows = simulate(robot="go2", controller="policy", events=events, duration=6)
     walking = rows[(rows["t"] > 2) & (rows["t"] < 4)]
     down = np.column_stack([walking[f"contact{leg}"] for leg in range(4)]) > 0
