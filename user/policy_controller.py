@@ -15,7 +15,6 @@ from cheetah.control.jpos_initializer import JPosInitializer
 from cheetah.estimation.posture import is_on_its_feet
 from cheetah.estimation.touch import TouchEstimator
 from cheetah.files.errors import located
-from cheetah.files.shipped import user_path
 from cheetah.files.stamps import stamped
 from cheetah.parameters import parameter
 from cheetah.policy import (
@@ -110,7 +109,7 @@ class PolicyParameters(RobotController.Parameters):
                 named = _description(file).model if file else None
             if file and named and not self.policy_model:
                 with located(f"policy_file: {file[0]}: model"):
-                    model: _Stamp | None = stamped("model", user_path(named, file[0].parent))
+                    model: _Stamp | None = stamped("model", named, file[0].parent)
             else:
                 with located("policy_model"):
                     model = stamped("model", self.policy_model) if self.policy_model else None

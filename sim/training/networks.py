@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 import torch
-from onnx import TensorProto, helper, numpy_helper
+from onnx import NodeProto, TensorProto, helper, numpy_helper
 from stable_baselines3.common.policies import ActorCriticPolicy
 from torch import nn
 
@@ -66,7 +66,7 @@ class Networks(ActorCriticPolicy):
 
     def actor_onnx(self) -> bytes:
         """Return the model from an observation, (1, size), to the mean action, (1, 12)."""
-        nodes = []
+        nodes: list[NodeProto] = []
         constants = []
 
         def node(kind: str, *inputs: Any, **attributes: Any) -> str:

@@ -85,7 +85,8 @@ def train_policy(
     A training that is there goes on, up to `steps`, or else to the number that it was begun with.
     """
     robot = load_robot(options["robot"])
-    envs = VelocityVectorEnv(_ROBOTS, **options | {"robot": robot, "threads": threads})
+    options = options | {"robot": robot, "threads": threads}
+    envs = VelocityVectorEnv(_ROBOTS, **options)
     with naming(folder):
         folder.mkdir(parents=True, exist_ok=True)
     checkpoint = folder / "checkpoint.npz"

@@ -79,6 +79,7 @@ class NativePhysics(Physics):
         )
         self._solver = ImpulseSolver()
         self._work = (
+            *self._world,
             self.contacts,
             self._solver,
             self.stand,
@@ -115,7 +116,7 @@ class NativePhysics(Physics):
             begin_step(*self._world, dt)
             for collide in self._colliders:
                 collide()
-            finish_step(*self._world, *self._work, commands, dt)
+            finish_step(*self._work, commands, dt)
 
 
 def reach_of(bodies: Multibody) -> float:
