@@ -1,6 +1,5 @@
 """The stage decorator, its cache, and compiling ahead of the first tick."""
 
-import contextlib
 import functools
 import gc
 import hashlib
@@ -9,7 +8,7 @@ import os
 import re
 import shutil
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -20,6 +19,7 @@ from cheetah.files.folders import cache_folder
 from cheetah.jit.inline import StageCompiler
 from cheetah.jit.lock import CompileLock
 from cheetah.jit.record import Record
+from cheetah.jit.second_core import compiling_on_a_second_core
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _IMPORT = re.compile(r"^(?:from|import) ([\w.]+)", re.MULTILINE)
@@ -79,6 +79,13 @@ def compile_kernels() -> None:
     _compile(_stages)
 
 
+def compile_last_first() -> None:
+    """Fill the cache for another process, which holds the lock and begins with the first stage."""
+    for each in reversed(_stages):
+        if not _is_cached(each):
+            _compile_one(each)
+
+
 def is_compiling() -> bool:
     """Return whether a program of this installation is compiling or loading kernels now."""
     return _LOCK.is_held()
@@ -89,23 +96,23 @@ def _compile(stages: list[Any]) -> None:
     if not waiting:
         return
     with _LOCK.held("" if all(map(_is_cached, waiting)) else _WAITING):
-        cached = all(map(_is_cached, waiting))  # the program before may have compiled them
-        if not cached:
+        # The program before may have compiled them.
+        if missing := [each.py_func for each in waiting if not _is_cached(each)]:
             _LOCK.announce(_COMPILING)
-        for each in tqdm(waiting, "Compiling", unit="kernel", leave=False, disable=cached or None):
-            with _collecting_once():
-                each.compile(_signature(each.py_func))
-            if not cached:
-                _LOCK.note_progress()
+        hidden = None if missing else True  # None: unless there is a terminal
+        with compiling_on_a_second_core(missing):
+            for each in tqdm(waiting, "Compiling", unit="kernel", leave=False, disable=hidden):
+                _compile_one(each)
+                if missing:
+                    _LOCK.note_progress()
 
 
-@contextlib.contextmanager
-def _collecting_once() -> Iterator[None]:
+def _compile_one(compiled: Any) -> None:
     """Collect garbage only at the end. The collector would take a tenth of the compile time."""
     enabled = gc.isenabled()
     gc.disable()
     try:
-        yield
+        compiled.compile(_signature(compiled.py_func))
     finally:
         gc.collect(0)
         if enabled:
