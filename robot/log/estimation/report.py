@@ -76,7 +76,8 @@ class Paths:
         f = self.figures()
         text = (
             f"In {f['duration']:.1f} s the estimate travelled {f['distance']:.2f} m. It ended "
-            f"{f['end_distance']:.2f} m from its start, and {f['end_height']:+.3f} m higher."
+            f"{f['end_distance']:.2f} m from its start, and {abs(f['end_height']):.3f} m "
+            f"{'lower' if f['end_height'] < 0 else 'higher'}."
         )
         if self.true is None:
             return text
