@@ -13,6 +13,7 @@ LINKS = {
     "spine": "mini-cheetah",
     "can": "mini-cheetah",
     "ethercat": "cheetah-3",
+    "unitree": "go2",
 }
 
 
