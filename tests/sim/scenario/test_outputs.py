@@ -112,7 +112,8 @@ def test_new_runs_again_until_its_files_are_edited(command):
     assert Path("hop/hop.py").read_text() == "mine"
 
 
-def test_a_full_disk_is_named_and_leaves_whole_rows_and_the_old_results(command):
+def test_a_full_disk_is_named_and_leaves_whole_rows_and_the_old_results(command, monkeypatch):
+    monkeypatch.setattr("sys.dont_write_bytecode", True)  # Python would keep a .pyc that is cut
     command("sim run s.yaml --log a.lcmlog")
     command("robot log info a.lcmlog --json info.json")
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
