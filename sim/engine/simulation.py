@@ -145,9 +145,10 @@ class Simulation:
 
     def detach(self, refusal: str | None = None) -> None:
         """Let the controller go. Without one, the boards' watchdog damps the legs."""
-        if self.link:
-            self.link.close(refusal)
-        self.link = None
+        link = self.link
+        self.link = None  # first, so that Ctrl-C during the close does not lead to a second one
+        if link:
+            link.close(refusal)
         self.report = Report()
         self.parameters.connect(None, {})
         self.messages.want([])

@@ -4,9 +4,11 @@ import contextlib
 import shlex
 import subprocess
 import sys
+from pathlib import Path
 from typing import Any
 
 from cheetah.files.errors import InputError
+from cheetah.files.shipped import config_folder
 from cheetah.jit import compile_kernels
 from robot.core.events import NoticeKind
 from robot.link.shared_memory import SharedMemoryLink
@@ -172,6 +174,8 @@ class Session:
 
     def _announce(self) -> None:
         robot = self.simulation.scenario.robot
+        if Path(robot).parent == config_folder() / "robots":
+            robot = Path(robot).stem
         command = f"mit-ctrl {_SHORT_NAMES.get(robot, shlex.quote(robot))} s"
         phase = "running" if self.simulation.link else "starting" if self._process else "waiting"
         before = self._announced
