@@ -1,20 +1,18 @@
 """python -m cheetah.jit MODULE...: the process of `compiling_on_a_second_core`."""
 
 import importlib
-import os
+import select
 import sys
-import threading
 
 from cheetah.jit.compiler import compile_last_first
 
 
-def _end_with_the_parent() -> None:
-    sys.stdin.read()
-    os._exit(0)
+def _parent_has_ended() -> bool:
+    """It never writes to our input, which is therefore ready only once it is closed."""
+    return bool(select.select([sys.stdin], [], [], 0)[0])
 
 
 if __name__ == "__main__":
-    threading.Thread(target=_end_with_the_parent, daemon=True).start()
     for module in sys.argv[1:]:
         importlib.import_module(module)
-    compile_last_first()
+    compile_last_first(until=_parent_has_ended)

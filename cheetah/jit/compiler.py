@@ -79,10 +79,10 @@ def compile_kernels() -> None:
     _compile(_stages)
 
 
-def compile_last_first() -> None:
+def compile_last_first(until: Callable[[], bool]) -> None:
     """Fill the cache for another process, which holds the lock and begins with the first stage."""
     for each in reversed(_stages):
-        if not _is_cached(each):
+        if not (_is_cached(each) or until()):
             _compile_one(each)
 
 

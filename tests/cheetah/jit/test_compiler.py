@@ -65,17 +65,16 @@ def test_the_closed_loop_runs_the_same_without_the_compiler():
     assert float(plain[-1]) == 0
 
 
-def test_a_second_process_fills_the_cache_and_ends_with_its_parent(tmp_path):
+def test_a_second_process_fills_the_cache_while_its_parent_lives(tmp_path):
     (tmp_path / "callee.py").write_text(CALLEE.format(factor=2))
-    (tmp_path / "caller.py").write_text(
-        CALLER.replace("mine.", "").partition("compile_kernels()")[0]
-    )
-    (tmp_path / "endless.py").write_text("import time; time.sleep(600)")
+    without_call = CALLER.replace("mine.", "").partition("compile_kernels()")[0]
+    (tmp_path / "caller.py").write_text(without_call)
     cache = {"XDG_CACHE_HOME": str(tmp_path / "cache")}
-    command = [sys.executable, "-Bm", "cheetah.jit"]
+    command = [sys.executable, "-Bm", "cheetah.jit", "caller"]
     options = {"cwd": tmp_path, "env": os.environ | cache}
-    with subprocess.Popen([*command, "caller"], stdin=subprocess.PIPE, **options) as process:
-        assert process.wait(60) == 0
+    subprocess.run(command, stdin=subprocess.DEVNULL, check=True, **options)
+    assert not list(tmp_path.rglob("*.nbi"))
+    with subprocess.Popen(command, stdin=subprocess.PIPE, **options) as process:
+        assert process.wait() == 0
     result = python("-c", "import caller; print(caller.answer(1.5))", cwd=tmp_path, **cache)
     assert float(result.stdout) == 3.0 and "Compiling" not in result.stderr
-    subprocess.run([*command, "endless"], input=b"", timeout=60, check=True, **options)
