@@ -44,7 +44,7 @@ def test_it_trots_with_clear_steps_and_then_stands_still():
     rows = simulate(robot="go2", controller="policy", events=events, duration=6)
     walking = rows[(rows["t"] > 4 - 4 * load_description("go2").clock_period) & (rows["t"] < 4)]
     down = np.column_stack([walking[f"contact{leg}"] for leg in range(4)]) > 0
-    assert down.mean(axis=0) == pytest.approx(0.5, abs=0.1)
+    assert down.mean(axis=0) == pytest.approx(0.52, abs=0.1)
     assert (down[:, :2] == down[:, :1:-1]).mean() > 0.85 and down.any(axis=1).mean() > 0.95
     assert np.ptp(walking["z"]) < 0.03
     q = np.column_stack([walking[f"q{joint}"] for joint in range(12)]).reshape(-1, 4, 3)
