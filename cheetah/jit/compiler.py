@@ -108,7 +108,7 @@ def _compile(stages: list[Any]) -> None:
 
 
 def _compile_one(compiled: Any) -> None:
-    """Collect garbage only at the end. The collector would take a tenth of the compile time."""
+    """Load or compile a stage. The garbage collector waits: it would take a tenth of the time."""
     enabled = gc.isenabled()
     gc.disable()
     try:

@@ -18,9 +18,8 @@ _SIGNS = {
     "angular_velocity": -_VECTOR,
     "command": np.array([1.0, -1.0, -1.0]),
 }
-_ALIKE = (
-    0.1  # of a leg's length, and of a unit axis: sides that differ by more are no mirror images
-)
+# Sides that differ by more are no mirror images.
+_ALIKE = 0.1  # of a leg's length, and of a unit axis
 
 
 class Mirror(NamedTuple):
